@@ -1,0 +1,3 @@
+from webclassify.cli import main
+
+main()

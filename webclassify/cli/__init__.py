@@ -1,0 +1,45 @@
+"""The ``webclassify`` command: a thin front over ``actions``.
+
+Every module of this package that defines ``app`` adds its commands. They import what is heavy inside the
+command, so that ``--help`` stays quick.
+"""
+
+import importlib
+import pkgutil
+import sys
+from typing import Annotated
+
+import typer
+
+from webclassify import __version__
+from webclassify.errors import UserError
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_root)
+    for found in pkgutil.iter_modules(__path__):
+        module = importlib.import_module(f"{__name__}.{found.name}")
+        if hasattr(module, "app"):
+            app.add_typer(module.app)
+    return app
+
+
+def main() -> None:
+    try:
+        build_app()(prog_name="webclassify")
+    except UserError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"webclassify {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
+) -> None:
+    """Find, watch and classify Chinese web pages, into SQL."""

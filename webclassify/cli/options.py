@@ -1,0 +1,10 @@
+"""Options that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+Database = Annotated[
+    str | None,
+    typer.Option("--db", help="SQLAlchemy URL. Default: WEBCLASSIFY_DB, else sqlite:///webclassify.db."),
+]
