@@ -1,0 +1,74 @@
+"""When and by whom: the facts that stand around the headline and the end of the text."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+
+from webclassify.page import metadata as names
+from webclassify.page.dates import date_in_url, find_date
+from webclassify.page.layout import Line
+from webclassify.page.metadata import Metadata
+
+_PUBLISHED = re.compile(
+    r"(?:发布|發[布佈]|发表|發表|公开|添加|信息|录入)(?:时间|日期|時間|于|於)|published|posted", re.IGNORECASE
+)
+_OTHER_DATE = re.compile(r"今天是|今日是|截止|有效期|注册")
+_VALUE = r"\s*[:：]\s*(?![^\s:：]{2,4}[:：])([^\s:：|｜【】\[\]()（）]{2,30})(?![^\s|｜【】\[\]()（）])"
+_SOURCE = re.compile(rf"(?:来源|來源|出处|稿源){_VALUE}")
+_AUTHOR = re.compile(rf"(?:作者|记者|記者|撰稿人?){_VALUE}")
+_LONGEST = 70
+_REACH = 10
+
+
+def lines_around(lines: Sequence[Line], kept: Sequence[int], headline: int | None) -> tuple[list[str], list[str]]:
+    """The short lines at the head of the article and those at its foot, likeliest first."""
+    if not kept:
+        return [], []
+    top = kept[0] if headline is None else headline
+    below = range(top + (headline is not None), max(min(kept[0], top + 3 * _REACH), top) + 3)
+    above = range(top - 1, top - (_REACH if headline is None else 5), -1)
+    foot = range(kept[-1] - 2, kept[-1] + _REACH)
+
+    def facts(*spans: range) -> list[str]:
+        near = (lines[index] for span in spans for index in span if 0 <= index < len(lines))
+        return [line.text for line in near if _may_state_facts(line)]
+
+    return facts(below, above), facts(foot)
+
+
+def _may_state_facts(line: Line) -> bool:
+    is_list_row = line.linked > 8 and any(
+        reference.text.strip()[7:] and not find_date(reference.text[:30]) and line.linked > 0.5 * line.size
+        for reference in line.references
+    )
+    return 0 < line.size < _LONGEST and "。" not in line.text and not is_list_row
+
+
+def dateline(texts: Sequence[str], now: datetime | None) -> str | None:
+    """The date that is labelled as that of publication, or else the first."""
+    labelled = [text[found.end() :] for text in texts if (found := _PUBLISHED.search(text))]
+    plain = [text for text in texts if not _OTHER_DATE.search(text)]
+    for text in labelled:
+        if date := find_date(text, now):
+            return date
+    for clock in (None, now) if now else (None,):
+        for text in plain:
+            if "，" not in text and (date := find_date(text, clock)):
+                return date
+    return None
+
+
+def published_at(shown: str | None, foot: Sequence[str], metadata: Metadata, url: str) -> str | None:
+    """Trust what readers are shown under the headline, then meta tags, the URL, and a date under the text."""
+    declared = (find_date(metadata.values[name]) for name in names.PUBLISHED if name in metadata.values)
+    return shown or next(filter(None, declared), None) or date_in_url(url) or dateline(foot, None)
+
+
+def source_and_author(texts: Sequence[str], metadata: Metadata) -> tuple[str | None, str | None]:
+    text = " | ".join(texts)
+    source, author = _SOURCE.search(text), _AUTHOR.search(text)
+    declared_author = metadata.first(names.AUTHOR)
+    return (
+        metadata.first(names.SOURCE) or (source[1] if source else None),
+        author[1] if author else declared_author if declared_author and "://" not in declared_author else None,
+    )

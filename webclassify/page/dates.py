@@ -1,0 +1,114 @@
+"""Dates as pages write them."""
+
+import re
+from datetime import date, datetime, timedelta
+
+_DIGITS = str.maketrans("〇○零ＯO一二三四五六七八九０１２３４５６７８９：／－．", "000001234567890123456789:/-.")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = (
+    r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|(?:nov|dec)(?:ember)?"
+)
+_YEAR = r"(?P<year>(?:19|20)\d\d)"
+_WITH_YEAR = tuple(
+    re.compile(pattern, re.IGNORECASE | re.ASCII)
+    for pattern in (
+        rf"(?<!\d){_YEAR} ?(?P<mark>[-/.]) ?(?P<month>\d\d?) ?(?P=mark) ?(?P<day>\d\d?)(?=\D|$|\d\d:)",
+        r"(?<!\d)(?P<year>\d{4}|1\d\d|[012]\d) ?年 ?(?P<month>[\d十]{1,3}) ?月 ?(?P<day>[\d十廿]{1,3}) ?[日号號]?",
+        rf"\b(?P<month>{_MONTH})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? {_YEAR}",
+        rf"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th)?[ -](?P<month>{_MONTH})\.?,?[ -]{_YEAR}",
+        rf"(?<![\d.])(?P<day>\d\d?)(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark){_YEAR}(?!\d)",
+        r"(?<![\d-])(?P<year>[012]\d)(?P<mark>[-/])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?= \d\d?:\d\d)",
+        rf"^{_YEAR}(?P<month>\d\d)(?P<day>\d\d)$",
+    )
+)
+_WITHOUT_YEAR = re.compile(r"(?<![\d年/.-])(?P<month>\d\d?)(?:月|-(?=\d\d(?![\d-])))(?P<day>\d\d?)日?", re.ASCII)
+_CLOCK = re.compile(
+    r"[ ,T]*(?:[(（]?(?:星期|周|週).[)）]? *|at )?(?P<half>[上下]午|晚上)? ?"
+    r"(?P<hour>\d\d?)[:时時](?P<minute>\d\d)(?:[:分](?P<second>\d\d))?(?: ?(?P<suffix>[ap])\.?m\b)?",
+    re.IGNORECASE | re.ASCII,
+)
+_DAYS_BACK = {"今天": 0, "昨天": 1, "前天": 2}
+_DAY_WORD = re.compile(r"[今昨前]天(?![\u4e00-\u9fff])|[今昨前]天(?=[上下]午|晚上)")
+_AGO = re.compile(r"(?<!\d)(\d{1,3}|半) ?(秒|分钟|分鐘|小时|小時|天|周|second|minute|hour|day|week)(?:前|s? ago)|刚刚$")
+_SECONDS = {"秒": 1, "分": 60, "小": 3600, "天": 86400, "周": 604800}
+_SECONDS |= {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_IN_URL = re.compile(
+    rf"(?<=[/_=ta-]){_YEAR}[-/_]?(?P<month>[01]\d)[-/_]?(?P<day>[0-3]\d)(?![\da-f]{{12}}|\d{{1,3}}\b)"
+    r"|/(?P<y>(?:19|20)\d\d)/(?P<m>\d\d?)/(?P<d>\d\d?)/",
+    re.ASCII,
+)
+
+
+def find_date(text: str, now: datetime | None = None) -> str | None:
+    """Return the first date in ``text`` as ISO 8601, with the time of day if one follows it.
+
+    Reads 2024-03-05, 2024年3月5日, 二〇二四年三月五日, 民國113年3月5日 and March 5, 2024. With ``now``, also 昨天,
+    3小时前 and 03-05, which is the last such day. A time zone is dropped: the result is the page's local time.
+    """
+    text = " ".join(text.translate(_DIGITS).split())
+    matches = [found for pattern in _WITH_YEAR for found in pattern.finditer(text)]
+    for found in sorted(matches, key=re.Match.start):
+        if day := _day_of(found):
+            return _with_clock(day, text, found.end())
+    return _relative(text, now) if now and not matches else None
+
+
+def date_in_url(url: str) -> str | None:
+    """The date in a path such as /2024/0305/ or /t20240305_1.html."""
+    for found in _IN_URL.finditer(url):
+        if day := _valid(*(int(part) for part in found.groups() if part)):
+            return day.isoformat()
+    return None
+
+
+def _day_of(found: re.Match[str]) -> date | None:
+    year, month, day = int(found["year"]), _number(found["month"]), _number(found["day"])
+    if year < 100:
+        year += 2000
+    elif year < 200:
+        year += 1911  # the Minguo calendar
+    if month > 12 and found.start("day") < found.start("month"):
+        month, day = day, month
+    return _valid(year, month, day)
+
+
+def _number(word: str) -> int:
+    if word[:3].lower() in _MONTHS:
+        return _MONTHS.index(word[:3].lower()) + 1
+    tens, ten, units = word.replace("廿", "2十").partition("十")
+    return int(tens or 1) * 10 + (int(units) if units.isdigit() else 0) if ten else int(word)
+
+
+def _valid(year: int, month: int, day: int) -> date | None:
+    try:
+        return date(year, month, day) if 1900 <= year < 2100 else None
+    except ValueError:
+        return None
+
+
+def _with_clock(day: date, text: str, start: int) -> str:
+    clock = _CLOCK.match(text, start)
+    if not clock:
+        return day.isoformat()
+    hour, minute, second = int(clock["hour"]), int(clock["minute"]), int(clock["second"] or 0)
+    half = (clock["suffix"] or clock["half"] or "").lower()
+    if half and hour <= 12:
+        hour = hour % 12 + (0 if half in ("a", "上午") else 12)
+    if hour > 23 or minute > 59 or second > 59:
+        return day.isoformat()
+    return f"{day}T{hour:02}:{minute:02}:{second:02}"
+
+
+def _relative(text: str, now: datetime) -> str | None:
+    if found := _WITHOUT_YEAR.search(text):
+        days = (_valid(now.year - back, int(found["month"]), int(found["day"])) for back in (0, 1))
+        # A day's grace, because the page's clock may be ahead of ours.
+        if day := next((day for day in days if day and day <= now.date() + timedelta(1)), None):
+            return _with_clock(day, text, found.end())
+    if found := _DAY_WORD.search(text):
+        return _with_clock(now.date() - timedelta(_DAYS_BACK[found[0]]), text, found.end())
+    if found := _AGO.search(text):
+        seconds = (0.5 if found[1] == "半" else int(found[1])) * _SECONDS[found[2][0]] if found[1] else 0
+        return (now - timedelta(seconds=seconds)).date().isoformat()
+    return None

@@ -1,0 +1,93 @@
+"""The headline: the line that the page's title repeats, or else the most prominent line above the text."""
+
+import re
+from collections.abc import Sequence
+
+from webclassify.page import metadata as names
+from webclassify.page import rules
+from webclassify.page.layout import HEADINGS, Line, name_words
+from webclassify.page.metadata import Metadata
+
+_SEPARATOR = re.compile(r"\s*(?:[_|｜]+|--+|::|»|>>)\s*|\s+[-–—·/]\s+|(?<![A-Za-z\d])[-－–]|[-－–](?![A-Za-z\d])")
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_TITLE_WORD = re.compile(r"\w*title\w*|tit|headline|subject|bt|biaoti")
+_LONGEST = 200
+_REACH = 12  # lines above the text in which an undeclared headline is looked for
+
+
+def letters(text: str) -> str:
+    return _NOT_LETTERS.sub("", text).lower()
+
+
+def declared_headline(lines: Sequence[Line], metadata: Metadata) -> int | None:
+    """The index of the line that best repeats <title> or a meta headline."""
+    declared = {letters(title[: 2 * _LONGEST]) for title in (metadata.title, metadata.first(names.HEADLINE))} - {""}
+    everything = " ".join(declared)
+    site = letters(metadata.first(names.SITE_NAME))
+    likeliest = len(letters(plain_title(metadata)))
+    best, best_score = None, 0.0
+    for index, line in enumerate(lines):
+        text = line.text
+        if not 1 < len(text) <= _LONGEST:
+            continue
+        start = text[:2].lower()
+        if start.isalnum() and start not in everything and line.box.tag not in HEADINGS:
+            continue
+        own = letters(text)
+        if len(own) < 2 or own == site:
+            continue
+        if own in everything:
+            share = min(len(own) / max(likeliest, 1), 1.1)
+            if any(title.startswith(own) for title in declared):
+                share += 0.25
+        elif line.box.tag in HEADINGS:
+            share = 0.9 * _overlap(own, everything) * min(len(own) / max(likeliest, 1), 1.0)
+        else:
+            continue
+        score = share + prominence(line) - 0.3 * line.mostly_links
+        if share >= 0.45 and score > max(best_score, 0.7):
+            best, best_score = index, score
+    return best
+
+
+def headline_above(lines: Sequence[Line], start: int) -> int | None:
+    """The index of the most prominent line just above the text that begins at ``start``, or at its top."""
+    best, best_score = None, 0.0
+    for index in range(max(0, start - _REACH), min(len(lines), start + 3)):
+        line = lines[index]
+        if line.noise or not 3 < line.size < 80 or line.text.endswith(("。", "：", ":")):
+            continue
+        if not (score := prominence(line)) or rules.BYLINE.search(line.text):
+            continue
+        score += min(line.size, 15) / 50 - 0.3 * line.mostly_links
+        score -= 0.04 * (start - index) if index < start else 0.15 * (index - start + 1)
+        if score > best_score:
+            best, best_score = index, score
+    return best
+
+
+def prominence(line: Line) -> float:
+    """How much a line looks like a headline, from 0 to about 0.7."""
+    box = line.box
+    score = {"h1": 0.5, "h2": 0.35}.get(box.tag, 0.25 if box.tag in HEADINGS else 0.0)
+    named = box.name + " " + box.parent.name if box.parent and box.parent.end - box.parent.start < 4 else box.name
+    if any(map(_TITLE_WORD.fullmatch, name_words(named))):
+        score += 0.2
+    if not score and len(line.emphasis) >= 0.9 * len(line.text) > 0:
+        score = 0.2
+    return score
+
+
+def plain_title(metadata: Metadata) -> str:
+    """The declared title without the names of the site and the column."""
+    if title := metadata.values.get("articletitle"):
+        return title
+    parts = _SEPARATOR.split((metadata.first(names.HEADLINE) or metadata.title)[: 2 * _LONGEST])
+    site = metadata.first(names.SITE_NAME)
+    parts = [part for part in parts if part and part != site] or parts
+    longest = max(parts, key=len)
+    return (parts[0] if 2 * len(parts[0]) >= len(longest) else longest).strip()
+
+
+def _overlap(text: str, other: str) -> float:
+    return sum(text[at : at + 2] in other for at in range(len(text) - 1)) / (len(text) - 1)

@@ -1,0 +1,74 @@
+"""Articles that are split over several pages."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from webclassify.page.layout import Line
+from webclassify.page.model import Block, Link, Page
+from webclassify.page.urls import Resolver, normalise_url
+
+_PAGER_ANCHOR = re.compile(
+    r"\W*(?:第? ?\d{1,3} ?[页頁]?|[上下]一?[页頁]|[首尾末][页頁]|(?:next|prev|previous)(?: page)?)\W*", re.I
+)
+_PAGE_PARAMETER = re.compile(r"(?<=[?&])(?:page|pageno|pageindex|pagenum|pn)=(\d{1,3})(?:&|$)", re.IGNORECASE)
+_PAGE_SUFFIX = re.compile(r"(?<=\w)[_-](\d{1,2})(?=\.[a-z]+$|/?$)|(?<=\.html)/(\d{1,2})$")
+_TITLE_SUFFIX = re.compile(r"\s*[(（]\d{1,2}[)）]$")
+
+
+def find_parts(url: str, lines: Sequence[Line], resolve: Resolver) -> tuple[set[str], str | None, str | None]:
+    """Return the URLs of the article's other pages, of the next, and of the first if this is a later one.
+
+    A part is linked from a pager in ``lines``, and its URL differs from this one by a page number alone.
+    """
+    pager = [
+        target
+        for line in lines
+        for reference in line.references
+        if _PAGER_ANCHOR.fullmatch(reference.text) and (target := resolve(reference.attributes.get("href") or ""))
+    ]
+    if not pager:
+        return set(), None, None
+    stem, own = _numbered(url)
+    parts = {number: target for target in pager for its, number in [_numbered(target)] if its == stem and number != own}
+    if not parts:
+        return set(), None, None
+    following = min((number for number in parts if number > own), default=None)
+    lowest = min(parts)
+    first = None if lowest > own or (own <= 1 and lowest != 0) else parts[lowest] if lowest <= 1 else stem
+    return set(parts.values()), None if following is None else parts[following], first
+
+
+def _numbered(url: str) -> tuple[str, int]:
+    """The URL without its page number, and that number: 0 if it has none."""
+    url = normalise_url(url)
+    found = _PAGE_PARAMETER.search(url) or _PAGE_SUFFIX.search(url)
+    if not found:
+        return url, 0
+    return (url[: found.start()] + url[found.end() :]).rstrip("?&"), int(found[found.lastindex or 0])
+
+
+def join_parts(parts: Sequence[Page]) -> Page:
+    """One page from an article's parts, in order: the first's URL, title and date, and all text, links and media."""
+    first = parts[0]
+    if len(parts) == 1:
+        return first
+    blocks: list[Block] = []
+    links: dict[str, Link] = {}
+    for part in parts:
+        for link in part.links:
+            links.setdefault(link.url, replace(link, block=link.block + len(blocks)))
+        blocks += list(part.blocks)
+    fields = dict(first.fields)
+    for name in ("headings", "emphasis", "body"):
+        fields[name] = "\n".join(filter(None, (part.fields.get(name) for part in parts)))
+    return replace(
+        first,
+        title=_TITLE_SUFFIX.sub("", first.title),
+        text="\n".join(part.text for part in parts if part.text),
+        blocks=blocks,
+        links=list(links.values()),
+        media=list({media.url: media for part in parts for media in part.media}.values()),
+        fields=fields,
+        next_part_url=parts[-1].next_part_url,
+    )

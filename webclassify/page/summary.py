@@ -1,0 +1,48 @@
+"""An extractive summary."""
+
+import re
+from collections import Counter
+from operator import add
+
+from webclassify.page.layout import size_of
+
+_SENTENCE = re.compile(r"(?:[^。！？!?.\n]|\.(?!\s|$))+[。！？!?.]*[”’\"」）)]?")
+_SIZE = 140
+_SENTENCES_READ = 12
+_TEXT_READ = 1500
+
+
+def summarise(title: str, text: str) -> str:
+    """The most telling of the opening sentences, in their own order, up to about 140 Chinese characters.
+
+    score = share of the title's character pairs that it has + share of its own that other sentences repeat
+            + 0.5 / position
+    """
+    if size_of(text) <= _SIZE:
+        return " ".join(text.split())
+    sentences = list(dict.fromkeys(found.strip() for found in _SENTENCE.findall(text[:_TEXT_READ])))
+    whole = [sentence for sentence in sentences if size_of(sentence) > 10 and not sentence[-1].isalnum()]
+    sentences = (whole or sentences)[:_SENTENCES_READ]
+    pairs = [_pairs(sentence) for sentence in sentences]
+    counts: Counter[str] = Counter()
+    for own in pairs:
+        counts.update(own)
+    shared, wanted = {pair for pair, count in counts.items() if count > 1}, _pairs(title)
+
+    def score(at: int) -> float:
+        own = pairs[at]
+        return len(own & wanted) / (len(wanted) + 1) + len(own & shared) / (len(own) + 5) + 0.5 / (at + 1)
+
+    chosen: list[int] = []
+    room: float = _SIZE
+    for at in sorted(range(len(sentences)), key=score, reverse=True):
+        if size_of(sentences[at]) <= room or not chosen:
+            chosen.append(at)
+            room -= size_of(sentences[at])
+    summary = "".join(sentences[at] + " " * sentences[at][-1:].isascii() for at in sorted(chosen)).strip()
+    longest = int(len(summary) * 1.5 * _SIZE / max(size_of(summary), 1))
+    return summary if len(summary) <= longest else summary[:longest] + "…"
+
+
+def _pairs(text: str) -> set[str]:
+    return set(text.lower().split()) if text.isascii() else set(map(add, text, text[1:]))
