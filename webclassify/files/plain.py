@@ -1,0 +1,52 @@
+"""Whole files, as bytes or as text."""
+
+import gzip
+import os
+import zlib
+from pathlib import Path
+
+from resiliparse.parse.encoding import bytes_to_str, detect_encoding
+
+from webclassify.errors import UserError
+
+MAX_BYTES = 4 * 2**30
+_CHUNK = 2**24
+
+
+class UnreadableFileError(UserError):
+    """A file is missing, damaged or not of the kind asked for."""
+
+
+def read_bytes(path: Path) -> bytes:
+    """Return a file's content, unpacked if its name ends in ``.gz``."""
+    chunks: list[bytes] = []
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
+            while chunk := stream.read(_CHUNK):
+                chunks.append(chunk)
+                if len(chunks) * _CHUNK > MAX_BYTES:
+                    raise UnreadableFileError(f"{path} holds more than {MAX_BYTES // 2**30} GiB. Split it.")
+    except (OSError, EOFError, zlib.error) as error:
+        raise UnreadableFileError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
+    return b"".join(chunks)
+
+
+def read_text(path: Path) -> str:
+    """Return a text file's content, whatever its encoding, with ``\\n`` for line ends."""
+    body = read_bytes(path)
+    text: str = bytes_to_str(body, detect_encoding(body))
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    """Write a file whole or not at all, so that a failure never costs the file that was there."""
+    draft = path.parent / f".{path.name}.{os.getpid()}.part"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(data)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror}.") from error

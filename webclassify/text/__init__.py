@@ -1,0 +1,6 @@
+"""Text to terms: folding, segmenting and weighting."""
+
+from webclassify.text.folding import fold
+from webclassify.text.segmenters import SEGMENTERS, Segmenter, default_segmenter
+
+__all__ = ["SEGMENTERS", "Segmenter", "default_segmenter", "fold"]

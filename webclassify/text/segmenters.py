@@ -1,0 +1,88 @@
+"""Segmenters: text in, terms out."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+
+from webclassify.errors import UserError
+from webclassify.text.folding import fold
+from webclassify.text.lexicon import jieba_table, stop_words
+from webclassify.text.matching import MaximumMatcher
+
+SEGMENTERS = ("jieba", "jieba-python", "forward", "backward", "bidirectional")
+
+Cut = Callable[[str], list[str]]
+
+
+@dataclass(frozen=True)
+class Segmenter:
+    """A way to cut text, which a model records.
+
+    ``jieba`` is jieba's algorithm and dictionary on the rjieba engine, ``jieba-python`` is jieba itself, and the
+    others are maximum matching on jieba's dictionary. ``words`` join the dictionary; ``noise_words`` join it too,
+    so that they are cut whole, and are then dropped like stop words.
+    """
+
+    name: str = "jieba"
+    words: tuple[str, ...] = ()
+    noise_words: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.name not in SEGMENTERS:
+            raise UserError(f"There is no segmenter {self.name!r}. Choose from {', '.join(SEGMENTERS)}.")
+
+    def terms(self, text: str) -> list[str]:
+        """Return the folded words of ``text`` in order, without punctuation and stop words."""
+        dropped = self._dropped
+        return [word for word in self._cut(fold(text)) if word not in dropped and word[0].isalnum()]
+
+    @cached_property
+    def _dropped(self) -> frozenset[str]:
+        return stop_words().difference(map(fold, self.words)).union(map(fold, self.noise_words))
+
+    @cached_property
+    def _cut(self) -> Cut:
+        added = tuple(fold(word) for word in (*self.words, *self.noise_words) if word)
+        if self.name == "jieba":
+            return _rjieba(added)
+        if self.name == "jieba-python":
+            return _jieba(added)
+        cut: Cut = getattr(_matcher(added), self.name)
+        return cut
+
+
+@cache
+def default_segmenter() -> Segmenter:
+    return Segmenter()
+
+
+@lru_cache(maxsize=2)
+def _rjieba(added: tuple[str, ...]) -> Cut:
+    import rjieba
+
+    engine = rjieba.Jieba() if added else rjieba  # the module's own engine is shared, so it stays as it is
+    for word in added:
+        engine.add_word(word, None, None)
+    cut: Cut = engine.cut
+    return cut
+
+
+@lru_cache(maxsize=2)
+def _jieba(added: tuple[str, ...]) -> Cut:
+    import jieba
+
+    jieba.setLogLevel(logging.WARNING)
+    engine = jieba.Tokenizer()
+    # Left to itself, jieba would unmarshal a cache from the temporary folder, which anyone may write to.
+    engine.FREQ, engine.total = engine.gen_pfdict(engine.get_dict_file())
+    engine.initialized = True
+    for word in added:
+        engine.add_word(word)
+    cut: Cut = engine.lcut
+    return cut
+
+
+@lru_cache(maxsize=2)
+def _matcher(added: tuple[str, ...]) -> MaximumMatcher:
+    return MaximumMatcher([*(row[0].lower() for row in jieba_table("dict.txt")), *added])
