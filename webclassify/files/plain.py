@@ -5,9 +5,8 @@ import os
 import zlib
 from pathlib import Path
 
-from resiliparse.parse.encoding import bytes_to_str, detect_encoding
-
 from webclassify.errors import UserError
+from webclassify.page.decoding import decode
 
 MAX_BYTES = 4 * 2**30
 _CHUNK = 2**24
@@ -33,8 +32,7 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: Path) -> str:
     """Return a text file's content, whatever its encoding, with ``\\n`` for line ends."""
-    body = read_bytes(path)
-    text: str = bytes_to_str(body, detect_encoding(body))
+    text, _ = decode(read_bytes(path))
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -1,0 +1,54 @@
+"""The model file: a zip of one JSON header and NumPy arrays. Nothing in it is ever executed."""
+
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from webclassify.errors import UserError
+from webclassify.labelling.space import Array
+
+FORMAT = 1
+MAX_BYTES = 4 * 2**30
+_HEADER = "model.json"
+
+# What a damaged or foreign file makes zipfile, json and NumPy raise.
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, RuntimeError, MemoryError)
+
+
+class ModelFileError(UserError):
+    """The bytes are not a model that this version can read."""
+
+
+def pack(header: Mapping[str, Any], arrays: Mapping[str, Array]) -> bytes:
+    """Equal contents give equal bytes: the members carry no date."""
+    members = {_HEADER: json.dumps({"format": FORMAT, **header}, ensure_ascii=False).encode(errors="replace")}
+    for name, array in arrays.items():
+        np.save(buffer := io.BytesIO(), array, allow_pickle=False)
+        members[f"{name}.npy"] = buffer.getvalue()
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def unpack(data: bytes) -> tuple[dict[str, Any], dict[str, Array]]:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+            raise ModelFileError(f"The model unpacks to more than {MAX_BYTES // 2**30} GiB.")
+        header = json.loads(archive.read(_HEADER))
+        if header["format"] != FORMAT:
+            raise ModelFileError(
+                f"The model has format {header['format']!r}, and this version reads format {FORMAT}. "
+                "Upgrade webclassify, or train the model again."
+            )
+        arrays = {
+            name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name), allow_pickle=False)
+            for name in archive.namelist()
+            if name.endswith(".npy")
+        }
+    return header, arrays

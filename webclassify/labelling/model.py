@@ -1,0 +1,186 @@
+"""A trained model: segment, vectorise, predict."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from webclassify.errors import UserError
+from webclassify.files import read_bytes
+from webclassify.labelling import archive
+from webclassify.labelling.neighbours import Neighbours
+from webclassify.labelling.recipe import Recipe
+from webclassify.labelling.space import Array, Counts, TermSpace
+from webclassify.text import Segmenter
+from webclassify.text.weights import Weights
+
+_AFFINITY_SHARPNESS = 6.0
+_SCORE_SHARPNESS = 3.0
+_TYPICAL_TERMS = 300
+
+
+class Verdict(NamedTuple):
+    label: str | None  # None: unknown
+    score: float  # in [0, 1]; higher is surer
+    best_label: str  # the label regardless of the threshold
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Model:
+    """What training learnt. The classifier picks the label, and a linear SVM says how sure that is."""
+
+    name: str
+    labels: tuple[str, ...]
+    sizes: tuple[int, ...]  # training texts a label
+    recipe: Recipe
+    digest: str  # of the training texts and the recipe
+    space: TermSpace
+    coefficients: Array  # the SVM's, terms × labels
+    intercepts: Array
+    centroids: csr_matrix  # labels × terms, unit rows
+    neighbours: Neighbours | None  # None for vsm
+    captions: Sequence[tuple[str, str]]  # each neighbour's id and opening words
+    threshold: float  # a lower score is answered with null
+
+    @property
+    def segmenter(self) -> Segmenter:
+        return self.recipe.segmenter
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A short hash of what decides the labels. It does not depend on the name."""
+        content = hashlib.sha256(repr((self.digest, self.recipe, self.labels, self.threshold)).encode())
+        content.update(np.ascontiguousarray(self.coefficients).data)
+        return content.hexdigest()[:12]
+
+    def segment(self, fields: Mapping[str, str], site: str = "") -> dict[str, float]:
+        """Return field-weighted term counts, terms outside the vocabulary too. ``site`` is a host."""
+        return self.recipe.weights.count(self.segmenter, fields, site)
+
+    def vectorise(self, documents: Sequence[Counts]) -> csr_matrix:
+        """Return a TF-IDF row of length 1 for each document, or an empty row if it has no known term."""
+        return self.space.vectorise(documents)
+
+    def margins(self, vectors: csr_matrix) -> Array:
+        margins: Array = vectors @ self.coefficients + self.intercepts
+        return margins
+
+    def predict(self, vectors: csr_matrix, *, always: bool = False) -> list[Verdict]:
+        """Label each row. A tie goes to the label that sorts first. An empty row scores 0, and is unknown."""
+        margins = self.margins(vectors)
+        if self.neighbours is None:
+            votes = vectors @ self._centroid_columns
+        else:
+            votes = self.neighbours.votes(vectors, margins, self.recipe.k)
+        scores = confidence(margins) * (np.diff(vectors.indptr) > 0)
+        verdicts = []
+        for best, score in zip(votes.argmax(axis=1).tolist(), scores.tolist(), strict=True):
+            known = always or score > self.threshold
+            verdicts.append(Verdict(self.labels[best] if known else None, score, self.labels[best]))
+        return verdicts
+
+    def affinities(self, vectors: csr_matrix) -> Array:
+        """Return cheap probabilities, rows × labels: a softmax of the SVM's margins without its intercepts."""
+        odds = np.exp(_AFFINITY_SHARPNESS * (vectors @ self.coefficients).astype(np.float64))
+        shares: Array = odds / odds.sum(axis=1, keepdims=True)
+        return shares
+
+    def centroid(self, label: str) -> dict[str, float]:
+        """Return the label's typical terms as a unit vector, heaviest first."""
+        if label not in self.labels:
+            raise UserError(f"The model {self.name!r} has no label {label!r}. It has {', '.join(self.labels)}.")
+        row = self.centroids[self.labels.index(label)]
+        top = np.argsort(-row.data, kind="stable")[:_TYPICAL_TERMS]
+        values = row.data[top] / np.linalg.norm(row.data[top])
+        return {self.space.terms[column]: float(value) for column, value in zip(row.indices[top], values, strict=True)}
+
+    def with_weights(self, path: Path) -> Self:
+        """Return the same model under the user's file of field and term weights."""
+        return replace(self, recipe=replace(self.recipe, weights=Weights.load(path)))
+
+    @cached_property
+    def _centroid_columns(self) -> Array:
+        return np.ascontiguousarray(self.centroids.T.toarray())
+
+    def to_bytes(self) -> bytes:
+        header = {
+            "name": self.name,
+            "labels": self.labels,
+            "sizes": self.sizes,
+            "recipe": asdict(self.recipe),
+            "digest": self.digest,
+            "threshold": self.threshold,
+            "captions": self.captions,
+            "terms": self.space.terms,
+        }
+        arrays = {"weights": self.space.weights, "coefficients": self.coefficients, "intercepts": self.intercepts}
+        arrays |= _sparse_parts("centroids", self.centroids)
+        if self.neighbours is not None:
+            arrays |= {"profiles": self.neighbours.profiles, "classes": self.neighbours.classes}
+            arrays |= _sparse_parts("postings", self.neighbours.postings)
+        return archive.pack(header, arrays)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        try:
+            return cls.from_bytes(read_bytes(path))
+        except archive.ModelFileError as error:
+            raise archive.ModelFileError(f"{path}: {error}") from error
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        try:
+            return cls._unpack(data)
+        except archive.DAMAGE as error:
+            raise archive.ModelFileError(
+                f"This is not a webclassify model, or it is damaged ({error}). Make one with `webclassify train`."
+            ) from error
+
+    @classmethod
+    def _unpack(cls, data: bytes) -> Self:
+        header, arrays = archive.unpack(data)
+        terms, labels, texts = len(header["terms"]), len(header["labels"]), len(header["captions"])
+        written = header["recipe"]
+        cutting = written["segmenter"]
+        segmenter = Segmenter(cutting["name"], tuple(cutting["words"]), tuple(cutting["noise_words"]))
+        recipe = Recipe(**{**written, "segmenter": segmenter, "weights": Weights(**written["weights"])})
+        neighbours = None
+        if recipe.classifier == "knn":
+            classes = np.arange(labels, dtype=np.int32)[arrays["classes"].reshape(texts)]  # refuses unknown labels
+            postings = _sparse(arrays, "postings", (terms, texts))
+            neighbours = Neighbours(postings, arrays["profiles"].reshape(texts, labels), classes)
+        return cls(
+            name=header["name"],
+            labels=tuple(header["labels"]),
+            sizes=tuple(header["sizes"]),
+            recipe=recipe,
+            digest=header["digest"],
+            space=TermSpace(header["terms"], arrays["weights"].reshape(terms)),
+            coefficients=arrays["coefficients"].reshape(terms, labels),
+            intercepts=arrays["intercepts"].reshape(labels),
+            centroids=_sparse(arrays, "centroids", (labels, terms)),
+            neighbours=neighbours,
+            captions=[(identifier, opening) for identifier, opening in header["captions"]],
+            threshold=float(header["threshold"]),
+        )
+
+
+def confidence(margins: Array) -> Array:
+    """``1 / (1 + exp(-3 × top margin))``: a half where the best label's SVM is undecided."""
+    scores: Array = 1 / (1 + np.exp(-_SCORE_SHARPNESS * margins.max(axis=1).astype(np.float64)))
+    return scores
+
+
+def _sparse_parts(name: str, matrix: csr_matrix) -> dict[str, Array]:
+    return {f"{name}.{part}": getattr(matrix, part) for part in ("data", "indices", "indptr")}
+
+
+def _sparse(arrays: Mapping[str, Array], name: str, shape: tuple[int, int]) -> csr_matrix:
+    matrix = csr_matrix(tuple(arrays[f"{name}.{part}"] for part in ("data", "indices", "indptr")), shape=shape)
+    matrix.check_format()  # SciPy's products trust the indices
+    return matrix
