@@ -6,7 +6,7 @@ from datetime import datetime
 
 from webclassify.page import metadata as names
 from webclassify.page.dates import date_in_url, find_date
-from webclassify.page.layout import Line
+from webclassify.page.layout import Line, size_of
 from webclassify.page.metadata import Metadata
 
 _PUBLISHED = re.compile(
@@ -20,28 +20,30 @@ _LONGEST = 70
 _REACH = 10
 
 
-def lines_around(lines: Sequence[Line], kept: Sequence[int], headline: int | None) -> tuple[list[str], list[str]]:
-    """The short lines at the head of the article and those at its foot, likeliest first."""
-    if not kept:
+def lines_around(lines: Sequence[Line], start: int, end: int, headline: int | None) -> tuple[list[str], list[str]]:
+    """The short lines at the head of the text ``lines[start:end]`` and those at its foot, likeliest first."""
+    if not end:
         return [], []
-    top = kept[0] if headline is None else headline
-    below = range(top + (headline is not None), max(min(kept[0], top + 3 * _REACH), top) + 3)
+    top = start if headline is None else headline
+    below = range(top + (headline is not None), max(min(start, top + 3 * _REACH), top) + 3)
     above = range(top - 1, top - (_REACH if headline is None else 5), -1)
-    foot = range(kept[-1] - 2, kept[-1] + _REACH)
 
     def facts(*spans: range) -> list[str]:
         near = (lines[index] for span in spans for index in span if 0 <= index < len(lines))
         return [line.text for line in near if _may_state_facts(line)]
 
-    return facts(below, above), facts(foot)
+    return facts(below, above), facts(range(end - 3, end + _REACH))
 
 
 def _may_state_facts(line: Line) -> bool:
-    is_list_row = line.linked > 8 and any(
-        reference.text.strip()[7:] and not find_date(reference.text[:30]) and line.linked > 0.5 * line.size
-        for reference in line.references
-    )
-    return 0 < line.size < _LONGEST and "。" not in line.text and not is_list_row
+    return 0 < line.size < _LONGEST and "。" not in line.text and line.box.inherited != "teaser" and not _is_row(line)
+
+
+def _is_row(line: Line) -> bool:
+    """A row of a list, whose date is another page's."""
+    if line.linked < 0.45 * line.size or _SOURCE.search(line.text):
+        return False
+    return any(size_of(link.text.strip()) > 7 and not find_date(link.text[:20]) for link in line.references)
 
 
 def dateline(texts: Sequence[str], now: datetime | None) -> str | None:

@@ -24,23 +24,24 @@ def declared_headline(lines: Sequence[Line], metadata: Metadata) -> int | None:
     declared = {letters(title[: 2 * _LONGEST]) for title in (metadata.title, metadata.first(names.HEADLINE))} - {""}
     everything = " ".join(declared)
     site = letters(metadata.first(names.SITE_NAME))
+    ending = letters(re.split(r"[-_|｜–— ]", metadata.title[-_LONGEST:])[-1])
     likeliest = len(letters(plain_title(metadata)))
     best, best_score = None, 0.0
     for index, line in enumerate(lines):
         text = line.text
-        if not 1 < len(text) <= _LONGEST:
+        if not 0 < len(text) <= _LONGEST:
             continue
         start = text[:2].lower()
         if start.isalnum() and start not in everything and line.box.tag not in HEADINGS:
             continue
         own = letters(text)
-        if len(own) < 2 or own == site:
+        if not own or own == site or (own == ending and rules.SITE_NAME.fullmatch(own)):
             continue
         if own in everything:
             share = min(len(own) / max(likeliest, 1), 1.1)
             if any(title.startswith(own) for title in declared):
                 share += 0.25
-        elif line.box.tag in HEADINGS:
+        elif line.box.tag in HEADINGS and len(own) > 3:
             share = 0.9 * _overlap(own, everything) * min(len(own) / max(likeliest, 1), 1.0)
         else:
             continue

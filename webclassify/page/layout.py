@@ -66,10 +66,11 @@ class Line:
     emphasis: str
     references: list[Reference]
     noise: str | None = None
+    opens_section: bool = False  # it is the heading of noise, such as 网友评论
+    mostly_links: bool = field(init=False)
 
-    @property
-    def mostly_links(self) -> bool:
-        return self.linked > rules.LINK_LINE * self.size
+    def __post_init__(self) -> None:
+        self.mostly_links = self.linked > rules.LINK_LINE * self.size
 
 
 @dataclass(slots=True)
@@ -90,7 +91,11 @@ def name_words(name: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=4096)
 def _noise_named(name: str) -> str | None:
-    return next((found.lastgroup for word in name_words(name) if (found := _NOISE_NAME.fullmatch(word))), None)
+    words = name_words(name)
+    for before, word in zip(("", *words), words, strict=False):
+        if before not in rules.QUALIFIERS and (found := _NOISE_NAME.fullmatch(word)):
+            return found.lastgroup
+    return None
 
 
 def lay_out(tree: LexborHTMLParser) -> Layout:
@@ -190,7 +195,9 @@ class _Walk:
             self._box = box.parent
 
     def _open_anchor(self, attributes: Attributes) -> None:
-        if "href" in attributes or "onclick" in attributes:
+        href = attributes.get("href")
+        is_target = not href and ("name" in attributes or "id" in attributes)
+        if not is_target and not (self._box.tag in HEADINGS and href and href[0] == "#"):
             self._anchor = Reference("a", attributes)
             self._references.append(self._anchor)
             self._box.anchors += 1

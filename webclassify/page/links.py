@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from urllib.parse import unquote
 
 from webclassify.page import rules
 from webclassify.page.layout import Line, Reference
@@ -28,7 +27,7 @@ _DOWNLOAD_URL = re.compile(
 )
 _SCRIPTED = re.compile(r"""(?:open\w*\(|location(?:\.href)?\s*=)\s*['"]([^'"\s]*[./][^'"\s]+)['"](?!\s*\+)""", re.I)
 _LAZY_SOURCES = ("data-src", "data-original", "data-lazy-src", "data-actualsrc", "data-echo", "zoomfile", "file", "src")
-_ATTACHMENT_LABEL = re.compile(r"^\W*(?:相关)?附件(?:下载)?\s*\d*\s*[:：.、]?")
+_ATTACHMENT_LABEL = re.compile(r"^(?:(?:相关)?附件(?:下载)? ?\d* ?[:：.、] ?)?(?:\d\d?[.、．](?=\D|20\d\d))?")
 
 
 def is_attachment(reference: Reference) -> bool:
@@ -107,7 +106,7 @@ def _media(reference: Reference, line: Line, resolve: Resolver, inside: bool) ->
     attributes, tag = reference.attributes, reference.tag
     if is_attachment(reference):
         url = resolve(attributes["href"] or "")
-        return Media(url, "attachment", _attachment_name(reference, line, url)) if url else None
+        return Media(url, "attachment", _attachment_name(reference, line)) if url else None
     source = attributes.get("href") if tag == "a" else next(filter(None, map(attributes.get, _LAZY_SOURCES)), None)
     if not inside or not source or not (url := resolve(source)):
         return None
@@ -125,9 +124,7 @@ def _media(reference: Reference, line: Line, resolve: Resolver, inside: bool) ->
     return None
 
 
-def _attachment_name(reference: Reference, line: Line, url: str) -> str:
-    name = reference.attributes.get("download") or _anchor(reference, line)
-    if rules.VAGUE_ANCHOR.fullmatch(_ATTACHMENT_LABEL.sub("", name)):
-        in_url = re.split(r"[/=]", unquote(url))[-1]
-        return in_url if _NAMES_A_FILE.search(in_url) else name
-    return name
+def _attachment_name(reference: Reference, line: Line) -> str:
+    """The file's name as the page gives it, or "" when the page says no more than 点击下载."""
+    name = _ATTACHMENT_LABEL.sub("", reference.attributes.get("download") or _anchor(reference, line)).strip()
+    return "" if rules.VAGUE_ANCHOR.fullmatch(name) else name

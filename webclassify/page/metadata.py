@@ -72,7 +72,7 @@ def _read_json_ld(source: str, values: dict[str, str]) -> None:
     for item in _as_list(data.get("@graph", data) if isinstance(data, dict) else data):
         if not isinstance(item, dict):
             continue
-        for key in ("headline", "datePublished", "pubDate", "author"):
+        for key in ("headline", "datePublished", "pubDate", "author", "@type"):
             value = next(iter(_as_list(item.get(key))), None)
             if isinstance(value, dict):
                 value = value.get("name")

@@ -65,3 +65,4 @@ class Page:
     refresh_url: str | None = None
     next_part_url: str | None = None
     first_part_url: str | None = None  # only on a later page of a split article
+    evidence: dict[str, float] = field(default_factory=dict)  # for the page type: "topic" when the sum is positive

@@ -1,9 +1,10 @@
-"""Marking the lines that are no part of what a page says."""
+"""Marking the lines and boxes that are no part of what a page says."""
 
 import re
+from collections import defaultdict
 
 from webclassify.page import rules
-from webclassify.page.layout import Box, Layout
+from webclassify.page.layout import HEADINGS, Box, Layout, Line, name_words, size_of
 
 
 def _by_name(patterns: dict[str, str]) -> str:
@@ -11,27 +12,77 @@ def _by_name(patterns: dict[str, str]) -> str:
 
 
 _HEADING = re.compile(rf"\W*(?:{_by_name(rules.NOISE_HEADINGS)})[\W\d]*", re.IGNORECASE)
-_LINE = re.compile(_by_name(rules.NOISE_LINES), re.IGNORECASE)
+_LINE_START = re.compile(rf"\W*(?:{_by_name(rules.NOISE_OPENINGS)})", re.IGNORECASE)
+_LINE = re.compile("|".join(rules.NOISE_PHRASES.values()))  # without groups, re skips to a phrase's first character
+_LINE_KIND = re.compile(_by_name(rules.NOISE_PHRASES))
+_SMALL_PRINT = re.compile(rf"\W*(?:{rules.NOISE_OPENINGS['footer']})")
+_FOOTER_LINES = 8
+_TEASER_LINES = 4  # a teaser's linked title is among its first lines
 
 
 def mark_noise(layout: Layout, headline: int | None) -> None:
-    """Set ``noise`` on lines by their words and on boxes by their headings, and hand it down as ``inherited``."""
+    """Set ``noise`` on lines by their words, and on boxes by their headings and shape."""
     for index, line in enumerate(layout.lines):
-        if index == headline or not 0 < line.size <= rules.NOISE_LINE_SIZE:
-            continue
-        if line.size < 10 and (found := _HEADING.fullmatch(line.text)):
-            line.noise = found.lastgroup
-            if section := _section_opened(line.box, index):
-                section.noise = section.noise or found.lastgroup
-        elif (line.linked < line.size or line.size < 6) and (found := _LINE.search(line.text)):
-            line.noise = found.lastgroup
-    for box in reversed(layout.boxes):
-        if headline is not None and box.start <= headline < box.end:
+        if index != headline and 0 < line.size <= rules.NOISE_LINE_SIZE:
+            _mark_line(line, index, len(layout.lines))
+        elif rules.NOISE_LINE_SIZE < line.size < rules.SMALL_PRINT_SIZE and _SMALL_PRINT.match(line.text):
+            line.noise = "footer"
+    _mark_teasers(layout)
+    for box in layout.boxes:
+        if box.noise and headline is not None and box.start <= headline < box.end:
             box.noise = None  # such as <div class="with-sidebar">, around the whole page
+    hand_down(layout)
+
+
+def hand_down(layout: Layout) -> None:
+    for box in reversed(layout.boxes):
         box.inherited = (box.parent and box.parent.inherited) or box.noise
 
 
-def _section_opened(box: Box, index: int) -> Box | None:
+def _mark_line(line: Line, index: int, count: int) -> None:
+    text = line.text
+    if line.size < 10 and (found := _HEADING.fullmatch(text)):
+        line.noise, line.opens_section = found.lastgroup, True
+        section = _enclosing(line.box)
+        if section.start == index and section.parent:
+            section.noise = section.noise or line.noise
+    elif found := _LINE_START.match(text):
+        line.noise = found.lastgroup
+    elif line.linked < line.size and _LINE.search(text) and (found := _LINE_KIND.search(text)):
+        if found.lastgroup == "footer":
+            line.noise = "footer"
+            if (footer := _enclosing(line.box)).start > max(count - _FOOTER_LINES, 2):
+                footer.noise = footer.noise or "footer"
+        elif "。" not in text and "，" not in text:  # a sentence that mentions a control is not one
+            line.noise = found.lastgroup
+
+
+def _enclosing(box: Box) -> Box:
+    """The smallest box around a line that holds more than that line."""
     while box.end - box.start < 2 and box.parent:
         box = box.parent
-    return box if box.start == index and box.parent else None
+    return box
+
+
+def _mark_teasers(layout: Layout) -> None:
+    """Three or more like siblings that each open with a linked title stand for other pages, whatever they quote."""
+    alike: dict[tuple[Box | None, str, tuple[str, ...]], dict[str, Box]] = defaultdict(dict)
+    for box in layout.boxes:
+        if box.anchors and box.end - box.start > 1:
+            opening = layout.lines[box.start : min(box.end, box.start + _TEASER_LINES)]
+            for line in opening:
+                if line.mostly_links and _is_linked_title(line):
+                    alike[box.parent, box.tag, name_words(box.name)[:1]][line.text] = box
+                    break
+    for by_title in alike.values():
+        if len(by_title) >= 3:
+            for box in by_title.values():
+                box.noise = box.noise or "teaser"
+
+
+def _is_linked_title(line: Line) -> bool:
+    shortest = 0.5 if line.box.tag in HEADINGS else 10
+    href = next(
+        (link.attributes.get("href") for link in line.references if size_of(link.text.strip()) >= shortest), None
+    )
+    return bool(href and "#" not in href)

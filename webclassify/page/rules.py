@@ -23,6 +23,15 @@ NOISE_NAMES = {
 }
 CONTENT_NAMES = re.compile(r"article\w*|\w*content|entry|zoom|editor|body|text|post|story")
 
+# A word after one of these describes the layout, not the box: "has-sidebar".
+QUALIFIERS = frozenset({"has", "with", "without", "no", "and", "tag", "category"})
+
+FORUM_NAMES = frozenset({"forum", "forums", "viewthread", "postlist", "discussion", "bbs", "question"})
+FORUM_SITE = re.compile(
+    r"论坛|論壇|贴吧|问答|社区(?:$|\W)|forum|\bboards?\b|communit|bbs|discuz|discourse|phpwind|bulletin|qapage",
+    re.IGNORECASE,
+)
+
 # --- What the words say a line is --------------------------------------------------------------------------------
 
 # A short line that opens a section which is not the article.
@@ -34,28 +43,43 @@ NOISE_HEADINGS = {
     "sidebar": r"\w{0,4}排行榜?|(?:热点|热门|熱門|精彩|编辑|要闻)(?:推荐|推薦|关注|文章|标签)|most (?:read|popular)",
     "footer": r"友情(?:链接|連結)",
 }
-# A short line that is a control or small print, wherever it stands.
-NOISE_LINES = {
-    "navigation": r"^\W*(?:[上下前后]一?[篇条页頁则則]|(?:您?的?当前|您现在的|您的|所在|現在)位置)"
-    r"|^\W*返回(?:顶部|首页|列表)"
-    r"|第 ?\d+ ?[页頁].{0,3}共 ?\d+ ?[页頁]|共 ?\d+ ?[页頁条].{0,9}[页頁]",
-    "share": r"^\W*分享[到至:：]|扫一扫|扫描二维码|(?:打印|列印)(?:本页|此页|本文|\W)"
-    r"|关闭(?:窗口|本页|页面)|^\W*(?:打印|分享|收藏|关闭)\W*$",
-    "controls": r"(?:浏览|阅读|点击|访问|瀏覽|點閱)(?:次数|量|数|率|次數)? ?[:：] ?(?:\d|次|$)"
-    r"|字[号體体號](?:大小)?\W{1,4}[大小]|大\W+中\W+小",
-    "footer": r"版[权權]所有|all rights reserved|©|ICP[备证]|公网安备|(?:不得|禁止|请勿|請勿)(?:转载|轉載|复制)"
-    r"|^\W*(?:免责|版权)声明",
+# A short line that is a control or small print, by how it begins or by a phrase in it.
+NOISE_OPENINGS = {
+    "navigation": r"[上下前后]一[篇条页頁则則]|[上下][篇页頁]|(?:您?的?当前|您现在的|您的|您所在的?|現在)位置"
+    r"|返回(?:顶部|首页|列表)",
+    "share": r"分享[到至:：]|(?:打印|分享|收藏|关闭|關閉)\W*$",
+    "advert": r"(?:advertisement|广告|廣告)\W*$",
+    "footer": r"(?:免[责責]|版[权權]|特[别別])[声聲]明|\w{0,9}[声聲]明[:：](?:$|.*(?:本[网網站文]|观点|觀點))"
+    r"|凡(?:本[网網站]|[注註]明)|copyright\b",
+}
+NOISE_PHRASES = {
+    "navigation": r"第 ?\d+ ?[页頁].{0,3}共 ?\d+ ?[页頁]|共 ?\d+ ?[页頁条].{0,9}[页頁]",
+    "share": r"扫一扫|打印本[页文]|打印此页|打印[]】]|关闭窗口|关闭本页",
+    "controls": "|".join(
+        rf"{counted}(?:次数|量|数|率)? ?[:：] ?(?:\d|次|$)" for counted in ("浏览", "阅读", "点击", "访问", "瀏覽")
+    )
+    + r"|字[号體体號](?:大小)?\W{1,4}[大小]|大\W+中\W+小",
+    "footer": r"版[权權]所有|All [Rr]ights [Rr]eserved|©|ICP[备证]|公网安备|网站标识码|建立镜像"
+    r"|不得[转轉][载載]|禁止[转轉][载載]|请勿转载|不代表本[网站]|不构成投资建议",
 }
 NOISE_LINE_SIZE = 90
+SMALL_PRINT_SIZE = 300
 
 # A short line of facts about the article, dropped where it opens or closes the text.
 BYLINE = re.compile(
-    r"(?:来源|來源|作者|编辑|編輯|责编|发布(?:时间|日期|机构|者)|(?:更新|发表|添加|信息)(?:时间|日期)|录入|审核|索\s*引\s*号)\s*[:：\t]"
-    r"|^\W*(?:时间|日期)\s*[:：]\s*[\d年月日 :/.-]+$|\d[-/.月]\d\d?日? ?\d\d?:\d\d(?![-~至—])"
-    r"|^(?:by|posted|updated|published)\b",
-    re.IGNORECASE,
+    r"(?:来源|來源|作者|编辑|編輯|责编|录入|审核|索 ?引 ?号|发布机构|发布者) ?[:：\t]"
+    r"|发布(?:时间|日期)|更新时间|添加时间|信息时间|发表于"
+    r"|^\W*(?:时间|日期)[:：][\d年月日 :/.-]+$|\d[-/.月]\d\d?日? ?\d\d?:\d\d(?![-~至—前])"
+    r"|^(?:By|Posted|Updated|Published)\b"
 )
 BYLINE_SIZE = 50
+
+# A line that ends the article, once CLOSING_AFTER of the text has been said.
+CLOSING = re.compile(r"\W*(?:责任编辑|責任編輯|责编|[上下]一[篇条则則]|(?:关键词|關鍵字|标签|Tags) ?[:：]\W*$)")
+CLOSING_AFTER = 0.7
+
+# The name of a site or of the body that runs it, which <title> repeats and which is no headline.
+SITE_NAME = re.compile(r".{2,20}(?:[网網局厅院会]|政府|中心|大学|学校|公司|集团|办公室|网站|门户)")
 
 # An anchor that says nothing of its target.
 VAGUE_ANCHOR = re.compile(
@@ -74,25 +98,34 @@ NOT_FOUND_SIZE = 120  # an error page says no more than this
 # --- Choosing the main text: see content.py for the formula ------------------------------------------------------
 
 UNPUNCTUATED = 0.4  # the worth of a character in a line that is no sentence
+TABULAR = 0.7  # and in a table or in code
+ATTACHMENT = 8.0  # the worth of a line that links to one
 LINK_COST = 0.7  # per character of a line that is mostly links
 NOISE_COST = 0.3  # per character of noise
+NOISE_COUNTED = 100  # no more of a noise box is charged for, so that a long one does not sink its article
 LINE_COST = 2.0  # per line, so that scraps do not add up to an article
 NESTED = 0.85  # the share of its score that a box of several lines passes to its parent
-INSIDE_NOISE = 0.25  # factor for a box inside one that is marked as noise
-ABOVE_HEADLINE = 0.3  # factor for a box that ends before the headline
+INSIDE_NOISE = 0.25  # factor for a box inside noise, whose score is also at most twice its square root
+ABOVE_HEADLINE = 0.3  # the worth of a line above the headline
 HALVING_DISTANCE = 400  # a box this much text below the headline scores half
+HALVING_CLUTTER = 150  # and a line counts half after this much of links and noise since the headline
+FAR = 0.25  # but never less than this
 NAMED_CONTENT = 1.15  # factor for a box whose name says it is content
 REPEATED = 0.2  # the worth of a line that the site repeats across its pages
+BRIEF = 20  # a text that scores less is too short to be told from the lines around it
 LINK_LINE = 0.6  # a line is "mostly links" above this share
 
-# --- Page type: see kind.py for the features. A page is a topic page when the sum is positive ---------------------
+# --- Page type: see article.py for the features. A page is a topic page when the sum is positive ---------------------
 
 PAGE_TYPE_WEIGHTS = {
-    "bias": -2.0,
-    "prose": 5.0,
-    "headline": 0.7,
-    "dateline": 1.5,
+    "bias": -2.6,
+    "prose": 6.0,  # how much the main text says
+    "headline": 1.2,  # a headline of some length stands over it
+    "dateline": 1.8,  # and a date by that
+    "declared": 2.0,  # a meta tag says that this is an article
     "attachment": 2.0,
-    "links": -3.0,
-    "teasers": -6.0,
+    "links": -1.5,  # the page's lists of titles, against the main text
+    "far": -1.5,  # a list stands between the headline and the text
+    "rows": -7.0,  # rows of links between the headline and the end of the text, against the text
+    "teasers": -9.0,  # the text is one of several under linked titles
 }
