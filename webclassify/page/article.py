@@ -9,7 +9,6 @@ from webclassify.page import byline, rules
 from webclassify.page.content import is_prose, main_boxes, main_lines
 from webclassify.page.headline import declared_headline, headline_above
 from webclassify.page.layout import Layout, Line
-from webclassify.page.links import is_attachment
 from webclassify.page.metadata import Metadata
 from webclassify.page.noise import mark_noise
 from webclassify.page.threads import is_thread
@@ -22,7 +21,7 @@ class Article:
     headline: Line | None
     lines: list[Line]
     below: list[Line]  # the lines just under the text
-    attached: list[Line]  # those in and under the text that may link to its attachments
+    attached: list[Line]  # those of them that may link to its attachments
     head: list[str]  # short lines of facts around the headline
     foot: list[str]  # and around the end of the text
     dateline: str | None
@@ -53,7 +52,7 @@ def find_article(layout: Layout, metadata: Metadata, repeated: Collection[Line],
         None if headline is None else lines[headline],
         [lines[index] for index in kept],
         lines[end : end + _NEARBY],
-        [lines[index] for index in kept] + _attachment_lines(lines[end : end + _NEARBY] if end else ()),
+        _attachment_lines(lines[end : end + _NEARBY] if end else ()),
         head,
         foot,
         byline.dateline(head, now),
@@ -84,7 +83,7 @@ def _attachment_lines(below: Sequence[Line]) -> list[Line]:
     for line in below:
         if line.noise == "navigation" or line.box.inherited in ("sidebar", "footer"):
             continue
-        if line.linked > 8 and not any(map(is_attachment, line.references)):
+        if line.linked > 8 and not line.attaches:
             break
         found.append(line)
     return found
@@ -99,13 +98,13 @@ def _features(
     """
     prose = sum([_said(line) for line in article.lines])
     rows = sum(
-        [line.size for line in inside if _is_row(line) and not line.box.inherited and not line.noise == "navigation"]
+        [line.size for line in inside if _is_row(line) and not line.box.inherited and line.noise != "navigation"]
     )
     crossed = [line.size for line in between if _is_title(line) and line.box.inherited in (None, "teaser")]
     rows += sum(crossed[2:])  # a dateline and a tool bar may pass for two
     listed = sum([line.linked for line in page if _is_title(line) and line.box.inherited in (None, "teaser")])
     teased = sum([line.size for line in inside if line.box.inherited == "teaser"]) if _is_teaser(article) else 0
-    attached = any(is_attachment(link) for line in article.attached for link in line.references)
+    attached = any(line.attaches for line in article.lines + article.attached)
     return {
         "bias": 1.0,
         "prose": min(1.0, math.log1p(prose / 20) / math.log1p(20)),
@@ -132,11 +131,11 @@ def _is_row(line: Line) -> bool:
         line.mostly_links or (line.box.tag in ("li", "tr") and not line.text.endswith(("。", ".")))
     ):
         return False
-    return not any(map(is_attachment, line.references))
+    return not line.attaches
 
 
 def _is_title(line: Line) -> bool:
-    return line.linked > 8 and line.linked > 4 * len(line.references) and not any(map(is_attachment, line.references))
+    return line.linked > 8 and line.linked > 4 * len(line.references) and not line.attaches
 
 
 def _is_teaser(article: Article) -> bool:

@@ -16,6 +16,8 @@ _OTHER_DATE = re.compile(r"今天是|今日是|截止|有效期|注册")
 _VALUE = r"\s*[:：]\s*(?![^\s:：]{2,4}[:：])([^\s:：|｜【】\[\]()（）]{2,30})(?![^\s|｜【】\[\]()（）])"
 _SOURCE = re.compile(rf"(?:来源|來源|出处|稿源){_VALUE}")
 _AUTHOR = re.compile(rf"(?:作者|记者|記者|撰稿人?){_VALUE}")
+_FACT = re.compile(r"[\d:：月天刚]")
+_DATE_FIRST = re.compile(r"\s*(?:\d{4}\D\d\d?\D\d|\w+ \d\d?, \d{4}).{0,12}\s*$")
 _LONGEST = 70
 _REACH = 10
 
@@ -36,14 +38,16 @@ def lines_around(lines: Sequence[Line], start: int, end: int, headline: int | No
 
 
 def _may_state_facts(line: Line) -> bool:
-    return 0 < line.size < _LONGEST and "。" not in line.text and line.box.inherited != "teaser" and not _is_row(line)
+    if line.size >= _LONGEST or "。" in line.text or not _FACT.search(line.text):
+        return False
+    return line.box.inherited != "teaser" and not _is_row(line)
 
 
 def _is_row(line: Line) -> bool:
     """A row of a list, whose date is another page's."""
     if line.linked < 0.45 * line.size or _SOURCE.search(line.text):
         return False
-    return any(size_of(link.text.strip()) > 7 and not find_date(link.text[:20]) for link in line.references)
+    return any(size_of(link.text.strip()) > 7 and not _DATE_FIRST.match(link.text) for link in line.references)
 
 
 def dateline(texts: Sequence[str], now: datetime | None) -> str | None:

@@ -7,7 +7,6 @@ from itertools import accumulate
 
 from webclassify.page import rules
 from webclassify.page.layout import Box, Layout, Line, name_words
-from webclassify.page.links import is_attachment
 from webclassify.page.noise import hand_down
 from webclassify.page.threads import posts
 
@@ -93,7 +92,7 @@ def _best_box(layout: Layout, headline: int | None, repeated: Collection[Line]) 
 def _worth(line: Line) -> float:
     if line.noise:
         return -rules.NOISE_COST * line.size
-    if line.references and any(map(is_attachment, line.references)) and line.box.anchors < 3:
+    if line.attaches and line.box.anchors < 3:
         return max(line.size - line.linked, rules.ATTACHMENT)
     if line.mostly_links:
         return -rules.LINK_COST * line.size - rules.LINE_COST
@@ -123,8 +122,11 @@ def _with_peers(layout: Layout, best: Box) -> list[Box]:
             break
         if name_words(box.name):
             mark = _markup(box)
-            peers = [other for other in layout.boxes if other.tag == box.tag and _markup(other) == mark]
-            peers = [peer for peer in peers if peer is box or _may_be_post(peer, box)]
+            peers: list[Box] = []
+            for other in layout.boxes:
+                is_peer = other.tag == box.tag and _markup(other) == mark and (other is box or _may_be_post(other, box))
+                if is_peer and (not peers or peers[-1].end <= other.start):
+                    peers.append(other)
             if len(peers) > 1:
                 return peers
         box = box.parent
@@ -166,7 +168,7 @@ def main_lines(layout: Layout, boxes: Sequence[Box], headline: int | None) -> li
                 continue
             if is_byline(line):
                 line.noise = "byline"
-            elif line.mostly_links and not any(map(is_attachment, line.references)):
+            elif line.mostly_links and not line.attaches:
                 line.noise = "related"
             else:
                 break

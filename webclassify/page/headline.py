@@ -82,7 +82,7 @@ def prominence(line: Line) -> float:
 def plain_title(metadata: Metadata) -> str:
     """The declared title without the names of the site and the column."""
     if title := metadata.values.get("articletitle"):
-        return title
+        return title[:_LONGEST]
     parts = _SEPARATOR.split((metadata.first(names.HEADLINE) or metadata.title)[: 2 * _LONGEST])
     site = metadata.first(names.SITE_NAME)
     parts = [part for part in parts if part and part != site] or parts

@@ -8,6 +8,7 @@ from functools import lru_cache
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from webclassify.page import rules
+from webclassify.page.filetypes import is_attachment
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _BOXES = HEADINGS | {
@@ -21,6 +22,8 @@ _UNSEEN = frozenset(
 )
 _EMBEDS = frozenset({"img", "video", "audio", "source", "embed", "iframe", "frame", "area"})
 _EMPHASIS = frozenset({"b", "strong", "em", "mark"})
+_LONGEST_TEXT = 2000  # of an anchor, with its white space
+_LONGEST_NAME = 200
 _LONGEST_CELL = 300  # a row with more in one cell lays the page out; it is no row of data
 
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|font-size\s*:\s*0(?:px)?\s*(?:;|$)", re.IGNORECASE)
@@ -53,6 +56,7 @@ class Reference:
     tag: str
     attributes: Attributes
     text: str = ""
+    is_attachment: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -68,9 +72,13 @@ class Line:
     noise: str | None = None
     opens_section: bool = False  # it is the heading of noise, such as 网友评论
     mostly_links: bool = field(init=False)
+    attaches: bool = False  # it links to an attachment
 
     def __post_init__(self) -> None:
         self.mostly_links = self.linked > rules.LINK_LINE * self.size
+        for link in self.references:
+            if link.tag == "a" and is_attachment(link.attributes.get("href") or "", link.text):
+                link.is_attachment = self.attaches = True
 
 
 @dataclass(slots=True)
@@ -127,7 +135,8 @@ class _Walk:
                     if pieces or self._preformatted or not text.isspace():
                         pieces.append(text)
                         if self._anchor:
-                            self._anchor.text += text
+                            if len(self._anchor.text) < _LONGEST_TEXT:
+                                self._anchor.text += text
                             linked.append(text)
                         elif emphasis:
                             emphasised.append(text)
@@ -172,6 +181,7 @@ class _Walk:
         name, noise = "", rules.NOISE_TAGS.get(tag)
         if attributes and tag != "body":
             name = f"{attributes.get('class') or ''} {attributes.get('id') or ''} {attributes.get('role') or ''}"
+            name = name[:_LONGEST_NAME]
             noise = noise or _noise_named(name)
             if "hidden" in attributes or ((style := attributes.get("style")) and _HIDDEN.search(style)):
                 noise = noise or "hidden"
@@ -217,7 +227,7 @@ class _Walk:
             emphasis = " ".join("".join(self._emphasised).split()) if self._emphasised else ""
             self._layout.lines.append(Line(text, self._box, size_of(text), linked, emphasis, self._references))
             self._references = []
-        if self._anchor:
+        if self._anchor and raw and len(self._anchor.text) < _LONGEST_TEXT:
             self._anchor.text += " "
         self._pieces.clear()
         self._linked.clear()

@@ -67,13 +67,12 @@ def _enclosing(box: Box) -> Box:
 def _mark_teasers(layout: Layout) -> None:
     """Three or more like siblings that each open with a linked title stand for other pages, whatever they quote."""
     alike: dict[tuple[Box | None, str, tuple[str, ...]], dict[str, Box]] = defaultdict(dict)
+    titles = [line.text if line.mostly_links and _is_linked_title(line) else "" for line in layout.lines]
     for box in layout.boxes:
         if box.anchors and box.end - box.start > 1:
-            opening = layout.lines[box.start : min(box.end, box.start + _TEASER_LINES)]
-            for line in opening:
-                if line.mostly_links and _is_linked_title(line):
-                    alike[box.parent, box.tag, name_words(box.name)[:1]][line.text] = box
-                    break
+            opening = titles[box.start : min(box.end, box.start + _TEASER_LINES)]
+            if title := next(filter(None, opening), None):
+                alike[box.parent, box.tag, name_words(box.name)[:1]][title] = box
     for by_title in alike.values():
         if len(by_title) >= 3:
             for box in by_title.values():
@@ -82,7 +81,7 @@ def _mark_teasers(layout: Layout) -> None:
 
 def _is_linked_title(line: Line) -> bool:
     shortest = 0.5 if line.box.tag in HEADINGS else 10
-    href = next(
-        (link.attributes.get("href") for link in line.references if size_of(link.text.strip()) >= shortest), None
-    )
-    return bool(href and "#" not in href)
+    for link in line.references if line.linked >= shortest else ():
+        if size_of(link.text.strip()) >= shortest:
+            return "#" not in (link.attributes.get("href") or "#")
+    return False

@@ -11,7 +11,8 @@ from webclassify.page.boilerplate import Boilerplate
 from webclassify.page.decoding import decode
 from webclassify.page.headline import plain_title
 from webclassify.page.layout import HEADINGS, Line, lay_out
-from webclassify.page.links import collect_links, collect_media
+from webclassify.page.links import collect_links
+from webclassify.page.media import collect_media
 from webclassify.page.metadata import Metadata, read_metadata
 from webclassify.page.model import Page, UnreadablePageError
 from webclassify.page.parts import find_parts

@@ -21,7 +21,7 @@ NOISE_NAMES = {
     "dialog": r"login|modal|popup|dialog|cookies?|consent",
     "caption": r"caption|credit|byline|bio|signature",
 }
-CONTENT_NAMES = re.compile(r"article\w*|\w*content|entry|zoom|editor|body|text|post|story")
+CONTENT_NAMES = re.compile(r"article\w*|\w*content|entry|zoom|editor|body|text|post|story|message")
 
 # A word after one of these describes the layout, not the box: "has-sidebar".
 QUALIFIERS = frozenset({"has", "with", "without", "no", "and", "tag", "category"})

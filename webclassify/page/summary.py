@@ -8,7 +8,7 @@ from webclassify.page.layout import size_of
 
 _SENTENCE = re.compile(r"(?:[^。！？!?.\n]|\.(?!\s|$))+[。！？!?.]*[”’\"」）)]?")
 _SIZE = 140
-_SENTENCES_READ = 12
+_SENTENCES_READ = 10
 _TEXT_READ = 1500
 
 

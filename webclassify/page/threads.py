@@ -23,10 +23,10 @@ def is_thread(layout: Layout, metadata: Metadata, headline: int | None) -> bool:
     return box is not None
 
 
-def posts(layout: Layout, headline: int, opening: Box) -> list[Box]:
+def posts(layout: Layout, headline: int, best: Box) -> list[Box]:
     """The bodies of the posts: of all sets of boxes marked up alike, the one whose scores add up to most.
 
-    ``opening`` is the best single box. It joins them if it stands first, as a question marked up apart does.
+    The best box above them joins them, since the opening post is often marked up apart.
     """
     alike: dict[tuple[str, tuple[str, ...]], list[Box]] = defaultdict(list)
     for box in layout.boxes:
@@ -37,11 +37,13 @@ def posts(layout: Layout, headline: int, opening: Box) -> list[Box]:
 
     def worth(group: list[Box]) -> float:
         named = any(map(rules.CONTENT_NAMES.fullmatch, name_words(group[0].name)))
-        return sum(max(box.score, -rules.LINE_COST) for box in group) * (rules.NAMED_CONTENT if named else 1.0)
+        return sum(max(box.score - 0.5 * (box.end - box.start), -rules.LINE_COST) for box in group) * (
+            rules.NAMED_CONTENT if named else 1.0
+        )
 
     bodies = max((group for group in alike.values() if len(group) > 1), key=worth, default=[])
-    if not bodies or worth(bodies) <= 0:
-        return [opening]
-    if opening.end <= bodies[0].start:
-        return [opening, *bodies]
-    return bodies if worth(bodies) > opening.score * 0.6 else [opening]
+    if not bodies or worth(bodies) <= 0 or (worth(bodies) < best.score * 0.6 and best.end > bodies[0].start):
+        return [best]
+    above = (box for box in layout.boxes if headline < box.end <= bodies[0].start and not box.inherited)
+    opening = max(above, key=lambda box: box.score, default=None)
+    return [opening, *bodies] if opening and opening.score > rules.BRIEF / 4 else bodies

@@ -1,6 +1,7 @@
 """The one tree that extraction, templates and previews share."""
 
 import re
+from collections import Counter, defaultdict
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -8,38 +9,60 @@ from webclassify.page.model import UnreadablePageError
 
 MAX_NESTING = 10_000
 MAX_TAGS = 500_000
+MAX_REOPENED = 1_000_000  # copies of unclosed <font>, <b> and the like, which a parser makes in each later paragraph
 
-_TAG = re.compile(r"<(/?)([a-z][a-z0-9]*)", re.IGNORECASE)
-_VOID = frozenset(
-    {"area", "base", "br", "col", "embed", "frame", "hr", "img", "input", "link", "meta", "source", "wbr"}
-)
+_TAG = re.compile(r"<(/?)([a-z][a-z0-9]*+)([^<>]*)", re.IGNORECASE)
+_FORMATTING = frozenset({"b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"})
+_FORMATTING_TAG = re.compile(rf"<(?:{'|'.join(_FORMATTING)})[\s/][^<>]*", re.IGNORECASE)
+_VOID = frozenset({"area", "base", "br", "col", "embed", "frame", "hr", "img", "input", "link", "meta", "source"})
 _CLOSED_BY_NEXT = frozenset({"p", "li", "dd", "dt", "tr", "td", "th", "option", "a"})
 _CLOSES_CHILDREN = frozenset({"div", "p", "li", "ul", "ol", "dl", "table", "tr", "td", "th", "select", "svg", "script"})
 
 
 def parse(text: str) -> LexborHTMLParser:
-    """Parse as a browser does. Raise ``UnreadablePageError`` past ``MAX_TAGS`` or ``MAX_NESTING``."""
+    """Parse as a browser does. Raise ``UnreadablePageError`` past the limits, on which a parser's time is quadratic."""
     tags = text.count("<")
     if tags > MAX_TAGS:
         raise UnreadablePageError(f"more than {MAX_TAGS:,} tags")
     if tags > MAX_NESTING:
         _refuse_deep_nesting(text)
+    if tags * tags > 4 * MAX_REOPENED and tags * len(set(_FORMATTING_TAG.findall(text))) > MAX_REOPENED:
+        _refuse_endless_reopening(text)
     return LexborHTMLParser(text)
 
 
 def _refuse_deep_nesting(text: str) -> None:
-    """Estimate the depth from the tags alone, since the parser's time grows with its square."""
+    """Estimate the depth from the tags alone."""
     stack: list[str] = []
-    open_count: dict[str, int] = {}
-    for closing, spelling in _TAG.findall(text):
+    open_count: Counter[str] = Counter()
+    for closing, spelling, _ in _TAG.findall(text):
         name = spelling.lower()
         if closing:
-            if open_count.get(name) and (name in _CLOSES_CHILDREN or stack[-1] == name):
+            if open_count[name] and (name in _CLOSES_CHILDREN or stack[-1] == name):
                 while (inner := stack.pop()) != name:
                     open_count[inner] -= 1
                 open_count[name] -= 1
         elif name not in _VOID and not (name in _CLOSED_BY_NEXT and name in stack[-2:]):
             stack.append(name)
-            open_count[name] = open_count.get(name, 0) + 1
+            open_count[name] += 1
             if len(stack) > MAX_NESTING:
                 raise UnreadablePageError(f"nested deeper than {MAX_NESTING:,}")
+
+
+def _refuse_endless_reopening(text: str) -> None:
+    """Estimate the copies. Tags that are spelt alike count once, and a table cell starts afresh, as in a parser."""
+    unclosed: dict[str, dict[str, None]] = defaultdict(dict)
+    copies = 0
+    for closing, spelling, attributes in _TAG.findall(text):
+        name = spelling.lower()
+        if name in _FORMATTING:
+            if not closing:
+                unclosed[name][attributes] = None
+            elif unclosed[name]:
+                unclosed[name].popitem()
+        elif name == "td":
+            unclosed.clear()
+        elif closing or name in _CLOSED_BY_NEXT:
+            copies += sum(map(len, unclosed.values()))
+    if copies > MAX_REOPENED:
+        raise UnreadablePageError("too many unclosed formatting tags")

@@ -1,0 +1,45 @@
+"""The images, audio, video and attachments of an article."""
+
+import re
+from collections.abc import Iterable
+
+from webclassify.page import rules
+from webclassify.page.filetypes import media_kind
+from webclassify.page.layout import Line, Reference
+from webclassify.page.links import LONGEST_ANCHOR, MAX_LINKS, anchor_of
+from webclassify.page.model import Media, MediaKind
+from webclassify.page.urls import Resolver
+
+# A lazy loader keeps the real address in one of these, and a placeholder in src.
+_SOURCES = ("data-src", "data-original", "data-lazy-src", "data-actualsrc", "data-echo", "zoomfile", "file", "src")
+_PLAYERS: dict[str, MediaKind] = {"audio": "audio", "video": "video"}
+_LABEL = re.compile(r"^(?:(?:相关)?附件(?:下载)? ?\d* ?[:：.、] ?)?(?:\d\d?[.、．](?=\D|20\d\d))?")
+_ICON = re.compile(r"(?:[12]?\d|3[0-2])(?:px)?")
+
+
+def collect_media(article: Iterable[Line], below: Iterable[Line], resolve: Resolver) -> list[Media]:
+    """What the article embeds or links to, and the attachments in the lines ``below`` it."""
+    found = [_media(reference, line, resolve) for line in article for reference in line.references]
+    found += [_media(link, line, resolve) for line in below for link in line.references if link.is_attachment]
+    media: dict[str, Media] = {}
+    for medium in filter(None, found):
+        known = media.setdefault(medium.url, medium)
+        known.name = known.name or medium.name
+    return list(media.values())[:MAX_LINKS]
+
+
+def _media(reference: Reference, line: Line, resolve: Resolver) -> Media | None:
+    attributes, tag = reference.attributes, reference.tag
+    source = attributes.get("href") if tag == "a" else next(filter(None, map(attributes.get, _SOURCES)), None)
+    if not source or not (url := resolve(source)):
+        return None
+    if reference.is_attachment:
+        name = _LABEL.sub("", (attributes.get("download") or anchor_of(reference, line))[:LONGEST_ANCHOR]).strip()
+        return Media(url, "attachment", "" if rules.VAGUE_ANCHOR.fullmatch(name) else name)
+    if tag == "img":
+        is_icon = any(_ICON.fullmatch(attributes.get(side) or "") for side in ("width", "height"))
+        kind: MediaKind | None = None if is_icon and source == attributes.get("src") else "image"
+    else:
+        kind = _PLAYERS.get(tag) or media_kind(url) or ("video" if tag == "source" else None)
+    name = " ".join((attributes.get("alt") or attributes.get("title") or reference.text).split())
+    return Media(url, kind, name[:LONGEST_ANCHOR]) if kind else None
