@@ -1,0 +1,76 @@
+import uuid
+
+import pytest
+import sqlalchemy as sa
+from hypothesis import settings
+
+from tests.support import servers
+from tests.support.crawling import Crawls
+from tests.support.site import Site
+from webclassify.store.database import Database
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _no_database_of_the_user(monkeypatch):
+    monkeypatch.delenv("WEBCLASSIFY_DB", raising=False)
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    with servers.postgresql() as url:
+        yield url
+
+
+@pytest.fixture
+def postgres_url(postgres_server):
+    name = f"test_{uuid.uuid4().hex}"
+    engine = sa.create_engine(f"{postgres_server}/postgres", isolation_level="AUTOCOMMIT", poolclass=sa.NullPool)
+    with engine.connect() as connection:
+        connection.execute(sa.text(f"CREATE DATABASE {name}"))
+    return f"{postgres_server}/{name}"
+
+
+@pytest.fixture
+def sqlite_url(tmp_path):
+    return f"sqlite:///{tmp_path / 'result.db'}"
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def db_url(request):
+    """An empty database of each kind."""
+    return request.getfixturevalue(f"{request.param}_url")
+
+
+@pytest.fixture
+def database(db_url):
+    with Database.open(db_url) as opened:
+        yield opened
+
+
+@pytest.fixture
+def make_site():
+    sites = []
+
+    def make(address="127.0.0.1"):
+        sites.append(Site(address))
+        return sites[-1]
+
+    yield make
+    for made in sites:
+        made.close()
+
+
+@pytest.fixture
+def site(make_site):
+    return make_site()
+
+
+@pytest.fixture
+def crawls(sqlite_url):
+    """Set ``crawls.db`` to use another database."""
+    runner = Crawls(sqlite_url)
+    yield runner
+    runner.close()

@@ -1,0 +1,68 @@
+import pytest
+import sqlalchemy as sa
+
+from tests.support.site import STORIES, article
+from webclassify.dedup import Sketch
+from webclassify.errors import UserError
+from webclassify.page import read_page
+from webclassify.store.documents import Body, load_bodies, page_columns, save_bodies, save_document
+from webclassify.store.duplicates import find_original, require_scheme
+from webclassify.store.tables.base import now
+
+
+def store(connection, name, story):
+    page = read_page(article(story).encode(), f"http://a.example/{name}")
+    row, sketch = (
+        page_columns(page) | {"fetched_at": now(), "keywords": "", "label": "体育"},
+        Sketch(page.title, page.text),
+    )
+    return save_document(connection, row, sketch, find_original(connection, row["key"], sketch))
+
+
+def originals(connection):
+    rows = connection.execute(sa.text("SELECT url, duplicate_of FROM pages"))
+    return {url[-1]: original and original[-1] for url, original in rows}
+
+
+def test_page_stored_again_is_no_copy_of_itself_or_of_its_copy(database):
+    with database.write() as connection:
+        for name in "aba":
+            store(connection, name, STORIES[0])
+
+        assert originals(connection) == {"a": None, "b": "a"}
+
+
+def test_rewritten_page_is_indexed_by_its_new_text(database):
+    with database.write() as connection:
+        for name, number in [("a", 0), ("a", 1), ("b", 0), ("c", 1)]:
+            store(connection, name, STORIES[number])
+
+        assert originals(connection) == {"a": None, "b": None, "c": "a"}
+
+
+def test_corrected_label_outlasts_a_new_crawl_of_the_page(database):
+    with database.write() as connection:
+        store(connection, "a", STORIES[0])
+        connection.execute(sa.text("UPDATE documents SET corrected_label = '娱乐'"))
+        store(connection, "a", STORIES[0])
+
+        assert connection.scalar(sa.text("SELECT label FROM pages")) == "娱乐"
+
+
+def test_raw_bytes_come_back_as_they_went_in(database):
+    parts = [Body("http://a.example/1", "text/html", bytes(range(256))), Body("http://a.example/2", "", b"")]
+    with database.write() as connection:
+        document_id = store(connection, "a", STORIES[0])
+        save_bodies(connection, document_id, parts[:1])
+        save_bodies(connection, document_id, parts)
+
+        assert load_bodies(connection, document_id) == parts
+
+
+def test_index_of_another_scheme_is_refused(database):
+    with database.write() as connection:
+        require_scheme(connection)
+        connection.execute(sa.text("UPDATE formats SET version = '2: other'"))
+
+        with pytest.raises(UserError, match="unknown format"):
+            require_scheme(connection)

@@ -1,0 +1,68 @@
+"""A text's shingles, and the LSH bands under which it is indexed."""
+
+import re
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from webclassify.text import fold
+
+SHINGLE_LENGTH = 4
+# A pair with Jaccard similarity J shares a band with probability 1 - (1 - J**ROWS)**BANDS: 0.99 at J = 0.7.
+BANDS, ROWS = 16, 4
+_PERMUTATIONS, _SEED = "affine32", 1
+SCHEME = f"1: {SHINGLE_LENGTH}-character shingles, MinHash {_PERMUTATIONS} seed {_SEED}, {BANDS} bands of {ROWS}"
+
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_BATCH = 20_000  # bounds the shingles-by-permutations matrix of a very long text
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """What dedup needs of a text. Case, width, punctuation and traditional forms play no part."""
+
+    title: str
+    text: str
+
+    @cached_property
+    def folded(self) -> str:
+        return fold(self.text)
+
+    @cached_property
+    def shingles(self) -> NDArray[np.uint32]:
+        """The sorted hashes of the text's runs of letters."""
+        codes = np.frombuffer(letters(self.folded).ljust(SHINGLE_LENGTH).encode("utf-32-le"), dtype="<u4")
+        runs = np.lib.stride_tricks.sliding_window_view(codes, SHINGLE_LENGTH)
+        return np.unique((_hash_rows(runs) >> np.uint64(32)).astype(np.uint32))
+
+    @cached_property
+    def bands(self) -> list[int]:
+        """Signed 64-bit keys. Similar texts are likely to share one."""
+        signature = _blank_signature().copy()
+        for start in range(0, len(self.shingles), _BATCH):
+            signature.update_batch(self.shingles[start : start + _BATCH].tolist())
+        numbered = np.column_stack([np.arange(BANDS, dtype=np.uint32), signature.hashvalues.reshape(BANDS, ROWS)])
+        keys: list[int] = _hash_rows(numbered).view(np.int64).tolist()
+        return keys
+
+
+def letters(text: str) -> str:
+    return _NOT_LETTERS.sub("", text)
+
+
+def _hash_rows(rows: NDArray[np.uint32]) -> NDArray[np.uint64]:
+    hashes = np.zeros(len(rows), dtype=np.uint64)
+    for column in rows.T:
+        hashes = (hashes + column) * _MIXER
+    return hashes
+
+
+@cache
+def _blank_signature() -> Any:
+    from datasketch import MinHash  # slow to import, and not needed before the first article
+
+    return MinHash(num_perm=BANDS * ROWS, seed=_SEED, scheme=_PERMUTATIONS, hashfunc=int)

@@ -1,0 +1,1 @@
+"""What the topic is, how near to it a page lies, and which link to follow next."""

@@ -1,0 +1,21 @@
+"""A link worth following."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(slots=True)
+class Lead:
+    """``url`` is fetched as it was linked; ``key`` is the same for all its aliases.
+
+    A higher ``priority`` goes first. ``depth`` counts the links from a seed. ``context`` is JSON that the spider
+    wants back with the page.
+    """
+
+    url: str
+    key: int
+    priority: float
+    depth: int = 0
+    anchor: str = ""
+    parent_url: str | None = None
+    context: dict[str, Any] | None = None

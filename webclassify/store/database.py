@@ -1,0 +1,130 @@
+"""Open the result database, and give out its connections and transactions."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+
+from webclassify.errors import UserError
+from webclassify.store import migrate
+
+DEFAULT_URL = "sqlite:///webclassify.db"
+SQLITE_WAIT_SECONDS = 60
+CONNECT_SECONDS = 10
+_LOCK_SPACE = 0x77636C73  # keeps our advisory locks apart from other programs'
+_SCHEMA_LOCK = 0
+
+
+class DatabaseUnavailableError(UserError):
+    """The database cannot be reached, or cannot be written just now."""
+
+
+class Database:
+    """One result database, with its schema up to date."""
+
+    def __init__(self, engine: sa.Engine) -> None:
+        self.engine = engine
+        self.is_sqlite = engine.dialect.name == "sqlite"
+
+    @classmethod
+    def open(cls, url: str | None = None, *, create: bool = True) -> Self:
+        """Open ``url``, else ``WEBCLASSIFY_DB``, else the default. Without ``create``, a SQLite file must exist."""
+        database = cls(_engine(_parse(url or os.environ.get("WEBCLASSIFY_DB") or DEFAULT_URL)))
+        if database.is_sqlite and not create and not Path(database.location).exists():
+            raise UserError(f"There is no database at {database.location}. Run a crawl first, or name one with --db.")
+        try:
+            database._update_schema()
+        except sa.exc.DBAPIError as error:
+            raise database._unavailable(error) from error
+        return database
+
+    @property
+    def location(self) -> str:
+        """Where the database is, for people: never with a password."""
+        url = self.engine.url
+        return str(url.database) if self.is_sqlite else url.difference_update_query(["password"]).render_as_string()
+
+    @contextmanager
+    def read(self) -> Iterator[sa.Connection]:
+        """A connection for queries. It never blocks a writer."""
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except sa.exc.OperationalError as error:
+            raise self._unavailable(error) from error
+
+    @contextmanager
+    def write(self, lock: int | None = None) -> Iterator[sa.Connection]:
+        """A transaction. Those that name the same ``lock`` take turns; on SQLite all do."""
+        with self.read() as connection, connection.begin():
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            elif lock is not None:
+                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_LOCK_SPACE, lock)))
+            yield connection
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _update_schema(self) -> None:
+        with self.read() as connection:
+            if migrate.is_current(connection):
+                return
+        with self.write(_SCHEMA_LOCK) as connection:
+            migrate.upgrade(connection)
+
+    def _unavailable(self, error: sa.exc.DBAPIError) -> DatabaseUnavailableError:
+        cause = str(error.orig).strip().splitlines()[0]
+        return DatabaseUnavailableError(f"Cannot use the database {self.location}: {cause}")
+
+
+def upsert(connection: sa.Connection, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
+    """An INSERT that can take an ON CONFLICT clause."""
+    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def _parse(text: str) -> sa.URL:
+    examples = "Write sqlite:///pages.db or postgresql://user:password@host/name."
+    try:
+        url = sa.make_url(text)
+    except (sa.exc.ArgumentError, ValueError):
+        # The text is not repeated: it may hold a password.
+        raise UserError(f"The database is not given as a SQLAlchemy URL. {examples}") from None
+    if url.get_backend_name() in ("postgresql", "postgres"):
+        return url if "+" in url.drivername else url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() != "sqlite":
+        raise UserError(f"{url.get_backend_name()} databases are not supported. {examples}")
+    if url.host or url.database in (None, "", ":memory:"):
+        raise UserError(f"A SQLite URL needs a file name after three slashes. {examples}")
+    return url.set(database=str(Path(str(url.database)).expanduser().resolve()))
+
+
+def _engine(url: sa.URL) -> sa.Engine:
+    create = partial(sa.create_engine, url, json_serializer=partial(json.dumps, ensure_ascii=False))
+    try:
+        if url.get_backend_name() != "sqlite":
+            return create(connect_args={"connect_timeout": CONNECT_SECONDS})
+        engine = create(connect_args={"isolation_level": None, "timeout": SQLITE_WAIT_SECONDS})
+    except (ImportError, sa.exc.NoSuchModuleError) as error:
+        raise UserError(
+            f"No driver for {url.drivername} is installed. For PostgreSQL, install webclassify's 'postgres' extra."
+        ) from error
+    sa.event.listen(engine, "connect", _configure_sqlite)
+    return engine
+
+
+def _configure_sqlite(connection: Any, _: object) -> None:
+    # With a write-ahead log, readers never block the crawl and a commit need not wait for the disk.
+    connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON;")

@@ -1,0 +1,84 @@
+"""Write a page's row, with its raw bytes and its place in the dedup index."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from webclassify.dedup import Sketch
+from webclassify.page import Page
+from webclassify.page.urls import host_of, url_key
+from webclassify.store import duplicates
+from webclassify.store.tables.documents import bodies, documents
+
+_COMPRESSION_LEVEL = 3
+
+_STORED = sa.select(documents.c.id, documents.c.title, documents.c.text).where(documents.c.key == sa.bindparam("key"))
+_INSERT = documents.insert().returning(documents.c.id)
+_UPDATE = documents.update().where(documents.c.id == sa.bindparam("document"))
+_DELETE_BODIES = bodies.delete().where(bodies.c.document_id == sa.bindparam("document"))
+
+
+class Body(NamedTuple):
+    """One reply as it came. An article split over several pages has one for each."""
+
+    url: str
+    content_type: str
+    data: bytes
+
+
+def page_columns(page: Page) -> dict[str, Any]:
+    """The columns that are read from the page itself."""
+    return {
+        "key": url_key(page.url),
+        "url": page.url,
+        "site": host_of(page.url),
+        "title": page.title,
+        "text": page.text,
+        "summary": page.summary,
+        "published_at": page.published_at,
+        "source": page.source,
+        "author": page.author,
+        "media": [asdict(medium) for medium in page.media],
+    }
+
+
+def save_document(
+    connection: sa.Connection, row: Mapping[str, Any], sketch: Sketch, original: duplicates.Original | None
+) -> int:
+    """Insert the row, or update the one with its key, and return its id. Columns that it omits are kept."""
+    values = {**row, "duplicate_of_id": original.id if original else None}
+    if stored := connection.execute(_STORED, {"key": row["key"]}).first():
+        document_id: int = stored.id
+        connection.execute(_UPDATE, values | {"document": document_id})
+        duplicates.unindex(connection, document_id, Sketch(stored.title, stored.text))
+        if original:
+            copies = documents.update().where(documents.c.duplicate_of_id == document_id)
+            connection.execute(copies.values(duplicate_of_id=original.id))
+    else:
+        document_id = connection.execute(_INSERT, values).scalar_one()
+    if not original:
+        duplicates.index(connection, document_id, sketch)
+    return document_id
+
+
+def save_bodies(connection: sa.Connection, document_id: int, parts: Sequence[Body]) -> None:
+    connection.execute(_DELETE_BODIES, {"document": document_id})
+    rows = [
+        {
+            "document_id": document_id,
+            "part": number,
+            "url": body.url,
+            "content_type": body.content_type,
+            "compressed": zlib.compress(body.data, _COMPRESSION_LEVEL),
+        }
+        for number, body in enumerate(parts, 1)
+    ]
+    connection.execute(bodies.insert(), rows)
+
+
+def load_bodies(connection: sa.Connection, document_id: int) -> list[Body]:
+    rows = connection.execute(bodies.select().where(bodies.c.document_id == document_id).order_by(bodies.c.part))
+    return [Body(row.url, row.content_type, zlib.decompress(row.compressed)) for row in rows]

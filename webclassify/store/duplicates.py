@@ -1,0 +1,57 @@
+"""The LSH index. It lives in the database, so that it spans runs and workers and takes no memory."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from webclassify.dedup import SCHEME, Sketch, is_duplicate
+from webclassify.errors import UserError
+from webclassify.store.database import upsert
+from webclassify.store.tables.documents import dedup_bands, documents, formats
+
+# Thousands of notices from one form share their bands; these bound the work for each of them.
+MAX_BAND_HITS = 2000
+MAX_CANDIDATES = 10
+
+_HITS = (
+    sa.select(dedup_bands.c.document_id)
+    .where(dedup_bands.c.band.in_(sa.bindparam("bands", expanding=True)))
+    .limit(MAX_BAND_HITS)
+)
+_ID_OF_KEY = sa.select(documents.c.id).where(documents.c.key == sa.bindparam("key"))
+_CANDIDATE = sa.select(documents.c.url, documents.c.title, documents.c.text).where(documents.c.id == sa.bindparam("id"))
+
+
+class Original(NamedTuple):
+    id: int
+    url: str
+
+
+def require_scheme(connection: sa.Connection) -> None:
+    """Record how the index is made, and refuse one made otherwise: its bands would silently match nothing."""
+    connection.execute(upsert(connection, formats).values(name="dedup", version=SCHEME).on_conflict_do_nothing())
+    found = connection.scalar(sa.select(formats.c.version).where(formats.c.name == "dedup"))
+    if found != SCHEME:
+        raise UserError(f"The database's dedup index has an unknown format ({found}). Upgrade webclassify.")
+
+
+def find_original(connection: sa.Connection, key: int, sketch: Sketch) -> Original | None:
+    """The stored page of which the page with this URL key is a copy. A page never copies one stored after it."""
+    hits = Counter(connection.scalars(_HITS, {"bands": sketch.bands}))
+    own_id = connection.scalar(_ID_OF_KEY, {"key": key}) if hits else None
+    earlier = [found for found, _ in hits.most_common() if own_id is None or found < own_id]
+    for candidate in earlier[:MAX_CANDIDATES]:
+        url, title, text = connection.execute(_CANDIDATE, {"id": candidate}).one()
+        if is_duplicate(sketch, Sketch(title, text)):
+            return Original(candidate, url)
+    return None
+
+
+def index(connection: sa.Connection, document_id: int, sketch: Sketch) -> None:
+    connection.execute(dedup_bands.insert(), [{"band": band, "document_id": document_id} for band in sketch.bands])
+
+
+def unindex(connection: sa.Connection, document_id: int, sketch: Sketch) -> None:
+    mine = dedup_bands.c.band.in_(sketch.bands) & (dedup_bands.c.document_id == document_id)
+    connection.execute(dedup_bands.delete().where(mine))

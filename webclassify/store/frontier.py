@@ -1,0 +1,180 @@
+"""Every link that a crawl has met: queued, leased to a worker, then done or failed."""
+
+import math
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import fields
+from typing import Any
+
+import sqlalchemy as sa
+
+from webclassify.focus.lead import Lead
+from webclassify.page.urls import host_of
+from webclassify.store.database import upsert
+from webclassify.store.hosts import Hosts
+from webclassify.store.runs import Run
+from webclassify.store.tables.base import now
+from webclassify.store.tables.crawling import frontier
+
+REMEMBERED_LINKS = 200_000
+ALIAS = "alias"  # the outcome of a URL that only led to a page, or held a part of it
+
+_LEAD_FIELDS = [field.name for field in fields(Lead)]
+_OF_CRAWL = frontier.c.crawl_id == sa.bindparam("crawl")
+_CHANGE = frontier.update().where(_OF_CRAWL, frontier.c.key == sa.bindparam("link"))
+_LOOK_UP = sa.select(frontier.c.key, frontier.c.state, frontier.c.priority, frontier.c.run_id, frontier.c.host).where(
+    _OF_CRAWL, frontier.c.key.in_(sa.bindparam("keys", expanding=True))
+)
+_BEST_OF_HOST = (
+    sa.select(frontier.c.id)
+    .where(_OF_CRAWL, frontier.c.state == "queued", frontier.c.host == sa.bindparam("of_host"))
+    .order_by(frontier.c.priority.desc(), frontier.c.id)
+    .limit(1)
+    .scalar_subquery()
+)
+_LEASE = (
+    frontier.update()
+    .where(frontier.c.id == _BEST_OF_HOST)
+    .values(state="leased", worker_id=sa.bindparam("worker"))
+    .returning(*(frontier.c[name] for name in _LEAD_FIELDS))
+)
+
+
+class Frontier:
+    """One worker's handle on a crawl's links. Its methods work inside ``transaction()``."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.hosts = Hosts(run.crawl_id)
+        # Most links repeat on every page of a site. Key -> the priority that a new sighting must beat.
+        self._to_beat: dict[int, float] = {}
+
+    @contextmanager
+    def transaction(self) -> Iterator[sa.Connection]:
+        try:
+            with self.run.transaction() as connection:
+                yield connection
+        except BaseException:
+            self._to_beat.clear()  # it may know links that were rolled back
+            raise
+
+    def add(self, connection: sa.Connection, leads: Sequence[Lead]) -> list[Lead]:
+        """Queue the links not seen before, and return them. One that is still queued keeps its best priority."""
+        if len(self._to_beat) > REMEMBERED_LINKS:
+            self._to_beat.clear()
+        contenders: dict[int, Lead] = {}
+        for lead in leads:
+            if lead.priority > self._to_beat.get(lead.key, -math.inf):
+                self._to_beat[lead.key] = lead.priority
+                contenders[lead.key] = lead
+        if not contenders:
+            return []
+        raised, changed_hosts = [], set()
+        for key, state, priority, _, host in self._look_up(connection, contenders):
+            lead = contenders.pop(key)
+            if state == "queued" and lead.priority > priority:
+                raised.append(self._row(lead) | {"crawl": self.run.crawl_id, "link": key})
+                changed_hosts.add(host)
+            else:
+                self._to_beat[key] = priority if state == "queued" else math.inf
+        new = [self._row(lead) for lead in contenders.values()]
+        if raised:
+            connection.execute(_CHANGE, raised)
+        if new:
+            connection.execute(frontier.insert(), new)
+        self.hosts.refresh(connection, changed_hosts | {row["host"] for row in raised + new})
+        return list(contenders.values())
+
+    def revisit(self, connection: sa.Connection, leads: Sequence[Lead]) -> list[Lead]:
+        """Like ``add``, but queue again what an earlier run fetched. Return the links that are now due."""
+        by_key = {lead.key: lead for lead in leads}
+        stale = [
+            by_key[row.key]
+            for row in self._look_up(connection, by_key)
+            if row.state in ("done", "failed") and row.run_id != self.run.id
+        ]
+        self._put(connection, stale)
+        return stale + self.add(connection, leads)
+
+    def lease(self, connection: sa.Connection, host: str) -> Lead | None:
+        """Take the host's best link; among equals, the oldest."""
+        values = {"crawl": self.run.crawl_id, "of_host": host, "worker": self.run.worker_id}
+        row = connection.execute(_LEASE, values).first()
+        self.hosts.refresh(connection, [host])
+        return Lead(*row) if row else None
+
+    def lease_target(self, connection: sa.Connection, lead: Lead, *, again: bool = False) -> bool:
+        """Take the link that a redirect names, unless it is taken or done.
+
+        With ``again``, what an earlier run did with it does not count.
+        """
+        for row in self._look_up(connection, [lead.key]):
+            if row.state == "leased" or (row.state != "queued" and (not again or row.run_id == self.run.id)):
+                return False
+        self._put(connection, [lead], state="leased", worker_id=self.run.worker_id)
+        return True
+
+    def finish(
+        self,
+        connection: sa.Connection,
+        key: int,
+        outcome: str,
+        *,
+        relevance: float | None = None,
+        on_topic: bool | None = None,
+    ) -> None:
+        self._settle(connection, key, state="done", outcome=outcome, relevance=relevance, on_topic=on_topic)
+
+    def finish_aliases(self, connection: sa.Connection, keys: Collection[int]) -> None:
+        for key in keys:
+            self.finish(connection, key, ALIAS)
+
+    def fail(self, connection: sa.Connection, key: int, reason: str) -> None:
+        self._settle(connection, key, state="failed", outcome=reason, relevance=None, on_topic=None)
+
+    def refuse(self, connection: sa.Connection, leads: Sequence[Lead], reason: str) -> None:
+        """Record links as failed without fetching them."""
+        self._put(connection, leads, state="failed", outcome=reason, run_id=self.run.id, settled_at=now())
+
+    def release(self, connection: sa.Connection, keys: Collection[int]) -> None:
+        self._requeue(connection, frontier.c.key.in_(keys))
+
+    def reclaim(self, connection: sa.Connection) -> None:
+        """Queue again the links of workers that have left or died."""
+        self._requeue(connection, frontier.c.worker_id.not_in(self.run.living_workers(connection)))
+
+    def leased_elsewhere(self, connection: sa.Connection) -> bool:
+        """Whether another worker holds a link, and so may yet find more."""
+        held = sa.select(frontier.c.id).where(self._leased(), frontier.c.worker_id != self.run.worker_id).limit(1)
+        return connection.scalar(held) is not None
+
+    def _leased(self) -> sa.ColumnElement[bool]:
+        return (frontier.c.crawl_id == self.run.crawl_id) & (frontier.c.state == "leased")
+
+    def _requeue(self, connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
+        requeue = frontier.update().where(self._leased(), which).values(state="queued", worker_id=None)
+        self.hosts.refresh(connection, set(connection.scalars(requeue.returning(frontier.c.host))))
+
+    def _settle(self, connection: sa.Connection, key: int, **values: Any) -> None:
+        self._to_beat[key] = math.inf
+        where = {"crawl": self.run.crawl_id, "link": key}
+        connection.execute(_CHANGE, where | values | {"worker_id": None, "run_id": self.run.id, "settled_at": now()})
+
+    def _put(self, connection: sa.Connection, leads: Sequence[Lead], **values: Any) -> None:
+        """Write these links whether they are known or not."""
+        if not leads:
+            return
+        rows = [self._row(lead) | values for lead in leads]
+        insert = upsert(connection, frontier)
+        replace = {name: insert.excluded[name] for name in rows[0]}
+        connection.execute(insert.on_conflict_do_update(index_elements=["crawl_id", "key"], set_=replace), rows)
+        self.hosts.refresh(connection, {row["host"] for row in rows})
+
+    def _look_up(self, connection: sa.Connection, keys: Collection[int]) -> Iterator[sa.Row[*tuple[Any, ...]]]:
+        listed = list(keys)
+        for start in range(0, len(listed), 5000):  # both databases limit a statement's parameters
+            yield from connection.execute(_LOOK_UP, {"crawl": self.run.crawl_id, "keys": listed[start : start + 5000]})
+
+    def _row(self, lead: Lead) -> dict[str, Any]:
+        row = {name: getattr(lead, name) for name in _LEAD_FIELDS}
+        return row | {"crawl_id": self.run.crawl_id, "host": host_of(lead.url), "state": "queued"}

@@ -1,0 +1,64 @@
+"""For each host of a crawl: its best queued link, and when it may next be asked."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from webclassify.store.database import upsert
+from webclassify.store.tables.crawling import frontier, hosts
+
+_OF_CRAWL = hosts.c.crawl_id == sa.bindparam("crawl")
+_THE_HOST = _OF_CRAWL & (hosts.c.name == sa.bindparam("host"))
+_TOP_PRIORITY = (
+    sa.select(frontier.c.priority)
+    .where(frontier.c.crawl_id == hosts.c.crawl_id, frontier.c.state == "queued", frontier.c.host == hosts.c.name)
+    .order_by(frontier.c.priority.desc())
+    .limit(1)
+    .scalar_subquery()
+)
+_REFRESH = hosts.update().where(_THE_HOST).values(best=_TOP_PRIORITY)
+_READY_AT = sa.select(hosts.c.ready_at).where(_THE_HOST)
+_PAUSE = (
+    hosts.update().where(_THE_HOST, hosts.c.ready_at < sa.bindparam("until")).values(ready_at=sa.bindparam("until"))
+)
+_LEADING = (
+    sa.select(hosts.c.name, hosts.c.best, hosts.c.ready_at)
+    .where(_OF_CRAWL, hosts.c.best.is_not(None), hosts.c.ready_at <= sa.bindparam("ready_by"))
+    .order_by(hosts.c.best.desc(), hosts.c.ready_at)
+    .limit(sa.bindparam("count", type_=sa.Integer))
+)
+
+
+class Host(NamedTuple):
+    name: str
+    best: float
+    ready_at: float
+
+
+class Hosts:
+    """Choosing a host first keeps the choice of a link cheap, however many links the busy hosts have."""
+
+    def __init__(self, crawl_id: int) -> None:
+        self._crawl_id = crawl_id
+
+    def leading(self, connection: sa.Connection, ready_by: float, count: int) -> list[Host]:
+        """The hosts with the best queued links, best first; among equals, the one that has waited longest."""
+        rows = connection.execute(_LEADING, {"crawl": self._crawl_id, "ready_by": ready_by, "count": count})
+        return [Host(*row) for row in rows.all()]
+
+    def refresh(self, connection: sa.Connection, names: Collection[str]) -> None:
+        """Call after any change to the queued links of these hosts."""
+        if not names:
+            return
+        keys = [{"crawl": self._crawl_id, "host": name} for name in names]
+        if connection.execute(_REFRESH, keys).rowcount < len(keys):
+            rows = [{"crawl_id": self._crawl_id, "name": name, "ready_at": 0} for name in names]
+            connection.execute(upsert(connection, hosts).on_conflict_do_nothing(), rows)
+            connection.execute(_REFRESH, keys)
+
+    def ready_at(self, connection: sa.Connection, name: str) -> float:
+        return connection.scalar(_READY_AT, {"crawl": self._crawl_id, "host": name}) or 0.0
+
+    def pause(self, connection: sa.Connection, name: str, until: float) -> None:
+        connection.execute(_PAUSE, {"crawl": self._crawl_id, "host": name, "until": until})

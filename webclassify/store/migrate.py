@@ -1,0 +1,44 @@
+"""Bring a database's schema up to date."""
+
+import tempfile
+from importlib.resources import files
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from webclassify.errors import UserError
+
+VERSION_TABLE = "webclassify_version"  # not Alembic's default, which the user's own tables may use
+_SCRIPTS = files("webclassify.store.migrations")
+
+
+def revisions() -> list[str]:
+    """Every version of the schema, oldest first."""
+    names = (script.name for script in (_SCRIPTS / "versions").iterdir())
+    return sorted(name.removesuffix(".py") for name in names if name[0].isdigit() and name.endswith(".py"))
+
+
+def is_current(connection: sa.Connection) -> bool:
+    """Tell without Alembic, which is slow to import. Refuse a schema from a later release."""
+    if not sa.inspect(connection).has_table(VERSION_TABLE):
+        return False
+    found = connection.scalar(sa.text(f"SELECT version_num FROM {VERSION_TABLE}"))
+    known = revisions()
+    if found is not None and found not in known:
+        raise UserError(f"The database was written by a newer webclassify (schema {found}). Upgrade webclassify.")
+    return bool(found == known[-1])
+
+
+def upgrade(connection: sa.Connection, revision: str = "head") -> None:
+    """Run the missing migrations inside the caller's transaction."""
+    from alembic import command
+    from alembic.config import Config
+
+    # Alembic reads its scripts from a folder, and under scrapyd they are inside an egg.
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "versions").mkdir()
+        for name in ["env.py", *(f"versions/{script}.py" for script in revisions())]:
+            Path(folder, name).write_bytes(_SCRIPTS.joinpath(name).read_bytes())
+        config = Config(attributes={"connection": connection, "version_table": VERSION_TABLE})
+        config.set_main_option("script_location", folder.replace("%", "%%"))
+        command.upgrade(config, revision)

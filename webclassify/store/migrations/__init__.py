@@ -1,0 +1,1 @@
+"""Alembic scripts. Each file of ``versions`` is named as its revision, and their names sort in order."""

@@ -1,0 +1,116 @@
+"""A crawl's runs, and the workers that share one."""
+
+import os
+import socket
+import uuid
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any, Self
+
+import psutil
+import sqlalchemy as sa
+
+from webclassify.store.database import Database, upsert
+from webclassify.store.tables.base import now
+from webclassify.store.tables.crawling import crawls, runs, workers
+
+SILENCE_OF_THE_DEAD = timedelta(seconds=60)
+
+_SPEND = (
+    runs.update()
+    .where(runs.c.id == sa.bindparam("run"), sa.or_(runs.c.budget.is_(None), runs.c.spent < runs.c.budget))
+    .values(spent=runs.c.spent + 1)
+)
+
+
+@dataclass(frozen=True)
+class SavedCrawl:
+    id: int
+    spider: str
+    arguments: dict[str, str]
+
+
+def find_crawl(database: Database, name: str) -> SavedCrawl | None:
+    query = sa.select(crawls.c.id, crawls.c.spider, crawls.c.arguments).where(crawls.c.name == name)
+    with database.read() as connection:
+        row = connection.execute(query).first()
+    return SavedCrawl(*row) if row else None
+
+
+@dataclass
+class Run:
+    """This process's part in one run of a crawl."""
+
+    database: Database
+    crawl_name: str
+    crawl_id: int
+    worker_id: str
+    id: int = 0
+    resumed: bool = False
+    budget_spent: bool = False
+
+    @classmethod
+    def join(cls, database: Database, name: str, spider: str, arguments: Mapping[str, str], budget: int | None) -> Self:
+        """Join the crawl's unfinished run, or start a new one."""
+        with database.write() as connection:
+            crawl_id = connection.execute(
+                upsert(connection, crawls)
+                .values(name=name, spider=spider, arguments=arguments, state={}, created_at=now())
+                .on_conflict_do_update(index_elements=["name"], set_={"arguments": arguments})
+                .returning(crawls.c.id)
+            ).scalar_one()
+        run = cls(database, name, crawl_id, uuid.uuid4().hex[:12])
+        with run.transaction() as connection:
+            unfinished = runs.update().where(runs.c.crawl_id == crawl_id, runs.c.finished_at.is_(None))
+            run.id = connection.scalar(unfinished.values(budget=budget).returning(runs.c.id)) or 0
+            run.resumed = bool(run.id)
+            if not run.resumed:
+                fresh = runs.insert().values(crawl_id=crawl_id, budget=budget, spent=0, started_at=now())
+                run.id = connection.execute(fresh.returning(runs.c.id)).scalar_one()
+            run.report_alive(connection)
+        return run
+
+    def transaction(self) -> AbstractContextManager[sa.Connection]:
+        """The workers of a crawl write in turn, so that no two of them can deadlock or take the same link."""
+        return self.database.write(lock=self.crawl_id)
+
+    def spend(self, connection: sa.Connection) -> bool:
+        """Pay for one request, if the budget allows."""
+        self.budget_spent = not connection.execute(_SPEND, {"run": self.id}).rowcount
+        return not self.budget_spent
+
+    def report_alive(self, connection: sa.Connection) -> None:
+        connection.execute(
+            upsert(connection, workers)
+            .values(id=self.worker_id, run_id=self.id, machine=socket.gethostname(), pid=os.getpid(), seen_at=now())
+            .on_conflict_do_update(index_elements=["id"], set_={"seen_at": now()})
+        )
+
+    def living_workers(self, connection: sa.Connection) -> list[str]:
+        """The run's workers, after striking off those that have fallen silent or whose process is gone."""
+        rows = connection.execute(workers.select().where(workers.c.run_id == self.id)).all()
+        living = [row.id for row in rows if _is_alive(row)]
+        if len(living) < len(rows):
+            connection.execute(workers.delete().where(workers.c.run_id == self.id, workers.c.id.not_in(living)))
+        return living
+
+    def leave(self, connection: sa.Connection, *, finished: bool) -> None:
+        """The last worker to leave ends the run, if it saw the work finished."""
+        connection.execute(workers.delete().where(workers.c.id == self.worker_id))
+        if finished and not self.living_workers(connection):
+            connection.execute(runs.update().where(runs.c.id == self.id).values(finished_at=now()))
+
+    def load_state(self, connection: sa.Connection) -> dict[str, Any]:
+        return dict(connection.execute(sa.select(crawls.c.state).where(crawls.c.id == self.crawl_id)).scalar_one())
+
+    def save_state(self, connection: sa.Connection, **entries: Any) -> None:
+        state = self.load_state(connection) | entries
+        connection.execute(crawls.update().where(crawls.c.id == self.crawl_id).values(state=state))
+
+
+def _is_alive(worker: sa.Row[Any]) -> bool:
+    if now() - worker.seen_at > SILENCE_OF_THE_DEAD:
+        return False
+    return bool(worker.machine != socket.gethostname() or psutil.pid_exists(worker.pid))

@@ -1,0 +1,1 @@
+"""The tables, one module for each area. Users read the views, which the migrations define."""

@@ -1,0 +1,78 @@
+"""Crawls, their runs and workers, and the frontier."""
+
+import sqlalchemy as sa
+
+from webclassify.store.tables.base import BigId, UtcDateTime, metadata
+
+crawls = sa.Table(
+    "crawls",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False, unique=True),
+    sa.Column("spider", sa.Text, nullable=False),
+    sa.Column("arguments", sa.JSON, nullable=False),
+    sa.Column("state", sa.JSON, nullable=False),  # what the spider has learnt, such as the topic of the seeds
+    sa.Column("created_at", UtcDateTime, nullable=False),
+)
+
+runs = sa.Table(
+    "runs",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("crawl_id", sa.ForeignKey("crawls.id"), nullable=False, index=True),
+    sa.Column("budget", sa.Integer),
+    sa.Column("spent", sa.Integer, nullable=False),
+    sa.Column("started_at", UtcDateTime, nullable=False),
+    sa.Column("finished_at", UtcDateTime),
+)
+
+workers = sa.Table(
+    "workers",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("run_id", sa.ForeignKey("runs.id"), nullable=False),
+    sa.Column("machine", sa.Text, nullable=False),
+    sa.Column("pid", sa.Integer, nullable=False),
+    sa.Column("seen_at", UtcDateTime, nullable=False),
+)
+
+hosts = sa.Table(
+    "hosts",
+    metadata,
+    sa.Column("crawl_id", sa.ForeignKey("crawls.id"), primary_key=True),
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("best", sa.Double),  # the top priority among its queued links; null when it has none
+    sa.Column("ready_at", sa.Double, nullable=False),  # Unix time before which it gets no request
+)
+sa.Index("ix_hosts_best", hosts.c.crawl_id, hosts.c.best.desc(), hosts.c.ready_at)
+
+frontier = sa.Table(
+    "frontier",
+    metadata,
+    sa.Column("id", BigId, primary_key=True),
+    sa.Column("crawl_id", sa.ForeignKey("crawls.id"), nullable=False),
+    sa.Column("key", sa.BigInteger, nullable=False),  # a hash, as PostgreSQL cannot index long URLs
+    sa.Column("url", sa.Text, nullable=False),
+    sa.Column("host", sa.Text, nullable=False),
+    sa.Column("priority", sa.Double, nullable=False),
+    sa.Column("depth", sa.Integer, nullable=False),
+    sa.Column("anchor", sa.Text, nullable=False),
+    sa.Column("parent_url", sa.Text),
+    sa.Column("context", sa.JSON(none_as_null=True)),
+    sa.Column("state", sa.Text, nullable=False),  # queued, leased, done or failed
+    sa.Column("worker_id", sa.Text),
+    sa.Column("run_id", sa.ForeignKey("runs.id")),
+    sa.Column("outcome", sa.Text),  # done: what the page turned out to be; failed: why
+    sa.Column("relevance", sa.Double),
+    sa.Column("on_topic", sa.Boolean),
+    sa.Column("settled_at", UtcDateTime),
+    sa.UniqueConstraint("crawl_id", "key", name="uq_frontier_key"),
+)
+sa.Index(
+    "ix_frontier_queue",
+    frontier.c.crawl_id,
+    frontier.c.state,
+    frontier.c.host,
+    frontier.c.priority.desc(),
+    frontier.c.id,
+)

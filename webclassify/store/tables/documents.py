@@ -1,0 +1,58 @@
+"""Stored pages, their raw bytes and the dedup index."""
+
+import sqlalchemy as sa
+
+from webclassify.store.tables.base import BigId, UtcDateTime, metadata
+
+documents = sa.Table(
+    "documents",
+    metadata,
+    sa.Column("id", BigId, primary_key=True),
+    sa.Column("key", sa.BigInteger, nullable=False, unique=True),
+    sa.Column("url", sa.Text, nullable=False),
+    sa.Column("site", sa.Text, nullable=False, index=True),
+    sa.Column("title", sa.Text, nullable=False),
+    sa.Column("published_at", sa.Text, index=True),
+    sa.Column("fetched_at", UtcDateTime, nullable=False),
+    sa.Column("run_id", sa.ForeignKey("runs.id"), index=True),
+    sa.Column("label", sa.Text, index=True),
+    sa.Column("score", sa.Double),
+    sa.Column("corrected_label", sa.Text),
+    sa.Column("model_name", sa.Text),
+    sa.Column("model_fingerprint", sa.Text),
+    sa.Column("relevance", sa.Double),
+    sa.Column("duplicate_of_id", sa.ForeignKey("documents.id"), index=True),
+    sa.Column("anchor", sa.Text),
+    sa.Column("parent_url", sa.Text),
+    sa.Column("source", sa.Text),
+    sa.Column("author", sa.Text),
+    sa.Column("keywords", sa.Text, nullable=False),
+    sa.Column("summary", sa.Text, nullable=False),
+    sa.Column("media", sa.JSON, nullable=False),
+    sa.Column("text", sa.Text, nullable=False),  # last, so that SQLite reads the other columns without it
+)
+
+bodies = sa.Table(
+    "bodies",
+    metadata,
+    sa.Column("document_id", sa.ForeignKey("documents.id"), primary_key=True),
+    sa.Column("part", sa.Integer, primary_key=True),
+    sa.Column("url", sa.Text, nullable=False),
+    sa.Column("content_type", sa.Text, nullable=False),
+    sa.Column("compressed", sa.LargeBinary, nullable=False),
+)
+
+dedup_bands = sa.Table(
+    "dedup_bands",
+    metadata,
+    sa.Column("band", sa.BigInteger, primary_key=True),
+    sa.Column("document_id", sa.ForeignKey("documents.id"), primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+formats = sa.Table(
+    "formats",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("version", sa.Text, nullable=False),
+)
