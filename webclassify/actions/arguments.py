@@ -1,0 +1,105 @@
+"""Check a spider's arguments, which all arrive as text, and turn them into values."""
+
+import hashlib
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from webclassify.actions.seeds import read_seeds
+from webclassify.errors import UserError
+from webclassify.page.dates import find_date
+
+MAX_BUDGET = 2_000_000_000
+
+
+def argument(parse: Callable[[str], Any], default: Any = None) -> Any:
+    """Declare a field of an arguments class. ``parse`` raises ``ValueError`` with what it expected."""
+    return field(default=default, metadata={"parse": parse})
+
+
+def page_count(text: str) -> int:
+    digits = re.sub(r"[,_](?=\d{3}(?!\d))", "", text)
+    if not digits.isdecimal() or not 0 < int(digits) <= MAX_BUDGET:
+        raise ValueError(f"a whole number from 1 to {MAX_BUDGET:,}")
+    return int(digits)
+
+
+def day(text: str) -> str:
+    if not (found := find_date(text)):
+        raise ValueError("a date such as 2024-03-05")
+    return found[:10]
+
+
+def one_of(*choices: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if text.lower() not in choices:
+            raise ValueError(f"one of {', '.join(choices)}")
+        return text.lower()
+
+    return parse
+
+
+def word_list(text: str) -> tuple[str, ...]:
+    words = tuple(filter(None, (word.strip() for word in re.split(r"[,，、;；\n]", text))))
+    if not words:
+        raise ValueError("words separated by commas")
+    return words
+
+
+def model_reference(text: str) -> str:
+    """A file is remembered by its whole path, so that the crawl resumes from any folder."""
+    return str(Path(text).resolve()) if Path(text).is_file() else text
+
+
+@dataclass(frozen=True)
+class CrawlArguments:
+    """What every spider takes, beside ``db`` and ``crawl``, which say where the crawl is kept."""
+
+    # What makes a crawl the crawl that it is: these give its default name, with the seeds, and cannot change.
+    IDENTITY: ClassVar[tuple[str, ...]] = ()
+
+    seeds: tuple[str, ...] = argument(lambda text: tuple(read_seeds(text)), ())
+    max_pages: int | None = argument(page_count, 1000)
+    model: str | None = argument(model_reference)
+
+    @classmethod
+    def parse(cls, given: Mapping[str, str]) -> Self:
+        parsers = {declared.name: declared.metadata["parse"] for declared in fields(cls)}
+        values = {}
+        for name, text in given.items():
+            if name not in parsers:
+                known = [*parsers, "db", "crawl"]
+                hint = "".join(f" Did you mean {close}?" for close in get_close_matches(name, known, n=1))
+                raise UserError(f"Unknown argument {name!r}.{hint} This spider takes: {', '.join(known)}.")
+            try:
+                if not text.strip():
+                    raise ValueError("given a value, or left out")
+                values[name] = parsers[name](text.strip())
+            except ValueError as expected:
+                raise UserError(f"{name} must be {expected}, not {text!r}.") from None
+        return cls(**values)
+
+    def to_save(self, given: Mapping[str, str]) -> dict[str, str]:
+        """The arguments as a crawl keeps them: with what their files held, as these may move."""
+        return {**given, "seeds": "\n".join(self.seeds)} | ({"model": self.model} if self.model else {})
+
+    def default_name(self, spider: str) -> str:
+        identity = repr([sorted(self.seeds), *(getattr(self, name) for name in self.IDENTITY)])
+        return f"{spider}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
+
+
+@dataclass(frozen=True)
+class DatedArguments(CrawlArguments):
+    since: str | None = argument(day)
+    until: str | None = argument(day)
+
+    def __post_init__(self) -> None:
+        if self.since and self.until and self.since > self.until:
+            raise UserError(f"since ({self.since}) is later than until ({self.until}).")
+
+    def in_range(self, published_at: str | None) -> bool:
+        """Both ends count, and so does a page with no date."""
+        return not published_at or (self.since or "") <= published_at[:10] <= (self.until or "9")

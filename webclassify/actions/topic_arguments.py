@@ -1,0 +1,52 @@
+"""The arguments of the ``topic`` spider."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from webclassify.actions.arguments import DatedArguments, argument, one_of, word_list
+from webclassify.actions.seeds import named_file
+from webclassify.errors import UserError
+from webclassify.files import read_text
+from webclassify.focus.strategies import STRATEGIES
+from webclassify.page import read_page
+
+_WEB_PAGES = (".html", ".htm")
+_SAMPLE_SUFFIXES = (".txt", ".md", *_WEB_PAGES)
+_BETWEEN_SAMPLES = "\f"
+
+
+def read_samples(text: str) -> tuple[str, ...]:
+    """The text itself, or that of the file or of the folder's files that it names."""
+    if not (path := named_file(text, _SAMPLE_SUFFIXES)):
+        return tuple(sample.strip() for sample in text.split(_BETWEEN_SAMPLES))
+    files = [file for file in sorted(path.rglob("*")) if file.suffix.lower() in _SAMPLE_SUFFIXES]
+    texts = (
+        read_page(file.read_bytes()).text if file.suffix.lower() in _WEB_PAGES else read_text(file)
+        for file in (files if path.is_dir() else [path])
+    )
+    if not (samples := tuple(filter(None, (text.replace(_BETWEEN_SAMPLES, "\n").strip() for text in texts)))):
+        raise UserError(f"{path} holds no sample text. describe reads {', '.join(_SAMPLE_SUFFIXES)} files.")
+    return samples
+
+
+@dataclass(frozen=True)
+class TopicArguments(DatedArguments):
+    IDENTITY = ("topic", "keywords", "describe", "strategy", "scope")
+
+    topic: tuple[str, ...] = argument(word_list, ())
+    keywords: tuple[str, ...] = argument(word_list, ())
+    describe: tuple[str, ...] = argument(read_samples, ())
+    strategy: str = argument(one_of(*STRATEGIES), "best-first")
+    scope: str = argument(one_of("web", "site"), "web")
+    keep: str | None = argument(one_of("topic", "all"))
+
+    @property
+    def names_a_topic(self) -> bool:
+        return bool(self.topic or self.keywords or self.describe)
+
+    @property
+    def keeps_all(self) -> bool:
+        return self.keep == "all" if self.keep else not self.names_a_topic
+
+    def to_save(self, given: Mapping[str, str]) -> dict[str, str]:
+        return super().to_save(given) | ({"describe": _BETWEEN_SAMPLES.join(self.describe)} if self.describe else {})

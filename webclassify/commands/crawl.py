@@ -1,0 +1,57 @@
+"""``scrapy crawl``, with a plain message and a non-zero exit status for what the user can put right."""
+
+import argparse
+import asyncio
+import logging
+import sys
+from collections import Counter
+from typing import Any
+
+from scrapy.commands import crawl
+from scrapy.exceptions import UsageError
+from scrapy.settings import SETTINGS_PRIORITIES
+
+from webclassify.errors import UserError
+from webclassify.logs import quieten_scrapy
+
+_INTERRUPTED = 130
+
+
+class Command(crawl.Command):
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        # Scrapy would silently keep the last.
+        for name, count in Counter(pair.partition("=")[0] for pair in opts.spargs).items():
+            if count > 1:
+                raise UsageError(f"Error: {name} is given {count} times. Give it once, with commas.", print_help=False)
+        super().process_options(args, opts)
+        assert self.settings is not None
+        if (self.settings.getpriority("LOG_LEVEL") or 0) <= SETTINGS_PRIORITIES["project"]:
+            quieten_scrapy()
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        try:
+            self._crawl(args, opts.spargs)
+        except UserError as error:
+            assert self.settings is not None
+            if self.settings["LOG_FILE"]:
+                logging.getLogger("webclassify").error("%s", error)
+            print(f"Error: {error}", file=sys.stderr)
+            self.exitcode = 1
+
+    def _crawl(self, args: list[str], arguments: dict[str, Any]) -> None:
+        process = self.crawler_process
+        assert process
+        spiders = process.spider_loader.list()
+        if len(args) != 1 or args[0] not in spiders:
+            stray = f" Arguments are written -a {args[1]}." if len(args) > 1 else ""
+            raise UserError(f"Name one spider: {', '.join(sorted(spiders))}.{stray}")
+        crawler = self._create_crawler(args[0])
+        started: Any = process.crawl(crawler, **arguments)
+        outcome = started if isinstance(started, asyncio.Future) else started.asFuture(asyncio.get_event_loop())
+        process.start()
+        if outcome.done() and not outcome.cancelled():
+            outcome.result()
+        if error := getattr(crawler.spider, "error", None):
+            raise error
+        if crawler.stats.get_value("finish_reason", "shutdown") == "shutdown":
+            self.exitcode = _INTERRUPTED

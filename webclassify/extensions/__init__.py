@@ -1,0 +1,1 @@
+"""Scrapy extensions that accompany a run from its start to its end."""

@@ -1,0 +1,86 @@
+"""Tell the user how the crawl is going, and what it came to."""
+
+import logging
+import time
+from typing import Any, Self
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.utils.asyncio import create_looping_call
+
+from webclassify.errors import UserError
+from webclassify.spiders.base import FrontierSpider, spider_of
+from webclassify.store.database import DatabaseUnavailableError
+from webclassify.store.progress import Progress, progress_of
+
+logger = logging.getLogger("webclassify")
+
+_SHARE_OF_TIME = 0.01  # counting a huge frontier is slow, so there the line comes less often
+_QUERY = "SELECT label, published_at, title, url FROM pages ORDER BY relevance DESC LIMIT 10"
+
+
+class Reporting:
+    def __init__(self, spider: FrontierSpider[Any], interval: float) -> None:
+        self._spider = spider
+        self._interval = interval
+        self._clock = create_looping_call(self._log_progress)
+        self._quiet_until = 0.0
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        extension = cls(spider_of(crawler), crawler.settings.getfloat("WEBCLASSIFY_PROGRESS_INTERVAL"))
+        crawler.signals.connect(extension._start, signals.spider_opened)
+        crawler.signals.connect(extension._conclude, signals.spider_closed)
+        return extension
+
+    def _start(self) -> None:
+        run = self._spider.run
+        verb = "Resuming" if run.resumed else "Starting"
+        logger.info("%s crawl %s (run %d) in %s", verb, run.crawl_name, run.id, run.database.location)
+        if self._interval:
+            self._clock.start(self._interval, now=False)
+
+    def _log_progress(self) -> None:
+        started = time.monotonic()
+        if started >= self._quiet_until and (progress := self._progress()):
+            logger.info("%s", progress_line(progress))
+            self._quiet_until = started + (time.monotonic() - started) / _SHARE_OF_TIME
+
+    def _conclude(self, reason: str) -> None:
+        if self._clock.running:
+            self._clock.stop()
+        if self._spider.error or not (progress := self._progress()):
+            return
+        if reason == "finished" and progress.failures and not progress.read:
+            self._spider.error = UserError(f"No seed could be read: {_counts(progress.failures)}.")
+            return
+        lines = [
+            f"{'Finished' if reason == 'finished' else 'Stopped'}: {progress_line(progress)}",
+            f"Labels:   {_counts(progress.labels)}",
+            f"Failures: {_counts(progress.failures)}",
+            f"Database: {self._spider.run.database.location}",
+            f"Try:      {_QUERY};",
+        ]
+        if progress.queued or reason != "finished":
+            lines.append("The same command goes on from here.")
+        logger.info("%s", "\n  ".join(lines))
+
+    def _progress(self) -> Progress | None:
+        try:
+            with self._spider.run.database.read() as connection:
+                return progress_of(connection, self._spider.run.id)
+        except DatabaseUnavailableError:
+            return None
+
+
+def progress_line(progress: Progress) -> str:
+    budget = f"/{progress.budget}" if progress.budget else ""
+    duplicates = f" ({progress.duplicates} duplicate)" if progress.duplicates else ""
+    return (
+        f"fetched {progress.fetched}{budget}, kept {progress.kept}{duplicates}, "
+        f"harvest {progress.harvest:.0%}, queue {progress.queued}"
+    )
+
+
+def _counts(counts: dict[Any, int]) -> str:
+    return ", ".join(f"{name or 'unknown'} ({count})" for name, count in counts.items()) or "none"

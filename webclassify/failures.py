@@ -1,0 +1,48 @@
+"""Why a request brought no page, in the few words that ``failures.reason`` holds."""
+
+from scrapy import exceptions
+from scrapy.exceptions import IgnoreRequest
+from scrapy.spidermiddlewares.httperror import HttpError
+
+from webclassify.errors import UserError
+
+_REASONS: dict[type[BaseException], str] = {
+    exceptions.CannotResolveHostError: "host not found",
+    exceptions.DownloadConnectionRefusedError: "connection refused",
+    exceptions.DownloadTimeoutError: "timed out",
+    exceptions.ResponseDataLossError: "reply cut short",
+    exceptions.DownloadCancelledError: "reply too large",
+    exceptions.UnsupportedURLSchemeError: "not an http(s) URL",
+}
+# Scrapy tells these apart only in its message.
+_REASONS_BY_WORDING = {
+    "robots.txt": "forbidden by robots.txt",
+    "max redirections": "too many redirects",
+    "DOWNLOAD_MAXSIZE": "reply too large",
+    "certificate": "TLS certificate not trusted",
+    "VerificationError": "TLS certificate not trusted",
+    "SSL": "TLS handshake failed",
+}
+
+
+class Postponed(IgnoreRequest):
+    """The link goes back into the queue, for a later run."""
+
+
+class AlreadyFetched(IgnoreRequest):
+    """A redirect names a page that the crawl has already."""
+
+
+def reason_for(error: BaseException) -> str:
+    if isinstance(error, HttpError):
+        return f"HTTP {error.response.status}"
+    if isinstance(error, UserError):
+        return str(error)
+    if known := _REASONS.get(type(error)):
+        return known
+    for wording, reason in _REASONS_BY_WORDING.items():
+        if wording in str(error):
+            return reason
+    if isinstance(error, exceptions.DownloadFailedError):
+        return "connection lost"
+    return str(error) if isinstance(error, IgnoreRequest) else f"unexpected {type(error).__name__}"

@@ -1,0 +1,60 @@
+"""What travels with a request, and what goes through the pipelines."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from scipy.sparse import csr_matrix
+from scrapy import Request
+
+from webclassify.dedup import Sketch
+from webclassify.focus.lead import Lead
+from webclassify.labelling import Verdict
+from webclassify.page import Page
+from webclassify.store.documents import Body
+from webclassify.store.duplicates import Original
+
+
+@dataclass
+class Visit:
+    """One lead being followed, through its redirects, its retries and the parts of a split article."""
+
+    lead: Lead
+    keys: list[int]  # of every URL that it has asked for; they are settled together
+    parts: list[Page] = field(default_factory=list)
+    bodies: list[Body] = field(default_factory=list)
+
+
+def visit_of(request: Request) -> Visit | None:
+    """None for a request that is not a spider's own, such as one for robots.txt."""
+    visit: Visit | None = request.meta.get("visit")
+    return visit
+
+
+@dataclass(repr=False)
+class PageItem:
+    """One page, article or hub. Each pipeline fills its own fields, in this order."""
+
+    visit: Visit
+    page: Page
+    fetched_at: datetime
+    # dedup
+    sketch: Sketch | None = None
+    original: Original | None = None
+    # segment
+    counts: dict[str, float] = field(default_factory=dict)
+    # vectorise
+    vector: csr_matrix | None = None
+    # label
+    verdict: Verdict | None = None
+    # judge
+    relevance: float | None = None
+    on_topic: bool | None = None
+    discarded_as: str | None = None  # why the page gets no row
+    leads: list[Lead] = field(default_factory=list)
+
+    @property
+    def is_article(self) -> bool:
+        return self.page.page_type == "topic"
+
+    def __repr__(self) -> str:
+        return f"<{self.page.page_type} page {self.page.url}>"

@@ -1,0 +1,94 @@
+"""Let a request leave only when it is its host's turn and the budget pays for it."""
+
+import asyncio
+import time
+from email.utils import parsedate_to_datetime
+from typing import Any, Self
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.robotstxt import RobotParser
+
+from webclassify.failures import Postponed
+from webclassify.items import visit_of
+from webclassify.page.urls import host_of
+from webclassify.spiders.base import FrontierSpider, spider_of
+
+_NAP_SECONDS = 0.5  # short, so that Ctrl-C need not wait out a long delay
+_LONGEST_PAUSE = 24 * 3600  # a mistyped header must not shut a host out for good
+
+
+class TurnMiddleware:
+    """Obey ``Crawl-delay`` and ``Retry-After``, which Scrapy ignores, and count requests against ``max_pages``.
+
+    Turns and budget are kept in the database, so they hold across workers and restarts. A host that asks for a
+    longer wait than ``WEBCLASSIFY_MAX_WAIT`` keeps its links queued for a later run.
+    """
+
+    def __init__(self, spider: FrontierSpider[Any], max_wait: float, agent: str) -> None:
+        self._spider = spider
+        self._max_wait = max_wait
+        self._agent = agent
+        self._crawl_delays: dict[str, float] = {}
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        settings = crawler.settings
+        agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"]
+        middleware = cls(spider_of(crawler), settings.getfloat("WEBCLASSIFY_MAX_WAIT"), agent)
+        crawler.signals.connect(middleware._note_crawl_delay, signals.robots_parsed)
+        return middleware
+
+    async def process_request(self, request: Request) -> None:
+        # Set anew each time: a redirect would keep the slot of the host that it left.
+        host = request.meta["download_slot"] = host_of(request.url)
+        if not visit_of(request):
+            return
+        while (wait := self._take_turn(host)) > 0:
+            if wait > self._max_wait or not self._spider.crawler.engine.running:
+                raise Postponed
+            await asyncio.sleep(min(wait, _NAP_SECONDS))
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if response.status in (429, 503) and (wait := retry_after(response.headers.get("Retry-After"))):
+            host = host_of(request.url)
+            with self._spider.frontier.transaction() as connection:
+                self._spider.frontier.hosts.pause(connection, host, time.time() + wait)
+            if wait > self._max_wait:
+                self._spider.logger.warning("%s asks for a pause of %d s: its links stay queued.", host, wait)
+        return response
+
+    def _take_turn(self, host: str) -> float:
+        """Take the host's turn and pay, or return the seconds still to wait."""
+        slot = self._spider.crawler.engine.downloader.slots.get(host)
+        own_delay = slot.delay if slot else 0
+        # Held back by Scrapy after taking its turn, a request would come too close to the next one.
+        if slot and (wait := slot.lastseen + own_delay - time.monotonic()) > 0:
+            return wait
+        frontier = self._spider.frontier
+        with frontier.transaction() as connection:
+            if (wait := frontier.hosts.ready_at(connection, host) - time.time()) > 0:
+                return wait
+            if not self._spider.run.spend(connection):
+                raise Postponed
+            if gap := max(own_delay, self._crawl_delays.get(host, 0)):
+                frontier.hosts.pause(connection, host, time.time() + gap)
+        return 0
+
+    def _note_crawl_delay(self, robotparser: RobotParser, request: Request) -> None:
+        if delay := robotparser.crawl_delay(self._agent):
+            host = host_of(request.url)
+            self._crawl_delays[host] = delay
+            if delay > self._max_wait:
+                self._spider.logger.warning("%s asks for %d s between requests: its links stay queued.", host, delay)
+
+
+def retry_after(header: bytes | None) -> float:
+    """The seconds that a ``Retry-After`` header asks for, as a number or a date; 0 if it cannot be read."""
+    text = (header or b"").decode("latin-1").strip()
+    try:
+        seconds = float(text) if text.isdecimal() else parsedate_to_datetime(text).timestamp() - time.time()
+    except ValueError:
+        return 0
+    return min(max(seconds, 0), _LONGEST_PAUSE)

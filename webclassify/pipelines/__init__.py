@@ -1,0 +1,1 @@
+"""Each page's way from its text to its row: dedup, segment, vectorise, label, judge, store."""

@@ -1,0 +1,64 @@
+"""Scrapy settings. Any of them can be changed with ``-s NAME=VALUE``."""
+
+from webclassify import __version__
+
+BOT_NAME = "webclassify"
+SPIDER_MODULES = ["webclassify.spiders"]
+COMMANDS_MODULE = "webclassify.commands"
+SCHEDULER = "webclassify.scheduler.FrontierScheduler"
+ITEM_PIPELINES = {
+    "webclassify.pipelines.dedup.DedupPipeline": 100,
+    "webclassify.pipelines.labelling.SegmentPipeline": 200,
+    "webclassify.pipelines.labelling.VectorisePipeline": 300,
+    "webclassify.pipelines.labelling.LabelPipeline": 400,
+    "webclassify.pipelines.judge.JudgePipeline": 500,
+    "webclassify.pipelines.store.StorePipeline": 600,
+}
+DOWNLOADER_MIDDLEWARES = {
+    "webclassify.middlewares.redirects.RedirectTargetMiddleware": 75,
+    "webclassify.middlewares.turns.TurnMiddleware": 875,
+}
+EXTENSIONS = {
+    "webclassify.extensions.membership.Membership": 100,
+    "webclassify.extensions.reporting.Reporting": 200,
+}
+
+# Polite
+USER_AGENT = f"webclassify/{__version__} (a Scrapy crawler that obeys robots.txt)"
+ROBOTSTXT_OBEY = True
+ROBOTSTXT_USER_AGENT = "webclassify"
+DOWNLOAD_DELAY = 0.5
+DOWNLOAD_DELAY_JITTER = 0
+CONCURRENT_REQUESTS_PER_DOMAIN = 4
+AUTOTHROTTLE_ENABLED = True
+AUTOTHROTTLE_START_DELAY = 0.5
+WEBCLASSIFY_MAX_WAIT = 300
+DEFAULT_REQUEST_HEADERS = {
+    "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
+    "Accept-Language": "zh-CN,zh;q=0.9,en;q=0.5",
+}
+
+# Safe
+DOWNLOAD_HANDLERS: dict[str, str | None] = {"data": None, "file": None, "ftp": None, "s3": None}
+DOWNLOAD_VERIFY_CERTIFICATES = True
+DOWNLOAD_MAXSIZE = 20 * 2**20
+DOWNLOAD_WARNSIZE = 0
+DOWNLOAD_TIMEOUT = 30
+REDIRECT_MAX_TIMES = 10
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+
+# Lean
+CONCURRENT_ITEMS = 1  # a reply yields one item
+METAREFRESH_ENABLED = False  # it would decode each page a second time; the spiders follow refreshes
+WARN_ON_GENERATOR_RETURN_VALUE = False
+
+# Output
+FEED_EXPORT_ENCODING = "utf-8"
+LOG_LEVEL = "INFO"
+LOG_FORMAT = "%(asctime)s %(levelname)s: %(message)s"
+LOGSTATS_INTERVAL = 0
+STATS_DUMP = False
+RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"
+WEBCLASSIFY_PROGRESS_INTERVAL = 5
+WEBCLASSIFY_WEIGHTS: str | None = None

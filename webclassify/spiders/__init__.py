@@ -1,0 +1,1 @@
+"""The spiders: thin adapters between Scrapy and the rest."""

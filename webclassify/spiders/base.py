@@ -1,0 +1,205 @@
+"""What the spiders share: a run in the database, and the way from a lead to an item."""
+
+import math
+from collections.abc import AsyncIterator, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Generic, Self
+
+import sqlalchemy as sa
+from scrapy import Request, Spider, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+from scrapy.utils.defer import deferred_from_coro
+from twisted.python.failure import Failure
+
+from webclassify.actions.crawls import Arguments, plan_crawl
+from webclassify.actions.models import open_model
+from webclassify.errors import UserError
+from webclassify.failures import AlreadyFetched, Postponed, reason_for
+from webclassify.focus.lead import Lead
+from webclassify.items import PageItem, Visit, visit_of
+from webclassify.page import Boilerplate, UnreadablePageError, join_parts, read_page
+from webclassify.page.urls import url_key
+from webclassify.store.database import DatabaseUnavailableError
+from webclassify.store.documents import Body
+from webclassify.store.duplicates import require_scheme
+from webclassify.store.frontier import Frontier
+from webclassify.store.tables.base import now
+
+SEED_PRIORITY = 1e6
+MAX_PARTS = 100
+
+
+class FrontierSpider(Spider, Generic[Arguments]):
+    """A spider whose links live in the database's frontier.
+
+    A subclass names its ``arguments_class`` and decides in ``judge`` what is kept and followed.
+    """
+
+    arguments_class: type[Arguments]
+    # The scheduler waits for a busy host rather than fetch a link worth less than this share of that host's best.
+    worth_waiting_below: float | None = None
+
+    def __init__(self, _job: str | None = None, _version: str | None = None, **given: object) -> None:
+        """Check the arguments, before anything is written. ``_job`` and ``_version`` come from scrapyd."""
+        super().__init__()
+        self.plan = plan_crawl(self.name, self.arguments_class, {name: str(value) for name, value in given.items()})
+        self.arguments = self.plan.arguments
+        self.model = open_model(self.arguments.model, self.plan.db)
+        self.boilerplate = Boilerplate()
+        self.error: UserError | None = None
+        self.scheduled_from_frontier = False
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        if weights := crawler.settings.get("WEBCLASSIFY_WEIGHTS"):
+            spider.model = spider.model.with_weights(Path(weights))
+        spider._join()
+        crawler.signals.connect(spider._item_failed, signals.item_error)
+        crawler.signals.connect(spider._callback_failed, signals.spider_error)
+        return spider
+
+    def _join(self) -> None:
+        self.run = self.plan.join()
+        self.frontier = Frontier(self.run)
+        with self.frontier.transaction() as connection:
+            require_scheme(connection)
+            self.frontier.reclaim(connection)
+            self.restore(self.run.load_state(connection))
+            self._seeds = self.frontier.revisit(connection, self.seed_leads())
+
+    # What a subclass decides
+
+    def restore(self, state: dict[str, Any]) -> None:
+        """Take back what was saved with ``run.save_state``."""
+
+    def seed_leads(self) -> list[Lead]:
+        return [Lead(url, url_key(url), SEED_PRIORITY) for url in self.arguments.seeds]
+
+    def in_scope(self, url: str) -> bool:
+        return True
+
+    def judge(self, item: PageItem) -> None:
+        """Given a labelled page, set its ``leads``, and ``discarded_as`` unless it is to be stored."""
+        raise NotImplementedError
+
+    def save_more(self, connection: sa.Connection, item: PageItem, document_id: int | None) -> None:
+        """Write whatever must be committed together with the page."""
+
+    # From leads to requests
+
+    async def start(self) -> AsyncIterator[Request]:
+        if not self.scheduled_from_frontier:
+            for lead in self._seeds:
+                yield self.request_for(lead)
+
+    def queue(self, connection: sa.Connection, leads: Sequence[Lead]) -> list[Lead]:
+        """Put the leads that are within Scrapy's limits into the frontier, and return the new ones."""
+        max_depth = self.settings.getint("DEPTH_LIMIT") or math.inf
+        max_length = self.settings.getint("URLLENGTH_LIMIT") or math.inf
+        near = [lead for lead in leads if lead.depth <= max_depth]
+        too_long = [lead for lead in near if len(lead.url) > max_length]
+        self.frontier.refuse(connection, too_long, f"URL longer than {max_length} characters")
+        return self.frontier.add(connection, [lead for lead in near if len(lead.url) <= max_length])
+
+    def announce(self, new_leads: Sequence[Lead]) -> None:
+        """Another scheduler does not read the frontier, and must be given a request for each new link."""
+        if not self.scheduled_from_frontier:
+            for lead in new_leads:
+                self.crawler.engine.crawl(self.request_for(lead))
+
+    def request_for(self, lead: Lead) -> Request:
+        return Request(
+            lead.url,
+            callback=self.parse,
+            errback=self.download_failed,
+            priority=round(1000 * lead.priority),
+            dont_filter=True,  # the frontier has done that
+            meta={"visit": Visit(lead, [lead.key]), "depth": lead.depth},
+        )
+
+    # From replies to items
+
+    def parse(self, response: Response, **_: Any) -> Iterator[Request | PageItem]:
+        assert response.request
+        visit: Visit = response.meta["visit"]
+        body = Body(response.url, (response.headers.get("Content-Type") or b"").decode("latin-1"), response.body)
+        try:
+            page = read_page(
+                body.data, body.url, content_type=body.content_type, fetched_at=now(), boilerplate=self.boilerplate
+            )
+            if page.not_found:
+                raise UnreadablePageError("soft 404")
+        except UnreadablePageError as error:
+            yield from self._cut_short(response.request, visit, error)
+            return
+        visit.parts.append(page)
+        visit.bodies.append(body)
+        following = page.next_part_url
+        is_whole_so_far = not visit.parts[0].first_part_url
+        if following and is_whole_so_far and url_key(following) not in visit.keys and len(visit.parts) < MAX_PARTS:
+            request = self.request_for(replace(visit.lead, url=following))
+            request.meta["visit"] = visit
+            yield request
+        else:
+            yield self._item(visit)
+
+    def download_failed(self, failure: Failure) -> Iterator[PageItem]:
+        request: Request = failure.request  # type: ignore[attr-defined]
+        assert failure.value is not None
+        yield from self._cut_short(request, request.meta["visit"], failure.value)
+
+    def _cut_short(self, request: Request, visit: Visit, error: BaseException) -> Iterator[PageItem]:
+        """A missing later part does not cost the parts that came."""
+        if visit.parts and not isinstance(error, Postponed | DatabaseUnavailableError):
+            if not isinstance(error, AlreadyFetched) and (key := url_key(request.url)) in visit.keys[1:]:
+                visit.keys.remove(key)
+                self.give_up(Visit(replace(visit.lead, url=request.url, key=key), [key]), error)
+            yield self._item(visit)
+        else:
+            self.give_up(visit, error)
+
+    def _item(self, visit: Visit) -> PageItem:
+        return PageItem(visit, join_parts(visit.parts) if len(visit.parts) > 1 else visit.parts[0], now())
+
+    # When something goes wrong
+
+    def give_up(self, visit: Visit, error: BaseException) -> None:
+        """End a visit that brought no page."""
+        if isinstance(error, DatabaseUnavailableError):
+            self.abort(error)
+            return
+        with self.frontier.transaction() as connection:
+            if isinstance(error, Postponed):
+                self.frontier.release(connection, visit.keys)
+                return
+            self.frontier.finish_aliases(connection, visit.keys)
+            if not isinstance(error, AlreadyFetched):
+                reason = reason_for(error)
+                self.frontier.fail(connection, visit.lead.key, reason)
+                self.crawler.stats.inc_value(f"webclassify/failures/{reason}")
+                self.logger.debug("Gave up on %s: %s", visit.lead.url, reason)
+
+    def abort(self, error: UserError) -> None:
+        """Stop the crawl, resumably, with a message and a non-zero exit status."""
+        if not self.error:
+            self.error = error
+            deferred_from_coro(self.crawler.engine.close_spider_async(reason="error"))
+
+    def _item_failed(self, item: Any, failure: Failure) -> None:
+        if isinstance(item, PageItem) and failure.value:
+            self.give_up(item.visit, failure.value)
+
+    def _callback_failed(self, failure: Failure, response: Any) -> None:
+        if response is not None and failure.value and (visit := visit_of(response.request)):
+            self.give_up(visit, failure.value)
+
+
+def spider_of(crawler: Crawler) -> FrontierSpider[Any]:
+    """For components that serve these spiders, and stay out of the way of others, as in ``scrapy shell``."""
+    if not isinstance(crawler.spider, FrontierSpider):
+        raise NotConfigured
+    return crawler.spider
