@@ -1,30 +1,32 @@
 """``webclassify extract``."""
 
 import sys
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from webclassify.cli.output import as_plain_text, for_a_person, print_json
+from webclassify.cli.output import as_plain_text, for_a_person, print_json, print_rows
 from webclassify.errors import UserError
 
 app = typer.Typer()
 
-_FIELDS = ("title", "page_type", "published_at", "source", "author", "summary", "text")
+_EXCERPT = 40
 
 
 @app.command()
 def extract(
     files: Annotated[list[Path], typer.Argument(help="Saved HTML pages, in any encoding.", metavar="FILE...")],
     url: Annotated[str, typer.Option(help="Where the page came from, to resolve its relative links.")] = "",
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Show each block, and why it was kept or dropped.")
+    ] = False,
 ) -> None:
     """Print the headline, date, main text and type of saved pages.
 
-    Example: webclassify extract notice.html
+    Example: webclassify extract notice.html --explain
     """
-    from webclassify.actions.extract import extract_file
+    from webclassify.actions.extract import describe, explanation, extract_file
 
     failed = False
     for path in files:
@@ -34,10 +36,25 @@ def extract(
             print(f"Error: {error}", file=sys.stderr)
             failed = True
             continue
-        row: dict[str, Any] = {"file": str(path)} | {name: getattr(page, name) for name in _FIELDS}
+        row = {"file": str(path)} | describe(page) | (explanation(page) if explain else {})
         if for_a_person():
-            print("\n".join(f"{name}: {as_plain_text(value)}" for name, value in row.items() if value), end="\n\n")
+            _show(row)
         else:
-            print_json(row | {"media": [asdict(media) for media in page.media]})
+            print_json(row)
     if failed:
         raise typer.Exit(1)
+
+
+def _show(row: dict[str, Any]) -> None:
+    for name in ("file", "title", "page_type", "published_at", "source", "author"):
+        if row[name]:
+            print(f"{name}: {as_plain_text(row[name])}")
+    for medium in row["media"]:
+        print(as_plain_text(f"{medium['kind']}: {medium['url']} {medium['name']}"))
+    if "blocks" not in row:
+        print(f"\n{as_plain_text(row['text'])}\n")
+        return
+    weights = ", ".join(f"{name} {weight:+.1f}" for name, weight in row["evidence"].items() if weight)
+    print(f"evidence (a topic page if the sum is positive): {weights}\n")
+    blocks = [block | {"text": " ".join(block["text"].split())[:_EXCERPT]} for block in row["blocks"]]
+    print_rows(blocks, ("verdict", "kind", "heading", "text"))

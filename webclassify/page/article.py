@@ -3,11 +3,10 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
 from webclassify.page import byline, rules
 from webclassify.page.content import is_prose, main_boxes, main_lines
-from webclassify.page.headline import declared_headline, headline_above
+from webclassify.page.headline import declared_headline, headline_above, rejoin_headline
 from webclassify.page.layout import Layout, Line
 from webclassify.page.metadata import Metadata
 from webclassify.page.noise import mark_noise
@@ -24,7 +23,7 @@ class Article:
     attached: list[Line]  # those of them that may link to its attachments
     head: list[str]  # short lines of facts around the headline
     foot: list[str]  # and around the end of the text
-    dateline: str | None
+    dateline: str | None  # the date in ``head``, if it is given in full
     evidence: dict[str, float]  # feature times weight: the page is a topic page when the sum is positive
 
     @property
@@ -32,13 +31,16 @@ class Article:
         return sum(self.evidence.values()) > 0
 
 
-def find_article(layout: Layout, metadata: Metadata, repeated: Collection[Line], now: datetime | None) -> Article:
+def find_article(layout: Layout, metadata: Metadata, repeated: Collection[Line]) -> Article:
     """Return the likeliest article, even on a hub: ``is_topic`` tells."""
     lines = layout.lines
     headline = declared_headline(lines, metadata)
+    if headline is not None:
+        rejoin_headline(lines, headline, metadata)
     mark_noise(layout, headline)
     boxes = main_boxes(layout, headline, repeated, thread=is_thread(layout, metadata, headline))
-    kept = main_lines(layout, boxes, headline)
+    noise = [line.noise for line in lines]
+    kept = main_lines(layout, boxes, headline, repeated)
     if len(boxes) > 1:  # replies quote each other
         kept = sorted({lines[index].text or index: index for index in reversed(kept)}.values())
     if kept and not _heads(lines, headline, kept):
@@ -55,7 +57,7 @@ def find_article(layout: Layout, metadata: Metadata, repeated: Collection[Line],
         _attachment_lines(lines[end : end + _NEARBY] if end else ()),
         head,
         foot,
-        byline.dateline(head, now),
+        byline.dateline(head, None),
         {},
     )
     between = lines[headline + 1 : start] if headline is not None else []
@@ -63,6 +65,9 @@ def find_article(layout: Layout, metadata: Metadata, repeated: Collection[Line],
         article, lines, between, [line for box in boxes for line in lines[max(start, box.start) : box.end]], metadata
     )
     article.evidence = {name: weight * features[name] for name, weight in rules.PAGE_TYPE_WEIGHTS.items()}
+    if not article.is_topic:
+        for line, own in zip(lines, noise, strict=True):
+            line.noise = own  # what is "related" to an article that is none may be the hub's own list
     return article
 
 
@@ -109,7 +114,7 @@ def _features(
         "bias": 1.0,
         "prose": min(1.0, math.log1p(prose / 20) / math.log1p(20)),
         "headline": min(1.0, article.headline.size / 12) if article.headline else 0.0,
-        "dateline": float(article.dateline is not None),
+        "dateline": float(bool(article.dateline) or byline.has_recent_dateline(article.head)),
         "declared": float("articletitle" in metadata.values),
         "attachment": float(attached),
         "far": min(1.0, len(crossed[2:]) / 6),

@@ -20,8 +20,13 @@ def cut_blocks(
     for box in reversed(layout.boxes):
         lists[box] = box if box.anchors >= _LIST_ANCHORS else lists.get(box.parent, box)
 
+    root = layout.boxes[-1] if layout.boxes else None
+
     def place(line: Line) -> tuple[Box | None, str | None]:
-        return (None, None) if line in article else (lists[line.box], line.box.inherited or line.noise)
+        if line in article:
+            return None, None
+        noise = line.box.inherited or line.noise
+        return (root if noise == "teaser" else lists[line.box]), noise
 
     blocks: list[tuple[Block, list[Line]]] = []
     for (where, noise), run in groupby(layout.lines, place):
@@ -61,6 +66,8 @@ def _block(lines: list[Line], noise: str | None, repeated: Collection[Line]) -> 
     size, linked = sum([line.size for line in body]), sum([line.linked for line in body])
     anchors = sum([reference.tag == "a" for line in body for reference in line.references])
     is_list = anchors > 0 and (linked >= 0.25 * size or size < 30 * anchors)
+    if noise == "teaser" or (noise == "hidden" and is_list):  # lists with excerpts, and lists behind tabs
+        is_list, noise = True, None
     if not noise and is_list and anchors > 2 and 0 < size < _MENU_ANCHOR_SIZE * anchors and not heading:
         noise = "navigation"
     if not noise and repeated and size and not is_list and all(line in repeated for line in body if line.size):

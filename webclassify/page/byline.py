@@ -18,6 +18,8 @@ _SOURCE = re.compile(rf"(?:来源|來源|出处|稿源){_VALUE}")
 _AUTHOR = re.compile(rf"(?:作者|记者|記者|撰稿人?){_VALUE}")
 _FACT = re.compile(r"[\d:：月天刚]")
 _DATE_FIRST = re.compile(r"\s*(?:\d{4}\D\d\d?\D\d|\w+ \d\d?, \d{4}).{0,12}\s*$")
+_RECENT = re.compile(r"[:：前天]|ago")
+_ANY_DAY = datetime(2000, 12, 31)
 _LONGEST = 70
 _REACH = 10
 
@@ -53,21 +55,21 @@ def _is_row(line: Line) -> bool:
 def dateline(texts: Sequence[str], now: datetime | None) -> str | None:
     """The date that is labelled as that of publication, or else the first."""
     labelled = [text[found.end() :] for text in texts if (found := _PUBLISHED.search(text))]
-    plain = [text for text in texts if not _OTHER_DATE.search(text)]
-    for text in labelled:
-        if date := find_date(text, now):
-            return date
-    for clock in (None, now) if now else (None,):
-        for text in plain:
-            if "，" not in text and (date := find_date(text, clock)):
-                return date
-    return None
+    plain = [text for text in texts if "，" not in text and not _OTHER_DATE.search(text)]
+    return next(filter(None, (find_date(text, now) for text in labelled + plain)), None)
 
 
-def published_at(shown: str | None, foot: Sequence[str], metadata: Metadata, url: str) -> str | None:
-    """Trust what readers are shown under the headline, then meta tags, the URL, and a date under the text."""
+def has_recent_dateline(texts: Sequence[str]) -> bool:
+    """Whether there is one such as 昨天 or 03-05 14:30. A bare 03-05 does not count: lists are full of those."""
+    return dateline([text for text in texts if _RECENT.search(text)], _ANY_DAY) is not None
+
+
+def fallback_date(
+    head: Sequence[str], foot: Sequence[str], metadata: Metadata, url: str, now: datetime | None
+) -> str | None:
+    """With no full date by the headline, trust meta tags, the URL, a date such as 昨天, and a date under the text."""
     declared = (find_date(metadata.values[name]) for name in names.PUBLISHED if name in metadata.values)
-    return shown or next(filter(None, declared), None) or date_in_url(url) or dateline(foot, None)
+    return next(filter(None, declared), None) or date_in_url(url) or dateline(head, now) or dateline(foot, None)
 
 
 def source_and_author(texts: Sequence[str], metadata: Metadata) -> tuple[str | None, str | None]:

@@ -57,6 +57,8 @@ def _best_box(layout: Layout, headline: int | None, repeated: Collection[Line]) 
     crossed = 0.0
     for index, line in enumerate(lines):
         worth = _worth(line)
+        if headline is not None and 0 < index - headline < 4 and not line.size and _is_picture(line):
+            worth = rules.ATTACHMENT
         if worth > 0 and line in repeated:
             worth *= rules.REPEATED
         if worth > 0 and headline is not None and index <= headline:
@@ -104,6 +106,10 @@ def _worth(line: Line) -> float:
     return max(plain * (1.0 if _SENTENCE.search(line.text) else rules.UNPUNCTUATED) - rules.LINE_COST, plain / 10)
 
 
+def _is_picture(line: Line) -> bool:
+    return all(reference.tag != "a" for reference in line.references)
+
+
 def _widened(layout: Layout, best: Box, headline: int | None) -> Box:
     """A paragraph that outweighs the lines around it is only one of them, and a brief notice begins at its headline."""
     while best.parent and (best.tag in ("p", "tr") or (best.end - best.start == 1 and _has_twin(layout, best))):
@@ -149,7 +155,7 @@ def _may_be_post(peer: Box, box: Box) -> bool:
     return apart and peer.inherited in (box.inherited, "comments") and peer.score > -rules.LINE_COST * 3
 
 
-def main_lines(layout: Layout, boxes: Sequence[Box], headline: int | None) -> list[int]:
+def main_lines(layout: Layout, boxes: Sequence[Box], headline: int | None, repeated: Collection[Line]) -> list[int]:
     """The indexes of the article's lines in ``boxes``. The lines left out are given their reason as ``noise``."""
     lines = layout.lines
     inside: dict[Box | None, str | None] = dict.fromkeys(boxes)
@@ -160,6 +166,8 @@ def main_lines(layout: Layout, boxes: Sequence[Box], headline: int | None) -> li
     held = [index for index, line in enumerate(lines) if line.box in inside]
     for index in held:
         lines[index].noise = lines[index].noise or inside[lines[index].box]
+    if repeated:
+        _mark_boilerplate([lines[index] for index in held], repeated)
     held = _between_headline_and_close(lines, held, headline)
     for edge in (held, held[::-1]):
         for index in edge:
@@ -173,6 +181,29 @@ def main_lines(layout: Layout, boxes: Sequence[Box], headline: int | None) -> li
             else:
                 break
     return [index for index in held if not lines[index].noise]
+
+
+def _mark_boilerplate(lines: Sequence[Line], repeated: Collection[Line]) -> None:
+    """Drop what the site appends to every article in a box of its own. Stock sentences of the text itself stay."""
+    own = [line for line in lines if line not in repeated and not line.noise and is_prose(line)]
+    if sum(line.size for line in own) < 5 * rules.BRIEF:
+        return
+    homes = {"", *map(_home, own)}
+    for line in lines:
+        if line in repeated and _home(line) not in homes:
+            line.noise = line.noise or "boilerplate"
+
+
+def _home(line: Line) -> str:
+    """The name of the nearest box around a line that the site's template, not its editor, is likely to have made."""
+    box: Box | None = line.box
+    for _ in range(_POST_DEPTH):
+        if not box or box.tag == "tr":
+            break
+        if box.tag == "div" and box.name.strip():
+            return box.name
+        box = box.parent
+    return ""
 
 
 def _between_headline_and_close(lines: Sequence[Line], held: list[int], headline: int | None) -> list[int]:

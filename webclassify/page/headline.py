@@ -39,7 +39,7 @@ def declared_headline(lines: Sequence[Line], metadata: Metadata) -> int | None:
             continue
         if own in everything:
             share = min(len(own) / max(likeliest, 1), 1.1)
-            if any(title.startswith(own) for title in declared):
+            if any(title.startswith(own) or (len(own) > 9 and title.endswith(own)) for title in declared):
                 share += 0.25
         elif line.box.tag in HEADINGS and len(own) > 3:
             share = 0.9 * _overlap(own, everything) * min(len(own) / max(likeliest, 1), 1.0)
@@ -51,6 +51,25 @@ def declared_headline(lines: Sequence[Line], metadata: Metadata) -> int | None:
     return best
 
 
+def rejoin_headline(lines: Sequence[Line], index: int, metadata: Metadata) -> None:
+    """Give ``lines[index]`` the rest of a headline that is set on several lines, as official titles are."""
+    title, line = letters(plain_title(metadata)), lines[index]
+    for step in (-1, 1):
+        at = index + step
+        while 0 <= at < len(lines) and letters(lines[at].text[:_LONGEST]) and len(lines[at].text) < _LONGEST:
+            first, second = (lines[at].text, line.text)[::-step]
+            if letters(first + second) not in title or lines[at].linked or _style(lines[at]) != _style(line):
+                break
+            line.text = first + " " * (first[-1].isascii() and second[0].isascii()) + second
+            line.size += lines[at].size
+            lines[at].text, lines[at].size, lines[at].linked = "", 0.0, 0.0
+            at += step
+
+
+def _style(line: Line) -> tuple[object, ...]:
+    return line.box.parent, line.box.tag, line.box.name
+
+
 def headline_above(lines: Sequence[Line], start: int) -> int | None:
     """The index of the most prominent line just above the text that begins at ``start``, or at its top."""
     best, best_score = None, 0.0
@@ -58,8 +77,14 @@ def headline_above(lines: Sequence[Line], start: int) -> int | None:
         line = lines[index]
         if line.noise or not 3 < line.size < 80 or line.text.endswith(("。", "：", ":")):
             continue
-        if not (score := prominence(line)) or rules.BYLINE.search(line.text):
+        over_byline = (
+            index + 1 < len(lines) and lines[index + 1].size < 70 and rules.BYLINE.search(lines[index + 1].text)
+        )
+        score = prominence(line) + (0.25 if over_byline else 0.0)
+        if not score or rules.BYLINE.search(line.text):
             continue
+        if rules.SITE_NAME.fullmatch(line.text):
+            score -= 0.2
         score += min(line.size, 15) / 50 - 0.3 * line.mostly_links
         score -= 0.04 * (start - index) if index < start else 0.15 * (index - start + 1)
         if score > best_score:

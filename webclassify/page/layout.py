@@ -27,6 +27,7 @@ _LONGEST_NAME = 200
 _LONGEST_CELL = 300  # a row with more in one cell lays the page out; it is no row of data
 
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|font-size\s*:\s*0(?:px)?\s*(?:;|$)", re.IGNORECASE)
+_ROW_DATE = re.compile(r"(?:^|[ \t\[(])\d{4}[-/.]\d\d?[-/.]\d\d?[])]?$|\D\d{4}-\d\d-\d\d$")
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _NOISE_NAME = re.compile("|".join(f"(?P<{noise}>{words})" for noise, words in rules.NOISE_NAMES.items()))
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\ufeff]")
@@ -45,6 +46,8 @@ class Box:
     noise: str | None = None  # what its own markup says
     end: int = 0
     anchors: int = 0
+    cells: int = 0  # of a row: how many it has
+    column: int = 0  # of a cell: how many come before it
     score: float = 0.0
     inherited: str | None = None  # the noise of the outermost marked box around it, or its own
 
@@ -72,13 +75,14 @@ class Line:
     noise: str | None = None
     opens_section: bool = False  # it is the heading of noise, such as 网友评论
     mostly_links: bool = field(init=False)
-    attaches: bool = False  # it links to an attachment
+    attaches: bool = False  # it links to an attachment, and is not a dated row of a list of documents
 
     def __post_init__(self) -> None:
         self.mostly_links = self.linked > rules.LINK_LINE * self.size
         for link in self.references:
             if link.tag == "a" and is_attachment(link.attributes.get("href") or "", link.text):
-                link.is_attachment = self.attaches = True
+                link.is_attachment = True
+                self.attaches = not _ROW_DATE.search(self.text)
 
 
 @dataclass(slots=True)
@@ -187,7 +191,10 @@ class _Walk:
                 noise = noise or "hidden"
         if tag == "pre":
             self._preformatted += 1
-        self._box = Box(tag, name, self._box, len(self._layout.lines), noise)
+        parent, self._box = self._box, Box(tag, name, self._box, len(self._layout.lines), noise)
+        if parent.tag == "tr":
+            self._box.column = parent.cells
+            parent.cells += 1
 
     def _close_box(self) -> None:
         if self._pieces or self._references:
@@ -244,12 +251,16 @@ class _Walk:
             if boxes[first].end - boxes[first].start > 1:
                 return
         cells = lines[row.start :]
-        if any(cell.size > _LONGEST_CELL for cell in cells):
+        if any(cell.size > _LONGEST_CELL or cell.box is row for cell in cells):
             return
+        texts = [""] * row.cells
+        for cell in boxes[first:]:
+            if cell.parent is row:
+                texts[cell.column] = lines[cell.start].text
         del boxes[first:]
         lines[row.start :] = [
             Line(
-                "\t".join(cell.text for cell in cells if cell.text),
+                "\t".join(texts).rstrip(),
                 row,
                 sum(cell.size for cell in cells),
                 sum(cell.linked for cell in cells),

@@ -11,6 +11,7 @@ from webclassify.page.urls import Resolver, normalise_url
 _PAGER_ANCHOR = re.compile(
     r"\W*(?:第? ?\d{1,3} ?[页頁]?|[上下]一?[页頁]|[首尾末][页頁]|(?:next|prev|previous)(?: page)?)\W*", re.I
 )
+_FIRST_PAGE = re.compile(r"\W*(?:第? ?1 ?[页頁]?|[首上]一?[页頁])\W*")
 _PAGE_PARAMETER = re.compile(r"(?<=[?&])(?:page|pageno|pageindex|pagenum|pn)=(\d{1,3})(?:&|$)", re.IGNORECASE)
 _PAGE_SUFFIX = re.compile(r"(?<=\w)[_-](\d{1,2})(?=\.[a-z]+$|/?$)|(?<=\.html)/(\d{1,2})$")
 _TITLE_SUFFIX = re.compile(r"\s*[(（]\d{1,2}[)）]$")
@@ -21,22 +22,22 @@ def find_parts(url: str, lines: Sequence[Line], resolve: Resolver) -> tuple[set[
 
     A part is linked from a pager in ``lines``, and its URL differs from this one by a page number alone.
     """
-    pager = [
-        target
+    pager = {
+        target: reference.text
         for line in lines
         for reference in line.references
-        if _PAGER_ANCHOR.fullmatch(reference.text) and (target := resolve(reference.attributes.get("href") or ""))
-    ]
+        if _PAGER_ANCHOR.fullmatch(reference.text[:40]) and (target := resolve(reference.attributes.get("href") or ""))
+    }
     if not pager:
         return set(), None, None
     stem, own = _numbered(url)
     parts = {number: target for target in pager for its, number in [_numbered(target)] if its == stem and number != own}
-    if not parts:
-        return set(), None, None
-    following = min((number for number in parts if number > own), default=None)
-    lowest = min(parts)
-    first = None if lowest > own or (own <= 1 and lowest != 0) else parts[lowest] if lowest <= 1 else stem
-    return set(parts.values()), None if following is None else parts[following], first
+    if own == 0 and 1 in parts and _FIRST_PAGE.fullmatch(pager[parts[1]]):
+        own = 1  # another address of this very page
+    later = [parts[number] for number in sorted(parts) if number > own]
+    earlier = [number for number in sorted(parts) if number < own]
+    first = None if not earlier else parts[earlier[0]] if earlier[0] <= 1 else stem
+    return set(parts.values()), later[0] if later else None, first
 
 
 def _numbered(url: str) -> tuple[str, int]:

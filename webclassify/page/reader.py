@@ -1,7 +1,6 @@
 """The steps from bytes to a ``Page``, in order."""
 
 import re
-from collections.abc import Sequence
 from datetime import datetime
 
 from webclassify.page import byline, rules
@@ -10,7 +9,7 @@ from webclassify.page.blocks import cut_blocks, text_of
 from webclassify.page.boilerplate import Boilerplate
 from webclassify.page.decoding import decode
 from webclassify.page.headline import plain_title
-from webclassify.page.layout import HEADINGS, Line, lay_out
+from webclassify.page.layout import HEADINGS, lay_out
 from webclassify.page.links import collect_links
 from webclassify.page.media import collect_media
 from webclassify.page.metadata import Metadata, read_metadata
@@ -20,6 +19,7 @@ from webclassify.page.summary import summarise
 from webclassify.page.tree import parse
 from webclassify.page.urls import Resolver, host_of
 
+_HTML_TAG = re.compile(r"^\s*(?:<[?!][^>]*>\s*)*<(?:html|head|body|meta|title|div|p|table|script)\b", re.IGNORECASE)
 _CONTROLS = re.compile("[\x01-\x08\x0e-\x1a]")
 
 
@@ -36,7 +36,7 @@ def read_page(
     Without ``url`` only absolute links are kept, and without ``fetched_at`` a date such as 昨天 is unknown.
     """
     markup, encoding = decode(body, content_type)
-    if markup.startswith("%PDF-") or len(_CONTROLS.findall(markup, 0, 1000)) > 20:
+    if not _is_html(markup, content_type):
         raise UnreadablePageError("not HTML")
     tree = parse(markup)
     metadata, layout = read_metadata(tree), lay_out(tree)
@@ -45,37 +45,46 @@ def read_page(
         resolve = Resolver(resolve(metadata.base) or url, encoding)
 
     repeated = boilerplate.repeated(host_of(url), metadata.title, layout.lines) if boilerplate else set()
-    article = find_article(layout, metadata, repeated, fetched_at)
+    article = find_article(layout, metadata, repeated)
     topic = article.is_topic
 
     page = Page(url, encoding, "topic" if topic else "hub", evidence=article.evidence)
     page.title = " ".join(article.headline.text.split()) if topic and article.headline else plain_title(metadata)
     page.noindex, page.nofollow = metadata.forbids("noindex"), metadata.forbids("nofollow")
     page.refresh_url = resolve(metadata.refresh) if metadata.refresh else None
-    page.not_found = _is_error_page(page.title, article.lines)
+    page.not_found = _is_error_page(page.title, article)
     blocks = cut_blocks(layout, set(article.lines) if topic else (), page.title, repeated)
     page.blocks = [block for block, _ in blocks]
     page.links = collect_links((own for _, own in blocks), resolve)
     meta = " ".join(filter(None, map(metadata.values.get, ("keywords", "description"))))
     page.fields = {"title": page.title, "meta": meta, "headings": "", "emphasis": "", "body": ""}
     if topic:
-        _fill_topic(page, article, metadata, resolve)
+        _fill_topic(page, article, metadata, resolve, fetched_at)
     else:
         _fill_hub(page)
     return page
 
 
+def _is_html(markup: str, content_type: str) -> bool:
+    """Servers send images as text/html and pages as application/octet-stream, so the content has the first word."""
+    if markup.startswith(("%PDF-", "{\\rtf")) or len(_CONTROLS.findall(markup, 0, 1000)) > 20:
+        return False
+    return not content_type or "html" in content_type.lower() or _HTML_TAG.search(markup, 0, 1000) is not None
+
+
 def _fill_hub(page: Page) -> None:
-    for block in page.blocks:
-        block.main = block.kind == "links" and block.noise in (None, "teaser")
+    lists = [block for block in page.blocks if block.kind == "links"]
+    own = [block for block in lists if not block.noise]
+    for block in own or [block for block in lists if block.noise != "footer"]:  # a site map is all navigation
+        block.main = True
     page.fields["headings"] = "\n".join(block.heading for block in page.blocks if block.main and block.heading)
     page.fields["body"] = "\n".join(link.anchor for link in page.links if page.blocks[link.block].main)
 
 
-def _fill_topic(page: Page, article: Article, metadata: Metadata, resolve: Resolver) -> None:
+def _fill_topic(page: Page, article: Article, metadata: Metadata, resolve: Resolver, now: datetime | None) -> None:
     page.text = text_of(article.lines)
     page.summary = summarise(page.title, page.text)
-    page.published_at = byline.published_at(article.dateline, article.foot, metadata, page.url)
+    page.published_at = article.dateline or byline.fallback_date(article.head, article.foot, metadata, page.url, now)
     page.source, page.author = byline.source_and_author(article.head + article.foot, metadata)
     page.media = collect_media(article.lines, article.attached, resolve)
     page.fields["headings"] = text_of([line for line in article.lines if line.box.tag in HEADINGS])
@@ -88,7 +97,8 @@ def _fill_topic(page: Page, article: Article, metadata: Metadata, resolve: Resol
             link.kind = "part"
 
 
-def _is_error_page(title: str, article: Sequence[Line]) -> bool:
-    if sum(line.size for line in article) > rules.NOT_FOUND_SIZE:
+def _is_error_page(title: str, article: Article) -> bool:
+    if article.dateline or sum(line.size for line in article.lines) > rules.NOT_FOUND_SIZE:
         return False
-    return any(rules.NOT_FOUND.search(text) for text in (title, *(line.text for line in article[:2])))
+    opening = [line.text for line in (article.headline, *article.lines[:2]) if line]
+    return any(map(rules.NOT_FOUND.search, [title, *opening]))

@@ -56,7 +56,8 @@ NOISE_PHRASES = {
     "navigation": r"第 ?\d+ ?[页頁].{0,3}共 ?\d+ ?[页頁]|共 ?\d+ ?[页頁条].{0,9}[页頁]",
     "share": r"扫一扫|打印本[页文]|打印此页|打印[]】]|关闭窗口|关闭本页",
     "controls": "|".join(
-        rf"{counted}(?:次数|量|数|率)? ?[:：] ?(?:\d|次|$)" for counted in ("浏览", "阅读", "点击", "访问", "瀏覽")
+        rf"{counted}(?:次数|量|数|率)? ?[:：] ?(?:\d|次|$)|{counted}量 ?\d+(?: |$)"
+        for counted in ("浏览", "阅读", "点击", "访问", "瀏覽")
     )
     + r"|字[号體体號](?:大小)?\W{1,4}[大小]|大\W+中\W+小",
     "footer": r"版[权權]所有|All [Rr]ights [Rr]eserved|©|ICP[备证]|公网安备|网站标识码|建立镜像"
@@ -69,7 +70,7 @@ SMALL_PRINT_SIZE = 300
 BYLINE = re.compile(
     r"(?:来源|來源|作者|编辑|編輯|责编|录入|审核|索 ?引 ?号|发布机构|发布者) ?[:：\t]"
     r"|发布(?:时间|日期)|更新时间|添加时间|信息时间|发表于"
-    r"|^\W*(?:时间|日期)[:：][\d年月日 :/.-]+$|\d[-/.月]\d\d?日? ?\d\d?:\d\d(?![-~至—前])"
+    r"|^\W*(?:时间|日期)[:：][\d年月日 :/.-]+$|^[^:：，]*\d[-/.月]\d\d?日? ?\d\d?:\d\d(?![-~至—前])"
     r"|^(?:By|Posted|Updated|Published)\b"
 )
 BYLINE_SIZE = 50
@@ -99,7 +100,7 @@ NOT_FOUND_SIZE = 120  # an error page says no more than this
 
 UNPUNCTUATED = 0.4  # the worth of a character in a line that is no sentence
 TABULAR = 0.7  # and in a table or in code
-ATTACHMENT = 8.0  # the worth of a line that links to one
+ATTACHMENT = 8.0  # the worth of a line that links to one, and of a picture right under the headline
 LINK_COST = 0.7  # per character of a line that is mostly links
 NOISE_COST = 0.3  # per character of noise
 NOISE_COUNTED = 100  # no more of a noise box is charged for, so that a long one does not sink its article

@@ -15,7 +15,7 @@ _TEXT_READ = 1500
 def summarise(title: str, text: str) -> str:
     """The most telling of the opening sentences, in their own order, up to about 140 Chinese characters.
 
-    score = share of the title's character pairs that it has + share of its own that other sentences repeat
+    score = 2 * share of the title's character pairs that it has + share of its own that other sentences repeat
             + 0.5 / position
     """
     if size_of(text) <= _SIZE:
@@ -31,7 +31,7 @@ def summarise(title: str, text: str) -> str:
 
     def score(at: int) -> float:
         own = pairs[at]
-        return len(own & wanted) / (len(wanted) + 1) + len(own & shared) / (len(own) + 5) + 0.5 / (at + 1)
+        return 2 * len(own & wanted) / (len(wanted) + 1) + len(own & shared) / (len(own) + 5) + 0.5 / (at + 1)
 
     chosen: list[int] = []
     room: float = _SIZE

@@ -9,9 +9,12 @@ from webclassify.page.model import UnreadablePageError
 
 MAX_NESTING = 10_000
 MAX_TAGS = 500_000
+MAX_ATTRIBUTES = 5_000  # in one tag
 MAX_REOPENED = 1_000_000  # copies of unclosed <font>, <b> and the like, which a parser makes in each later paragraph
 
 _TAG = re.compile(r"<(/?)([a-z][a-z0-9]*+)([^<>]*)", re.IGNORECASE)
+_LONG_TAG = re.compile(rf"<[a-zA-Z][^<>]{{{2 * MAX_ATTRIBUTES},}}+>")
+_NO_MARKUP = re.compile(r"""<script.*?(?:</script|\Z)|=\s?(?:"[^"<>]*+"|'[^'<>]*+')""", re.IGNORECASE | re.DOTALL)
 _FORMATTING = frozenset({"b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"})
 _FORMATTING_TAG = re.compile(rf"<(?:{'|'.join(_FORMATTING)})[\s/][^<>]*", re.IGNORECASE)
 _VOID = frozenset({"area", "base", "br", "col", "embed", "frame", "hr", "img", "input", "link", "meta", "source"})
@@ -28,7 +31,14 @@ def parse(text: str) -> LexborHTMLParser:
         _refuse_deep_nesting(text)
     if tags * tags > 4 * MAX_REOPENED and tags * len(set(_FORMATTING_TAG.findall(text))) > MAX_REOPENED:
         _refuse_endless_reopening(text)
+    if _LONG_TAG.search(text):
+        _refuse_endless_attributes(text)
     return LexborHTMLParser(text)
+
+
+def _refuse_endless_attributes(text: str) -> None:
+    if any(len(tag.split()) > MAX_ATTRIBUTES for tag in _LONG_TAG.findall(_NO_MARKUP.sub(" ", text))):
+        raise UnreadablePageError(f"a tag with more than {MAX_ATTRIBUTES:,} attributes")
 
 
 def _refuse_deep_nesting(text: str) -> None:

@@ -1,0 +1,116 @@
+from datetime import datetime
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support.pages import BODY, article, read, rows
+from webclassify.page.dates import find_date
+
+NOW = datetime(2024, 3, 6, 1, 0)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2024年3月5日",
+        "二〇二四年三月五日",
+        "２０２４／０３／０５",
+        "2024.3.5",
+        "民國113年3月5日",
+        "March 5th, 2024",
+        "5 Mar 2024",
+        "20240305",
+        "昨天",
+        "3小时前",
+        "03-05",
+    ],
+)
+def test_spellings_of_a_day(text):
+    assert find_date(text, NOW) == "2024-03-05"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2024-03-05 14:30",
+        "2024年03月05日14:30",
+        "2024-03-05T14:30:00+08:00",
+        "2024/3/5 下午2:30",
+        "Mar 5, 2024 at 2:30 pm",
+        "昨天 14:30",
+    ],
+)
+def test_the_time_is_the_pages_own(text):
+    assert find_date(text, NOW) == "2024-03-05T14:30:00"
+
+
+@pytest.mark.parametrize("text", ["", "2024-02-30", "电话 0571-2024-1234", "版本 1.2.3", "今天天气不错", "2024年3月"])
+def test_what_is_no_date_gives_none(text):
+    assert find_date(text, NOW) is None
+
+
+def test_tens_in_chinese_numerals():
+    assert find_date("二○二三年十二月三十一日") == "2023-12-31"
+
+
+def test_a_day_without_a_year_is_never_in_the_future():
+    assert find_date("12月30日", NOW) == "2023-12-30"
+
+
+def test_a_relative_date_is_unknown_without_the_time_of_fetching():
+    assert find_date("昨天 14:30") is None
+
+
+@settings(derandomize=True, max_examples=400)
+@given(st.lists(st.sampled_from([*"0129十廿〇年月日-/.: ", "2024", "may", "天前", "²"])).map("".join))
+def test_any_text_gives_a_real_date_or_none(text):
+    found = find_date(text, NOW)
+
+    assert found is None or datetime.fromisoformat(found).year >= 1900
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        {"dateline": "<div>成文日期：2024-02-28 发布日期：2024-03-05</div>"},
+        {"dateline": "<div>昨天</div>"},
+        {"dateline": "", "head": '<meta name="PubDate" content="2024-03-05">'},
+        {"dateline": "", "head": '<meta property="article:published_time" content="2024-03-05">'},
+        {
+            "dateline": "",
+            "head": '<script type="application/ld+json">{"@graph": [{"datePublished": "2024-03-05"}]}</script>',
+        },
+        {"dateline": "<div>03-05</div>", "head": '<meta name="PubDate" content="2024-03-05">'},
+        {"dateline": "", "body": f"{BODY}<p>枫桥县气象局</p><p>二〇二四年三月五日</p>"},
+    ],
+)
+def test_where_a_page_may_give_its_date(page):
+    assert read(article(**page), fetched_at=NOW).published_at == "2024-03-05"
+
+
+def test_a_declared_year_outranks_a_guessed_one():
+    page = read(article(dateline="<div>03-05</div>", head='<meta name="PubDate" content="2019-03-05">'), fetched_at=NOW)
+
+    assert page.published_at == "2019-03-05"
+
+
+@pytest.mark.parametrize("path", ["2024/0305/1.html", "202403/t20240305_1.htm", "2024-03/05/c_1.htm", "2024/3/5/a"])
+def test_a_date_in_the_url_serves_when_the_page_has_none(path):
+    assert read(article(dateline=""), f"http://example.com/{path}").published_at == "2024-03-05"
+
+
+def test_an_undated_article_takes_neither_today_nor_a_neighbours_date():
+    markup = article(dateline="<div>今天是2024年3月6日</div>", after=f"<ul>{rows()}</ul>")
+
+    assert read(markup, fetched_at=NOW).published_at is None
+
+
+def test_source_and_author_are_read_from_the_byline():
+    page = read(article())
+
+    assert (page.source, page.author) == ("枫桥日报", "林小满")
+
+
+def test_an_empty_author_does_not_take_the_next_label():
+    assert read(article(dateline="<div>作者： 时间：2024-03-05</div>")).author is None
