@@ -36,8 +36,8 @@ def main_boxes(layout: Layout, headline: int | None, repeated: Collection[Line],
         best = _best_box(layout, headline, repeated)
     if not best:
         return []
-    if thread and headline is not None:
-        return posts(layout, headline, best)
+    if thread:
+        return posts(layout, -1 if headline is None else headline, best)
     return _with_peers(layout, _widened(layout, best, headline))
 
 
@@ -130,7 +130,7 @@ def _with_peers(layout: Layout, best: Box) -> list[Box]:
             mark = _markup(box)
             peers: list[Box] = []
             for other in layout.boxes:
-                is_peer = other.tag == box.tag and _markup(other) == mark and (other is box or _may_be_post(other, box))
+                is_peer = box.score > 0 and other.tag == box.tag and _markup(other) == mark and (other is box or _may_be_post(other, box))
                 if is_peer and (not peers or peers[-1].end <= other.start):
                     peers.append(other)
             if len(peers) > 1:
@@ -152,7 +152,7 @@ def _markup(box: Box) -> tuple[tuple[str, ...], ...]:
 
 def _may_be_post(peer: Box, box: Box) -> bool:
     apart = peer.end <= box.start or peer.start >= box.end
-    return apart and peer.inherited in (box.inherited, "comments") and peer.score > -rules.LINE_COST * 3
+    return apart and peer.inherited in (box.inherited, "comments") and peer.score > 0
 
 
 def main_lines(layout: Layout, boxes: Sequence[Box], headline: int | None, repeated: Collection[Line]) -> list[int]:

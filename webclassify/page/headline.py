@@ -11,6 +11,7 @@ from webclassify.page.metadata import Metadata
 _SEPARATOR = re.compile(r"\s*(?:[_|｜]+|--+|::|»|>>)\s*|\s+[-–—·/]\s+|(?<![A-Za-z\d])[-－–]|[-－–](?![A-Za-z\d])")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _TITLE_WORD = re.compile(r"\w*title\w*|tit|headline|subject|bt|biaoti")
+_NO_HEADLINE = re.compile(r"。|[:：]$|>.*>")  # a sentence, a label or a trail
 _LONGEST = 200
 _REACH = 12  # lines above the text in which an undeclared headline is looked for
 
@@ -75,7 +76,7 @@ def headline_above(lines: Sequence[Line], start: int) -> int | None:
     best, best_score = None, 0.0
     for index in range(max(0, start - _REACH), min(len(lines), start + 3)):
         line = lines[index]
-        if line.noise or not 3 < line.size < 80 or line.text.endswith(("。", "：", ":")):
+        if line.noise or not 3 < line.size < 80 or _NO_HEADLINE.search(line.text):
             continue
         over_byline = (
             index + 1 < len(lines) and lines[index + 1].size < 70 and rules.BYLINE.search(lines[index + 1].text)

@@ -15,7 +15,7 @@ NOISE_NAMES = {
     "navigation": r"\w*nav|nav(?:bar|igation)\w*|\w*menu\w*|\w*crumbs?|pagination|pager|toolbar|topbar|toc",
     "footer": r"foot|\w*footer\w*|copyright|contentinfo|disclaimer|statement",
     "sidebar": r"side|aside|\w*sidebar\w*|complementary",
-    "related": r"relate\w*|recommend\w*|popular|trending|rank\w*|hot|tags",
+    "related": r"relate\w*|recommend\w*|popular|trending|ranking|ranklist|hot|tags",
     "advert": r"ads?|adv|advert\w*|sponsor\w*|promo|banner|newsletter|subscri\w+",
     "share": r"\w*share\w*|sharing|social|qrcode|ewm",
     "dialog": r"login|modal|popup|dialog|cookies?|consent",
@@ -45,7 +45,7 @@ NOISE_HEADINGS = {
 }
 # A short line that is a control or small print, by how it begins or by a phrase in it.
 NOISE_OPENINGS = {
-    "navigation": r"[上下前后]一[篇条页頁则則]|[上下][篇页頁]|(?:您?的?当前|您现在的|您的|您所在的?|現在)位置"
+    "navigation": r"[上下前后]一[篇条页頁则則]|[上下][篇页頁]|(?:您?的?[当當]前|您现在的|您的|您所在的?|現在)位置"
     r"|返回(?:顶部|首页|列表)",
     "share": r"分享[到至:：]|(?:打印|分享|收藏|关闭|關閉)\W*$",
     "advert": r"(?:advertisement|广告|廣告)\W*$",

@@ -10,7 +10,7 @@ from webclassify.page.metadata import Metadata
 def is_thread(layout: Layout, metadata: Metadata, headline: int | None) -> bool:
     """Whether the site's name, its software or the boxes around the headline speak of a forum."""
     if headline is None:
-        return False
+        return rules.FORUM_SITE.search(metadata.title) is not None
     line = layout.lines[headline]
     site = metadata.title.partition(line.text[-6:])[2]
     if rules.FORUM_SITE.search(
