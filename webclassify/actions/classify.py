@@ -6,14 +6,21 @@ from typing import Any
 
 from webclassify.labelling import Model
 from webclassify.labelling.corpus import Text
+from webclassify.labelling.explanation import deciding_terms, nearest_texts
 
 _BATCH = 200
 
 
-def classify(texts: Iterable[Text], model: Model, *, always: bool = False) -> Iterator[dict[str, Any]]:
-    """Yield ``id``, ``label``, ``score`` and ``best_label`` for each text, in order."""
+def classify(
+    texts: Iterable[Text], model: Model, *, always: bool = False, explain: bool = False
+) -> Iterator[dict[str, Any]]:
+    """Yield ``id``, ``label``, ``score`` and ``best_label`` for each text; ``explain`` adds ``terms``, ``nearest``."""
     remaining = iter(texts)
     while batch := list(islice(remaining, _BATCH)):
         vectors = model.vectorise([model.segment(text.fields, text.site) for text in batch])
-        for text, verdict in zip(batch, model.predict(vectors, always=always), strict=True):
-            yield {"id": text.id, **verdict._asdict(), "score": round(verdict.score, 6)}
+        for row, (text, verdict) in enumerate(zip(batch, model.predict(vectors, always=always), strict=True)):
+            result = {"id": text.id, **verdict._asdict(), "score": round(verdict.score, 6)}
+            if explain:
+                result["terms"] = deciding_terms(model, vectors[row], verdict.best_label)
+                result["nearest"] = nearest_texts(model, vectors[row])
+            yield result

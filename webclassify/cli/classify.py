@@ -1,26 +1,50 @@
 """``webclassify classify``."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+
+from webclassify.cli.options import Database
+from webclassify.cli.output import for_a_person, print_rows
+from webclassify.cli.progress import track
+from webclassify.cli.recipe_options import Always, ModelReference, WeightsFile
 
 app = typer.Typer()
 
 
 @app.command()
 def classify(
-    source: Annotated[Path, typer.Argument(metavar="INPUT", help="jsonl, csv or xlsx with text; a file; a folder.")],
-    model: Annotated[str | None, typer.Option(help="A model file. Default: the starter model.")] = None,
-    always: Annotated[bool, typer.Option("--always", help="Give the best label even when unsure.")] = False,
+    source: Annotated[
+        Path,
+        typer.Argument(metavar="INPUT", help="jsonl, csv or xlsx with text (and id, title); txt or HTML; a folder."),
+    ],
+    model: ModelReference = None,
+    always: Always = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Show the deciding terms and nearest texts.")] = False,
+    weights: WeightsFile = None,
+    db: Database = None,
 ) -> None:
-    """Label texts. A text that fits none of the model's labels gets null.
+    """Label texts, by default with the starter model. A text that fits no label gets null.
 
-    Example: webclassify classify articles.csv --model news.model
+    Example: webclassify classify articles.csv --model news.model --explain
     """
     from webclassify.actions import classify as action
     from webclassify.actions.models import open_model
-    from webclassify.cli.output import print_rows
     from webclassify.labelling.corpus import read_texts
 
-    print_rows(action.classify(read_texts(source), open_model(model), always=always), ["id", "label", "score"])
+    chosen = open_model(model, db)
+    if weights:
+        chosen = chosen.with_weights(weights)
+    texts = list(read_texts(source))  # a bad row is reported before any result is printed
+    results = action.classify(track(texts, "Labelling"), chosen, always=always, explain=explain)
+    columns = ["id", "label", "score", *(["terms", "nearest"] if explain else [])]
+    print_rows(map(_readable, results) if for_a_person() else results, columns)
+
+
+def _readable(result: dict[str, Any]) -> dict[str, Any]:
+    return result | {
+        "label": result["label"] or f"unknown ({result['best_label']}?)",
+        "terms": " ".join(result.get("terms", [])),
+        "nearest": "\n".join("{similarity:.2f} {label} {title}".format_map(text) for text in result.get("nearest", [])),
+    }

@@ -5,25 +5,45 @@ from typing import Annotated
 
 import typer
 
+from webclassify.cli import recipe_options as options
+from webclassify.cli.options import Database
+from webclassify.cli.output import print_rows
+from webclassify.cli.progress import track
+
 app = typer.Typer()
 
 
 @app.command()
 def train(
-    corpus: Annotated[Path, typer.Argument(help="A folder a label, or jsonl, csv or xlsx with label, text, title.")],
-    model: Annotated[Path, typer.Option(help="The model file to write.")],
-    null_share: Annotated[float, typer.Option(help="The share of known texts that may be answered null.")] = 0.03,
+    corpus: options.Corpus,
+    model: Annotated[Path | None, typer.Option(help="The model file to write.")] = None,
+    name: Annotated[str | None, typer.Option(help="Keep the model in the database, under this name.")] = None,
+    corrections: Annotated[
+        bool | None,
+        typer.Option(help="Also learn the database's corrected pages. Default: with --name or --db."),
+    ] = None,
+    classifier: Annotated[str | None, typer.Option(help=options.CLASSIFIER_HELP)] = None,
+    segmenter: Annotated[str | None, typer.Option(help=options.SEGMENTER_HELP)] = None,
+    k: Annotated[int | None, typer.Option("--k", help=options.K_HELP)] = None,
+    words: options.Words = None,
+    noise_words: options.NoiseWords = None,
+    weights: options.WeightsFile = None,
+    selection: options.Selection = None,
+    max_terms: options.MaxTerms = None,
+    null_share: options.NullShare = None,
+    db: Database = None,
 ) -> None:
     """Train a model on labelled texts.
 
     Example: webclassify train my_corpus --model news.model
     """
-    from webclassify.cli.output import print_rows
-    from webclassify.files import write_bytes
-    from webclassify.labelling import Recipe, training
-    from webclassify.labelling.corpus import read_corpus
+    from webclassify.actions import train as action
 
-    trained = training.train(read_corpus(corpus), Recipe(null_share=null_share), name=model.stem)
-    write_bytes(model, trained.to_bytes())
-    summary = {"model": str(model), "texts": sum(trained.sizes), "labels": len(trained.labels)}
-    print_rows([summary], list(summary))
+    terms = {"selection": selection, "max_terms": max_terms}
+    recipe = options.build_recipe(
+        segmenter, words, noise_words, weights, classifier=classifier, k=k, null_share=null_share, **terms
+    )
+    if corrections is None:
+        corrections = bool(name or db)
+    summary = action.train(corpus, recipe, file=model, name=name, db=db, corrections=corrections, track=track)
+    print_rows([summary], ["model", "texts", "corrections", "terms", "threshold"])

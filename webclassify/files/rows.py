@@ -55,7 +55,7 @@ def _separated_rows(path: Path) -> NumberedRows:
     declared = _DECLARED_SEPARATOR.match(text)
     if declared:
         text = text[declared.end() - 1 :]
-    separator = declared[1] if declared else max(_SEPARATORS, key=lambda choice: _regular_rows(text, choice))
+    separator = declared[1] if declared else max(_SEPARATORS, key=lambda choice: _regularity(text, choice))
     rows: list[tuple[int, list[str]]] = []
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
@@ -73,10 +73,10 @@ def _separated_rows(path: Path) -> NumberedRows:
     return iter(rows)
 
 
-def _regular_rows(text: str, separator: str) -> int:
-    """Count the opening rows that ``separator`` cuts into the same number of cells, two or more."""
+def _regularity(text: str, separator: str) -> float:
+    """Return the share of the opening rows that ``separator`` cuts into the same number of cells, two or more."""
     widths: Counter[int] = Counter()
     with suppress(csv.Error):
         for cells in csv.reader(io.StringIO(text[:_SAMPLE_CHARACTERS]), delimiter=separator, skipinitialspace=True):
             widths[len(cells)] += 1
-    return max((count for width, count in widths.items() if width > 1), default=0)
+    return max((count for width, count in widths.items() if width > 1), default=0) / (widths.total() or 1)

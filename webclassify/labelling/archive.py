@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.lib.format import read_array
 
 from webclassify.errors import UserError
 from webclassify.labelling.space import Array
@@ -25,10 +26,10 @@ class ModelFileError(UserError):
 
 
 def pack(header: Mapping[str, Any], arrays: Mapping[str, Array]) -> bytes:
-    """Equal contents give equal bytes: the members carry no date."""
+    """Floats are stored at half precision, which halves the file. Members carry no date, so the bytes repeat."""
     members = {_HEADER: json.dumps({"format": FORMAT, **header}, ensure_ascii=False).encode(errors="replace")}
     for name, array in arrays.items():
-        np.save(buffer := io.BytesIO(), array, allow_pickle=False)
+        np.save(buffer := io.BytesIO(), _floats_as(np.float16, array), allow_pickle=False)
         members[f"{name}.npy"] = buffer.getvalue()
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         for name, content in members.items():
@@ -47,8 +48,12 @@ def unpack(data: bytes) -> tuple[dict[str, Any], dict[str, Array]]:
                 "Upgrade webclassify, or train the model again."
             )
         arrays = {
-            name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name), allow_pickle=False)
+            name.removesuffix(".npy"): _floats_as(np.float32, read_array(archive.open(name), allow_pickle=False))
             for name in archive.namelist()
             if name.endswith(".npy")
         }
     return header, arrays
+
+
+def _floats_as(kind: type, array: Array) -> Array:
+    return array.astype(kind) if array.dtype.kind == "f" else array

@@ -1,13 +1,17 @@
-"""Reading texts: a folder a label, a table, or single files."""
+"""Reading texts from folders, tables and single files."""
 
+import html
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from webclassify.errors import UserError
-from webclassify.files import is_table, read_records, read_text
+from webclassify.files import is_table, read_bytes, read_records, read_text
+from webclassify.labelling.layouts import HTML_SUFFIXES, label_folders, text_files
 from webclassify.labelling.progress import Track, untracked
+from webclassify.page import UnreadablePageError, read_page
+from webclassify.page.urls import host_of
 
 _OTHER_NAMES = {
     "label": ("标签", "类别", "分类", "category", "class"),
@@ -17,7 +21,7 @@ _OTHER_NAMES = {
     "url": ("网址", "链接"),
 }
 _ALIASES = {alias: name for name, aliases in _OTHER_NAMES.items() for alias in aliases}
-_TEXT_SUFFIXES = ("", ".txt", ".text", ".md")
+_ENTITY = re.compile(r"&(nbsp;?|[a-z]{2,6};|#\d{2,6};)")  # corpora scraped from the web are full of them
 _LONGEST_HEADLINE = 60
 _CAPTION_LENGTH = 40
 
@@ -32,24 +36,46 @@ class Text:
     site: str = ""
 
     @property
+    def title(self) -> str:
+        return self.fields.get("title", "")
+
+    @property
+    def body(self) -> str:
+        return self.fields.get("body", "")
+
+    @property
     def caption(self) -> str:
-        opening = self.fields.get("title") or self.fields.get("body", "")
-        return re.sub(r"[\s\ud800-\udfff]+", " ", opening[:_CAPTION_LENGTH]).strip()
+        return re.sub(r"[\s\ud800-\udfff]+", " ", (self.title or self.body)[:_CAPTION_LENGTH]).strip()
 
 
 def read_corpus(path: Path, track: Track = untracked) -> list[Text]:
-    """Read labelled texts from a folder a label, or from a table with ``label``, ``text`` and perhaps ``title``."""
+    """Read labelled texts: a folder a label, a table with ``label`` and ``text``, or lines of label, tab, text.
+
+    Blank texts are left out. A label with no other is an error.
+    """
     if not path.is_dir():
-        return list(_table_texts(path, labelled=True))
-    files = [(file, folder.name) for folder in _visible(path) if folder.is_dir() for file in _text_files(folder)]
-    return [_file_text(file, file.relative_to(path).as_posix(), label) for file, label in track(files, "Reading")]
+        texts = list(_table_texts(path, labelled=True) if is_table(path) else _tabbed_texts(path))
+        return _without_blanks(texts, (text.label for text in texts), path)
+    folders = label_folders(path)
+    files = [(file, label) for folder, label in folders.items() for file in text_files(folder)]
+    texts = [_file_text(file, file.relative_to(path).as_posix(), label) for file, label in track(files, "Reading")]
+    return _without_blanks(texts, folders.values(), path)
 
 
 def read_texts(path: Path) -> Iterator[Text]:
-    """Read texts to label: a table with ``text`` and perhaps ``id`` and ``title``, a file, or a folder of files."""
-    if is_table(path):
-        return _table_texts(path, labelled=False)
-    return (_file_text(file, str(file)) for file in (_text_files(path) if path.is_dir() else [path]))
+    """Read texts to label: a table with ``text``, a text or HTML file, or a folder of such files."""
+    if not path.is_dir():
+        return _table_texts(path, labelled=False) if is_table(path) else iter([_file_text(path, str(path))])
+    if not (files := text_files(path)):
+        raise UserError(f"{path} has no .txt or .html files.")
+    return (_file_text(file, str(file)) for file in files)
+
+
+def _without_blanks(texts: list[Text], labels: Iterable[str], path: Path) -> list[Text]:
+    filled = [text for text in texts if text.title or text.body]
+    if empty := sorted(set(labels) - {text.label for text in filled}):
+        raise UserError(f"{path} has no texts for the label {', '.join(empty[:10])}. Add some, or remove the label.")
+    return filled
 
 
 def _table_texts(path: Path, *, labelled: bool) -> Iterator[Text]:
@@ -58,20 +84,31 @@ def _table_texts(path: Path, *, labelled: bool) -> Iterator[Text]:
         if labelled and not cells["label"]:
             raise UserError(f"{path}: text {number} has no label. Give it one, or remove it.")
         fields = {"title": cells.get("title", ""), "body": cells["text"]}
-        yield Text(record["id"] if cells.get("id") else number, fields, cells.get("label", ""))
+        identifier = record["id"] if cells.get("id") else cells.get("url") or number
+        yield Text(identifier, fields, cells.get("label", ""), host_of(cells.get("url", "")))
+
+
+def _tabbed_texts(path: Path) -> Iterator[Text]:
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        label, tab, body = line.strip(" ").partition("\t")
+        if tab and label:
+            yield Text(number, {"title": "", "body": body.strip()}, label.strip())
+        elif line.strip():
+            raise UserError(
+                f"{path}, line {number}, is not a label, a tab and a text. "
+                "A corpus is such a file, a folder a label, or a csv, xlsx or jsonl file."
+            )
 
 
 def _file_text(path: Path, identifier: str, label: str = "") -> Text:
-    content = read_text(path).strip()
+    """A text file's first line is its headline if it is short and more follows."""
+    if path.suffix.lower() in HTML_SUFFIXES:
+        try:
+            return Text(identifier, read_page(read_bytes(path)).fields, label)
+        except UnreadablePageError as error:
+            raise UserError(f"Cannot read {path}: {error}.") from error
+    content = _ENTITY.sub(lambda entity: html.unescape(entity[0]), read_text(path)).rstrip()
     headline, _, body = content.partition("\n")
     if not body or len(headline) > _LONGEST_HEADLINE:
         headline, body = "", content
     return Text(identifier, {"title": headline.strip(), "body": body.strip()}, label)
-
-
-def _visible(folder: Path) -> list[Path]:
-    return sorted(entry for entry in folder.iterdir() if not entry.name.startswith((".", "__MACOSX")))
-
-
-def _text_files(folder: Path) -> list[Path]:
-    return [file for file in sorted(folder.rglob("*")) if file.is_file() and file.suffix.lower() in _TEXT_SUFFIXES]

@@ -1,9 +1,11 @@
 """A trained model: segment, vectorise, predict."""
 
 import hashlib
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -15,12 +17,11 @@ from webclassify.files import read_bytes
 from webclassify.labelling import archive
 from webclassify.labelling.neighbours import Neighbours
 from webclassify.labelling.recipe import Recipe
-from webclassify.labelling.space import Array, Counts, TermSpace
+from webclassify.labelling.space import Array, Counts, Vocabulary, is_character, weighted_unit_rows
 from webclassify.text import Segmenter
 from webclassify.text.weights import Weights
 
-_AFFINITY_SHARPNESS = 6.0
-_SCORE_SHARPNESS = 3.0
+_AFFINITY_SHARPNESS = 5.0  # gives the least log loss on anchors and on whole texts alike
 _TYPICAL_TERMS = 300
 
 
@@ -39,7 +40,8 @@ class Model:
     sizes: tuple[int, ...]  # training texts a label
     recipe: Recipe
     digest: str  # of the training texts and the recipe
-    space: TermSpace
+    vocabulary: Vocabulary
+    term_weights: Array
     coefficients: Array  # the SVM's, terms × labels
     intercepts: Array
     centroids: csr_matrix  # labels × terms, unit rows
@@ -55,7 +57,7 @@ class Model:
     def fingerprint(self) -> str:
         """A short hash of what decides the labels. It does not depend on the name."""
         content = hashlib.sha256(repr((self.digest, self.recipe, self.labels, self.threshold)).encode())
-        content.update(np.ascontiguousarray(self.coefficients).data)
+        content.update(self.coefficients.astype(np.float16).tobytes())
         return content.hexdigest()[:12]
 
     def segment(self, fields: Mapping[str, str], site: str = "") -> dict[str, float]:
@@ -64,7 +66,7 @@ class Model:
 
     def vectorise(self, documents: Sequence[Counts]) -> csr_matrix:
         """Return a TF-IDF row of length 1 for each document, or an empty row if it has no known term."""
-        return self.space.vectorise(documents)
+        return weighted_unit_rows(self.vocabulary.count(documents), self.term_weights)
 
     def margins(self, vectors: csr_matrix) -> Array:
         margins: Array = vectors @ self.coefficients + self.intercepts
@@ -91,17 +93,18 @@ class Model:
         return shares
 
     def centroid(self, label: str) -> dict[str, float]:
-        """Return the label's typical terms as a unit vector, heaviest first."""
+        """Return the label's typical words as a unit vector, heaviest first."""
         if label not in self.labels:
             raise UserError(f"The model {self.name!r} has no label {label!r}. It has {', '.join(self.labels)}.")
         row = self.centroids[self.labels.index(label)]
-        top = np.argsort(-row.data, kind="stable")[:_TYPICAL_TERMS]
-        values = row.data[top] / np.linalg.norm(row.data[top])
-        return {self.space.terms[column]: float(value) for column, value in zip(row.indices[top], values, strict=True)}
+        ranked = ((self.vocabulary.terms[row.indices[i]], float(row.data[i])) for i in np.argsort(-row.data))
+        words = dict(islice((pair for pair in ranked if not is_character(pair[0])), _TYPICAL_TERMS))
+        length = math.hypot(*words.values())
+        return {word: value / length for word, value in words.items()}
 
     def with_weights(self, path: Path) -> Self:
         """Return the same model under the user's file of field and term weights."""
-        return replace(self, recipe=replace(self.recipe, weights=Weights.load(path)))
+        return replace(self, recipe=replace(self.recipe, weights=Weights.load(path, self.segmenter)))
 
     @cached_property
     def _centroid_columns(self) -> Array:
@@ -116,9 +119,9 @@ class Model:
             "digest": self.digest,
             "threshold": self.threshold,
             "captions": self.captions,
-            "terms": self.space.terms,
+            "terms": self.vocabulary.terms,
         }
-        arrays = {"weights": self.space.weights, "coefficients": self.coefficients, "intercepts": self.intercepts}
+        arrays = {"weights": self.term_weights, "coefficients": self.coefficients, "intercepts": self.intercepts}
         arrays |= _sparse_parts("centroids", self.centroids)
         if self.neighbours is not None:
             arrays |= {"profiles": self.neighbours.profiles, "classes": self.neighbours.classes}
@@ -160,7 +163,8 @@ class Model:
             sizes=tuple(header["sizes"]),
             recipe=recipe,
             digest=header["digest"],
-            space=TermSpace(header["terms"], arrays["weights"].reshape(terms)),
+            vocabulary=Vocabulary(header["terms"]),
+            term_weights=arrays["weights"].reshape(terms),
             coefficients=arrays["coefficients"].reshape(terms, labels),
             intercepts=arrays["intercepts"].reshape(labels),
             centroids=_sparse(arrays, "centroids", (labels, terms)),
@@ -171,8 +175,12 @@ class Model:
 
 
 def confidence(margins: Array) -> Array:
-    """``1 / (1 + exp(-3 × top margin))``: a half where the best label's SVM is undecided."""
-    scores: Array = 1 / (1 + np.exp(-_SCORE_SHARPNESS * margins.max(axis=1).astype(np.float64)))
+    """Return ``1 / (1 + exp(-4 × (top margin + 0.3 × second margin + 0.3)))``.
+
+    The runner-up adds to the score, because a text torn between two known labels is not of an unknown one.
+    """
+    ranked = np.sort(margins.astype(np.float64), axis=1)
+    scores: Array = 1 / (1 + np.exp(-4 * (ranked[:, -1] + 0.3 * (ranked[:, -2] + 1))))
     return scores
 
 

@@ -5,12 +5,13 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csc_matrix, csr_matrix
 
-from webclassify.labelling.space import Array, unit_rows
+from webclassify.labelling.space import Array
 
 PROFILE_SHARE = 0.2
-MAX_POSTINGS = 1000
+MAX_POSTINGS = 2000
+MAX_QUERY_TERMS = 150
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +59,14 @@ class Neighbours:
         return votes
 
     def _cosines(self, terms: Array, values: Array) -> Array:
-        cosines: Array = self.postings[terms].T @ values
+        """Only the query's heaviest terms are looked up: the light ones are the common ones, and cost the most."""
+        heaviest = np.argsort(values)[-MAX_QUERY_TERMS:]
+        cosines: Array = self._term_columns[:, terms[heaviest]] @ values[heaviest]
         return cosines
+
+    @cached_property
+    def _term_columns(self) -> csc_matrix:
+        return self.postings.T
 
     @cached_property
     def _profile_columns(self) -> Array:
@@ -67,4 +74,6 @@ class Neighbours:
 
 
 def _profiles(margins: Array) -> Array:
-    return unit_rows(margins - margins.mean(axis=1, keepdims=True)).astype(np.float32)
+    centred = (margins - margins.mean(axis=1, keepdims=True)).astype(np.float32)
+    profiles: Array = centred / np.maximum(np.sqrt((centred * centred).sum(axis=1, keepdims=True)), 1e-12)
+    return profiles

@@ -20,7 +20,7 @@ class Recipe:
     weights: Weights = field(default_factory=Weights)
     selection: str = "df"
     max_terms: int = 200_000
-    null_share: float = 0.03
+    null_share: float = 0.04
 
     def __post_init__(self) -> None:
         if self.classifier not in CLASSIFIERS:

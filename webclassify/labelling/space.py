@@ -1,4 +1,8 @@
-"""The vector space: term counts to weighted unit vectors."""
+"""The vector space: term counts to weighted unit vectors.
+
+Beside a dimension for each word there is one for each Chinese character, spelt like ``*球*``. Characters let a
+word that training never saw (壁球) count for something.
+"""
 
 from collections.abc import Mapping, Sequence
 from itertools import chain, repeat
@@ -11,29 +15,49 @@ from scipy.sparse import csr_matrix
 Counts = Mapping[str, float]
 Array = NDArray[Any]
 
+_HAN = range(0x4E00, 0xA000)
 
-class TermSpace:
-    """One dimension a term, with ``value = damped(count) × weight``."""
 
-    def __init__(self, terms: Sequence[str], weights: Array) -> None:
-        self.terms = terms
-        self.weights = weights
+def character_terms() -> list[str]:
+    return [f"*{chr(code)}*" for code in _HAN]
+
+
+def is_character(term: str) -> bool:
+    return term.startswith("*")  # a word starts with a letter or a digit
+
+
+class Vocabulary:
+    """The terms that have a dimension, in the order of their columns."""
+
+    def __init__(self, terms: Sequence[str]) -> None:
+        self.terms = list(terms)
         self._columns = {term: column for column, term in enumerate(terms)}
+        self._character_columns = np.full(_HAN.stop + 1, -1, np.int32)
+        for term in filter(is_character, terms):
+            self._character_columns[ord(term[1])] = self._columns[term]
 
-    def vectorise(self, documents: Sequence[Counts]) -> csr_matrix:
-        return weighted_unit_rows(count_matrix(documents, self._columns), self.weights)
+    def add(self, word: str) -> None:
+        if word not in self._columns:
+            self._columns[word] = len(self.terms)
+            self.terms.append(word)
 
-
-def count_matrix(documents: Sequence[Counts], columns: Mapping[str, int]) -> csr_matrix:
-    """Return a row of damped counts for each document: ``1 + ln(count)``, or the count itself up to 1."""
-    ends = np.cumsum([0, *map(len, documents)])
-    indices = np.fromiter(map(columns.get, chain.from_iterable(documents), repeat(-1)), np.int32, ends[-1])
-    counts = np.fromiter(chain.from_iterable(document.values() for document in documents), np.float32, ends[-1])
-    known = np.flatnonzero((indices >= 0) & (counts > 0))
-    counts = counts[known]
-    damped = np.minimum(counts, 1) + np.log(np.maximum(counts, 1))
-    starts = np.searchsorted(known, ends).astype(np.int32)
-    return csr_matrix((damped, indices[known], starts), shape=(len(documents), len(columns)))
+    def count(self, documents: Sequence[Counts]) -> csr_matrix:
+        """Return a row of damped counts for each document: ``1 + ln(count)``, or the count itself up to 1."""
+        words = list(chain.from_iterable(documents))
+        counts = np.fromiter(chain.from_iterable(document.values() for document in documents), np.float32, len(words))
+        # All words are laid end to end, with a slot for each character and one more for the word itself.
+        slots = np.fromiter(map(len, words), np.intp, len(words)) + 1
+        word_ends = np.concatenate([[0], slots.cumsum()])
+        codes = np.frombuffer(" ".join([*words, ""]).encode("utf-32-le", "replace"), np.uint32)
+        columns = self._character_columns.take(codes, mode="clip")
+        columns[word_ends[1:] - 1] = np.fromiter(map(self._columns.get, words, repeat(-1)), np.int32, len(words))
+        values = counts.repeat(slots)
+        known = np.flatnonzero((columns >= 0) & (values > 0))
+        row_ends = known.searchsorted(word_ends[np.cumsum([0, *map(len, documents)])]).astype(np.int32)
+        matrix = csr_matrix((values[known], columns[known], row_ends), shape=(len(documents), len(self.terms)))
+        matrix.sum_duplicates()
+        matrix.data = np.minimum(matrix.data, 1) + np.log(np.maximum(matrix.data, 1))
+        return matrix
 
 
 def weighted_unit_rows(counts: csr_matrix, weights: Array) -> csr_matrix:
@@ -42,10 +66,5 @@ def weighted_unit_rows(counts: csr_matrix, weights: Array) -> csr_matrix:
     sizes = np.diff(counts.indptr)
     filled = sizes > 0
     lengths = np.sqrt(np.add.reduceat(values * values, counts.indptr[:-1][filled]))
-    counts.data = values / np.repeat(lengths, sizes[filled])
+    counts.data = values / np.maximum(lengths, 1e-12).repeat(sizes[filled])
     return counts
-
-
-def unit_rows(rows: Array) -> Array:
-    scaled: Array = rows / np.maximum(np.sqrt((rows * rows).sum(axis=1, keepdims=True)), 1e-12)
-    return scaled

@@ -4,6 +4,7 @@ import hashlib
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -20,10 +21,13 @@ from webclassify.labelling.neighbours import Neighbours
 from webclassify.labelling.progress import Track, untracked
 from webclassify.labelling.recipe import Recipe
 from webclassify.labelling.selection import concentration, select_terms
-from webclassify.labelling.space import Array, TermSpace, count_matrix, weighted_unit_rows
+from webclassify.labelling.space import Array, Vocabulary, character_terms, is_character, weighted_unit_rows
+from webclassify.text import rarity
 
 METHOD = 1  # raise it when the same corpus and recipe come to give another model
 MAX_LABELS = 500
+_CHARACTER_SHARE = 0.15
+_MAX_RARITY = 10.0  # beyond this, jieba's table tells only how unlucky a word was
 _FOLDS = 5
 _ENOUGH_HELD_OUT = 5000
 _BATCH = 500
@@ -35,27 +39,34 @@ class Segmented:
 
     texts: Sequence[Text]
     terms: Sequence[str]
+    rarities: Array  # each word's IDF in the language at large; 0 marks a character
     counts: csr_matrix  # texts × terms, damped
 
     @classmethod
     def of(cls, texts: Sequence[Text], recipe: Recipe, track: Track = untracked) -> Self:
-        columns: dict[str, int] = {}
+        vocabulary = Vocabulary(character_terms())
         batches = []
         for start in track(range(0, len(texts), _BATCH), "Segmenting"):
             batch = [recipe.weights.count(recipe.segmenter, t.fields, t.site) for t in texts[start : start + _BATCH]]
-            for document in batch:
-                for term in document:
-                    if term not in columns and not _is_number(term):
-                        columns[term] = len(columns)
-            batches.append(count_matrix(batch, columns))
-        if not columns:
+            for word in dict.fromkeys(chain.from_iterable(batch)):
+                if any(map(str.isalpha, word)):  # a number names no subject
+                    vocabulary.add(word)
+            batches.append(vocabulary.count(batch))
+        if not any(counts.nnz for counts in batches):
             raise UserError("The corpus has no words to learn from, only stop words, numbers and punctuation.")
         for counts in batches:
-            counts.resize(counts.shape[0], len(columns))
-        return cls(texts, list(columns), vstack(batches, format="csr"))
+            counts.resize(counts.shape[0], len(vocabulary.terms))
+        rarities = [0 if is_character(term) else min(rarity.idf(term), _MAX_RARITY) for term in vocabulary.terms]
+        return cls(texts, vocabulary.terms, np.array(rarities), vstack(batches, format="csr"))
 
     def part(self, rows: Array) -> Self:
         return replace(self, texts=[self.texts[row] for row in rows], counts=self.counts[rows])
+
+    def vectors(self, rows: Array, model: Model) -> csr_matrix:
+        """Return the rows' vectors under a model fitted to a part of this corpus, without segmenting again."""
+        column = {term: position for position, term in enumerate(self.terms)}
+        counts = self.counts[rows][:, [column[term] for term in model.vocabulary.terms]]
+        return weighted_unit_rows(counts, model.term_weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,9 +94,13 @@ def train(texts: Sequence[Text], recipe: Recipe | None = None, *, name: str = ""
 
 def fit(corpus: Segmented, recipe: Recipe, *, name: str = "", track: Track = untracked) -> Model:
     labels, classes = label_indices(corpus.texts)
-    threshold = _threshold(corpus.counts, classes, recipe, track)
-    linear = _fit_linear(corpus.counts, classes, recipe)
+    held_out, held_out_margins = _held_out_margins(corpus, classes, recipe, track)
+    linear = _fit_linear(corpus, classes, recipe)
     vectors = linear.vectorise(corpus.counts)
+    # An SVM is too sure of its own training texts. Mixing in held-out margins shows which of them look like
+    # another label, and their neighbours then learn from that.
+    margins = linear.margins(vectors)
+    margins[held_out] += held_out_margins
     has_neighbours = recipe.classifier == "knn"
     return Model(
         name=name,
@@ -93,13 +108,14 @@ def fit(corpus: Segmented, recipe: Recipe, *, name: str = "", track: Track = unt
         sizes=tuple(np.bincount(classes).tolist()),
         recipe=recipe,
         digest=digest(corpus.texts, recipe),
-        space=TermSpace([corpus.terms[column] for column in linear.columns], linear.weights),
+        vocabulary=Vocabulary([corpus.terms[column] for column in linear.columns]),
+        term_weights=linear.weights,
         coefficients=linear.coefficients,
         intercepts=linear.intercepts,
         centroids=normalize(_membership(classes) @ vectors),
-        neighbours=Neighbours.index(vectors, linear.margins(vectors), classes) if has_neighbours else None,
+        neighbours=Neighbours.index(vectors, margins, classes) if has_neighbours else None,
         captions=[(str(text.id), text.caption) for text in corpus.texts] if has_neighbours else [],
-        threshold=threshold,
+        threshold=_threshold(confidence(held_out_margins), recipe.null_share),
     )
 
 
@@ -133,28 +149,34 @@ def folds(classes: Array, number: int) -> Iterator[tuple[Array, Array]]:
         yield np.setdiff1d(np.arange(len(classes)), held_out), held_out
 
 
-def _threshold(counts: csr_matrix, classes: Array, recipe: Recipe, track: Track) -> float:
-    """The score that ``null_share`` of the training texts fall below when they are held out."""
-    scores: list[float] = []
-    for kept, held_out in track(list(folds(classes, _FOLDS)) if recipe.null_share else [], "Fitting"):
-        if len(scores) < _ENOUGH_HELD_OUT and counts[kept].nnz:
-            linear = _fit_linear(counts[kept], classes[kept], recipe)
-            scores.extend(confidence(linear.margins(linear.vectorise(counts[held_out]))))
-    # The rank at which a further text of a known label falls below with a chance of at most null_share.
-    rank = int(recipe.null_share * (len(scores) + 1))
-    return float(sorted(scores)[rank - 1]) if rank else 0.0
+def _held_out_margins(corpus: Segmented, classes: Array, recipe: Recipe, track: Track) -> tuple[Array, Array]:
+    """Return rows, and their margins under SVMs that did not see them. Of a large corpus, one fold is enough."""
+    rows, margins = np.empty(0, np.intp), np.empty((0, classes.max() + 1), np.float32)
+    for kept, held_out in track(list(folds(classes, _FOLDS)), "Fitting"):
+        if len(rows) < _ENOUGH_HELD_OUT and (part := corpus.part(kept)).counts.nnz:
+            linear = _fit_linear(part, classes[kept], recipe)
+            rows = np.concatenate([rows, held_out])
+            margins = np.concatenate([margins, linear.margins(linear.vectorise(corpus.counts[held_out]))])
+    return rows, margins
 
 
-def _fit_linear(counts: csr_matrix, classes: Array, recipe: Recipe) -> _Linear:
+def _threshold(held_out_scores: Array, null_share: float) -> float:
+    """The score that a further text of a known label falls below with a chance of at most ``null_share``."""
+    rank = int(null_share * (len(held_out_scores) + 1))
+    return float(np.sort(held_out_scores)[rank - 1]) if rank else 0.0
+
+
+def _fit_linear(corpus: Segmented, classes: Array, recipe: Recipe) -> _Linear:
     sizes = np.bincount(classes).astype(np.float64)
-    present = (_membership(classes) @ counts.sign()).T.toarray()
+    present = (_membership(classes) @ corpus.counts.sign()).T.toarray()
     columns = select_terms(present, sizes, recipe.selection, recipe.max_terms)
-    kept = counts[:, columns]
-    weights = (TfidfTransformer().fit(kept).idf_ * np.sqrt(concentration(present[columns], sizes))).astype(np.float32)
+    kept = corpus.counts[:, columns]
+    weights = _term_weights(kept, corpus.rarities[columns], concentration(present[columns], sizes))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")  # a corpus may have one text a label
-        svm = LinearSVC(tol=1e-2, dual=True, random_state=0).fit(weighted_unit_rows(kept, weights), classes)
+        svm = LinearSVC(C=2, tol=1e-2, dual=True, class_weight="balanced", random_state=0)
+        svm.fit(weighted_unit_rows(kept, weights), classes)
     coefficients, intercepts = svm.coef_, svm.intercept_
     if len(sizes) == 2:  # scikit-learn then fits a single margin, the second label's
         coefficients, intercepts = np.vstack([-coefficients, coefficients]), np.hstack([-intercepts, intercepts])
@@ -165,5 +187,16 @@ def _membership(classes: Array) -> csr_matrix:
     return csr_matrix((np.ones(len(classes), np.float32), (classes, np.arange(len(classes)))))
 
 
-def _is_number(term: str) -> bool:
-    return not any(map(str.isalpha, term))
+def _term_weights(counts: csr_matrix, rarities: Array, concentrations: Array) -> Array:
+    """``√(IDF in the corpus × IDF in the language × concentration)``, with characters scaled to their share.
+
+    A small corpus cannot tell which words are common; the language's IDF can.
+    """
+    characters = rarities == 0
+    squares = TfidfTransformer().fit(counts).idf_ * np.where(characters, 1, rarities) * concentrations
+    energies = squares * np.bincount(counts.indices, counts.data**2, len(squares))
+    if characters.any() and not characters.all():
+        ratio = energies[~characters].sum() / energies[characters].sum()
+        squares[characters] *= ratio * _CHARACTER_SHARE / (1 - _CHARACTER_SHARE)
+    weights: Array = np.sqrt(squares).astype(np.float32)
+    return weights

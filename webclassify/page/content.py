@@ -130,7 +130,12 @@ def _with_peers(layout: Layout, best: Box) -> list[Box]:
             mark = _markup(box)
             peers: list[Box] = []
             for other in layout.boxes:
-                is_peer = box.score > 0 and other.tag == box.tag and _markup(other) == mark and (other is box or _may_be_post(other, box))
+                is_peer = (
+                    box.score > 0
+                    and other.tag == box.tag
+                    and _markup(other) == mark
+                    and (other is box or _may_be_post(other, box))
+                )
                 if is_peer and (not peers or peers[-1].end <= other.start):
                     peers.append(other)
             if len(peers) > 1:

@@ -1,16 +1,21 @@
 """Segmenters: text in, terms out."""
 
 import logging
+import re
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
+from pathlib import Path
 
 from webclassify.errors import UserError
+from webclassify.files import is_table, read_rows, read_text
 from webclassify.text.folding import fold
 from webclassify.text.lexicon import jieba_table, stop_words
 from webclassify.text.matching import MaximumMatcher
 
 SEGMENTERS = ("jieba", "jieba-python", "forward", "backward", "bidirectional")
+_FREQUENCY_AND_TAG = re.compile(r"\s\d+(\s[a-z]+)?$|(?<=[^\x00-\x7f])\s[a-z]{1,4}$")
 
 Cut = Callable[[str], list[str]]
 
@@ -57,6 +62,13 @@ def default_segmenter() -> Segmenter:
     return Segmenter()
 
 
+def read_words(path: Path) -> tuple[str, ...]:
+    """Read a word list. Lines in jieba's form (word, frequency, part of speech) and ``#`` comments may be there."""
+    lines = [" ".join(cells) for cells in read_rows(path)] if is_table(path) else read_text(path).splitlines()
+    entries = (_FREQUENCY_AND_TAG.sub("", line.strip()) for line in lines if not line.lstrip().startswith("#"))
+    return tuple(dict.fromkeys(word for entry in entries for word in re.split(r"[\s,，;；、]+", entry) if word))
+
+
 @lru_cache(maxsize=2)
 def _rjieba(added: tuple[str, ...]) -> Cut:
     import rjieba
@@ -70,7 +82,8 @@ def _rjieba(added: tuple[str, ...]) -> Cut:
 
 @lru_cache(maxsize=2)
 def _jieba(added: tuple[str, ...]) -> Cut:
-    import jieba
+    with warnings.catch_warnings(action="ignore"):  # about jieba's use of pkg_resources, and its escapes
+        import jieba
 
     jieba.setLogLevel(logging.WARNING)
     engine = jieba.Tokenizer()

@@ -10,7 +10,6 @@ from typing import Any, Self
 
 from webclassify.errors import UserError
 from webclassify.files import read_text
-from webclassify.text.folding import fold
 from webclassify.text.segmenters import Segmenter
 
 DEFAULT_FIELDS = {"title": 3.0, "meta": 1.5, "headings": 1.5, "emphasis": 0.5, "anchor": 2.0, "body": 1.0}
@@ -27,7 +26,8 @@ class Weights:
     terms: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
-    def load(cls, path: Path) -> Self:
+    def load(cls, path: Path, segmenter: Segmenter) -> Self:
+        """Read a file like ``weights.toml``. Its terms must be ones that ``segmenter`` can give."""
         try:
             config = tomllib.loads(read_text(path))
         except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -39,10 +39,11 @@ class Weights:
                 raise ValueError(f"only version {_FORMAT} is known")
             _require_known(config, ("fields", "sites", "terms"), "section")
             sites = _section(config.get("sites", {}), "sites")
+            terms = _numbers(config.get("terms", {}), "terms")
             return cls(
                 _field_weights(config.get("fields", {}), "fields"),
                 {site.lower(): _field_weights(table, f'sites."{site}"') for site, table in sites.items()},
-                {fold(term): weight for term, weight in _numbers(config.get("terms", {}), "terms").items()},
+                {_one_term(term, segmenter): weight for term, weight in terms.items()},
             )
         except ValueError as error:
             raise UserError(f"{path}: {error}.") from error
@@ -91,6 +92,14 @@ def _field_weights(table: Any, name: str) -> dict[str, float]:
     weights = {key.lower(): weight for key, weight in _numbers(table, name).items()}
     _require_known(weights, tuple(DEFAULT_FIELDS), "field")
     return weights
+
+
+def _one_term(written: str, segmenter: Segmenter) -> str:
+    terms = segmenter.terms(written)
+    if len(terms) != 1:
+        fate = f"is cut into {' '.join(terms)}" if terms else "is dropped as a stop word"
+        raise ValueError(f"the term {written!r} {fate}. Weight other terms, or train a model with it in --words")
+    return terms[0]
 
 
 def _require_known(table: Mapping[str, Any], known: tuple[str, ...], kind: str) -> None:

@@ -1,0 +1,57 @@
+"""Correcting stored pages' labels, and taking stored pages as training texts."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from webclassify.errors import UserError
+from webclassify.labelling.corpus import Text
+from webclassify.store import labels
+from webclassify.store.database import Database
+from webclassify.store.labels import PageChoice
+
+_LONGEST_LABEL = 60
+
+
+def correct_labels(corrections: Mapping[str, str | None], db: str | None = None) -> list[dict[str, Any]]:
+    """Set each URL's corrected label, or with ``None`` go back to the model's: all of them, or none.
+
+    ``pages_with_label`` in the result shows a mistyped label up.
+    """
+    cleaned = {url: None if label is None else label.strip() for url, label in corrections.items()}
+    for label in cleaned.values():
+        if label is not None and not (0 < len(label) <= _LONGEST_LABEL and label.isprintable()):
+            raise UserError(f"A label is 1 to {_LONGEST_LABEL} printable characters, not {label[:80]!r}.")
+    with Database.open(db, create=False) as database, database.write() as connection:
+        for url, label in cleaned.items():
+            labels.set_corrected_label(connection, url, label)
+        pages = [labels.chosen_pages(connection, PageChoice(urls=[url]))[0] for url in cleaned]
+        counts = {label: labels.count_labelled(connection, label) for label in {page.label for page in pages}}
+    return [{"url": page.url, "label": page.label, "pages_with_label": counts[page.label]} for page in pages]
+
+
+def stored_texts(choice: PageChoice, label: str | None = None, db: str | None = None) -> list[Text]:
+    """Return the chosen pages under ``label``, or without one, those that have a label under their own."""
+    with Database.open(db, create=False) as database, database.read() as connection:
+        pages = labels.chosen_pages(connection, choice)
+    if not pages:
+        raise UserError(f"No page in {database.location} meets all the conditions.")
+    if not (texts := [_as_text(page, label or page.label) for page in pages if label or page.label]):
+        raise UserError("None of these pages has a label. Give them one with --label.")
+    return texts
+
+
+def corrected_texts(db: str | None = None) -> list[Text]:
+    with Database.open(db) as database, database.read() as connection:
+        return [_as_text(page, page.label) for page in labels.chosen_pages(connection, PageChoice(corrected=True))]
+
+
+def with_corrections(texts: Sequence[Text], corrected: Sequence[Text]) -> list[Text]:
+    """Add corrected pages to a corpus, in place of copies that it took before they were corrected."""
+    bodies = {text.body.strip() for text in corrected if text.body.strip()}
+    return [*(text for text in texts if text.body not in bodies), *corrected]
+
+
+def _as_text(page: sa.Row[Any], label: str) -> Text:
+    return Text(page.url, {"title": page.title, "body": page.text}, label.strip(), page.site)

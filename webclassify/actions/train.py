@@ -1,0 +1,42 @@
+"""Training a model, and putting it where the user wants it."""
+
+from pathlib import Path
+from typing import Any
+
+from webclassify.actions.models import check_model_name, describe_model, save_model
+from webclassify.errors import UserError
+from webclassify.files import write_bytes
+from webclassify.labelling import Recipe, training
+from webclassify.labelling.corpus import read_corpus
+from webclassify.labelling.progress import Track, untracked
+
+
+def train(
+    corpus: Path,
+    recipe: Recipe,
+    *,
+    file: Path | None = None,
+    name: str | None = None,
+    db: str | None = None,
+    corrections: bool = False,
+    track: Track = untracked,
+) -> dict[str, Any]:
+    """Train, write the model to ``file``, keep it as the next version of ``name``, or both; and describe it."""
+    if file is None and name is None:
+        raise UserError("Say where the model goes: --model FILE, or --name NAME for the database.")
+    if file and (file.is_dir() or file.resolve() == corpus.resolve()):
+        raise UserError(f"{file} is a folder, or the corpus itself. Name a model file, such as news.model.")
+    if name is not None:
+        check_model_name(name)
+    texts, corrected = read_corpus(corpus, track), []
+    if corrections:
+        from webclassify.actions.stored_labels import corrected_texts, with_corrections
+
+        corrected = corrected_texts(db)
+        texts = with_corrections(texts, corrected)
+    model = training.train(texts, recipe, name=file.stem if file else "", track=track)
+    if file:
+        write_bytes(file, model.to_bytes())
+    if name:
+        model = save_model(model, name, db)
+    return describe_model(model) | {"corrections": len(corrected)}

@@ -1,0 +1,29 @@
+"""``webclassify correct``."""
+
+from typing import Annotated
+
+import typer
+
+from webclassify.cli.options import Database
+from webclassify.cli.output import print_rows
+from webclassify.errors import UserError
+
+app = typer.Typer()
+
+
+@app.command()
+def correct(
+    urls: Annotated[list[str], typer.Argument(help="Stored pages.")],
+    label: Annotated[str | None, typer.Option(help="Their right label.")] = None,
+    clear: Annotated[bool, typer.Option("--clear", help="Go back to the model's label.")] = False,
+    db: Database = None,
+) -> None:
+    """Correct stored pages' labels. A correction outlasts re-crawls, and feeds the next training.
+
+    Example: webclassify correct https://example.com/a/1.html --label 财经
+    """
+    from webclassify.actions.stored_labels import correct_labels
+
+    if clear == (label is not None):
+        raise UserError("Give either --label LABEL or --clear.")
+    print_rows(correct_labels(dict.fromkeys(urls, label), db), ["url", "label", "pages_with_label"])

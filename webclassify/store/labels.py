@@ -1,0 +1,85 @@
+"""Stored pages' labels: choosing pages by them, and correcting them."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from webclassify.errors import UserError
+from webclassify.page.urls import url_key
+from webclassify.store.tables.crawling import crawls, runs
+from webclassify.store.tables.documents import documents
+
+_LABEL = sa.func.coalesce(documents.c.corrected_label, documents.c.label).label("label")
+_PAGE = sa.select(documents.c.url, documents.c.site, documents.c.title, documents.c.summary, documents.c.text, _LABEL)
+_BATCH = 500
+
+
+@dataclass(frozen=True, kw_only=True)
+class PageChoice:
+    """Pages that meet every condition given. Duplicates are left out, unless named or corrected."""
+
+    urls: Sequence[str] = ()
+    crawl: str | None = None
+    site: str | None = None
+    label: str | None = None
+    corrected: bool = False
+
+
+def chosen_pages(connection: sa.Connection, choice: PageChoice) -> list[sa.Row[Any]]:
+    return list(_pages(connection, _chosen_ids(connection, choice)))
+
+
+def sample_pages(connection: sa.Connection, choice: PageChoice, size: int, seed: int | None) -> list[sa.Row[Any]]:
+    """Return a simple random sample, in random order, so that its first rows are one too."""
+    ids = _chosen_ids(connection, choice)
+    return list(_pages(connection, random.Random(seed).sample(ids, min(size, len(ids)))))
+
+
+def set_corrected_label(connection: sa.Connection, url: str, label: str | None) -> None:
+    connection.execute(documents.update().where(documents.c.id == _id_of(connection, url)), {"corrected_label": label})
+
+
+def count_labelled(connection: sa.Connection, label: str | None) -> int:
+    return connection.execute(sa.select(sa.func.count()).where(_LABEL.is_not_distinct_from(label))).scalar_one()
+
+
+def _id_of(connection: sa.Connection, url: str) -> int:
+    found: int | None = connection.scalar(sa.select(documents.c.id).where(documents.c.key == url_key(url)))
+    if found is None:
+        raise UserError(f"No stored page has the URL {url}.")
+    return found
+
+
+def _chosen_ids(connection: sa.Connection, choice: PageChoice) -> list[int]:
+    query = sa.select(documents.c.id).order_by(documents.c.id)
+    if choice.urls:
+        query = query.where(documents.c.id.in_([_id_of(connection, url) for url in choice.urls]))
+    if choice.corrected:
+        query = query.where(documents.c.corrected_label.is_not(None))
+    if not choice.urls and not choice.corrected:
+        query = query.where(documents.c.duplicate_of_id.is_(None))
+    if choice.site:
+        query = query.where(documents.c.site == choice.site.lower())
+    if choice.label:
+        query = query.where(_LABEL.in_([choice.label]))
+    if choice.crawl:
+        names = list(connection.scalars(sa.select(crawls.c.name).order_by(crawls.c.id.desc())))
+        if choice.crawl not in names:
+            raise UserError(f"There is no crawl {choice.crawl!r}. The latest are: {', '.join(names[:10]) or 'none'}.")
+        query = query.where(
+            documents.c.run_id.in_(sa.select(runs.c.id).join(crawls).where(crawls.c.name == choice.crawl))
+        )
+    return list(connection.scalars(query))
+
+
+def _pages(connection: sa.Connection, ids: Sequence[int]) -> Iterator[sa.Row[Any]]:
+    for start in range(0, len(ids), _BATCH):
+        batch = ids[start : start + _BATCH]
+        rows = {
+            row.id: row
+            for row in connection.execute(_PAGE.add_columns(documents.c.id).where(documents.c.id.in_(batch)))
+        }
+        yield from (rows[wanted] for wanted in batch if wanted in rows)
