@@ -42,7 +42,7 @@ def apply_list(template: Template, page: Source, url: str = "") -> Listing:
     fields = {name: _as_url(field) if name == "link" else field for name, field in section.fields.items()}
     failed = ["rows"]
     for selector in section.rows:
-        elements = [hit for hit in _select(document.root, selector, "rows") if isinstance(hit, Element)]
+        elements = [hit for hit in _select(document.root, selector, "rows") if not isinstance(hit, str)]
         rows = [_read_fields(fields, element, document) for element in elements]
         if fitting := [row for row in rows if not _lacking(fields, row)]:
             following = read_field(_as_url(section.next), document, name="next") if section.next else []
@@ -103,5 +103,5 @@ def _text(field: Field, element: Element, name: str) -> str:
     if field.type == "url":
         addresses = (inner.get("href") or inner.get("src") for inner in element.iter())
         return next(filter(None, addresses), "").strip()
-    omitted = {hit for selector in field.omit for hit in _select(element, selector, name) if isinstance(hit, Element)}
+    omitted = {hit for selector in field.omit for hit in _select(element, selector, name) if not isinstance(hit, str)}
     return "\n".join(paragraphs(element, omitted)) if field.type == "body" else text_of(element, omitted)

@@ -50,7 +50,7 @@ def select(scope: Element, selector: str) -> list[Element | str]:
         found = Selector(root=scope, type="html").xpath(query)
     except ValueError as error:
         raise SelectorFailedError("cannot be evaluated") from error
-    return [hit.root if isinstance(hit.root, Element) else hit.get() for hit in found]
+    return [hit.root if etree.iselement(hit.root) else hit.get() for hit in found]
 
 
 @lru_cache(maxsize=4096)
