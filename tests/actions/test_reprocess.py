@@ -1,0 +1,127 @@
+import json
+import subprocess
+import sys
+from datetime import UTC, datetime
+
+import pytest
+import sqlalchemy as sa
+
+from tests.support import pages
+from tests.support.site import STORIES, article, stories
+from webclassify.actions.reprocess import Reprocessed, reprocess
+from webclassify.dedup import Sketch
+from webclassify.errors import UserError
+from webclassify.labelling import training
+from webclassify.labelling.corpus import Text
+from webclassify.page import Page
+from webclassify.store.documents import Body, page_columns, save_bodies, save_document
+from webclassify.store.reprocess import rewrite, stored_rows
+
+SPORT = article(stories("体育")[0])
+
+
+def store(database, *markups, url="http://a.example/1.html", **columns):
+    """A row as a poor extractor and a poor model might have left it."""
+    row = page_columns(Page(url, title="旧标题", text=f"旧正文 {url}")) | {
+        "fetched_at": datetime(2024, 3, 6, 4, tzinfo=UTC),
+        "keywords": "",
+        "label": "旧",
+        "model_name": "starter",
+    }
+    with database.write() as connection:
+        document = save_document(connection, row | columns, Sketch(row["title"], row["text"]), None)
+        if markups:
+            save_bodies(connection, document, [Body(url, "text/html", markup.encode()) for markup in markups])
+    return document
+
+
+def rows(database):
+    with database.read() as connection:
+        return connection.execute(sa.text("SELECT * FROM pages ORDER BY id")).all()
+
+
+def test_text_and_label_are_made_anew_from_the_raw_bytes(database, db_url):
+    store(database, SPORT)
+
+    assert reprocess(db_url) == Reprocessed(pages=1, extraction_changed=1, label_changed=1)
+    assert [(row.title, row.label) for row in rows(database)] == [(stories("体育")[0].title, "体育")]
+    assert reprocess(db_url) == Reprocessed(pages=1)
+
+
+def test_a_corrected_label_is_kept(database, db_url):
+    store(database, SPORT, corrected_label="娱乐")
+
+    reprocess(db_url)
+
+    assert rows(database)[0].label == "娱乐"
+
+
+def test_parts_are_joined_and_yesterday_is_the_day_before_the_fetch(database, db_url):
+    store(database, pages.article(dateline="<div>昨天</div>"), pages.article())
+
+    reprocess(db_url)
+
+    assert [(row.text, row.published_at) for row in rows(database)] == [(f"{pages.TEXT}\n{pages.TEXT}", "2024-03-05")]
+
+
+def test_nothing_is_lost_where_no_article_or_date_can_be_read(database, db_url):
+    for number, markups in enumerate([["%PDF-1.7"], [pages.site(pages.rows())], []]):
+        store(database, *markups, url=f"http://a.example/{number}")
+    store(database, pages.article(dateline=""), published_at="2020-01-02")
+
+    assert reprocess(db_url).not_reread == 3
+    assert [row.title for row in rows(database)] == ["旧标题"] * 3 + [pages.TITLE]
+    assert rows(database)[3].published_at == "2020-01-02"
+
+
+def test_pages_that_turn_out_alike_are_linked_as_duplicates(database, db_url):
+    store(database, SPORT)
+    store(database, SPORT, url="http://b.example/1.html")
+
+    reprocess(db_url)
+
+    assert [row.duplicate_of for row in rows(database)] == [None, "http://a.example/1.html"]
+
+
+def test_labels_of_a_model_file_change_only_when_a_model_is_named(database, db_url, tmp_path):
+    store(database, SPORT, model_name="mine")
+    texts = [
+        Text(id=story.path, label="球" if story.channel == "体育" else "其他", title=story.title, body=story.title)
+        for story in STORIES
+    ]
+    (tmp_path / "mine.model").write_bytes(training.train(texts, name="mine").to_bytes())
+
+    assert (reprocess(db_url).not_relabelled, rows(database)[0].label) == (1, "旧")
+    assert (reprocess(db_url, model=str(tmp_path / "mine.model")).label_changed, rows(database)[0].label) == (1, "球")
+
+
+def test_site_narrows_the_work(database, db_url):
+    store(database, SPORT)
+    store(database, SPORT, url="http://b.example/1.html")
+
+    reprocess(db_url, site="B.example")
+
+    assert [row.label for row in rows(database)] == ["旧", "体育"]
+    with pytest.raises(UserError, match=r"No stored page is from c\.example"):
+        reprocess(db_url, site="c.example")
+
+
+def test_a_page_fetched_again_meanwhile_is_not_overwritten(database):
+    document = store(database, SPORT)
+    with database.read() as connection:
+        (before,) = stored_rows(connection, [document])
+    store(database, SPORT, fetched_at=datetime(2024, 4, 1, tzinfo=UTC))
+
+    with database.write() as connection:
+        assert not rewrite(connection, before, {"title": "过时的标题"})
+    assert rows(database)[0].title == "旧标题"
+
+
+def test_the_command_finds_nothing_to_change_in_a_fresh_crawl(site, crawls):
+    site.publish(STORIES[:5])
+    crawls.run(seeds=site.url())
+
+    command = [sys.executable, "-m", "webclassify", "reprocess", "--db", crawls.db]
+    counts = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+    assert Reprocessed(**counts) == Reprocessed(pages=5)

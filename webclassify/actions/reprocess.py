@@ -1,0 +1,130 @@
+"""Reading stored pages again from their raw bytes, and labelling them again."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import RowMapping
+
+from webclassify.actions.models import open_model
+from webclassify.errors import UserError
+from webclassify.labelling import Model
+from webclassify.labelling.progress import Track, untracked
+from webclassify.page import Boilerplate, Page, UnreadablePageError, join_parts, read_page
+from webclassify.store.database import Database
+from webclassify.store.documents import Body, load_bodies, page_columns
+from webclassify.store.duplicates import require_scheme
+from webclassify.store.reprocess import page_ids, rewrite, stored_rows
+from webclassify.text.keywords import top_keywords
+
+_BATCH = 100
+_EXTRACTED = ("title", "text", "summary", "published_at", "source", "author", "media")
+
+
+@dataclass
+class Reprocessed:
+    """Counts of pages."""
+
+    pages: int = 0
+    extraction_changed: int = 0
+    label_changed: int = 0  # the model's label; a corrected one still replaces it in the view
+    not_reread: int = 0  # no article could be read from the raw bytes, so the stored text was kept
+    not_relabelled: int = 0  # their model is not at hand
+
+
+@dataclass
+class _Work:
+    stored: RowMapping
+    fields: dict[str, str]
+    values: dict[str, Any] = field(default_factory=dict)
+
+
+def reprocess(
+    db: str | None = None, *, model: str | None = None, site: str | None = None, track: Track = untracked
+) -> Reprocessed:
+    """Re-extract and re-label every stored page, or those of one host. Each batch is committed by itself.
+
+    Without ``model``, a page is labelled by the model that labelled it before, if that can be opened by its name.
+    """
+    with Database.open(db, create=False) as database:
+        job = _Job(database, db, open_model(model, db) if model else None)
+        with database.write() as connection:
+            require_scheme(connection)
+            ids = page_ids(connection, site)
+        if site and not ids:
+            raise UserError(f"No stored page is from {site}. Give a host as the site column of the pages view has it.")
+        for batch in track([ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH)], "Reprocessing"):
+            job.run(batch)
+        return job.counts
+
+
+class _Job:
+    def __init__(self, database: Database, db: str | None, model: Model | None) -> None:
+        self.counts = Reprocessed()
+        self._database, self._db, self._model = database, db, model
+        self._boilerplate = Boilerplate()
+        self._named: dict[str, Model | None] = {}
+
+    def run(self, ids: Sequence[int]) -> None:
+        with self._database.read() as connection:
+            batch = [self._reread(row, load_bodies(connection, row["id"])) for row in stored_rows(connection, ids)]
+        self.counts.pages += len(batch)
+        self._relabel(batch)
+        with self._database.write() as connection:
+            for work in batch:
+                changes = {name: value for name, value in work.values.items() if value != work.stored[name]}
+                if changes and rewrite(connection, work.stored, changes):
+                    self.counts.extraction_changed += not changes.keys().isdisjoint(_EXTRACTED)
+                    self.counts.label_changed += "label" in changes
+
+    def _reread(self, stored: RowMapping, bodies: Sequence[Body]) -> _Work:
+        page = self._article(stored, bodies)
+        if not page:
+            self.counts.not_reread += 1
+            return _Work(stored, {"title": stored["title"], "body": stored["text"]})
+        columns = page_columns(page)
+        # What the page itself does not give may have come from the list that linked to it.
+        return _Work(stored, page.fields, {name: columns[name] or stored[name] for name in _EXTRACTED})
+
+    def _article(self, stored: RowMapping, bodies: Sequence[Body]) -> Page | None:
+        fetched_at, boilerplate = stored["fetched_at"], self._boilerplate
+        try:
+            parts = [
+                read_page(data, url, content_type=content_type, fetched_at=fetched_at, boilerplate=boilerplate)
+                for url, content_type, data in bodies
+            ]
+        except UnreadablePageError:
+            return None
+        return join_parts(parts) if parts and parts[0].page_type == "topic" and not parts[0].not_found else None
+
+    def _relabel(self, batch: Sequence[_Work]) -> None:
+        by_name: dict[str, list[_Work]] = defaultdict(list)
+        for work in batch:
+            by_name[work.stored["model_name"] or ""].append(work)
+        for name, works in by_name.items():
+            if not (model := self._model or self._model_named(name)):
+                self.counts.not_relabelled += len(works)
+                continue
+            counts = [
+                model.segment(work.fields | {"anchor": work.stored["anchor"] or ""}, work.stored["site"])
+                for work in works
+            ]
+            for work, terms, verdict in zip(works, counts, model.predict(model.vectorise(counts)), strict=True):
+                work.values |= {
+                    "label": verdict.label,
+                    "score": verdict.score,
+                    "keywords": " ".join(top_keywords(terms)),
+                    "model_name": model.name,
+                    "model_fingerprint": model.fingerprint,
+                }
+
+    def _model_named(self, name: str) -> Model | None:
+        """The starter model, or a version in the database. A model from a file leaves no path to open it by."""
+        if name not in self._named:
+            try:
+                found = open_model(name, self._db) if "@" in name else open_model(None)
+                self._named[name] = found if found.name == name else None
+            except UserError:
+                self._named[name] = None
+        return self._named[name]

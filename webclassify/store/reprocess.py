@@ -1,0 +1,39 @@
+"""Reading stored pages in batches, and writing back what has changed."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from webclassify.dedup import Sketch
+from webclassify.store.documents import save_document
+from webclassify.store.duplicates import find_original
+from webclassify.store.tables.documents import documents
+
+_LABEL_COLUMNS = {"label", "score", "model_name", "model_fingerprint"}
+
+
+def page_ids(connection: sa.Connection, site: str | None) -> list[int]:
+    """Oldest first, so that an original is settled before its copies."""
+    query = sa.select(documents.c.id).order_by(documents.c.id)
+    return list(connection.scalars(query.where(documents.c.site == site.lower()) if site else query))
+
+
+def stored_rows(connection: sa.Connection, ids: Sequence[int]) -> Sequence[sa.RowMapping]:
+    return (
+        connection.execute(documents.select().where(documents.c.id.in_(ids)).order_by(documents.c.id)).mappings().all()
+    )
+
+
+def rewrite(connection: sa.Connection, stored: sa.RowMapping, changes: Mapping[str, Any]) -> bool:
+    """Apply the changes, unless a crawl has stored the page anew since it was read. Return whether they were."""
+    same_page = (documents.c.id == stored["id"]) & (documents.c.fetched_at == stored["fetched_at"])
+    if not connection.scalar(sa.select(documents.c.id).where(same_page).with_for_update(key_share=True)):
+        return False
+    if changes.keys() <= _LABEL_COLUMNS:
+        connection.execute(documents.update().where(same_page), dict(changes))
+    else:
+        row = {name: stored[name] for name in stored if name not in ("id", "corrected_label")} | dict(changes)
+        sketch = Sketch(row["title"], row["text"])
+        save_document(connection, row, sketch, find_original(connection, row["key"], sketch))
+    return True
