@@ -85,10 +85,7 @@ def test_pages_that_turn_out_alike_are_linked_as_duplicates(database, db_url):
 
 def test_labels_of_a_model_file_change_only_when_a_model_is_named(database, db_url, tmp_path):
     store(database, SPORT, model_name="mine")
-    texts = [
-        Text(id=story.path, label="球" if story.channel == "体育" else "其他", title=story.title, body=story.title)
-        for story in STORIES
-    ]
+    texts = [Text(story.path, {"title": story.title}, "球" if story.channel == "体育" else "其他") for story in STORIES]
     (tmp_path / "mine.model").write_bytes(training.train(texts, name="mine").to_bytes())
 
     assert (reprocess(db_url).not_relabelled, rows(database)[0].label) == (1, "旧")

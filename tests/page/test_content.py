@@ -43,6 +43,8 @@ def test_clutter_in_the_article_box_is_left_out(clutter):
         "报名请扫一扫下方二维码，额满为止。",
         "活动时间：2024年4月1日 9:00-11:00",
         "联系电话：0000-1234567",
+        "资金来源：县级财政",
+        "前一条所说的站点，不含临时站点。",
     ],
 )
 def test_a_line_that_only_resembles_clutter_is_kept(sentence):

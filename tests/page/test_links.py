@@ -130,6 +130,18 @@ def test_attachments_under_the_text_are_found_and_named(href, text, name):
     assert page.media == [Media(NEWS + href, "attachment", name)]
 
 
+def test_a_long_list_of_attachments_is_whole():
+    files = "<br>".join(f'<a href="{n}.xlsx">第{n}乡镇的站点名单和联系人</a>' for n in range(30))
+
+    assert len(read(article(after=f"<div>{files}</div>")).media) == 30
+
+
+def test_attachments_that_a_script_writes_are_found():
+    script = """<script>var f = '<a href="./P01.doc">站点名单.doc</a>'; if (f) document.write(f)</script>"""
+
+    assert read(article(after=f"<div>{script}</div>")).media == [Media(f"{NEWS}P01.doc", "attachment", "站点名单.doc")]
+
+
 def test_a_neighbouring_article_that_is_a_file_is_no_attachment():
     assert read(article(after='<p>下一篇：<a href="b.pdf">关于春耕备耕的通知</a></p>')).media == []
 

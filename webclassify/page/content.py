@@ -1,8 +1,8 @@
-"""The main text: the box in which prose most outweighs links and noise, less the noise inside it."""
+"""The main text: the box in which prose most outweighs links and noise."""
 
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from itertools import accumulate
 
 from webclassify.page import rules
@@ -26,12 +26,11 @@ def is_byline(line: Line) -> bool:
 def main_boxes(layout: Layout, headline: int | None, repeated: Collection[Line], *, thread: bool) -> list[Box]:
     """The box that holds the article, or one for each post of a thread."""
     best = None if thread else _best_box(layout, headline, repeated)
-    if thread or (best and best.inherited == "comments"):
+    if thread or (best and best.inherited == "comments"):  # with no other text, they are what the page says
         thread = True
         for box in layout.boxes:
-            box.noise = (
-                None if box.noise == "comments" or (box.noise == "teaser" and _is_post(layout, box)) else box.noise
-            )
+            if box.noise == "comments" or (box.noise == "teaser" and _is_post(layout, box)):
+                box.noise = None
         hand_down(layout)
         best = _best_box(layout, headline, repeated)
     if not best:
@@ -52,22 +51,7 @@ def _best_box(layout: Layout, headline: int | None, repeated: Collection[Line]) 
     A box counts the boxes inside it at a discount, so a wrapper wins only if it adds real text.
     """
     lines = layout.lines
-    for box in layout.boxes:
-        box.score = 0.0
-    crossed = 0.0
-    for index, line in enumerate(lines):
-        worth = _worth(line)
-        if headline is not None and 0 < index - headline < 4 and not line.size and _is_picture(line):
-            worth = rules.ATTACHMENT
-        if worth > 0 and line in repeated:
-            worth *= rules.REPEATED
-        if worth > 0 and headline is not None and index <= headline:
-            worth *= rules.ABOVE_HEADLINE
-        elif headline is not None and index > headline:
-            if line.mostly_links or line.box.inherited:
-                crossed += line.size
-            worth *= max(rules.FAR, 1 / (1 + crossed / rules.HALVING_CLUTTER))
-        line.box.score += worth
+    _score_lines(layout, headline, repeated)
     before = [0.0, *accumulate([line.size for line in lines])]
     best, best_score = None, 0.0
     for box in layout.boxes:
@@ -89,6 +73,26 @@ def _best_box(layout: Layout, headline: int | None, repeated: Collection[Line]) 
         if score > best_score:
             best, best_score = box, score
     return best
+
+
+def _score_lines(layout: Layout, headline: int | None, repeated: Collection[Line]) -> None:
+    """Give each box the worth of its own lines, which is highest right under the headline."""
+    for box in layout.boxes:
+        box.score = 0.0
+    clutter = 0.0
+    for index, line in enumerate(layout.lines):
+        worth = _worth(line)
+        if worth > 0 and line in repeated:
+            worth *= rules.REPEATED
+        if headline is not None and index > headline:
+            if index - headline < 4 and not line.size and _is_picture(line):
+                worth = rules.ATTACHMENT
+            elif line.mostly_links or line.box.inherited:
+                clutter += line.size
+            worth *= max(rules.FAR, 1 / (1 + clutter / rules.HALVING_CLUTTER))
+        elif headline is not None and worth > 0:
+            worth *= rules.ABOVE_HEADLINE
+        line.box.score += worth
 
 
 def _worth(line: Line) -> float:
@@ -126,17 +130,10 @@ def _with_peers(layout: Layout, best: Box) -> list[Box]:
     for _ in range(_POST_DEPTH):
         if not box or not box.parent or box.score < 0.7 * best.score:
             break
-        if name_words(box.name):
-            mark = _markup(box)
+        if box.score > 0 and name_words(box.name):
             peers: list[Box] = []
             for other in layout.boxes:
-                is_peer = (
-                    box.score > 0
-                    and other.tag == box.tag
-                    and _markup(other) == mark
-                    and (other is box or _may_be_post(other, box))
-                )
-                if is_peer and (not peers or peers[-1].end <= other.start):
+                if (other is box or _is_peer(other, box)) and (not peers or peers[-1].end <= other.start):
                     peers.append(other)
             if len(peers) > 1:
                 return peers
@@ -155,74 +152,7 @@ def _markup(box: Box) -> tuple[tuple[str, ...], ...]:
     return name_words(box.name), name_words(box.parent.name)[:1] if box.parent else ()
 
 
-def _may_be_post(peer: Box, box: Box) -> bool:
-    apart = peer.end <= box.start or peer.start >= box.end
-    return apart and peer.inherited in (box.inherited, "comments") and peer.score > 0
-
-
-def main_lines(layout: Layout, boxes: Sequence[Box], headline: int | None, repeated: Collection[Line]) -> list[int]:
-    """The indexes of the article's lines in ``boxes``. The lines left out are given their reason as ``noise``."""
-    lines = layout.lines
-    inside: dict[Box | None, str | None] = dict.fromkeys(boxes)
-    for box in reversed(layout.boxes):
-        if box.parent in inside:
-            is_list = box.anchors > 2 and box.score < 0 and box.tag not in ("p", "tr")
-            inside[box] = inside[box.parent] or box.noise or ("related" if is_list else None)
-    held = [index for index, line in enumerate(lines) if line.box in inside]
-    for index in held:
-        lines[index].noise = lines[index].noise or inside[lines[index].box]
-    if repeated:
-        _mark_boilerplate([lines[index] for index in held], repeated)
-    held = _between_headline_and_close(lines, held, headline)
-    for edge in (held, held[::-1]):
-        for index in edge:
-            line = lines[index]
-            if line.noise or not line.size:
-                continue
-            if is_byline(line):
-                line.noise = "byline"
-            elif line.mostly_links and not line.attaches:
-                line.noise = "related"
-            else:
-                break
-    return [index for index in held if not lines[index].noise]
-
-
-def _mark_boilerplate(lines: Sequence[Line], repeated: Collection[Line]) -> None:
-    """Drop what the site appends to every article in a box of its own. Stock sentences of the text itself stay."""
-    own = [line for line in lines if line not in repeated and not line.noise and is_prose(line)]
-    if sum(line.size for line in own) < 5 * rules.BRIEF:
-        return
-    homes = {"", *map(_home, own)}
-    for line in lines:
-        if line in repeated and _home(line) not in homes:
-            line.noise = line.noise or "boilerplate"
-
-
-def _home(line: Line) -> str:
-    """The name of the nearest box around a line that the site's template, not its editor, is likely to have made."""
-    box: Box | None = line.box
-    for _ in range(_POST_DEPTH):
-        if not box or box.tag == "tr":
-            break
-        if box.tag == "div" and box.name.strip():
-            return box.name
-        box = box.parent
-    return ""
-
-
-def _between_headline_and_close(lines: Sequence[Line], held: list[int], headline: int | None) -> list[int]:
-    """Cut what stands above the headline, and under a closing line such as 责任编辑, unless that is most of it."""
-    said = [
-        0.0,
-        *accumulate([0.0 if lines[index].noise else lines[index].size - lines[index].linked for index in held]),
-    ]
-    start = 0
-    if headline is not None and headline in held:
-        at = held.index(headline)
-        start = at + 1 if said[at] < said[-1] / 2 or at < 3 else 0
-    for at in range(start, len(held)):
-        line = lines[held[at]]
-        if said[at] > rules.CLOSING_AFTER * said[-1] and (line.opens_section or rules.CLOSING.match(line.text)):
-            return held[start:at]
-    return held[start:]
+def _is_peer(other: Box, box: Box) -> bool:
+    if other.tag != box.tag or other.score <= 0 or _markup(other) != _markup(box):
+        return False
+    return (other.end <= box.start or other.start >= box.end) and other.inherited in (box.inherited, "comments")

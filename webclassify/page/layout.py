@@ -23,11 +23,13 @@ _UNSEEN = frozenset(
 _EMBEDS = frozenset({"img", "video", "audio", "source", "embed", "iframe", "frame", "area"})
 _EMPHASIS = frozenset({"b", "strong", "em", "mark"})
 _LONGEST_TEXT = 2000  # of an anchor, with its white space
+_LONGEST_SCRIPT = 10_000
 _LONGEST_NAME = 200
 _LONGEST_CELL = 300  # a row with more in one cell lays the page out; it is no row of data
 
-_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|font-size\s*:\s*0(?:px)?\s*(?:;|$)", re.IGNORECASE)
+_HIDDEN = re.compile(r"display\s*:\s*none|font-size\s*:\s*0(?:px)?\s*(?:;|$)", re.IGNORECASE)
 _ROW_DATE = re.compile(r"(?:^|[ \t\[(])\d{4}[-/.]\d\d?[-/.]\d\d?[])]?$|\D\d{4}-\d\d-\d\d$")
+_WRITTEN_LINK = re.compile(r"""<a [^<>]*?href=\\?["']([^"'\\<>\s]+)\\?["'][^<>]*>([^<>'"]+)</a>""")
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _NOISE_NAME = re.compile("|".join(f"(?P<{noise}>{words})" for noise, words in rules.NOISE_NAMES.items()))
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\ufeff]")
@@ -150,6 +152,8 @@ class _Walk:
                 elif tag == "a":
                     self._open_anchor(node.attributes)
                 elif tag in _UNSEEN:
+                    if tag == "script":
+                        self._read_written_links(node.text())
                     continue
                 elif tag == "br" or tag == "hr":
                     self._end_line()
@@ -218,6 +222,13 @@ class _Walk:
             self._anchor = Reference("a", attributes)
             self._references.append(self._anchor)
             self._box.anchors += 1
+
+    def _read_written_links(self, script: str) -> None:
+        """Many government sites write a notice's attachments from a string in a script."""
+        if len(script) < _LONGEST_SCRIPT and "document.write" in script:
+            for href, text in _WRITTEN_LINK.findall(script):
+                if is_attachment(href, text):
+                    self._references.append(Reference("a", {"href": href}, text))
 
     def _embed(self, tag: str, attributes: Attributes) -> None:
         if tag == "img" and self._anchor and (alt := attributes.get("alt") or attributes.get("title")):

@@ -47,14 +47,20 @@ def _mark_line(line: Line, index: int, count: int) -> None:
         if section.start == index and section.parent:
             section.noise = section.noise or line.noise
     elif found := _LINE_START.match(text):
-        line.noise = found.lastgroup
+        if found.lastgroup == "footer" or line.mostly_links or not _is_sentence(text):
+            line.noise = found.lastgroup
     elif line.linked < line.size and _LINE.search(text) and (found := _LINE_KIND.search(text)):
         if found.lastgroup == "footer":
             line.noise = "footer"
             if (footer := _enclosing(line.box)).start > max(count - _FOOTER_LINES, 2):
                 footer.noise = footer.noise or "footer"
-        elif "。" not in text and "，" not in text:  # a sentence that mentions a control is not one
+        elif not _is_sentence(text):
             line.noise = found.lastgroup
+
+
+def _is_sentence(text: str) -> bool:
+    """A sentence that mentions a control is not one."""
+    return "。" in text or ("，" in text and "：" not in text[:6])
 
 
 def _enclosing(box: Box) -> Box:

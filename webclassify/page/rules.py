@@ -28,7 +28,7 @@ QUALIFIERS = frozenset({"has", "with", "without", "no", "and", "tag", "category"
 
 FORUM_NAMES = frozenset({"forum", "forums", "viewthread", "postlist", "discussion", "bbs", "question"})
 FORUM_SITE = re.compile(
-    r"论坛|論壇|贴吧|问答|社区(?:$|\W)|forum|\bboards?\b|communit|bbs|discuz|discourse|phpwind|bulletin|qapage",
+    r"论坛|論壇|贴吧|问答|社区(?:$|\W)|forum|\bboards?\b|communit|bbs|discuz|discourse|phpwind|vbulletin|qapage",
     re.IGNORECASE,
 )
 
@@ -38,7 +38,7 @@ FORUM_SITE = re.compile(
 NOISE_HEADINGS = {
     "comments": r"(?:网友|網友|最新|热门|全部|发表|我要|用户|读者)(?:评论|評論|留言|跟帖)"
     r"|评论区?|(?:\d+ )?comments?|leave a \w+",
-    "related": r"(?:相关|相關|延伸|推荐|推薦|更多)(?:阅读|閱讀|新闻|新聞|文章|报道|報導|链接|内容|资讯|推荐|稿件|信息)"
+    "related": r"(?:相关|相關|延伸|推荐|推薦|更多)(?:阅读|閱讀|新闻|新聞|文章|报道|報導|链接|资讯|推荐|稿件)"
     r"|猜你喜欢|为[你您]推荐|related(?: \w+)?|read (?:more|next)|you (?:may|might) also like",
     "sidebar": r"\w{0,4}排行榜?|(?:热点|热门|熱門|精彩|编辑|要闻)(?:推荐|推薦|关注|文章|标签)|most (?:read|popular)",
     "footer": r"友情(?:链接|連結)",
@@ -60,7 +60,7 @@ NOISE_PHRASES = {
         for counted in ("浏览", "阅读", "点击", "访问", "瀏覽")
     )
     + r"|字[号體体號](?:大小)?\W{1,4}[大小]|大\W+中\W+小",
-    "footer": r"版[权權]所有|All [Rr]ights [Rr]eserved|©|ICP[备证]|公网安备|网站标识码|建立镜像"
+    "footer": r"版[权權]所有(?![者人])|All [Rr]ights [Rr]eserved|©|ICP[备证]|公网安备|网站标识码|建立镜像"
     r"|不得[转轉][载載]|禁止[转轉][载載]|请勿转载|不代表本[网站]|不构成投资建议",
 }
 NOISE_LINE_SIZE = 90
@@ -68,7 +68,7 @@ SMALL_PRINT_SIZE = 300
 
 # A short line of facts about the article, dropped where it opens or closes the text.
 BYLINE = re.compile(
-    r"(?:来源|來源|作者|编辑|編輯|责编|录入|审核|索 ?引 ?号|发布机构|发布者) ?[:：\t]"
+    r"(?:(?<![金费])来源|來源|作者|编辑|編輯|责编|录入|审核|索 ?引 ?号|发布机构|发布者) ?[:：\t]"
     r"|发布(?:时间|日期)|更新时间|添加时间|信息时间|发表于"
     r"|^\W*(?:时间|日期)[:：][\d年月日 :/.-]+$|^[^:：，]*\d[-/.月]\d\d?日? ?\d\d?:\d\d(?![-~至—前])"
     r"|^(?:By|Posted|Updated|Published)\b"
@@ -116,7 +116,7 @@ REPEATED = 0.2  # the worth of a line that the site repeats across its pages
 BRIEF = 20  # a text that scores less is too short to be told from the lines around it
 LINK_LINE = 0.6  # a line is "mostly links" above this share
 
-# --- Page type: see article.py for the features. A page is a topic page when the sum is positive ---------------------
+# --- Page type: see page_type.py for the features. A page is a topic page when the sum is positive ---------------
 
 PAGE_TYPE_WEIGHTS = {
     "bias": -2.6,
