@@ -41,6 +41,8 @@ def explanation(page: Page) -> dict[str, Any]:
 def _verdict(block: Block, page: Page) -> str:
     if block.main:
         return "kept: main text" if page.page_type == "topic" else "kept: the hub's own list"
+    if block.text == page.title:
+        return "kept: headline"
     if block.noise:
         return f"dropped: {block.noise}"
     return "dropped: outside the main text" if page.page_type == "topic" else "dropped: not a list"
