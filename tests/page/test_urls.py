@@ -15,8 +15,8 @@ PIECES = st.lists(
     "alias",
     [
         "HTTP://Example.COM:80/a/b?x=1&y=%E8%8C%B6",
-        "http://example.com/a/c/../%62?y=茶&x=1#top",
-        "http://example.com/a/b;jsessionid=A1?x=1&y=%e8%8c%b6&utm_source=mail&spm=1.2&PHPSESSID=9",
+        "http://example.com/a/c/../%62?y=茶&spm=1.2&x=1#top",
+        "http://example.com/a/b;jsessionid=A1?x=1&y=%e8%8c%b6&utm_source=mail&from=timeline&PHPSESSID=9",
     ],
 )
 def test_aliases_share_a_key(alias):
@@ -32,6 +32,8 @@ def test_different_pages_have_different_keys():
         "/a?sid=1",
         "/a?sid=2",
         "/a?from=10",
+        "/a?from=zh&to=en",
+        "/a?from=ja&to=en",
         "/a%2Fb",
         "/a/b",
         ":81/a",
