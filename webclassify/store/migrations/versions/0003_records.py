@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0002_records"
-down_revision = "0001_crawls_and_pages"
+revision = "0003_records"
+down_revision = "0002_models"
 
 
 def upgrade() -> None:
