@@ -20,8 +20,8 @@ def _no_database_of_the_user(monkeypatch):
 
 @pytest.fixture(scope="session")
 def postgres_server():
-    with servers.postgresql() as url:
-        yield url
+    with servers.postgresql() as server:
+        yield server.url
 
 
 @pytest.fixture

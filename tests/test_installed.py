@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.support.crawling import ROOT
+from tests.support.scrapyd import copy_of_the_project
 from tests.support.servers import missing
 from tests.support.site import STORIES
 
@@ -23,10 +23,7 @@ def run(*command, **options):
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_installed_copy_does_the_whole_job_from_any_folder(tmp_path, source):
     uv = shutil.which("uv") or missing("uv", "pip install uv")
-    copy, target = tmp_path / "source", tmp_path / "installed"
-    shutil.copytree(ROOT / "webclassify", copy / "webclassify", ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
-        shutil.copy(ROOT / name, copy)
+    copy, target = copy_of_the_project(tmp_path / "source"), tmp_path / "installed"
     if source == "wheel":
         run(uv, "build", "--wheel", "--no-build-isolation", "--python", sys.executable, cwd=copy)
         requirement = next(copy.glob("dist/*.whl"))

@@ -1,5 +1,6 @@
 """Why a request brought no page, in the few words that ``failures.reason`` holds."""
 
+import aiohttp
 from scrapy import exceptions
 from scrapy.exceptions import IgnoreRequest
 from scrapy.spidermiddlewares.httperror import HttpError
@@ -16,12 +17,9 @@ _REASONS: dict[type[BaseException], str] = {
 }
 # Scrapy tells these apart only in its message.
 _REASONS_BY_WORDING = {
-    "robots.txt": "forbidden by robots.txt",
+    "by robots.txt": "forbidden by robots.txt",
     "max redirections": "too many redirects",
     "DOWNLOAD_MAXSIZE": "reply too large",
-    "certificate": "TLS certificate not trusted",
-    "VerificationError": "TLS certificate not trusted",
-    "SSL": "TLS handshake failed",
 }
 
 
@@ -38,6 +36,10 @@ def reason_for(error: BaseException) -> str:
         return f"HTTP {error.response.status}"
     if isinstance(error, UserError):
         return str(error)
+    if isinstance(error.__cause__, aiohttp.ClientConnectorCertificateError):
+        return "TLS certificate not trusted"
+    if isinstance(error.__cause__, aiohttp.ClientSSLError):
+        return "TLS handshake failed"
     if known := _REASONS.get(type(error)):
         return known
     for wording, reason in _REASONS_BY_WORDING.items():

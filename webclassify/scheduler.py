@@ -3,14 +3,14 @@
 import asyncio
 import time
 from collections import defaultdict
-from typing import Any, Self
+from typing import Any
 
 from scrapy import Request
-from scrapy.core.scheduler import BaseScheduler
+from scrapy.core.scheduler import BaseScheduler, Scheduler
 from scrapy.crawler import Crawler
 
 from webclassify.page.urls import host_of
-from webclassify.spiders.base import FrontierSpider, spider_of
+from webclassify.spiders.base import FrontierSpider
 from webclassify.store.database import DatabaseUnavailableError
 from webclassify.store.hosts import Host
 
@@ -35,8 +35,10 @@ class FrontierScheduler(BaseScheduler):
         spider.scheduled_from_frontier = True
 
     @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(spider_of(crawler), crawler.settings.getfloat("WEBCLASSIFY_MAX_WAIT"))
+    def from_crawler(cls, crawler: Crawler) -> Any:
+        if not isinstance(crawler.spider, FrontierSpider):
+            return Scheduler.from_crawler(crawler)  # for scrapy shell, and spiders of the user's own
+        return cls(crawler.spider, crawler.settings.getfloat("WEBCLASSIFY_MAX_WAIT"))
 
     def close(self, reason: str) -> None:
         if self._alarm:

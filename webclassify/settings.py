@@ -1,5 +1,7 @@
 """Scrapy settings. Any of them can be changed with ``-s NAME=VALUE``."""
 
+import os
+
 from webclassify import __version__
 
 BOT_NAME = "webclassify"
@@ -39,7 +41,13 @@ DEFAULT_REQUEST_HEADERS = {
 }
 
 # Safe
-DOWNLOAD_HANDLERS: dict[str, str | None] = {"data": None, "file": None, "ftp": None, "s3": None}
+DOWNLOAD_HANDLERS = {
+    **dict.fromkeys(("http", "https"), "webclassify.download.handler.GuardedDownloadHandler"),
+    **dict.fromkeys(("data", "file", "ftp", "s3")),
+}
+# From the environment, so that they also hold for fetches outside a crawl.
+WEBCLASSIFY_ALLOWED_NETWORKS = os.environ.get("WEBCLASSIFY_ALLOWED_NETWORKS", "").split(",")
+WEBCLASSIFY_TRUST_SEEDS = os.environ.get("WEBCLASSIFY_TRUST_SEEDS", "1").lower() in ("1", "true")
 DOWNLOAD_VERIFY_CERTIFICATES = True
 DOWNLOAD_MAXSIZE = 20 * 2**20
 DOWNLOAD_WARNSIZE = 0

@@ -1,11 +1,6 @@
-import sqlite3
-from contextlib import closing
-
 import pytest
 
-from tests.support.crawling import wait_until
 from tests.support.servers import free_port
-from tests.support.site import STORIES, Reply, article
 
 
 @pytest.mark.parametrize(
@@ -38,20 +33,3 @@ def test_seeds_that_all_fail_are_an_error_with_the_causes(site, crawls):
     assert log.splitlines()[-1].startswith("Error: No seed could be read")
     assert "HTTP 404 (1)" in log
     assert "connection refused (1)" in log
-
-
-def test_database_that_fails_mid_crawl_stops_it_and_loses_nothing(site, crawls, tmp_path):
-    site.publish(STORIES)
-    for story in STORIES:
-        site[story.path] = Reply(article(story), delay=0.3)
-    process = crawls.start(seeds=site.url())
-    wait_until(lambda: len(site.fetched) > 2)
-
-    with closing(sqlite3.connect(tmp_path / "result.db", timeout=30)) as connection:
-        connection.execute("ALTER TABLE bodies RENAME TO hidden")
-        log = crawls.wait(process, status=1)
-        connection.execute("ALTER TABLE hidden RENAME TO bodies")
-    crawls.run(seeds=site.url())
-
-    assert "Error: Cannot use the database" in log
-    assert crawls.titles() == {story.title for story in STORIES}

@@ -21,12 +21,14 @@ class Crawls:
         self.db = db
         self._processes = []
 
-    def start(self, spider="topic", *, settings=None, options=(), **arguments):
+    def start(self, spider="topic", *, settings=None, options=(), before_start=None, **arguments):
         command = [sys.executable, "-m", "scrapy", "crawl", spider, *options]
         for flag, values in (("-a", {"db": self.db} | arguments), ("-s", NO_DELAY | (settings or {}))):
             command += [word for name, value in values.items() for word in (flag, f"{name}={value}")]
         environment = os.environ | {"PYTHONUTF8": "1"}
-        process = subprocess.Popen(command, cwd=ROOT, env=environment, stderr=subprocess.PIPE, encoding="utf-8")
+        process = subprocess.Popen(
+            command, cwd=ROOT, env=environment, preexec_fn=before_start, stderr=subprocess.PIPE, encoding="utf-8"
+        )
         self._processes.append(process)
         return process
 

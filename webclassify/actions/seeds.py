@@ -20,11 +20,11 @@ _HOST = re.compile(r"[\w.-]+|[0-9a-f:.]+")
 def read_seeds(argument: str) -> list[str]:
     """The URLs in order, each once. In a file, words that are no address (a title, a column of names) are skipped."""
     if path := named_file(argument, (".txt", *_TABLE_SUFFIXES)):
-        urls = [_checked(word, f" in {path}") for word in _words_of(path) if _ADDRESS.match(word)]
+        urls = [checked_url(word, f" in {path}") for word in _words_of(path) if _ADDRESS.match(word)]
         if not urls:
             raise UserError(f"{path} holds no URL. Write one on each line, such as https://example.com/news/.")
     else:
-        urls = [_checked(word) for word in _SEPARATOR.split(argument) if word]
+        urls = [checked_url(word) for word in _SEPARATOR.split(argument) if word]
         if not urls:
             raise UserError("seeds is empty. Give URLs separated by commas, or a file of them.")
     return list(dict.fromkeys(urls))
@@ -52,7 +52,7 @@ def _words_of(path: Path) -> list[str]:
     return [word.strip("\"'<>“”") for line in spaced for word in _SEPARATOR.split(line)]
 
 
-def _checked(word: str, where: str = "") -> str:
+def checked_url(word: str, where: str = "") -> str:
     url = f"http://{word}" if re.match(_BARE_ADDRESS, word, re.IGNORECASE) else word
     try:
         parts = urlsplit(url)

@@ -9,7 +9,7 @@ from typing import Any, Generic, Self
 import sqlalchemy as sa
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import NotConfigured
+from scrapy.exceptions import IgnoreRequest, NotConfigured
 from scrapy.http import Response
 from scrapy.utils.defer import deferred_from_coro
 from twisted.python.failure import Failure
@@ -20,6 +20,7 @@ from webclassify.errors import UserError
 from webclassify.failures import AlreadyFetched, Postponed, reason_for
 from webclassify.focus.lead import Lead
 from webclassify.items import PageItem, Visit, visit_of
+from webclassify.network.addresses import AddressRules
 from webclassify.page import Boilerplate, UnreadablePageError, join_parts, read_page
 from webclassify.page.urls import url_key
 from webclassify.store.database import DatabaseUnavailableError
@@ -39,6 +40,7 @@ class FrontierSpider(Spider, Generic[Arguments]):
     """
 
     arguments_class: type[Arguments]
+    address_rules: AddressRules
     # The scheduler waits for a busy host rather than fetch a link worth less than this share of that host's best.
     worth_waiting_below: float | None = None
 
@@ -57,6 +59,8 @@ class FrontierSpider(Spider, Generic[Arguments]):
         spider = super().from_crawler(crawler, *args, **kwargs)
         if weights := crawler.settings.get("WEBCLASSIFY_WEIGHTS"):
             spider.model = spider.model.with_weights(Path(weights))
+        seeds = spider.arguments.seeds if crawler.settings.getbool("WEBCLASSIFY_TRUST_SEEDS") else ()
+        spider.address_rules = AddressRules(crawler.settings.getlist("WEBCLASSIFY_ALLOWED_NETWORKS"), seeds)
         spider._join()
         crawler.signals.connect(spider._item_failed, signals.item_error)
         crawler.signals.connect(spider._callback_failed, signals.spider_error)
@@ -69,7 +73,7 @@ class FrontierSpider(Spider, Generic[Arguments]):
             require_scheme(connection)
             self.frontier.reclaim(connection)
             self.restore(self.run.load_state(connection))
-            self._seeds = self.frontier.revisit(connection, self.seed_leads())
+            self.frontier.revisit(connection, self.seed_leads())
 
     # What a subclass decides
 
@@ -93,7 +97,10 @@ class FrontierSpider(Spider, Generic[Arguments]):
 
     async def start(self) -> AsyncIterator[Request]:
         if not self.scheduled_from_frontier:
-            for lead in self._seeds:
+            # Another scheduler may have lost what it was given. A link that it holds twice is still fetched once.
+            with self.run.database.read() as connection:
+                leads = self.frontier.best_queued(connection, self.arguments.max_pages)
+            for lead in leads:
                 yield self.request_for(lead)
 
     def queue(self, connection: sa.Connection, leads: Sequence[Lead]) -> list[Lead]:
@@ -118,8 +125,23 @@ class FrontierSpider(Spider, Generic[Arguments]):
             errback=self.download_failed,
             priority=round(1000 * lead.priority),
             dont_filter=True,  # the frontier has done that
-            meta={"visit": Visit(lead, [lead.key]), "depth": lead.depth},
+            meta={"visit": Visit(lead, [lead.key] if self.scheduled_from_frontier else []), "depth": lead.depth},
         )
+
+    def follow_on(self, visit: Visit, url: str) -> None:
+        """Lease to the visit a URL that it has come to: a redirect's target, or the next part of its article."""
+        key = visit.lead.key if url == visit.lead.url else url_key(url)
+        if key in visit.keys:
+            return
+        is_seed = visit.lead.depth == 0
+        if not (is_seed or self.in_scope(url)):
+            raise IgnoreRequest("redirected out of scope")
+        with self.frontier.transaction() as connection:
+            leased = self.frontier.lease_target(connection, replace(visit.lead, url=url, key=key), again=is_seed)
+        # An article needs its later part even if a link has led there before.
+        if not (leased or visit.parts):
+            raise AlreadyFetched
+        visit.keys.append(key)
 
     # From replies to items
 
@@ -172,22 +194,33 @@ class FrontierSpider(Spider, Generic[Arguments]):
         if isinstance(error, DatabaseUnavailableError):
             self.abort(error)
             return
-        with self.frontier.transaction() as connection:
-            if isinstance(error, Postponed):
-                self.frontier.release(connection, visit.keys)
-                return
-            self.frontier.finish_aliases(connection, visit.keys)
-            if not isinstance(error, AlreadyFetched):
-                reason = reason_for(error)
-                self.frontier.fail(connection, visit.lead.key, reason)
-                self.crawler.stats.inc_value(f"webclassify/failures/{reason}")
-                self.logger.debug("Gave up on %s: %s", visit.lead.url, reason)
+        try:
+            with self.frontier.transaction() as connection:
+                self._settle_without_page(connection, visit, error)
+        except DatabaseUnavailableError as unavailable:
+            self.abort(unavailable)
+        if self.run.budget_spent and not self.scheduled_from_frontier:
+            self._close("finished")  # or the other scheduler's whole queue would be handed out in vain
+
+    def _settle_without_page(self, connection: sa.Connection, visit: Visit, error: BaseException) -> None:
+        if isinstance(error, Postponed):
+            self.frontier.release(connection, visit.keys)
+            return
+        self.frontier.finish_aliases(connection, visit.keys)
+        if not isinstance(error, AlreadyFetched):
+            reason = reason_for(error)
+            self.frontier.fail(connection, visit.lead.key, reason)
+            self.crawler.stats.inc_value(f"webclassify/failures/{reason}")
+            self.logger.debug("Gave up on %s: %s", visit.lead.url, reason)
 
     def abort(self, error: UserError) -> None:
         """Stop the crawl, resumably, with a message and a non-zero exit status."""
         if not self.error:
             self.error = error
-            deferred_from_coro(self.crawler.engine.close_spider_async(reason="error"))
+            self._close("error")
+
+    def _close(self, reason: str) -> None:
+        deferred_from_coro(self.crawler.engine.close_spider_async(reason=reason))
 
     def _item_failed(self, item: Any, failure: Failure) -> None:
         if isinstance(item, PageItem) and failure.value:

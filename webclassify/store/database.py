@@ -35,7 +35,7 @@ class Database:
     @classmethod
     def open(cls, url: str | None = None, *, create: bool = True) -> Self:
         """Open ``url``, else ``WEBCLASSIFY_DB``, else the default. Without ``create``, a SQLite file must exist."""
-        database = cls(_engine(_parse(url or os.environ.get("WEBCLASSIFY_DB") or DEFAULT_URL)))
+        database = cls(_engine(resolve_url(url)))
         if database.is_sqlite and not create and not Path(database.location).exists():
             raise UserError(f"There is no database at {database.location}. Run a crawl first, or name one with --db.")
         try:
@@ -56,7 +56,7 @@ class Database:
         try:
             with self.engine.connect() as connection:
                 yield connection
-        except sa.exc.OperationalError as error:
+        except (sa.exc.OperationalError, sa.exc.InterfaceError) as error:
             raise self._unavailable(error) from error
 
     @contextmanager
@@ -95,10 +95,11 @@ def upsert(connection: sa.Connection, table: sa.Table) -> sqlite.Insert | postgr
     return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
 
 
-def _parse(text: str) -> sa.URL:
+def resolve_url(text: str | None) -> sa.URL:
+    """The URL that is meant, whole: with its driver, or with its file's absolute path."""
     examples = "Write sqlite:///pages.db or postgresql://user:password@host/name."
     try:
-        url = sa.make_url(text)
+        url = sa.make_url(text or os.environ.get("WEBCLASSIFY_DB") or DEFAULT_URL)
     except (sa.exc.ArgumentError, ValueError):
         # The text is not repeated: it may hold a password.
         raise UserError(f"The database is not given as a SQLAlchemy URL. {examples}") from None
@@ -116,7 +117,10 @@ def _engine(url: sa.URL) -> sa.Engine:
     try:
         if url.get_backend_name() != "sqlite":
             return create(connect_args={"connect_timeout": CONNECT_SECONDS})
-        engine = create(connect_args={"isolation_level": None, "timeout": SQLITE_WAIT_SECONDS})
+        wait = float(str(url.query.get("timeout", SQLITE_WAIT_SECONDS)))
+        engine = create(connect_args={"isolation_level": None, "timeout": wait})
+    except ValueError as error:
+        raise UserError(f"An option of the database's URL cannot be read: {error}.") from None
     except (ImportError, sa.exc.NoSuchModuleError) as error:
         raise UserError(
             f"No driver for {url.drivername} is installed. For PostgreSQL, install webclassify's 'postgres' extra."

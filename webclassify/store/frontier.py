@@ -103,8 +103,14 @@ class Frontier:
         self.hosts.refresh(connection, [host])
         return Lead(*row) if row else None
 
+    def best_queued(self, connection: sa.Connection, count: int | None) -> list[Lead]:
+        """A look at the head of the queue. It sorts the whole of it."""
+        query = sa.select(*(frontier.c[name] for name in _LEAD_FIELDS)).where(_OF_CRAWL, frontier.c.state == "queued")
+        rows = connection.execute(query.order_by(frontier.c.priority.desc()).limit(count), {"crawl": self.run.crawl_id})
+        return [Lead(*row) for row in rows]
+
     def lease_target(self, connection: sa.Connection, lead: Lead, *, again: bool = False) -> bool:
-        """Take the link that a redirect names, unless it is taken or done.
+        """Take this very link, as a redirect does, unless it is taken or done.
 
         With ``again``, what an earlier run did with it does not count.
         """

@@ -3,8 +3,8 @@
 import os
 import socket
 import uuid
-from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, Self
@@ -12,7 +12,7 @@ from typing import Any, Self
 import psutil
 import sqlalchemy as sa
 
-from webclassify.store.database import Database, upsert
+from webclassify.store.database import Database, DatabaseUnavailableError, upsert
 from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import crawls, runs, workers
 
@@ -50,6 +50,7 @@ class Run:
     id: int = 0
     resumed: bool = False
     budget_spent: bool = False
+    _failure: str | None = None
 
     @classmethod
     def join(cls, database: Database, name: str, spider: str, arguments: Mapping[str, str], budget: int | None) -> Self:
@@ -72,9 +73,20 @@ class Run:
             run.report_alive(connection)
         return run
 
-    def transaction(self) -> AbstractContextManager[sa.Connection]:
-        """The workers of a crawl write in turn, so that no two of them can deadlock or take the same link."""
-        return self.database.write(lock=self.crawl_id)
+    @contextmanager
+    def transaction(self) -> Iterator[sa.Connection]:
+        """The workers of a crawl write in turn, so that no two of them can deadlock or take the same link.
+
+        Once the database has failed, every later write fails at once, and none waits out its time limit again.
+        """
+        if self._failure:
+            raise DatabaseUnavailableError(self._failure)
+        try:
+            with self.database.write(lock=self.crawl_id) as connection:
+                yield connection
+        except DatabaseUnavailableError as error:
+            self._failure = str(error)
+            raise
 
     def spend(self, connection: sa.Connection) -> bool:
         """Pay for one request, if the budget allows."""

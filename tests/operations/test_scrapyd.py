@@ -1,0 +1,48 @@
+import pytest
+
+from tests.support import scrapyd
+from tests.support.crawling import NO_DELAY, wait_until
+from tests.support.servers import free_port
+from tests.support.site import STORIES, Reply, article
+from webclassify.actions.nodes import Node
+from webclassify.errors import UserError
+
+SPIDERS = ["topic"]
+
+
+def test_deployed_egg_runs_each_spider_and_cancels_cleanly(make_site, crawls, postgres_url, tmp_path):
+    crawls.db = postgres_url
+    db = postgres_url.replace("postgres@", "postgres:s3cret@")
+    with scrapyd.deployed(tmp_path) as url:
+        node = Node(url)
+        for spider in SPIDERS:
+            site = make_site()
+            site.publish(STORIES[:10])
+            for story in STORIES[:10]:
+                site[story.path] = Reply(article(story), delay=0.3)
+            arguments = {"seeds": site.url(), "db": db, "crawl": spider}
+
+            job = node.schedule(spider, arguments, NO_DELAY | {"CONCURRENT_REQUESTS": 1})
+            wait_until(lambda site=site, job=job: len(site.fetched) > 2 or node.state(job) == "finished")
+            node.cancel(job)
+            wait_until(lambda job=job: node.state(job) == "finished")
+            assert "Stopped" in node.log(spider, job)
+
+            job = node.schedule(spider, arguments, NO_DELAY)
+            wait_until(lambda job=job: node.state(job) == "finished")
+            log = node.log(spider, job)
+            assert ("Resuming" in log, "Finished" in log, "Traceback" in log) == (True, True, False), log
+            assert sorted(site.fetched) == sorted(["/", *(story.path for story in STORIES[:10])])
+
+        with pytest.raises(UserError, match="spider 'absent' not found"):
+            node.schedule("absent", {"db": db})
+
+    assert {(row.title, row.label) for row in crawls.rows()} == {(s.title, s.channel) for s in STORIES[:10]}
+    logs = "".join(log.read_text() for log in tmp_path.rglob("*.log") if "env" not in log.parts)
+    assert "postgres@127.0.0.1" in logs
+    assert "s3cret" not in logs
+
+
+def test_unreachable_node_is_named_without_its_password():
+    with pytest.raises(UserError, match=r"Cannot reach the scrapyd at http://127\.0\.0\.1"):
+        Node(f"http://me:s3cret@127.0.0.1:{free_port()}").state("job")

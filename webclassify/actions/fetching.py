@@ -1,0 +1,87 @@
+"""Fetch one page outside a crawl, under the crawler's name, limits and address rules."""
+
+import asyncio
+from collections.abc import Mapping
+from contextlib import closing
+from typing import Any
+from urllib.parse import urlsplit
+
+import aiohttp
+
+from webclassify import settings
+from webclassify.actions.seeds import checked_url
+from webclassify.errors import UserError
+from webclassify.network.addresses import AddressRules
+from webclassify.network.browser import find_chromium, launch_options, proxy_options, settle
+from webclassify.network.connector import GuardedConnector
+from webclassify.network.gate import Gate
+from webclassify.store.documents import Body
+
+
+def fetch(
+    url: str,
+    *,
+    headers: Mapping[str, str] | None = None,
+    proxy: str | None = None,
+    render: bool = False,
+    seed: str | None = None,
+) -> Body:
+    """``url`` counts as a seed. For a link found on a page, name that page's URL as the ``seed``."""
+    url = checked_url(url.strip())
+    seeds = [seed or url] if settings.WEBCLASSIFY_TRUST_SEEDS else []
+    rules = AddressRules(settings.WEBCLASSIFY_ALLOWED_NETWORKS, seeds)
+    sent = {"User-Agent": settings.USER_AGENT, **settings.DEFAULT_REQUEST_HEADERS, **(headers or {})}
+    try:
+        return asyncio.run(_fetch(url, sent, proxy, rules, render))
+    except TimeoutError:
+        raise UserError(f"Cannot fetch {url}: timed out.") from None
+    except aiohttp.TooManyRedirects:
+        raise UserError(f"Cannot fetch {url}: too many redirects.") from None
+    except (aiohttp.ClientError, UserError, ValueError) as error:
+        raise UserError(f"Cannot fetch {url}: {error}.") from None
+
+
+async def _fetch(url: str, headers: dict[str, str], proxy: str | None, rules: AddressRules, render: bool) -> Body:
+    if proxy or render:
+        await rules.resolve(urlsplit(url).hostname or "")
+    status, body = await (_render if render else _download)(url, headers, proxy, rules)
+    if status >= 300:
+        raise UserError(f"HTTP {status}")
+    if len(body.data) > settings.DOWNLOAD_MAXSIZE:
+        raise UserError("reply too large")
+    return body
+
+
+async def _download(url: str, headers: dict[str, str], proxy: str | None, rules: AddressRules) -> tuple[int, Body]:
+    timeout = aiohttp.ClientTimeout(total=settings.DOWNLOAD_TIMEOUT)
+    async with (
+        aiohttp.ClientSession(connector=None if proxy else GuardedConnector(rules), timeout=timeout) as session,
+        session.get(url, headers=headers, proxy=proxy, max_redirects=settings.REDIRECT_MAX_TIMES) as reply,
+    ):
+        data = bytearray()
+        while len(data) <= settings.DOWNLOAD_MAXSIZE and (chunk := await reply.content.read(2**16)):
+            data += chunk
+        return reply.status, Body(str(reply.url), reply.headers.get("Content-Type", ""), bytes(data))
+
+
+async def _render(url: str, headers: dict[str, str], proxy: str | None, rules: AddressRules) -> tuple[int, Body]:
+    find_chromium()
+    from playwright.async_api import Error, Route, async_playwright
+
+    async def send_headers(route: Route) -> None:
+        # To this page alone: they may hold a cookie.
+        await route.continue_(headers=route.request.headers | headers)
+
+    with closing(await Gate(rules).open()) as gate:
+        async with async_playwright() as playwright:
+            try:
+                browser = await playwright.chromium.launch(**launch_options(gate.url))
+                options: dict[str, Any] = {"proxy": proxy_options(proxy)} if proxy else {}
+                page = await browser.new_page(user_agent=headers["User-Agent"], **options)
+                await page.route(lambda asked: asked == url, send_headers)
+                reply = await page.goto(url, timeout=1000 * settings.DOWNLOAD_TIMEOUT)
+                await settle(page)
+                html = await page.content()
+            except Error as error:
+                raise UserError(error.message.splitlines()[0]) from None
+            return reply.status if reply else 200, Body(page.url, "text/html; charset=utf-8", html.encode())
