@@ -1,5 +1,6 @@
 """Templates: one file format for those induced, learned and written by hand, and one way to apply them."""
 
+from webclassify.templates.describing import describe
 from webclassify.templates.document import Document
 from webclassify.templates.errors import TemplateError, TemplateMismatchError
 from webclassify.templates.extraction import Listing, apply, apply_list, read_field
@@ -20,6 +21,7 @@ __all__ = [
     "UrlFilter",
     "apply",
     "apply_list",
+    "describe",
     "from_data",
     "from_text",
     "induce",

@@ -37,6 +37,12 @@ class Document:
         base = self.root.find(".//base[@href]")
         return resolve if base is None else Resolver(resolve(base.get("href", "")) or self.url, self._encoding)
 
+    def address(self, href: str) -> str | None:
+        """Where a link leads, or None if to no page. Without ``url``, a relative link stays as it is."""
+        if not href or href.startswith("#"):
+            return None
+        return self.resolve(href) or (None if ":" in href else href)
+
     def element(self, path: ElementPath) -> Element:
         """The element reached from <html> by these indexes among child elements, from 0: <body> is ``[1]``."""
         element = self.root

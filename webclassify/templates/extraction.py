@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from webclassify.page.dates import find_date
 from webclassify.templates.document import Document, Element, Source, as_document
 from webclassify.templates.errors import TemplateError, TemplateMismatchError, Values
-from webclassify.templates.expressions import part_of
+from webclassify.templates.expressions import compile_expression, part_of
+from webclassify.templates.matching import Match
 from webclassify.templates.model import Field, Template
+from webclassify.templates.outline import outline
+from webclassify.templates.pattern import shared_pattern
 from webclassify.templates.reading import paragraphs, squeeze, text_of
 from webclassify.templates.selectors import SelectorFailedError, select
 
@@ -22,7 +25,14 @@ def apply(template: Template, page: Source, url: str = "") -> Values:
     """Each field's values on a detail page. Raise ``TemplateMismatchError`` if a required one has none."""
     document = as_document(page, url)
     values = _read_fields(template.fields, document.root, document)
-    if failed := _lacking(template.fields, values):
+    failed = _lacking(template.fields, values)
+    if template.pattern:
+        pattern = shared_pattern(tuple(template.pattern))
+        matched = Match(pattern, outline(document), document.address).values
+        holes = [hole for hole in pattern.holes if hole.name not in values]  # a field overrides the pattern's
+        values |= {hole.name: matched[hole.name] for hole in holes}
+        failed += [hole.name for hole in holes if hole.required and not values[hole.name]]
+    if failed:
         raise TemplateMismatchError(
             f"The page does not fit the template: nothing was found for {', '.join(map(repr, failed))}.",
             failed,
@@ -57,12 +67,11 @@ def apply_list(template: Template, page: Source, url: str = "") -> Listing:
 def read_field(field: Field, document: Document, scope: Element | None = None, name: str = "field") -> list[str]:
     """One field's values, in the whole page or in the row ``scope``."""
     for selector in field.select:
-        values = []
+        values: list[str] = []
         for hit in _select(document.root if scope is None else scope, selector, name):
-            if value := _value(field, hit, document, name):
-                values.append(value)
-                if not field.many and field.type != "body":
-                    break
+            values += _values(field, hit, document, name)
+            if values and not field.many and field.type != "body":
+                return values[:1]
         if values:
             return values if field.many else ["\n".join(values)]
     return []
@@ -87,13 +96,17 @@ def _select(scope: Element, selector: str, name: str) -> Sequence[Element | str]
         raise TemplateMismatchError(f"The selector {selector!r} of {name!r} {error} on this page.", [name]) from error
 
 
-def _value(field: Field, hit: Element | str, document: Document, name: str) -> str | None:
+def _values(field: Field, hit: Element | str, document: Document, name: str) -> list[str]:
     text = squeeze(hit) if isinstance(hit, str) else _text(field, hit, name)
     if field.match:
         text = part_of(text, field.match)
-    if text and field.type == "url":
-        # A saved page has no address, so its relative links stay as they are.
-        return None if text.startswith("#") else document.resolve(text) or (None if ":" in text else text)
+    pieces = compile_expression(field.split).split(text) if field.split else [text]
+    return [value for piece in pieces if piece and (value := _typed(field, piece.strip(), document))]
+
+
+def _typed(field: Field, text: str, document: Document) -> str | None:
+    if field.type == "url":
+        return document.address(text)
     return find_date(text) if field.type == "date" else text
 
 

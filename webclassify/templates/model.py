@@ -6,6 +6,7 @@ import pydantic
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, StringConstraints
 
 from webclassify.templates.expressions import compile_expression
+from webclassify.templates.pattern import shared_pattern
 from webclassify.templates.selectors import compile_selector
 
 VERSION = 1
@@ -24,6 +25,12 @@ def _runnable_expression(expression: str) -> str:
     return expression
 
 
+def _readable_pattern(lines: list[str]) -> list[str]:
+    if lines:
+        shared_pattern(tuple(lines))
+    return lines
+
+
 def _one_or_more(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
@@ -34,6 +41,7 @@ _Selector = Annotated[_Typed, AfterValidator(_runnable_selector)]
 _Expression = Annotated[_Typed, AfterValidator(_runnable_expression)]
 _Selectors = Annotated[list[_Selector], pydantic.Field(max_length=MAX_CHOICES), BeforeValidator(_one_or_more)]
 _Expressions = Annotated[list[_Expression], pydantic.Field(max_length=MAX_CHOICES), BeforeValidator(_one_or_more)]
+_Pattern = Annotated[list[str], AfterValidator(_readable_pattern)]
 FieldType = Literal["text", "body", "url", "date"]
 
 
@@ -48,6 +56,7 @@ class Field(_Part):
     type: FieldType = "text"
     attribute: _Name | None = None
     match: _Expression | None = None
+    split: _Expression | None = None
     omit: _Selectors = []
     many: bool = False
     required: bool = True
@@ -102,10 +111,11 @@ class Template(_Part):
     name: str = ""
     urls: UrlFilter = UrlFilter()
     fields: _Fields = {}
-    pattern: list[str] = []
+    pattern: _Pattern = []
     list: ListSection | None = None
 
     @property
     def field_names(self) -> tuple[str, ...]:
         """The names that ``apply`` gives, in order."""
-        return tuple(self.fields)
+        holes = shared_pattern(tuple(self.pattern)).holes if self.pattern else []
+        return tuple(dict.fromkeys([*self.fields, *(hole.name for hole in holes)]))

@@ -1,11 +1,13 @@
 """The text that an element shows."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterator
 
 from webclassify.page.layout import _BOXES as BOXES
 from webclassify.page.layout import _HIDDEN as HIDDEN
 from webclassify.page.layout import _UNSEEN as UNSEEN
 from webclassify.templates.document import Element
+
+__all__ = ["BOXES", "UNSEEN", "paragraphs", "shown_elements", "squeeze", "text_of"]
 
 
 def squeeze(text: str) -> str:
@@ -14,6 +16,13 @@ def squeeze(text: str) -> str:
 
 def is_unseen(element: Element) -> bool:
     return element.tag in UNSEEN or HIDDEN.search(element.get("style", "")) is not None
+
+
+def shown_elements(root: Element) -> Iterator[Element]:
+    stack = [root]
+    while stack:
+        yield (element := stack.pop())
+        stack += (child for child in reversed(element) if not is_unseen(child))
 
 
 def paragraphs(element: Element, omitted: Container[Element] = ()) -> list[str]:
