@@ -29,6 +29,7 @@ documents = sa.Table(
     sa.Column("keywords", sa.Text, nullable=False),
     sa.Column("summary", sa.Text, nullable=False),
     sa.Column("media", sa.JSON, nullable=False),
+    sa.Column("removed_at", UtcDateTime),
     sa.Column("text", sa.Text, nullable=False),  # last, so that SQLite reads the other columns without it
 )
 
