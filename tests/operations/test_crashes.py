@@ -75,7 +75,8 @@ def test_short_lock_is_waited_out_and_a_reader_blocks_nothing(slow_site, crawls,
     with closing(sqlite3.connect(tmp_path / "result.db", timeout=30, isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")
         time.sleep(1)
-        other.executescript("ROLLBACK; BEGIN; SELECT * FROM pages;")
+        other.rollback()
+        other.executescript("BEGIN; SELECT * FROM pages;")
         crawls.wait(process)
 
     assert crawls.titles() == ALL_TITLES
