@@ -1,0 +1,153 @@
+import shutil
+import subprocess
+import zipfile
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support.attachments import PNG, WORD, docx, ofd, paragraph, pdf, xlsx, zipped
+from tests.support.servers import missing
+from webclassify.attachments import limits, read_attachment
+
+LINES = ["茶园补贴申报指南", "每亩补助三百元。"]
+TEXT = "\n".join(LINES)
+LOCK = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'11' * 32}>/U<{'22' * 32}>>>/ID[<01><01>]"
+
+
+@pytest.fixture(scope="module")
+def doc(tmp_path_factory):
+    program = shutil.which("soffice") or missing("LibreOffice", "apt-get install libreoffice-writer")
+    folder = tmp_path_factory.mktemp("office")
+    escaped = ("".join(f"\\u{ord(character)}?" for character in line) for line in LINES)
+    (folder / "guide.rtf").write_text("{\\rtf1 " + "\\par ".join(escaped) + "}")
+    command = [program, f"-env:UserInstallation={folder.as_uri()}/profile", "--convert-to", "doc", "guide.rtf"]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    return (folder / "guide.doc").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("kind", "data"),
+    [
+        ("pdf", pdf(LINES[:1], LINES[1:])),
+        ("pdf", b"\r\n\r\n" + pdf(LINES)),
+        ("docx", docx(*LINES)),
+        ("xlsx", xlsx(LINES[:1], [], LINES[1:])),
+        ("xls", Path(__file__).with_name("guide.xls").read_bytes()),
+        ("ofd", ofd([(30, "茶园补"), (30.4, "贴申报指南")], [(30, "每亩补助三百元。")])),
+        ("html", f'<html xmlns:w="urn:schemas-microsoft-com:office:word"><p>{"<p>".join(LINES)}'.encode("gbk")),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_kind_and_text_come_from_the_bytes_whatever_the_name(kind, data):
+    assert read_attachment(data, "附件.doc") == (kind, TEXT, None)
+
+
+def test_word_broken_by_the_end_of_a_printed_line_is_joined():
+    lines = ["申报通知", "凡在本县种植茶叶满三年的农户均可以申请补", "贴，每亩三百元。", "一、材料"]
+
+    assert read_attachment(pdf(lines)).text.splitlines() == [lines[0], lines[1] + lines[2], lines[3]]
+
+
+def test_docx_gives_table_rows_as_lines_and_leaves_out_deleted_text():
+    cells = "".join(f"<w:tc>{paragraph(text)}</w:tc>" for text in ("茶园", "300"))
+    markup = f"<w:tbl><w:tr>{cells}</w:tr></w:tbl><w:del>{paragraph('旧稿')}</w:del>"
+
+    assert read_attachment(docx("标准", markup=markup)).text == "标准\n茶园\t300"
+
+
+def test_xml_entities_bring_in_no_local_file(tmp_path):
+    (tmp_path / "private").write_text("private")
+    entity = f'<!DOCTYPE d [<!ENTITY e SYSTEM "{(tmp_path / "private").as_uri()}">]>'
+    data = zipped({"word/document.xml": f"{entity}<w:document {WORD}>{paragraph('公开&e;')}</w:document>"})
+
+    assert read_attachment(data).text == "公开"
+
+
+def test_numbers_read_as_the_sheet_shows_them():
+    assert read_attachment(xlsx(["电话", 13800138000, 0.1 + 0.2])).text == "电话\t13800138000\t0.3"
+
+
+def test_zip_gives_its_members_under_their_gbk_names_and_says_which_are_unread():
+    name = "指南.docx".encode("gbk")
+    data = zipped({"x" * len(name): docx(*LINES), "more.zip": zipped({"表.txt": "名单", "章.png": PNG})})
+
+    assert read_attachment(data.replace(b"x" * len(name), name)) == (
+        "zip",
+        f"[指南.docx]\n{TEXT}\n[more.zip/表.txt]\n名单",
+        "more.zip/章.png: unsupported kind: png",
+    )
+
+
+def test_doc_and_wps_are_read_by_libreoffice(doc):
+    assert read_attachment(doc, "指南.wps") == ("wps", TEXT, None)
+
+
+def test_doc_says_what_it_needs_where_libreoffice_is_missing(doc, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+
+    assert read_attachment(doc) == ("doc", "", limits.NEEDS_LIBREOFFICE)
+
+
+@pytest.mark.usefixtures("doc")
+def test_linked_picture_is_not_fetched(site):
+    field = f'{{\\field{{\\*\\fldinst INCLUDEPICTURE "{site.url("/seal.png")}" \\\\d}}{{\\fldrslt}}}}'
+
+    assert read_attachment(f"{{\\rtf1 notice{field}}}".encode()).text == "notice"
+    assert not site.hits
+
+
+def test_time_limit_stops_the_reader_and_its_libreoffice(doc):
+    reading = read_attachment(zipped({"a.txt": "first"} | {f"{n}.doc": doc for n in range(200)}), seconds=2)
+
+    assert reading.text.startswith("[a.txt]\nfirst")
+    assert reading.unread == "limit: not read within 2 s"
+    assert not [child for child in psutil.Process().children(recursive=True) if "soffice" in child.name()]
+
+
+def encrypted_zip():
+    data = bytearray(zipped({"a.txt": "text"}))
+    data[data.index(zipfile.stringCentralDir) + 8] |= 1
+    return bytes(data)
+
+
+def zip_bomb():
+    data = bytearray(zipped({"word/document.xml": "text"}))
+    data[data.index(zipfile.stringCentralDir) + 27] = 0x7F  # the top byte of the unpacked size
+    return bytes(data)
+
+
+UNREADABLE = {
+    "unsupported kind: png": PNG,
+    "unsupported kind: unknown": bytes(100),
+    "empty": b"",
+    "web page": "<!DOCTYPE html><p>请输入验证码".encode(),
+    "scan: it has": pdf(None),
+    "encrypted": pdf(LINES, trailer=LOCK),
+    "a.txt: encrypted": encrypted_zip(),
+    "damaged": docx(*LINES)[:-30],
+    "a.pdf: damaged": zipped({"a.pdf": b"%PDF-1.4 and no more"}),
+    "limit: unpacks": zip_bomb(),
+    "limit: more than 10,000 packed": zipped(dict.fromkeys(map(str, range(10_001)), "")),
+    "limit: more than 5,000 pages": pdf(*[" "] * 5_001),
+    "a/b/c: limit: zips nested": zipped({"a": zipped({"b": zipped({"c": zipped({"d.txt": "text"})})})}),
+}
+
+
+@pytest.mark.parametrize("cause", UNREADABLE)
+def test_unreadable_file_is_marked_with_the_cause(cause):
+    reading = read_attachment(UNREADABLE[cause], "附件.pdf")
+
+    assert reading.unread.startswith(cause)
+    assert reading.text == ""
+
+
+def test_partly_scanned_pdf_gives_the_text_that_it_has():
+    assert read_attachment(pdf(LINES, None)) == ("pdf", TEXT, "scan: 1 of 2 pages have pictures but no text")
+
+
+def test_text_past_the_limit_is_cut_openly():
+    reading = read_attachment(docx("字" * (limits.MAX_CHARACTERS + 1)))
+
+    assert len(reading.text) == limits.MAX_CHARACTERS
+    assert reading.unread.startswith("limit: text after")

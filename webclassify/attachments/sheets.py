@@ -1,0 +1,24 @@
+"""The text of xlsx and xls workbooks: a line for each row, with tabs between its cells."""
+
+import io
+from collections.abc import Iterator
+
+from python_calamine import CalamineWorkbook, PasswordError, SheetVisibleEnum
+
+from webclassify.attachments import limits
+from webclassify.attachments.limits import UnreadError
+
+
+def read_workbook(data: bytes) -> Iterator[str]:
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    except PasswordError as error:
+        raise UnreadError(limits.ENCRYPTED) from error
+    for sheet in book.sheets_metadata:
+        if sheet.visible == SheetVisibleEnum.Visible:
+            yield "\n".join("\t".join(map(_shown, row)) for row in book.get_sheet_by_name(sheet.name).to_python())
+
+
+def _shown(value: object) -> str:
+    """Excel shows 15 digits, so 0.1 + 0.2 is 0.3 and a telephone number has no ".0"."""
+    return f"{value:.15g}" if isinstance(value, float) else " ".join(str(value).split())

@@ -1,0 +1,106 @@
+"""Keep downloaded files, and say which of them a page has."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from webclassify.attachments import read_attachment
+from webclassify.attachments.kinds import extension_of
+from webclassify.attachments.limits import NEEDS_LIBREOFFICE
+from webclassify.attachments.names import safe_name
+from webclassify.files.writing import replacing
+from webclassify.store.database import Database, upsert
+from webclassify.store.tables.attachments import kept_files, page_files
+from webclassify.store.tables.base import now
+
+
+class Attachment(NamedTuple):
+    """A file of a page. ``etag`` and ``last_modified`` are the reply's headers, for a conditional request."""
+
+    url: str
+    name: str
+    sha256: str
+    etag: str | None = None
+    last_modified: str | None = None
+
+
+_CURRENT = (
+    sa.select(page_files.c.id, *(page_files.c[name] for name in Attachment._fields))
+    .where(page_files.c.document_id == sa.bindparam("document"), page_files.c.replaced_at.is_(None))
+    .order_by(page_files.c.id)
+)
+
+
+def files_folder(database: Database, setting: str | None = None) -> Path:
+    """The ``setting``, else the variable ``WEBCLASSIFY_FILES``, else ``news.files`` for a database called news.
+
+    That is beside a SQLite file, and in the working folder for PostgreSQL.
+    """
+    if chosen := setting or os.environ.get("WEBCLASSIFY_FILES"):
+        return Path(chosen).expanduser().resolve()
+    if database.is_sqlite:
+        return Path(database.location).with_name(f"{Path(database.location).stem}.files")
+    return Path(f"{safe_name(database.engine.url.database or 'webclassify')}.files").resolve()
+
+
+def keep_file(database: Database, folder: Path, data: bytes, name: str) -> str:
+    """Put a download in ``folder``, store its text, and return its SHA-256. Bytes seen before are not read again.
+
+    It may block for a minute and commits by itself, so call it in a thread and outside a transaction. It raises
+    ``UserError`` if the folder or the database cannot be written.
+    """
+    sha256 = hashlib.sha256(data).hexdigest()
+    this_file = kept_files.c.sha256 == sha256
+    with database.read() as connection:
+        query = sa.select(kept_files.c.folder, kept_files.c.path, kept_files.c.unread).where(this_file)
+        known = connection.execute(query).first()
+    if known and NEEDS_LIBREOFFICE not in (known.unread or ""):
+        if not Path(known.folder, known.path).exists():
+            _write(folder / known.path, data)
+            with database.write() as connection:
+                connection.execute(kept_files.update().where(this_file).values(folder=str(folder)))
+        return sha256
+    reading = read_attachment(data, name)
+    if not extension_of(name) and reading.kind != "unknown":
+        name = f"{name}.{reading.kind}"
+    path = known.path if known else f"{sha256[:2]}/{sha256}/{safe_name(name)}"
+    _write(folder / path, data)
+    values = reading._asdict() | {"size": len(data), "folder": str(folder), "path": path}
+    with database.write() as connection:
+        insert = upsert(connection, kept_files).values(sha256=sha256, **values)
+        connection.execute(insert.on_conflict_do_update(index_elements=["sha256"], set_=values))
+    return sha256
+
+
+def current_attachments(connection: sa.Connection, document_id: int) -> dict[str, Attachment]:
+    """What the page has now, by URL. Hand one back to ``set_attachments`` after a 304 or a failed download."""
+    return {row.url: Attachment(*row[1:]) for row in connection.execute(_CURRENT, {"document": document_id})}
+
+
+def set_attachments(connection: sa.Connection, document_id: int, attachments: Iterable[Attachment]) -> bool:
+    """Make these, each kept by ``keep_file``, the page's attachments. Return whether its files' contents changed.
+
+    The versions that it had stay in the table and the folder, but leave the ``attachments`` view.
+    """
+    wanted = {attachment.url: attachment for attachment in attachments}
+    had = connection.execute(_CURRENT, {"document": document_id}).all()
+    changed = {row.sha256 for row in had} != {attachment.sha256 for attachment in wanted.values()}
+    for row in had:
+        this_row = page_files.update().where(page_files.c.id == row.id)
+        if row.url not in wanted or wanted[row.url].sha256 != row.sha256:
+            connection.execute(this_row.values(replaced_at=now()))
+        elif (same_file := wanted.pop(row.url)) != row[1:]:
+            connection.execute(this_row.values(same_file._asdict()))
+    if wanted:
+        added = {"document_id": document_id, "attached_at": now()}
+        connection.execute(page_files.insert(), [attachment._asdict() | added for attachment in wanted.values()])
+    return changed
+
+
+def _write(path: Path, data: bytes) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(data)
