@@ -1,0 +1,210 @@
+"""Start a crawl in the background, follow it, stop it and read its log.
+
+Nothing has to stay up to watch a job. Whoever looks at one next sees that its process has ended, and records how.
+"""
+
+import importlib
+import re
+import subprocess
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+import sqlalchemy as sa
+
+from webclassify.actions.arguments import CrawlArguments
+from webclassify.actions.crawls import plan_crawl
+from webclassify.actions.nodes import Node
+from webclassify.actions.processes import LocalProcess, NodeProcess, process_of
+from webclassify.errors import UserError
+from webclassify.store import jobs as store
+from webclassify.store.database import Database
+from webclassify.store.digests import make_due_after
+from webclassify.store.jobs import LOCK, Job, State
+from webclassify.store.tables.base import now
+from webclassify.store.tasks import set_next_run
+
+SPIDERS = ("topic", "collect", "site")
+STOP_GRACE = timedelta(seconds=60)
+LONGEST_SILENCE = timedelta(minutes=3)
+_POLL_SECONDS = 0.2
+_ERROR_LINE = re.compile(r"(?:\w*Error|[\d :-]+ (?:ERROR|CRITICAL)): (.+)")
+
+
+class AlreadyRunningError(UserError):
+    """The crawl, or the task, has a job that has not ended."""
+
+
+def start_job(
+    database: Database,
+    spider: str,
+    arguments: Mapping[str, str],
+    *,
+    settings: Mapping[str, object] | None = None,
+    node: str | None = None,
+) -> Job:
+    """Check the spider's arguments, start it here or on the scrapyd at ``node``, and return at once."""
+    plan = plan_crawl(spider, arguments_class(spider), {**arguments, "db": _url(database)})
+    values = {"settings": checked_settings(settings or {}), "node": Node(node).url if node else None}
+    list_jobs(database, crawl=plan.name, active=True)
+    with database.write(LOCK) as connection:
+        require_idle(connection, f"The crawl {plan.name!r}", crawl=plan.name)
+        job = store.add_job(connection, plan.name, spider, plan.as_text, **values)
+    return launch(database, job)
+
+
+def resume_job(database: Database, job_id: int) -> Job:
+    """A new job that goes on with the same crawl. After a finished one, it starts the crawl's next run."""
+    job = get_job(database, job_id)
+    if job.task_id:
+        raise UserError(f"Job {job.id} belongs to a task. Run the task to go on with it.")
+    return start_job(database, job.spider, {"crawl": job.crawl}, settings=job.settings, node=job.node)
+
+
+def get_job(database: Database, job_id: int) -> Job:
+    if not 0 < job_id < 2**31 or not (found := list_jobs(database, id=job_id)):
+        raise UserError(f"There is no job {job_id}.")
+    return found[0]
+
+
+def list_jobs(database: Database, *, active: bool = False, limit: int | None = None, **equal: Any) -> list[Job]:
+    """Newest first, as they stand now. ``equal`` names fields: ``spider="topic"``, or ``task_id=None`` for one-offs."""
+    with database.read() as connection:
+        found = store.select_jobs(connection, active=active, limit=limit, **equal)
+    ended = [job for job in found if job.is_active and _attend(database, job)]
+    if not ended:
+        return found
+    with database.read() as connection:
+        return store.select_jobs(connection, active=active, limit=limit, **equal)
+
+
+def stop_job(database: Database, job_id: int) -> Job:
+    """Ask it to stop as Ctrl-C would, and return at once. The crawl can be resumed."""
+    if get_job(database, job_id).is_active:
+        with database.write(LOCK) as connection:
+            store.update_active_job(connection, job_id, state=State.STOPPING)
+    return get_job(database, job_id)
+
+
+def wait_for_job(database: Database, job_id: int) -> Job:
+    while (job := get_job(database, job_id)).is_active:
+        time.sleep(_POLL_SECONDS)
+    return job
+
+
+def job_log(database: Database, job_id: int) -> str:
+    """The last megabyte. That of a process on another machine can be read once it has ended."""
+    job = get_job(database, job_id)
+    if job.is_active and (process := process_of(job)) and (log := process.log()):
+        return log
+    with database.read() as connection:
+        return store.saved_log(connection, job_id)
+
+
+def arguments_class(spider: str) -> type[CrawlArguments]:
+    if spider not in SPIDERS:
+        raise UserError(f"There is no spider {spider!r}. Name one of {', '.join(SPIDERS)}.")
+    module = importlib.import_module(f"webclassify.actions.{spider}_arguments")
+    kind: type[CrawlArguments] = getattr(module, f"{spider.title()}Arguments")
+    return kind
+
+
+def checked_settings(settings: Mapping[str, object]) -> dict[str, str]:
+    for name in settings:
+        if not re.fullmatch(r"[A-Z][A-Z0-9_]*", name):
+            raise UserError(f"A Scrapy setting has a name such as DOWNLOAD_DELAY, not {name!r}.")
+    return {name: str(value) for name, value in settings.items()}
+
+
+def require_idle(connection: sa.Connection, what: str, **equal: Any) -> None:
+    """Call it under ``LOCK``, in the transaction that adds the job."""
+    if running := store.select_jobs(connection, active=True, **equal):
+        raise AlreadyRunningError(f"{what} is running, as job {running[0].id}. Wait for it, or stop it.")
+
+
+def launch(database: Database, job: Job) -> Job:
+    """Give a job that was just added its process. If that cannot be done, the job has failed."""
+    child = None
+    try:
+        if job.node:
+            handle = NodeProcess.launch(job, _url(database))
+        else:
+            handle, child = LocalProcess.launch(job, _url(database))
+    except UserError as error:
+        _conclude(database, job.id, f"Error: {error}\n")
+        return get_job(database, job.id)
+    with database.write(LOCK) as connection:
+        store.update_active_job(connection, job.id, handle=handle)
+        job = store.select_jobs(connection, id=job.id)[0]
+    if child:
+        threading.Thread(target=_reap, args=(database, job.id, child), daemon=True).start()
+    return job
+
+
+def _url(database: Database) -> str:
+    return database.engine.url.render_as_string(hide_password=False)
+
+
+def _reap(database: Database, job_id: int, child: subprocess.Popen[bytes]) -> None:
+    child.wait()
+    with suppress(UserError):
+        get_job(database, job_id)
+
+
+def _attend(database: Database, job: Job) -> bool:
+    """Record the job's end, or pass on a request to stop. Return whether it has ended."""
+    process = process_of(job)
+    try:
+        alive = process.is_alive() if process else None
+    except UserError:
+        alive = None
+    if process and alive:
+        if job.state is State.STOPPING:
+            _signal(database, job, process)
+        return False
+    if alive is None:
+        # Out of reach, so the crawl's own heartbeat must tell.
+        with database.read() as connection:
+            last_heard = store.run_finished_at(connection, job) or store.last_sign_of_life(connection, job)
+        if now() - last_heard < LONGEST_SILENCE:
+            return False
+    _conclude(database, job.id, process.log() if process else "")
+    if process:
+        process.clean_up()
+    return True
+
+
+def _signal(database: Database, job: Job, process: LocalProcess | NodeProcess) -> None:
+    """Once, however many are looking: Scrapy takes a second signal as an order to drop everything."""
+    if job.signalled_at and now() - job.signalled_at < STOP_GRACE:
+        return
+    with database.write(LOCK) as connection:
+        if not store.select_jobs(connection, id=job.id, signalled_at=job.signalled_at):
+            return
+        store.update_active_job(connection, job.id, signalled_at=now())
+    with suppress(UserError):
+        process.stop(force=job.signalled_at is not None)
+
+
+def _conclude(database: Database, job_id: int, log: str) -> None:
+    log = log.replace("\0", "")
+    error = _ERROR_LINE.fullmatch(log.rstrip().rpartition("\n")[2])
+    with database.write(LOCK) as connection:
+        for job in store.select_jobs(connection, active=True, id=job_id):
+            finished_at = store.run_finished_at(connection, job)
+            if job.state is State.STOPPING and not finished_at:
+                state = State.STOPPED
+            else:
+                state = State.FAILED if error else State.FINISHED if finished_at else State.INTERRUPTED
+            problem = error[1] if error and state is State.FAILED else None
+            ending = {"run_id": job.run_id, "finished_at": finished_at or now(), "problem": problem, "log": log}
+            store.update_active_job(connection, job.id, state=state, **ending)
+            make_due_after(connection, job)
+            if job.task_id and state is State.INTERRUPTED:
+                # Taken up again at once, but not twice running: the crawl itself may be what brings it down.
+                earlier = store.select_jobs(connection, task_id=job.task_id, limit=2)[1:]
+                if not earlier or earlier[0].state is not State.INTERRUPTED:
+                    set_next_run(connection, job.task_id, now())

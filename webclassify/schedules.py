@@ -1,0 +1,175 @@
+"""When something recurs: a start time, and an interval or a cron expression, in a time zone."""
+
+import re
+import unicodedata
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime, time, timedelta
+from typing import Self
+from zoneinfo import ZoneInfo, available_timezones
+
+from apscheduler.triggers.cron import CronTrigger
+from apscheduler.triggers.interval import IntervalTrigger
+from tzlocal import get_localzone_name
+
+from webclassify.errors import UserError
+from webclassify.page.dates import find_date
+
+_MINUTES_IN = {
+    **dict.fromkeys(("m", "min", "mins", "minute", "minutes", "分", "分钟"), 1),
+    **dict.fromkeys(("h", "hour", "hours", "小时"), 60),
+    **dict.fromkeys(("d", "day", "days", "天", "日"), 24 * 60),
+    **dict.fromkeys(("w", "week", "weeks", "周", "星期"), 7 * 24 * 60),
+}
+_INTERVAL = re.compile(r"每? ?(\d{1,6}(?:\.\d+)?)? ?个?(\D+)")
+_LONGEST_INTERVAL = timedelta(days=366)
+_WEEKDAYS = ("sun", "mon", "tue", "wed", "thu", "fri", "sat")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+# Each field's name, its lowest and highest number, and the names of its numbers.
+_CRON_FIELDS = (
+    ("minute", 0, 59, ()),
+    ("hour", 0, 23, ()),
+    ("day", 1, 31, ()),
+    ("month", 1, 12, _MONTHS),
+    ("weekday", 0, 7, _WEEKDAYS),
+)
+_CRON_ITEM = re.compile(r"(?:[*?]|(\w{1,3})(?:-(\w{1,3}))?)(?:/([1-9]\d?))?")
+_CRON_WORDS = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}
+_CALENDAR_CYCLE = timedelta(days=41 * 366)  # within it, every date falls on every weekday
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Build one with ``parse``. With a ``start`` alone it comes once; with nothing, never."""
+
+    timezone: str
+    every: str | None = None
+    cron: str | None = None
+    start: str | None = None  # ISO 8601, on the clock of the time zone
+
+    @classmethod
+    def parse(
+        cls, *, every: str | None = None, cron: str | None = None, start: str | None = None, timezone: str | None = None
+    ) -> Self:
+        """From what a person typed. An interval starts now, and the zone is this machine's, unless they are given."""
+        every, cron, start, timezone = (_tidy(text) for text in (every, cron, start, timezone))
+        if every and cron:
+            raise UserError("Give an interval or a cron expression, not both.")
+        zone = _zone(timezone or get_localzone_name() or "UTC")
+        now = datetime.now(zone).replace(microsecond=0)
+        begins = _moment(start, now) if start else now if every else None
+        schedule = cls(zone.key, every, cron, begins.replace(tzinfo=None).isoformat() if begins else None)
+        if not schedule.next_after(now) and cron:
+            raise UserError(f"The cron expression {cron!r} names a day that never comes.")
+        return schedule
+
+    def edited(self, **changes: str | None) -> Self:
+        """As ``parse``. None keeps a part and "" clears it. An interval replaces a cron expression, and the reverse."""
+        given = {name: text for name, text in changes.items() if text is not None}
+        displaced = {"every": None, "cron": None} if given.get("every") or given.get("cron") else {}
+        return self.parse(**(asdict(self) | displaced | given))
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    @property
+    def starts_at(self) -> datetime | None:
+        return datetime.fromisoformat(self.start).replace(tzinfo=self.zone).astimezone(UTC) if self.start else None
+
+    def first_time(self, now: datetime) -> datetime | None:
+        """A start that has passed counts as missed, and so as due, except under a cron expression."""
+        return self.next_after(now) if self.cron else self.starts_at
+
+    def next_after(self, moment: datetime) -> datetime | None:
+        earliest, start = moment.astimezone(UTC).replace(microsecond=0) + timedelta(seconds=1), self.starts_at
+        if self.every:
+            seconds = _interval(self.every).total_seconds()
+            triggers = [IntervalTrigger(seconds=seconds, start_date=start, timezone=UTC)]
+        elif self.cron:
+            earliest = max(earliest, start or earliest)
+            triggers = _cron_triggers(self.cron, self.zone, until=earliest + _CALENDAR_CYCLE)
+        else:
+            return start if start and start >= earliest else None
+        times = (trigger.get_next_fire_time(None, earliest.astimezone(self.zone)) for trigger in triggers)
+        return min((found.astimezone(UTC) for found in times if found), default=None)
+
+    def __str__(self) -> str:
+        if self.every:
+            return f"every {self.every}"
+        if self.cron:
+            return f"{self.cron} ({self.timezone})"
+        return f"once, at {self.start} ({self.timezone})" if self.start else "on request"
+
+
+def _tidy(text: str | None) -> str | None:
+    return " ".join(unicodedata.normalize("NFKC", text or "").split()) or None
+
+
+def _zone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        if known := [known for known in available_timezones() if known.lower() == name.lower()]:
+            return ZoneInfo(known[0])
+        raise UserError(f"There is no time zone {name!r}. Write one such as Asia/Shanghai or UTC.") from None
+
+
+def _moment(text: str, now: datetime) -> datetime:
+    """A time of day alone is the next such time."""
+    try:
+        if clock := re.fullmatch(r"(\d\d?):(\d\d)", text):
+            today = datetime.combine(now, time(int(clock[1]), int(clock[2])), now.tzinfo)
+            return today if today >= now else today + timedelta(days=1)
+        try:
+            moment = datetime.fromisoformat(text)
+        except ValueError:
+            moment = datetime.fromisoformat(find_date(text) or "")
+        if not 2000 <= moment.year < 2200:
+            raise ValueError
+    except ValueError:
+        raise UserError(f"The start must be a time such as 08:00 or 2030-03-05 08:00, not {text!r}.") from None
+    return (moment.astimezone(now.tzinfo) if moment.tzinfo else moment).replace(microsecond=0)
+
+
+def _interval(text: str) -> timedelta:
+    if (found := _INTERVAL.fullmatch(text.lower())) and found[2] in _MINUTES_IN:
+        interval = timedelta(seconds=round(60 * float(found[1] or 1) * _MINUTES_IN[found[2]]))
+        if timedelta(minutes=1) <= interval <= _LONGEST_INTERVAL:
+            return interval
+    raise UserError(f"The interval must be from a minute to a year, such as 30m, 2h, 1d or 1w, not {text!r}.")
+
+
+def _cron_triggers(expression: str, zone: ZoneInfo, until: datetime) -> list[CronTrigger]:
+    """APScheduler departs from cron twice: its weekday 0 is Monday, and it wants both day and weekday to match."""
+    words = _CRON_WORDS.get(expression.lower(), expression).lower().split()
+    if len(words) != len(_CRON_FIELDS):
+        raise UserError(
+            f"A cron expression has five fields (minute hour day month weekday), such as '0 8 * * 1-5', "
+            f"not {expression!r}."
+        )
+    *numbers, weekdays = (_cron_numbers(word, *field) for word, field in zip(words, _CRON_FIELDS, strict=True))
+    minute, hour, day, month = (",".join(map(str, sorted(values))) for values in numbers)
+    weekday = ",".join({_WEEKDAYS[number % 7] for number in weekdays})
+    either = words[2][0] not in "*?" and words[4][0] not in "*?"
+    return [
+        CronTrigger(minute=minute, hour=hour, day=day, month=month, day_of_week=weekday, timezone=zone, end_date=until)
+        for day, weekday in ([(day, "*"), ("*", weekday)] if either else [(day, weekday)])
+    ]
+
+
+def _cron_numbers(word: str, field: str, lowest: int, highest: int, names: tuple[str, ...]) -> set[int]:
+    def number(text: str) -> int:
+        return lowest + names.index(text) if text in names else int(text) if text.isdecimal() else -1
+
+    numbers: set[int] = set()
+    for item in word.split(","):
+        first = last = -1
+        if found := _CRON_ITEM.fullmatch(item):
+            first = number(found[1]) if found[1] else lowest
+            last = number(found[2]) if found[2] else first if found[1] and not found[3] else highest
+            if field == "weekday" and last == 0 < first:  # sat-sun
+                last = 7
+        if not (found and lowest <= first <= last <= highest):
+            raise UserError(f"The {field} of a cron expression is from {lowest} to {highest}, not {item!r}.")
+        numbers.update(range(first, last + 1, int(found[3] or 1)))
+    return numbers

@@ -1,0 +1,115 @@
+"""The record of each crawl that was started in the background."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+import sqlalchemy as sa
+
+from webclassify.store.database import upsert
+from webclassify.store.tables.base import now
+from webclassify.store.tables.crawling import crawls, runs, workers
+from webclassify.store.tables.tasks import jobs
+
+LOCK = -1  # for ``Database.write``: those who change jobs, tasks or digests take turns. Crawls use their ids.
+
+
+class State(StrEnum):
+    RUNNING = "running"
+    STOPPING = "stopping"
+    FINISHED = "finished"
+    FAILED = "failed"
+    STOPPED = "stopped"  # on request
+    INTERRUPTED = "interrupted"  # from outside: killed, or the machine went down
+
+
+ACTIVE = (State.RUNNING, State.STOPPING)
+
+
+@dataclass(frozen=True)
+class Job:
+    """One process's life. ``run_id``, for ``progress_of`` and ``count_changes``, is None until it has joined a run."""
+
+    id: int
+    task_id: int | None
+    crawl_id: int
+    crawl: str
+    spider: str
+    run_id: int | None
+    state: State
+    problem: str | None
+    started_at: datetime
+    signalled_at: datetime | None
+    finished_at: datetime | None
+    settings: dict[str, str] = field(repr=False)
+    node: str | None = field(repr=False)  # may hold a password
+    handle: dict[str, Any] = field(repr=False)
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in ACTIVE
+
+
+_LATEST_RUN = (
+    sa.select(sa.func.max(runs.c.id))
+    .where(runs.c.crawl_id == jobs.c.crawl_id)
+    .where(sa.or_(runs.c.finished_at.is_(None), runs.c.finished_at >= jobs.c.started_at))
+    .scalar_subquery()
+)
+_DERIVED: dict[str, sa.ColumnElement[Any]] = {
+    "crawl": crawls.c.name,
+    "spider": crawls.c.spider,
+    "run_id": sa.case((jobs.c.finished_at.is_(None), _LATEST_RUN), else_=jobs.c.run_id),
+}
+_SELECT = (
+    sa.select(
+        *(_DERIVED[part.name].label(part.name) if part.name in _DERIVED else jobs.c[part.name] for part in fields(Job))
+    )
+    .join_from(jobs, crawls)
+    .order_by(jobs.c.id.desc())
+)
+
+
+def select_jobs(
+    connection: sa.Connection, *, active: bool = False, limit: int | None = None, **equal: Any
+) -> list[Job]:
+    """Newest first. ``equal`` names fields of ``Job`` and their values."""
+    query = _SELECT.where(*(_SELECT.selected_columns[name] == value for name, value in equal.items()))
+    if active:
+        query = query.where(jobs.c.state.in_(ACTIVE))
+    rows = connection.execute(query.limit(limit)).mappings()
+    return [replace(Job(**row), state=State(row["state"])) for row in rows]
+
+
+def add_job(connection: sa.Connection, crawl: str, spider: str, arguments: Mapping[str, str], **values: object) -> Job:
+    """The arguments are saved with the crawl, where the process finds them by the crawl's name."""
+    crawl_id = connection.execute(
+        upsert(connection, crawls)
+        .values(name=crawl, spider=spider, arguments=arguments, state={}, created_at=now())
+        .on_conflict_do_update(index_elements=["name"], set_={"arguments": arguments})
+        .returning(crawls.c.id)
+    ).scalar_one()
+    insert = jobs.insert().values(crawl_id=crawl_id, state=State.RUNNING, started_at=now(), handle={}, **values)
+    return select_jobs(connection, id=connection.scalar(insert.returning(jobs.c.id)))[0]
+
+
+def update_active_job(connection: sa.Connection, job_id: int, **values: object) -> bool:
+    """Whether it was still active: the record of an ended job never changes."""
+    update = jobs.update().where(jobs.c.id == job_id, jobs.c.state.in_(ACTIVE))
+    return bool(connection.execute(update.values(**values)).rowcount)
+
+
+def saved_log(connection: sa.Connection, job_id: int) -> str:
+    return connection.scalar(sa.select(jobs.c.log).where(jobs.c.id == job_id)) or ""
+
+
+def run_finished_at(connection: sa.Connection, job: Job) -> datetime | None:
+    moment: datetime | None = connection.scalar(sa.select(runs.c.finished_at).where(runs.c.id == job.run_id))
+    return moment
+
+
+def last_sign_of_life(connection: sa.Connection, job: Job) -> datetime:
+    seen = connection.scalar(sa.select(sa.func.max(workers.c.seen_at)).where(workers.c.run_id == job.run_id))
+    return max(seen or job.started_at, job.started_at)

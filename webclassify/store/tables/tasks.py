@@ -1,0 +1,71 @@
+"""Tasks, the crawls that run in the background, and the digests of what they found."""
+
+import sqlalchemy as sa
+
+from webclassify.store.tables import crawling, watching
+from webclassify.store.tables.base import UtcDateTime, metadata
+
+tasks = sa.Table(
+    "tasks",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False, unique=True),
+    sa.Column("spider", sa.Text, nullable=False),
+    sa.Column("arguments", sa.JSON, nullable=False),
+    sa.Column("settings", sa.JSON, nullable=False),
+    sa.Column("node", sa.Text),
+    sa.Column("reread_days", sa.Integer, nullable=False),
+    sa.Column("quick", sa.Boolean, nullable=False),
+    sa.Column("schedule", sa.JSON, nullable=False),
+    sa.Column("paused", sa.Boolean, nullable=False),
+    sa.Column("next_run_at", UtcDateTime),
+    sqlite_autoincrement=True,  # the id names the task's crawl, so it is never given out twice
+)
+
+task_sources = sa.Table(
+    "task_sources",
+    metadata,
+    sa.Column("task_id", sa.ForeignKey(tasks.c.id, ondelete="CASCADE"), primary_key=True),
+    sa.Column("source_id", sa.ForeignKey(watching.sources.c.id, ondelete="CASCADE"), primary_key=True),
+)
+
+jobs = sa.Table(
+    "jobs",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("task_id", sa.ForeignKey(tasks.c.id, ondelete="CASCADE"), index=True),
+    sa.Column("crawl_id", sa.ForeignKey(crawling.crawls.c.id), nullable=False, index=True),
+    sa.Column("run_id", sa.ForeignKey(crawling.runs.c.id)),
+    sa.Column("settings", sa.JSON, nullable=False),
+    sa.Column("node", sa.Text),
+    sa.Column("handle", sa.JSON, nullable=False),  # by which the process, or the node's job, is found again
+    sa.Column("state", sa.Text, nullable=False, index=True),
+    sa.Column("problem", sa.Text),
+    sa.Column("started_at", UtcDateTime, nullable=False),
+    sa.Column("signalled_at", UtcDateTime),
+    sa.Column("finished_at", UtcDateTime),
+    sa.Column("log", sa.Text),
+    sqlite_autoincrement=True,
+)
+
+digests = sa.Table(
+    "digests",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False, unique=True),
+    sa.Column("task_id", sa.ForeignKey(tasks.c.id, ondelete="CASCADE")),  # null: every source
+    sa.Column("format", sa.Text, nullable=False),
+    sa.Column("target", sa.Text, nullable=False),
+    sa.Column("secret", sa.Text),
+    sa.Column("keywords", sa.JSON, nullable=False),
+    sa.Column("labels", sa.JSON, nullable=False),
+    sa.Column("kinds", sa.JSON, nullable=False),
+    sa.Column("schedule", sa.JSON(none_as_null=True)),  # null: after each run
+    sa.Column("position", sa.BigInteger, nullable=False),  # the last change dealt with; of a topic task, the last page
+    sa.Column("reported", sa.JSON, nullable=False),  # the troubles that the last delivery named
+    sa.Column("due_at", UtcDateTime),
+    sa.Column("busy_until", UtcDateTime),  # a sender's lease
+    sa.Column("delivered_at", UtcDateTime),
+    sa.Column("failures", sa.Integer, nullable=False),  # in a row
+    sa.Column("problem", sa.Text),
+)

@@ -1,0 +1,70 @@
+"""Tasks: what is crawled again and again, and when."""
+
+from collections import defaultdict
+from dataclasses import asdict, dataclass, field, replace
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from webclassify.schedules import Schedule
+from webclassify.store.sources import Source, get_source, save_source
+from webclassify.store.tables.tasks import task_sources, tasks
+from webclassify.store.tables.watching import sources
+
+
+@dataclass(frozen=True)
+class Task:
+    """``sources`` (their URLs), ``reread_days`` and ``quick`` are for the ``collect`` spider only."""
+
+    name: str
+    schedule: Schedule
+    sources: tuple[str, ...] = ()
+    spider: str = "collect"
+    reread_days: int = 90
+    quick: bool = False
+    arguments: dict[str, str] = field(default_factory=dict)
+    settings: dict[str, str] = field(default_factory=dict, repr=False)
+    node: str | None = field(default=None, repr=False)  # may hold a password
+    paused: bool = False
+    next_run_at: datetime | None = None
+    id: int = 0
+
+
+def select_tasks(connection: sa.Connection, **equal: object) -> list[Task]:
+    """Oldest first. ``equal`` names columns and their values."""
+    conditions = [tasks.c[name] == value for name, value in equal.items()]
+    members = sa.select(tasks.c.id, sources.c.url).select_from(task_sources.join(tasks).join(sources))
+    urls = defaultdict(list)
+    for task_id, url in connection.execute(members.where(*conditions).order_by(sources.c.id)):
+        urls[task_id].append(url)
+    return [
+        replace(Task(**row), schedule=Schedule(**row["schedule"]), sources=tuple(urls[row["id"]]))
+        for row in connection.execute(tasks.select().where(*conditions).order_by(tasks.c.id)).mappings()
+    ]
+
+
+def due_task_ids(connection: sa.Connection, moment: datetime) -> list[int]:
+    """The one that has waited longest is first."""
+    query = sa.select(tasks.c.id).where(tasks.c.next_run_at <= moment, ~tasks.c.paused)
+    return list(connection.scalars(query.order_by(tasks.c.next_run_at, tasks.c.id)))
+
+
+def save_task(connection: sa.Connection, task: Task) -> Task:
+    """Add the task, or replace the one with its id. A URL that is no source yet becomes one."""
+    values = asdict(task)
+    task_id, urls = values.pop("id"), values.pop("sources")
+    statement = tasks.update().where(tasks.c.id == task_id) if task_id else tasks.insert()
+    task_id = connection.execute(statement.values(values).returning(tasks.c.id)).scalar_one()
+    connection.execute(task_sources.delete().where(task_sources.c.task_id == task_id))
+    if ids := {(get_source(connection, url) or save_source(connection, Source(url))).id for url in urls}:
+        connection.execute(task_sources.insert(), [{"task_id": task_id, "source_id": source_id} for source_id in ids])
+    return select_tasks(connection, id=task_id)[0]
+
+
+def set_next_run(connection: sa.Connection, task_id: int, moment: datetime | None) -> None:
+    connection.execute(tasks.update().where(tasks.c.id == task_id, ~tasks.c.paused).values(next_run_at=moment))
+
+
+def delete_task(connection: sa.Connection, task_id: int) -> None:
+    """Its jobs and digests go with it."""
+    connection.execute(tasks.delete().where(tasks.c.id == task_id))
