@@ -1,0 +1,172 @@
+"""Reading one page of a column: its rows, the step to the next page, and whether the list is where it was."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from webclassify.notices.model import Batch, Reply, Row, Step
+from webclassify.notices.paging import DATA_FAMILIES, PAGE_FAMILIES
+from webclassify.notices.rows import CONVINCING, FoundList, find_lists, has_place
+from webclassify.notices.templated import rows_by_template
+from webclassify.templates import Template, TemplateMismatchError
+from webclassify.templates.reading import text_of
+
+MAX_PAGES = 10_000
+
+_SAYS_EMPTY = re.compile(r"暂无|暂时没有|没有(?:找到|相关|任何)|无(?:数据|记录)|共\s*0\s*条")
+_SHELL_SIZE = 200
+_MARKUP_ONLY = "markup only"
+
+Fault = Literal["layout changed", "suddenly empty", "no list"]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where a source's list was found, and its page's other lists, which must never be taken for it."""
+
+    place: str  # in the tree, or the name of a data family
+    others: Sequence[str] = ()
+    is_data: bool = False
+
+    def to_text(self) -> str:
+        return json.dumps([self.place, list(self.others), self.is_data])
+
+    @classmethod
+    def from_text(cls, text: str | None) -> "Layout | None":
+        return cls(*json.loads(text)) if text else None
+
+
+@dataclass(frozen=True)
+class ListPage:
+    rows: list[Row]
+    next: Step | None = None
+    layout: Layout | None = None
+    fault: Fault | None = None
+    problem: str | None = None
+    found: FoundList | None = None  # when the rows were detected in the page's markup
+
+
+def read_list(
+    reply: Reply,
+    template: Template | None = None,
+    layout: Layout | None = None,
+    knows_any: Callable[[Sequence[Row]], bool] = lambda rows: False,
+) -> ListPage:
+    """``layout`` is what an earlier reading found. ``knows_any`` tells whether the source has listed one of some rows.
+
+    A page may have no rows and yet a next step, as when its script fetches them.
+    """
+    if reply.step.is_data:
+        page = _read_data(reply, layout)
+    elif template and template.list:
+        page = _read_by_template(reply, template, layout)
+    else:
+        page = _detect(reply, layout, knows_any)
+    rows = {
+        row.url or row.key: row
+        for row in reversed(page.rows)
+        if not (template and row.url) or template.urls.allows(row.url)
+    }
+    return replace(page, rows=list(reversed(rows.values())), next=page.next if reply.step.number < MAX_PAGES else None)
+
+
+def _read_data(reply: Reply, layout: Layout | None) -> ListPage:
+    family = next(family for family in DATA_FAMILIES if reply.step.family == family.NAME)
+    batch = family.read(reply)
+    if batch.rows:
+        return _data_page(reply, family.NAME, batch, layout)
+    if reply.step.otherwise:
+        return ListPage([], reply.step.otherwise)
+    if not layout:
+        return ListPage([], fault="no list", problem="the page's script fetches no rows with links; try render")
+    if re.search(r"\[\s*\]|<recordset|\bnull\b", reply.text) or _SAYS_EMPTY.search(reply.text):
+        return ListPage([], fault="suddenly empty", problem="the list has no rows")
+    return ListPage([], fault="layout changed", problem="the list's data has another form")
+
+
+def _data_page(
+    reply: Reply, family: str, batch: Batch, old: Layout | None, last_resort: Step | None = None
+) -> ListPage:
+    def marked(step: Step | None) -> Step | None:
+        number = reply.step.number + bool(batch.rows)
+        return step and replace(
+            step, family=family, is_data=True, number=number, otherwise=marked(step.otherwise) or last_resort
+        )
+
+    return ListPage(batch.rows, marked(batch.next), Layout(family, old.others if old else (), is_data=True))
+
+
+def _read_by_template(reply: Reply, template: Template, layout: Layout | None) -> ListPage:
+    assert template.list
+    lists = find_lists(reply) if reply.step.number == 1 else []
+    try:
+        rows, next_url = rows_by_template(template, reply)
+    except TemplateMismatchError as error:
+        page = _missing(reply, layout, [found for found in lists if not layout or found.place not in layout.others])
+        return page if page.fault == "suddenly empty" else replace(page, problem=str(error).rstrip("."))
+    step = reply.step_to(next_url)
+    step = replace(step, family="template", number=reply.step.number + 1) if step else None
+    own = next((found for found in lists if {row.url for row in rows} & {row.url for row in found.rows}), None)
+    layout = Layout(own.place if own else "?", [found.place for found in lists if found is not own][:50])
+    return ListPage(rows, step if template.list.next else _next_page(reply), layout)
+
+
+def _detect(reply: Reply, layout: Layout | None, knows_any: Callable[[Sequence[Row]], bool]) -> ListPage:
+    lists, step = find_lists(reply), _next_page(reply)
+    candidates = [found for found in lists if not layout or found.has_pager or found.place not in layout.others]
+    own = next((found for found in lists if layout and found.place == layout.place), None)
+    if candidates and (not own or (candidates[0].has_pager and not own.has_pager)):
+        own = candidates[0] if _is_a_column(candidates[0]) else None
+    is_settled = own and (step or (layout and own.place == layout.place))
+    if reply.step.number == 1 and not reply.step.state.get(_MARKUP_ONLY):
+        was_data = bool(layout and layout.is_data)
+        is_weak = was_data or not own or own.score < 3 * CONVINCING
+        # Should a guess at the data be wrong, the page's own markup is read after all.
+        again = Step(reply.step.url, state={_MARKUP_ONLY: True}) if own and not was_data else None
+        seen = Layout("", [found.place for found in lists][:50])
+        for family in DATA_FAMILIES:
+            batch = family.begin(reply)
+            if batch and (batch.rows or (batch.next and not is_settled and (batch.is_sure or is_weak))):
+                return _data_page(reply, family.NAME, batch, seen, None if batch.rows else again)
+    if not own:
+        return _missing(reply, layout, candidates)
+    page = ListPage(own.rows, step, Layout(own.place, [f.place for f in lists if f is not own][:50]), found=own)
+    if not layout or own.place == layout.place or reply.step.number > 1 or knows_any(own.rows):
+        return page
+    if own.has_pager:
+        return replace(page, fault="layout changed", problem="the list has moved and is all new; check the rows")
+    return _missing(reply, layout, candidates)
+
+
+def _is_a_column(found: FoundList) -> bool:
+    """Rather than a menu, or a sidebar beside a list that is empty."""
+    dated = sum(bool(row.published_at) for row in found.rows)
+    titled = sum(len(row.title) > 7 for row in found.rows)
+    return found.has_pager or (not found.is_aside and (2 * dated > len(found.rows) or titled > 2))
+
+
+def _missing(reply: Reply, layout: Layout | None, candidates: Sequence[FoundList]) -> ListPage:
+    root = reply.document.root
+    text = text_of(root)
+    if (
+        layout
+        and not any(map(_is_a_column, candidates))
+        and (has_place(root, layout.place) or _SAYS_EMPTY.search(text))
+    ):
+        return ListPage([], fault="suddenly empty", problem="the list has no rows")
+    if len(text) < _SHELL_SIZE and root.find(".//script") is not None:
+        problem = "the page is an empty shell that scripts fill; fetch it with a browser: -a render=yes"
+    elif layout:
+        problem = "the list is no longer where it was; add the source again, or give it a template"
+    else:
+        problem = "no list of notices was found; give a template, or try -a render=yes if scripts write the list"
+    return ListPage([], fault="layout changed" if layout else "no list", problem=problem)
+
+
+def _next_page(reply: Reply) -> Step | None:
+    for family in PAGE_FAMILIES:
+        if step := family.next_step(reply):
+            return replace(step, family=family.NAME, number=reply.step.number + 1)
+    return None

@@ -1,0 +1,181 @@
+"""Collect notice columns, and track what changes in them."""
+
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import sqlalchemy as sa
+from scrapy import Request
+from scrapy.exceptions import DownloadFailedError, DownloadTimeoutError, IgnoreRequest
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+
+from webclassify.actions.collect_arguments import CollectArguments
+from webclassify.actions.sources import open_template, watch_seeds
+from webclassify.errors import UserError
+from webclassify.failures import AlreadyFetched, Postponed, reason_for
+from webclassify.focus.lead import Lead
+from webclassify.items import PageItem, Visit
+from webclassify.notices.model import Reply, Row, Step
+from webclassify.page.filetypes import is_file
+from webclassify.spiders.base import FrontierSpider
+from webclassify.spiders.downloads import FILE_LIMITS, Downloads, ReplyError
+from webclassify.spiders.list_walk import ListWalk, Position
+from webclassify.spiders.notice_visit import GoneError, MisfitError, NoticeItem, NoticeVisit, save_notice
+from webclassify.store import health, tracking
+from webclassify.store.changes import count_changes
+from webclassify.store.database import Database, DatabaseUnavailableError
+from webclassify.store.sources import Status, list_sources
+from webclassify.store.tables.base import now
+
+_DATA_HEADERS = {"Accept": "application/json, text/javascript, */*", "X-Requested-With": "XMLHttpRequest"}
+
+
+class CollectSpider(FrontierSpider[CollectArguments]):
+    """A lead's context names its source, and either a place in the source's ``list`` or a ``row`` of it."""
+
+    name = "collect"
+    arguments_class = CollectArguments
+
+    def __init__(self, **given: Any) -> None:
+        super().__init__(**given)
+        arguments = self.arguments
+        with Database.open(self.plan.db) as database:
+            template = open_template(database, arguments.template) if arguments.template else None
+            self.sources = {source.id: source for source in watch_seeds(database, arguments.seeds)}
+            self._walks = {
+                source.id: ListWalk(replace(source, render=source.render or arguments.render), template, arguments)
+                for source in self.sources.values()
+            }
+            self._open_own_templates(database)
+        self._downloads = Downloads(self, arguments.media)
+
+    def _open_own_templates(self, database: Database) -> None:
+        """A source whose template is missing does not hold up the others."""
+        self._unusable: dict[int, ReplyError] = {}
+        for walk in list(self._walks.values()):
+            if walk.source.template and not walk.template:
+                try:
+                    self._walks[walk.source.id] = replace(walk, template=open_template(database, walk.source.template))
+                except UserError as error:
+                    self._unusable[walk.source.id] = ReplyError(str(error).rstrip("."))
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        settings["DOWNLOADER_MIDDLEWARES"]["webclassify.middlewares.sources.SourceOptionsMiddleware"] = 80
+
+    def seed_leads(self) -> list[Lead]:
+        return [walk.lead_to(Position(Step(walk.source.url))) for walk in self._walks.values()]
+
+    def queue(self, connection: sa.Connection, leads: Sequence[Lead]) -> list[Lead]:
+        return self.frontier.revisit(connection, leads)
+
+    def follow_on(self, visit: Visit, url: str) -> None:
+        """Each row is followed wherever it leads: many withdrawn notices may lead to one error page."""
+        if not visit.keys:
+            super().follow_on(visit, visit.lead.url)
+
+    def request_for(self, lead: Lead) -> Request:
+        request = super().request_for(lead).replace(callback=self._read)
+        if not (walk := self._walk_of(lead)) or not lead.context:
+            return request
+        source = walk.source
+        request.meta.update(source=source.id, cookiejar=source.id)
+        if "list" in lead.context:
+            step = Position.from_json(lead.context["list"]).step
+            request.meta["render"] = source.render and not step.is_data and step.body is None
+            request.headers.update({**_DATA_HEADERS, "Referer": source.url} if step.is_data else {})
+            request.headers.update({} if step.body is None else {"Content-Type": step.content_type})
+            return request if step.body is None else request.replace(method="POST", body=step.body)
+        with self.run.database.read() as connection:
+            known = tracking.find_notice(connection, lead.key)
+        render = source.render and not is_file(lead.url)
+        request.meta.update(FILE_LIMITS if is_file(lead.url) else {}, known=known, render=render)
+        request.meta["handle_httpstatus_list"] = [304, 404, 410]
+        request.headers.update({"Referer": source.url} | (known.validators if known and not render else {}))
+        return request
+
+    def _walk_of(self, lead: Lead) -> ListWalk | None:
+        """None for a link that an earlier run left queued, of a source that is no longer among the seeds."""
+        return self._walks.get((lead.context or {}).get("source", 0))
+
+    async def _read(self, response: Response) -> AsyncIterator[PageItem]:
+        visit: Visit = response.meta["visit"]
+        try:
+            if not (walk := self._walk_of(visit.lead)) or not (context := visit.lead.context):
+                raise AlreadyFetched
+            if "list" in context:
+                self._read_list(walk, Position.from_json(context["list"]), visit, response)
+            elif item := await self._read_notice(walk, Row(**context["row"]), visit, response):
+                yield item
+        except (UserError, IgnoreRequest, DownloadFailedError, DownloadTimeoutError) as error:
+            self.give_up(visit, error)
+
+    def _read_list(self, walk: ListWalk, position: Position, visit: Visit, response: Response) -> None:
+        if error := self._unusable.get(walk.source.id):
+            raise error
+        with self.run.database.read() as connection:
+            page = walk.read(connection, position, Reply(position.step, response.url, response.body, now()))
+        with self.frontier.transaction() as connection:
+            leads = self.queue(connection, walk.advance(connection, self.run.id, position, page))
+            if page.fault and not page.rows and not position.pages:
+                self.frontier.fail(connection, visit.lead.key, page.problem or page.fault)
+            else:
+                self.frontier.finish(connection, visit.lead.key, "list")
+        self.announce(leads)
+
+    async def _read_notice(self, walk: ListWalk, row: Row, visit: Visit, response: Response) -> NoticeItem | None:
+        """The item, unless the pipelines have nothing to do."""
+        meta = {"source": walk.source.id, "cookiejar": walk.source.id}
+        reading = NoticeVisit(
+            self, self._downloads, walk.template, visit, row, response.meta["known"], meta, walk.source.render
+        )
+        item = await reading.read(response)
+        if not (item.is_unchanged and reading.known):
+            return item
+        with self.frontier.transaction() as connection:
+            self.save_more(connection, item, reading.known.document_id)
+            self.frontier.finish(connection, visit.lead.key, "unchanged", on_topic=True)
+        self.crawler.stats.inc_value("webclassify/pages/unchanged")
+        return None
+
+    def judge(self, item: PageItem) -> None:
+        item.on_topic = True
+        item.discarded_as = None if self.arguments.in_range(item.page.published_at) else "out of date range"
+
+    def save_more(self, connection: sa.Connection, item: PageItem, document_id: int | None) -> None:
+        assert isinstance(item, NoticeItem)
+        if document_id:
+            self._downloads.save(connection, item.page.url, document_id, item.files)
+            save_notice(connection, self.run.id, item, document_id)
+        if item.misfit and not item.is_unchanged and (walk := self._walk_of(item.visit.lead)):
+            health.note_fault(connection, walk.source.id, Status.LAYOUT_CHANGED, f"{item.page.url}: {item.misfit}")
+
+    def _settle_without_page(self, connection: sa.Connection, visit: Visit, error: BaseException) -> None:
+        walk, context = self._walk_of(visit.lead), visit.lead.context or {}
+        if walk and "list" in context and not isinstance(error, Postponed | AlreadyFetched):
+            leads = walk.fail(connection, self.run.id, Position.from_json(context["list"]), reason_for(error))
+            if leads is not None:
+                self.frontier.finish(connection, visit.lead.key, "list")
+                self.announce(self.queue(connection, leads))
+                return
+        elif isinstance(error, GoneError) and (known := tracking.find_notice(connection, visit.lead.key)):
+            tracking.remove(connection, self.run.id, known)
+            self.frontier.finish(connection, visit.lead.key, "removed")
+            return
+        elif walk and isinstance(error, MisfitError):
+            health.note_fault(connection, walk.source.id, Status.LAYOUT_CHANGED, f"{visit.lead.url}: {error}")
+        super()._settle_without_page(connection, visit, error)
+
+    def closed(self, reason: str) -> None:
+        try:
+            with self.run.database.read() as connection:
+                counts, sources = count_changes(connection, self.run.id), list_sources(connection, self.arguments.seeds)
+        except DatabaseUnavailableError:
+            return
+        for source in sources:
+            if source.is_broken:
+                self.logger.warning("%s: %s: %s", source.name or source.url, source.status, source.problem)
+        told = ", ".join(f"{count} {kind}" for kind, count in counts.items())
+        self.logger.info("Notices: %s. See them with: webclassify changes --run %d", told, self.run.id)
