@@ -45,8 +45,11 @@ class Edit:
     pieces: list[tuple[Literal["same", "deleted", "inserted"], str]]
 
     def __str__(self) -> str:
-        marks = {"same": "{}", "deleted": "[-{}-]", "inserted": "{{+{}+}}"}
-        return "".join(marks[kind].format(text) for kind, text in self.pieces)
+        return "".join(self.marked(kind, text) for kind, text in self.pieces)
+
+    @staticmethod
+    def marked(kind: str, text: str) -> str:
+        return {"deleted": f"[-{text}-]", "inserted": f"{{+{text}+}}"}.get(kind, text)
 
 
 def says_the_same(old: Version, new: Version) -> bool:

@@ -159,7 +159,7 @@ def _missing(reply: Reply, layout: Layout | None, candidates: Sequence[FoundList
     if len(text) < _SHELL_SIZE and root.find(".//script") is not None:
         problem = "the page is an empty shell that scripts fill; fetch it with a browser: -a render=yes"
     elif layout:
-        problem = "the list is no longer where it was; add the source again, or give it a template"
+        problem = "the list is no longer where it was; see webclassify column detect, then column reset"
     else:
         problem = "no list of notices was found; give a template, or try -a render=yes if scripts write the list"
     return ListPage([], fault="layout changed" if layout else "no list", problem=problem)

@@ -10,6 +10,7 @@ from webclassify.page.decoding import decode
 from webclassify.templates import Document
 
 FORM = "application/x-www-form-urlencoded; charset=UTF-8"
+_DATA_HEADERS = {"Accept": "application/json, text/javascript, */*", "X-Requested-With": "XMLHttpRequest"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +36,11 @@ class Step:
     is_data: bool = False  # its family reads the reply, which is no whole page
     state: dict[str, Any] = field(default_factory=dict)
     otherwise: "Step | None" = None  # the next guess, should this one bring no rows
+
+    def headers(self, page_url: str) -> dict[str, str]:
+        """As the script of the page would send them."""
+        posting = {} if self.body is None else {"Content-Type": self.content_type}
+        return posting | ({**_DATA_HEADERS, "Referer": page_url} if self.is_data else {})
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Step":

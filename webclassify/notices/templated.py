@@ -1,15 +1,30 @@
 """Rows by a template, and a template from what was detected."""
 
 from dataclasses import replace
+from itertools import islice
 
-from webclassify.notices.cells import date_of, title_of
 from webclassify.notices.model import Reply, Row
 from webclassify.notices.rows import FoundList, links_under, read_entries
+from webclassify.page import Page
 from webclassify.page.dates import find_date
-from webclassify.templates import Field, ListSection, Template, TemplateError, apply_list, pick, pick_rows
+from webclassify.page.headline import letters
+from webclassify.templates import (
+    Document,
+    Field,
+    ListSection,
+    Template,
+    TemplateError,
+    TemplateMismatchError,
+    apply_list,
+    pick,
+    pick_rows,
+)
 from webclassify.templates.document import Element
+from webclassify.templates.model import FieldType
 from webclassify.templates.picking import hits_of
 from webclassify.templates.reading import text_of
+
+_ELEMENTS_TRIED = 5000
 
 # The fields that fill a notice's own columns. Any other is kept in `records` alone.
 TITLE, DATE, TEXT = ("title", "标题"), ("date", "published_at", "日期", "发布时间"), ("text", "body", "正文")
@@ -43,25 +58,46 @@ def rows_by_template(template: Template, reply: Reply) -> tuple[list[Row], str |
     return rows, listing.next_url
 
 
-def list_section(found: FoundList, reply: Reply) -> ListSection:
-    """Selectors for a detected list. A title or date that no selector reads as well is left to detection."""
-    document = reply.document
-    entry = found.entries[len(found.entries) // 2]
-    rows = pick_rows(document, document.path_of(entry.element))
+def list_section(found: FoundList, reply: Reply) -> ListSection | None:
+    """Selectors for a detected list, if any find all its rows. What none reads as well is left to detection."""
+    document, entry = reply.document, found.entries[len(found.entries) // 2]
+    try:
+        rows = pick_rows(document, document.path_of(entry.element))
+        link = pick(document, document.path_of(entry.link), rows=rows)
+        dates = [element for element in entry.element.iterdescendants() if find_date(text_of(element))]
+        picked = [pick(document, document.path_of(element), rows=rows, type="date") for element in dates[::-1][:3]]
+    except TemplateError:
+        return None
 
-    def field(element: Element) -> Field:
-        return pick(document, document.path_of(element), rows=rows)
+    def reads_alike(fields: dict[str, Field]) -> bool:
+        try:
+            read = rows_by_template(Template(list=ListSection(rows=[rows], fields=fields)), reply)[0]
+        except TemplateMismatchError:
+            return False
+        return [replace(row, fields={}) for row in read] == found.rows
 
-    fields = {"link": field(entry.link)}
-    if all(other.link.get("title") == other.row.title for other in found.entries):
-        fields["title"] = fields["link"].model_copy(update={"attribute": "title"})
-    elif all(text_of(other.link) == title_of(other.link) == other.row.title for other in found.entries):
-        fields["title"] = fields["link"]
-    for element in reversed(list(entry.element.iterdescendants())):
-        if (date := find_date(text_of(element))) and date == date_of([element], entry.row.title, "", reply.now):
-            fields["date"] = field(element).model_copy(update={"type": "date", "required": False})
-            break
-    section = ListSection(rows=[rows], fields=fields)
-    if {row.url for row in found.rows} - {row.url for row in rows_by_template(Template(list=section), reply)[0]}:
-        raise TemplateError("No one selector finds all of this list's rows. Go on without a template, or write one.")
-    return section
+    fields = {"link": link}
+    if not reads_alike(fields):
+        return None
+    choices = [("title", link), ("title", link.model_copy(update={"attribute": "title"}))]
+    for name, field in choices + [("date", field) for field in picked]:
+        if name not in fields and reads_alike(fields | {name: field}):
+            fields[name] = field.model_copy(update={"required": False})
+    return ListSection(rows=[rows], fields=fields)
+
+
+def detail_fields(document: Document, page: Page) -> dict[str, Field]:
+    """Selectors for the title and the text that were read from a page, where one element holds each."""
+    wanted = {"title": letters(page.title), "text": letters(page.text)}
+    holders: dict[str, Element] = {}
+    for element in islice(document.root.iterfind("body//*"), _ELEMENTS_TRIED):
+        own = letters(text_of(element))
+        if own and own == wanted["title"] and not element.xpath("ancestor-or-self::a"):
+            holders.setdefault("title", element)
+        if own and own == wanted["text"] and element.tag not in ("p", "span"):
+            holders.setdefault("text", element)
+    types: dict[str, FieldType] = {"title": "text", "text": "body"}
+    try:
+        return {name: pick(document, document.path_of(holder), type=types[name]) for name, holder in holders.items()}
+    except TemplateError:
+        return {}

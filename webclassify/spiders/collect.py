@@ -11,7 +11,7 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 from webclassify.actions.collect_arguments import CollectArguments
-from webclassify.actions.sources import open_template, watch_seeds
+from webclassify.actions.columns import open_template, watch_seeds
 from webclassify.errors import UserError
 from webclassify.failures import AlreadyFetched, Postponed, reason_for
 from webclassify.focus.lead import Lead
@@ -27,8 +27,6 @@ from webclassify.store.changes import count_changes
 from webclassify.store.database import Database, DatabaseUnavailableError
 from webclassify.store.sources import Status, list_sources
 from webclassify.store.tables.base import now
-
-_DATA_HEADERS = {"Accept": "application/json, text/javascript, */*", "X-Requested-With": "XMLHttpRequest"}
 
 
 class CollectSpider(FrontierSpider[CollectArguments]):
@@ -85,8 +83,7 @@ class CollectSpider(FrontierSpider[CollectArguments]):
         if "list" in lead.context:
             step = Position.from_json(lead.context["list"]).step
             request.meta["render"] = source.render and not step.is_data and step.body is None
-            request.headers.update({**_DATA_HEADERS, "Referer": source.url} if step.is_data else {})
-            request.headers.update({} if step.body is None else {"Content-Type": step.content_type})
+            request.headers.update(step.headers(source.url))
             return request if step.body is None else request.replace(method="POST", body=step.body)
         with self.run.database.read() as connection:
             known = tracking.find_notice(connection, lead.key)

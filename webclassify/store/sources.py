@@ -56,7 +56,10 @@ def save_source(connection: sa.Connection, source: Source) -> Source:
     """Add the source, or replace the options of the one with its URL. Its health and history stay."""
     options = {name: getattr(source, name) for name in _OPTIONS}
     insert = upsert(connection, sources).values(key=url_key(source.url), url=source.url, **options)
-    connection.execute(insert.on_conflict_do_update(index_elements=["key"], set_=options))
+    # Another template or a browser finds the list in another place.
+    is_read_alike = sources.c.template.is_not_distinct_from(source.template) & (sources.c.render == source.render)
+    layout = sa.case((is_read_alike, sources.c.layout))
+    connection.execute(insert.on_conflict_do_update(index_elements=["key"], set_=options | {"layout": layout}))
     return list_sources(connection, [source.url])[0]
 
 

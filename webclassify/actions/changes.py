@@ -1,0 +1,47 @@
+"""What changed in the watched columns, and how."""
+
+from typing import Any
+
+from webclassify.actions.seeds import checked_url
+from webclassify.errors import UserError
+from webclassify.notices.diff import Edit, Version, compare
+from webclassify.page.urls import url_key
+from webclassify.store import changes, tracking
+from webclassify.store.changes import Change
+from webclassify.store.database import Database
+from webclassify.store.sources import get_source
+
+_NOTHING = Version("", None, "")
+
+
+def recent_changes(
+    database: Database, *, source: str | None = None, run_id: int | None = None, limit: int | None = 50
+) -> list[Change]:
+    """Newest first. ``source`` is a list page's URL."""
+    urls = [checked_url(source.strip())] if source else None
+    with database.read() as connection:
+        if urls and not get_source(connection, urls[0]):
+            raise UserError(f"{source} is not a source. See them with: webclassify source list")
+        return changes.list_changes(connection, source_urls=urls, run_id=run_id, newest_first=True, limit=limit)
+
+
+def diff_of_change(database: Database, change_id: int) -> list[Edit]:
+    """A new notice is all insertions, and a removed one all deletions."""
+    with database.read() as connection:
+        around = tracking.versions_around(connection, change_id) if 0 < change_id < 2**63 else None
+    if not around:
+        raise UserError(f"There is no change {change_id}. See them with: webclassify changes")
+    return compare(around[0] or _NOTHING, around[1] or _NOTHING)
+
+
+def notice_history(database: Database, url: str) -> list[dict[str, Any]]:
+    """Each version of a notice, oldest first, with its ``edits`` against the one before."""
+    with database.read() as connection:
+        if not (notice := tracking.find_notice(connection, url_key(checked_url(url.strip())))):
+            raise UserError(f"{url} is not a collected notice. See them with: webclassify changes")
+        seen = tracking.history(connection, notice.id)
+    return [
+        {"run_id": one.run_id, "seen_at": one.seen_at, "title": one.version.title}
+        | {"edits": compare(seen[index - 1].version, one.version) if index else []}
+        for index, one in enumerate(seen)
+    ]

@@ -1,0 +1,127 @@
+"""``webclassify column``."""
+
+import sys
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from webclassify.cli import options
+from webclassify.cli.output import as_plain_text, for_a_person, print_json, print_rows
+from webclassify.errors import UserError
+
+if TYPE_CHECKING:
+    from webclassify.actions.columns import Preview
+    from webclassify.store.sources import Source
+
+app = typer.Typer(name="column", help="Try a notice column before watching it.", no_args_is_help=True)
+
+Url = Annotated[str, typer.Argument(help="The column's first list page.")]
+Render = Annotated[bool, typer.Option("--render", help="Fetch with a browser.")]
+
+_EXCERPT = 300
+
+
+@app.command()
+def detect(
+    url: Url,
+    out: Annotated[Path | None, typer.Option(help="Write what was detected to this template file.")] = None,
+    save: Annotated[str | None, typer.Option(help="Keep it in the database under this name.", metavar="NAME")] = None,
+    render: Render = False,
+    db: options.Database = None,
+) -> None:
+    """Show the rows, the next page and the first notice that collect would find.
+
+    Example: webclassify column detect https://example.com/tzgg/ --out tzgg.json
+    """
+    from webclassify import templates
+    from webclassify.actions.columns import preview_column
+    from webclassify.store.database import Database
+    from webclassify.store.templates import save_template
+
+    preview = preview_column(_source(url, render, db))
+    _show(preview)
+    if not (out or save):
+        return
+    if not preview.template:
+        raise UserError("No selectors can say what was detected. Collect this column without a template.")
+    if out:
+        templates.save(preview.template, out)
+    if save:
+        with Database.open(db) as database, database.write() as connection:
+            save_template(connection, save, preview.template)
+    print(f"Saved. Edit it if need be, then: webclassify column test {url} {out or save}", file=sys.stderr)
+
+
+@app.command()
+def test(
+    url: Url,
+    template: Annotated[str, typer.Argument(help="A template file, or a stored template's name.")],
+    render: Render = False,
+    db: options.Database = None,
+) -> None:
+    """Run a template on the live list page and on its first notice.
+
+    Example: webclassify column test https://example.com/tzgg/ tzgg.json
+    """
+    from webclassify.actions import columns
+    from webclassify.store.database import Database
+
+    if columns.is_template_file(template):
+        opened = columns.load_template_file(Path(template))
+    else:
+        with Database.open(db, create=False) as database:
+            opened = columns.open_template(database, template)
+    preview = columns.preview_column(_source(url, render, db), opened)
+    _show(preview)
+    if preview.problem:
+        raise UserError(preview.problem)
+
+
+@app.command()
+def reset(url: Url, db: options.Database = None) -> None:
+    """Let the next run look for a source's list afresh, after its layout has changed.
+
+    Example: webclassify column reset https://example.com/tzgg/
+    """
+    from webclassify.actions.columns import reset_column
+    from webclassify.store.database import Database
+
+    with Database.open(db, create=False) as database:
+        reset_column(database, url)
+
+
+def _source(url: str, render: bool, db: str | None) -> "Source":
+    """With its headers, cookies and proxy, if it is watched already."""
+    from webclassify.actions.seeds import checked_url
+    from webclassify.store.database import Database
+    from webclassify.store.sources import Source, get_source
+
+    source = Source(checked_url(url.strip()))
+    try:
+        with Database.open(db, create=False) as database, database.read() as connection:
+            source = get_source(connection, source.url) or source
+    except UserError:
+        pass  # a preview needs no database
+    return replace(source, render=render or source.render)
+
+
+def _show(preview: "Preview") -> None:
+    if not preview.rows:
+        raise UserError(f"{preview.page.url}: {(preview.problem or 'the filters let no row through').rstrip('.')}.")
+    rows, notice = [asdict(row) for row in preview.rows], None
+    if preview.notice:
+        page = preview.notice.page
+        notice = {name: getattr(page, name) for name in ("url", "title", "published_at", "text")}
+        notice |= {"files": [medium.name or medium.url for medium in page.media], "fields": preview.notice.fields}
+    if not for_a_person():
+        print_json({"rows": rows, "pagination": preview.pagination, "next": preview.next_url, "notice": notice})
+        return
+    print_rows(rows, ("published_at", "title", "url") if rows[0]["url"] else ("key", "fields"))
+    print(
+        as_plain_text(f"\nNext page ({preview.pagination}): {preview.next_url}" if preview.next_url else "\nOne page.")
+    )
+    for name, value in (notice or {}).items():
+        if value:
+            print(as_plain_text(f"{name}: {str(value)[:_EXCERPT]}"))
