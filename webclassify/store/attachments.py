@@ -14,6 +14,7 @@ from webclassify.attachments.limits import NEEDS_LIBREOFFICE
 from webclassify.attachments.names import safe_name
 from webclassify.files.writing import replacing
 from webclassify.store.database import Database, upsert
+from webclassify.store.search_index import index_page
 from webclassify.store.tables.attachments import kept_files, page_files
 from webclassify.store.tables.base import now
 
@@ -73,6 +74,10 @@ def keep_file(database: Database, folder: Path, data: bytes, name: str) -> str:
     with database.write() as connection:
         insert = upsert(connection, kept_files).values(sha256=sha256, **values)
         connection.execute(insert.on_conflict_do_update(index_elements=["sha256"], set_=values))
+        if known and reading.text:
+            holders = sa.select(page_files.c.document_id).where(page_files.c.sha256 == sha256).distinct()
+            for document_id in connection.scalars(holders).all():
+                index_page(connection, document_id)
     return sha256
 
 
@@ -89,6 +94,7 @@ def set_attachments(connection: sa.Connection, document_id: int, attachments: It
     wanted = {attachment.url: attachment for attachment in attachments}
     had = connection.execute(_CURRENT, {"document": document_id}).all()
     changed = {row.sha256 for row in had} != {attachment.sha256 for attachment in wanted.values()}
+    searched_differs = {(row.name, row.sha256) for row in had} != {(a.name, a.sha256) for a in wanted.values()}
     for row in had:
         this_row = page_files.update().where(page_files.c.id == row.id)
         if row.url not in wanted or wanted[row.url].sha256 != row.sha256:
@@ -98,6 +104,8 @@ def set_attachments(connection: sa.Connection, document_id: int, attachments: It
     if wanted:
         added = {"document_id": document_id, "attached_at": now()}
         connection.execute(page_files.insert(), [attachment._asdict() | added for attachment in wanted.values()])
+    if searched_differs:
+        index_page(connection, document_id)
     return changed
 
 

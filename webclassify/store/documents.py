@@ -1,4 +1,4 @@
-"""Write a page's row, with its raw bytes and its place in the dedup index."""
+"""Write a page's row, with its raw bytes and its place in the dedup and search indexes."""
 
 import zlib
 from collections.abc import Mapping, Sequence
@@ -11,6 +11,7 @@ from webclassify.dedup import Sketch
 from webclassify.page import Page
 from webclassify.page.urls import host_of, url_key
 from webclassify.store import duplicates
+from webclassify.store.search_index import index_page
 from webclassify.store.tables.documents import bodies, documents
 
 _COMPRESSION_LEVEL = 3
@@ -61,6 +62,8 @@ def save_document(
         document_id = connection.execute(_INSERT, values).scalar_one()
     if not original:
         duplicates.index(connection, document_id, sketch)
+    if not stored or any(row.get(name, old) != old for name, old in (("title", stored.title), ("text", stored.text))):
+        index_page(connection, document_id)
     return document_id
 
 

@@ -1,0 +1,148 @@
+"""Search and browse the stored pages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from webclassify.actions.arguments import day
+from webclassify.errors import UserError
+from webclassify.page.urls import host_of
+from webclassify.store import listing
+from webclassify.store.database import Database
+from webclassify.store.listing import Filters
+from webclassify.store.search_index import AttachedText, Searcher, attached_texts
+from webclassify.text.snippets import WIDTH, Marked, mark, snippet
+from webclassify.text.symbols import Positions, split_words
+
+MAX_WORDS = 20
+MAX_CHARACTERS = 200
+_LAST_OFFSET = 2**31
+
+
+@dataclass(frozen=True)
+class Hit:
+    """``page`` is the row of the ``pages`` view. ``attachment`` names the file that the snippet is from, if any."""
+
+    page: dict[str, Any]
+    title: Marked
+    snippet: Marked
+    attachment: str | None
+
+
+@dataclass(frozen=True)
+class Results:
+    """One stretch of the ``total`` pages found. ``words`` are what was looked for."""
+
+    total: int
+    words: list[str]
+    hits: list[Hit]
+
+
+def parse_filters(
+    *,
+    label: str | None = None,
+    site: str | None = None,
+    crawl: str | None = None,
+    since: str | None = None,
+    until: str | None = None,
+    originals: bool = False,
+    unlabelled: bool = False,
+) -> Filters:
+    """Filters from what a person typed. A blank one is not set; a site may be a URL; dates may be in any spelling."""
+    label, site, crawl = _typed("label", label), _typed("site", site), _typed("crawl", crawl)
+    first, last = _day("since", since), _day("until", until)
+    if first and last and first > last:
+        raise UserError(f"since ({first}) is later than until ({last}).")
+    if label and unlabelled:
+        raise UserError("Ask either for a label or for unlabelled pages, not both.")
+    host = site and (host_of(site) or site.partition("/")[0].lower().lstrip("*."))
+    return Filters(
+        label="" if unlabelled else label, site=host, crawl=crawl, since=first, until=last, originals=originals
+    )
+
+
+def search(
+    database: Database,
+    typed: str = "",
+    filters: Filters | None = None,
+    *,
+    newest: bool = False,
+    limit: int = 20,
+    offset: int = 0,
+) -> Results:
+    """The pages that have every word, best first or ``newest`` first. With nothing typed, all pages, newest first."""
+    filters = filters or Filters()
+    limit, offset = (min(max(0, number), _LAST_OFFSET) for number in (limit, offset))
+    words: list[str] = []
+    if typed.strip():
+        words, found = find_pages(database, typed, filters, newest=newest)
+        total, ids = len(found), found[offset : offset + limit]
+    else:
+        with database.read() as connection:
+            total, ids = (
+                listing.count_pages(connection, filters),
+                listing.newest_ids(connection, filters, limit, offset),
+            )
+    hits = []
+    with database.read() as connection:
+        for pages in listing.read_pages(connection, ids):
+            attached = attached_texts(connection, [page["id"] for page in pages]) if words else {}
+            hits += [_hit(page, attached.get(page["id"], []), words) for page in pages]
+    return Results(total, words, hits)
+
+
+def find_pages(
+    database: Database, typed: str, filters: Filters, *, newest: bool = False
+) -> tuple[list[str], Positions]:
+    """The words looked for, and the ids of all pages found, in the order of ``search``."""
+    with database.read() as connection:
+        if not typed.strip():
+            return [], listing.newest_ids(connection, filters)
+        if len(typed) > MAX_CHARACTERS or len(words := split_words(typed)) > MAX_WORDS:
+            raise UserError(f"A search takes at most {MAX_WORDS} words and {MAX_CHARACTERS} characters.")
+        if not words:
+            return [], np.empty(0, np.intp)
+        searcher = Searcher(connection)
+        words = list(dict.fromkeys(part for word in words for part in _findable_parts(word, searcher)))
+        ids = searcher.rank(words)
+        if newest:
+            dated = listing.newest_ids(connection, filters)
+            return words, dated[np.isin(dated, ids)]
+        return words, ids if filters == Filters() else ids[np.isin(ids, listing.matching_ids(connection, filters))]
+
+
+def _findable_parts(word: str, searcher: Searcher) -> list[str]:
+    """People type 茶园补贴标准 without spaces. If no page has that very run, its words are looked for."""
+    if len(word) < 4 or word.isascii() or searcher.knows(word):
+        return [word]
+    import rjieba
+
+    parts: list[str] = rjieba.cut(word)
+    return parts if sum(len(part) > 1 for part in parts) > 1 else [word]
+
+
+def _hit(page: dict[str, Any], attached: Sequence[AttachedText], words: Sequence[str]) -> Hit:
+    best, shown = snippet(page["text"] if words else page["text"][: WIDTH + 1], words)
+    source = None
+    for file in attached:
+        if shown == len(words):
+            break
+        passage, count = snippet(f"{file.name}\n{file.text}", words)
+        if count > shown:
+            best, shown, source = passage, count, file.name
+    return Hit(page, mark(page["title"], words), best, source)
+
+
+def _typed(name: str, text: str | None) -> str | None:
+    if text and not text.strip().isprintable():
+        raise UserError(f"{name} has characters that cannot be printed: {text!r}.")
+    return (text or "").strip() or None
+
+
+def _day(name: str, text: str | None) -> str | None:
+    try:
+        return day(text.strip()) if text and text.strip() else None
+    except ValueError as expected:
+        raise UserError(f"{name} must be {expected}, not {text!r}.") from None

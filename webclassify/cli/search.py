@@ -1,0 +1,71 @@
+"""``webclassify search``."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from webclassify.cli import filter_options as by
+from webclassify.cli import options
+from webclassify.cli.output import as_plain_text, for_a_person, print_json
+
+if TYPE_CHECKING:
+    from webclassify.actions.search import Hit
+
+app = typer.Typer()
+_ALSO_PRINTED = ("label", "published_at", "site", "duplicate_of")
+
+
+@app.command()
+def search(
+    words: Annotated[list[str] | None, typer.Argument(help="A page must have all. None: list pages.")] = None,
+    db: options.Database = None,
+    limit: Annotated[int, typer.Option(min=0, help="How many pages to show.")] = 20,
+    offset: Annotated[int, typer.Option(min=0, help="How many to skip.")] = 0,
+    newest: Annotated[bool, typer.Option("--newest", help="Order by date, not by rank.")] = False,
+    label: by.Label = None,
+    unlabelled: by.Unlabelled = False,
+    site: by.Site = None,
+    crawl: by.Crawl = None,
+    since: by.Since = None,
+    until: by.Until = None,
+    originals: by.Originals = False,
+) -> None:
+    """Search the stored pages and the text of their attachments.
+
+    Example: webclassify search 茶园 补贴 --site gov.cn --since 2024-01-01
+    """
+    from webclassify.actions import search as action
+    from webclassify.store.database import Database
+
+    filters = action.parse_filters(
+        label=label, unlabelled=unlabelled, site=site, crawl=crawl, since=since, until=until, originals=originals
+    )
+    with Database.open(db, create=False) as database:
+        results = action.search(database, " ".join(words or ()), filters, newest=newest, limit=limit, offset=offset)
+    for hit in results.hits:
+        if for_a_person():
+            _show(hit)
+        else:
+            found = {"url": hit.page["url"], "title": hit.title.text, "snippet": hit.snippet.text}
+            print_json(found | {"attachment": hit.attachment} | {name: hit.page[name] for name in _ALSO_PRINTED})
+    if for_a_person():
+        wanted = as_plain_text(f" with {' + '.join(results.words)}" if results.words else "")
+        print(f"Pages{wanted}: {results.total:,}. Shown: {len(results.hits):,}.", file=sys.stderr)
+
+
+def _show(hit: "Hit") -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    title, snippet = (
+        Text.assemble(*((as_plain_text(piece), "red" if matches else "") for piece, matches in marked.pieces()))
+        for marked in (hit.title, hit.snippet)
+    )
+    facts = [(hit.page["published_at"] or "")[:10], hit.page["label"], hit.page["url"]]
+    facts += [hit.page["duplicate_of"] and "duplicate", hit.attachment and f"in {hit.attachment}"]
+    console = Console(soft_wrap=True)
+    console.print(title, style="bold")
+    console.print(Text(as_plain_text("  ".join(filter(None, facts)))), style="dim")
+    console.print(snippet)
+    console.print()

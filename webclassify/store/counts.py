@@ -1,0 +1,55 @@
+"""How many pages there are, and of what sorts."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from webclassify.store.listing import LABEL, RUN, Filters
+from webclassify.store.tables.attachments import kept_files, page_files
+from webclassify.store.tables.crawling import crawls, runs
+from webclassify.store.tables.documents import documents
+
+_COUNT = sa.func.count()
+
+
+def page_totals(connection: sa.Connection, filters: Filters) -> dict[str, Any]:
+    published = documents.c.published_at
+    query = sa.select(
+        _COUNT.label("pages"),
+        sa.func.count(documents.c.duplicate_of_id).label("duplicates"),
+        (_COUNT - sa.func.count(published)).label("undated"),
+        sa.func.min(published).label("first_published"),
+        sa.func.max(published).label("last_published"),
+    )
+    return connection.execute(query.where(*filters.conditions(connection))).one()._asdict()
+
+
+def attachment_totals(connection: sa.Connection, filters: Filters) -> dict[str, int]:
+    query = sa.select(_COUNT.label("attachments"), sa.func.count(kept_files.c.unread).label("unread_attachments"))
+    query = query.join_from(page_files, kept_files).where(page_files.c.replaced_at.is_(None))
+    if conditions := filters.conditions(connection):
+        query = query.where(page_files.c.document_id.in_(sa.select(documents.c.id).where(*conditions)))
+    return connection.execute(query).one()._asdict()
+
+
+def pages_by_label(connection: sa.Connection, filters: Filters) -> list[tuple[Any, int]]:
+    return _grouped(connection, filters, LABEL)
+
+
+def pages_by_site(connection: sa.Connection, filters: Filters) -> list[tuple[Any, int]]:
+    site = documents.c.site
+    return _grouped(connection, filters, site if filters == Filters() else site + sa.literal_column("''"))
+
+
+def pages_by_crawl(connection: sa.Connection, filters: Filters) -> list[tuple[Any, int]]:
+    names = dict(connection.execute(sa.select(runs.c.id, crawls.c.name).join_from(runs, crawls)).all())
+    totals: dict[str | None, int] = {}
+    for run, pages in _grouped(connection, filters, documents.c.run_id if filters == Filters() else RUN):
+        totals[names.get(run)] = totals.get(names.get(run), 0) + pages
+    return sorted(totals.items(), key=lambda item: -item[1])
+
+
+def _grouped(connection: sa.Connection, filters: Filters, key: sa.ColumnElement[Any]) -> list[tuple[Any, int]]:
+    """Largest first. With filters, ``key`` should be an expression, for the reason that ``listing`` gives."""
+    query = sa.select(key, _COUNT).where(*filters.conditions(connection)).group_by(key)
+    return sorted(((name, pages) for name, pages in connection.execute(query)), key=lambda row: (-row[1], str(row[0])))

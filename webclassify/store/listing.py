@@ -1,0 +1,99 @@
+"""Choose stored pages by label, site, crawl and date, and read them.
+
+Every condition is written as an expression, so that SQLite scans ``ix_documents_listing``, which has all of their
+columns. Given a bare column it would take that column's index, and then visit each page's row.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+
+from webclassify.errors import UserError
+from webclassify.store.tables.base import UtcDateTime
+from webclassify.store.tables.crawling import crawls, runs
+from webclassify.store.tables.documents import documents
+from webclassify.text.symbols import Positions
+
+LABEL = sa.func.coalesce(documents.c.corrected_label, documents.c.label)
+RUN = documents.c.run_id + sa.literal_column("0")
+IS_ORIGINAL = sa.func.coalesce(documents.c.duplicate_of_id, 0) == 0
+PAGE_COLUMNS = (
+    *("url", "title", "label", "score", "relevance", "published_at", "site", "source", "author", "keywords"),
+    *("summary", "text", "duplicate_of", "fetched_at", "removed_at", "crawl", "run_id", "model_name"),
+    *("model_fingerprint", "anchor", "parent_url", "media", "id"),
+)
+_TYPES: dict[str, Any] = {"fetched_at": UtcDateTime, "removed_at": UtcDateTime, "media": sa.JSON}
+_PAGES = sa.table("pages", *(sa.column(name, _TYPES.get(name)) for name in PAGE_COLUMNS))
+_NEWEST_FIRST = (documents.c.published_at.desc().nulls_last(), documents.c.id.desc())
+_ROWS_AT_ONCE = 200
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filters:
+    """Pages that meet every condition given.
+
+    ``label`` "" means pages with none. ``site`` takes in its subdomains. ``since`` and ``until`` are ISO days of
+    publication, and both count; either leaves undated pages out. ``originals`` leaves duplicates out.
+    """
+
+    label: str | None = None
+    site: str | None = None
+    crawl: str | None = None
+    since: str | None = None
+    until: str | None = None
+    originals: bool = False
+
+    def conditions(self, connection: sa.Connection) -> list[sa.ColumnElement[bool]]:
+        found: list[sa.ColumnElement[bool]] = [IS_ORIGINAL] if self.originals else []
+        day = sa.func.substr(documents.c.published_at, 1, 10)
+        if self.label is not None:
+            found.append(sa.func.coalesce(LABEL, "") == self.label)
+        if self.site:
+            found.append(("." + documents.c.site + ":").contains(f".{self.site}:", autoescape=True))
+        if self.crawl:
+            found.append(RUN.in_(sa.select(runs.c.id).where(runs.c.crawl_id == _crawl_id(connection, self.crawl))))
+        if self.since:
+            found.append(day >= self.since)
+        if self.until:
+            found.append(day <= self.until)
+        return found
+
+
+def count_pages(connection: sa.Connection, filters: Filters) -> int:
+    query = sa.select(sa.func.count()).select_from(documents).where(*filters.conditions(connection))
+    return connection.execute(query).scalar_one()
+
+
+def newest_ids(connection: sa.Connection, filters: Filters, limit: int | None = None, offset: int = 0) -> Positions:
+    """By date of publication, with undated pages last."""
+    query = sa.select(documents.c.id).where(*filters.conditions(connection)).order_by(*_NEWEST_FIRST)
+    return _as_array(connection, query.limit(limit).offset(offset))
+
+
+def matching_ids(connection: sa.Connection, filters: Filters) -> Positions:
+    """In no order."""
+    return _as_array(connection, sa.select(documents.c.id).where(*filters.conditions(connection)))
+
+
+def read_pages(connection: sa.Connection, ids: Positions) -> Iterator[list[dict[str, Any]]]:
+    """Yield the rows of the ``pages`` view in the order of ``ids``, some at a time."""
+    for start in range(0, len(ids), _ROWS_AT_ONCE):
+        wanted = ids[start : start + _ROWS_AT_ONCE].tolist()
+        rows = {row.id: row._asdict() for row in connection.execute(_PAGES.select().where(_PAGES.c.id.in_(wanted)))}
+        yield [rows[page] for page in wanted if page in rows]
+
+
+def _as_array(connection: sa.Connection, ids: sa.Select[Any]) -> Positions:
+    """One text of all the ids is several times quicker to fetch than a row for each."""
+    joined = connection.scalar(sa.select(sa.func.aggregate_strings(sa.cast(ids.subquery().c.id, sa.Text), " ")))
+    return np.fromstring(joined or "", np.intp, sep=" ")
+
+
+def _crawl_id(connection: sa.Connection, name: str) -> int:
+    known: dict[str, int] = dict(connection.execute(sa.select(crawls.c.name, crawls.c.id).order_by(crawls.c.id)).all())
+    if name not in known:
+        raise UserError(f"There is no crawl {name!r}. The latest are: {', '.join(list(known)[-10:]) or 'none'}.")
+    return known[name]

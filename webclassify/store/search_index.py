@@ -1,0 +1,151 @@
+"""The full-text index, the same on SQLite and PostgreSQL.
+
+A stored page joins a queue, whose text a search reads directly. When the queue holds enough text, the transaction
+that filled it turns it into a batch: one row of positions for each character. Batches never change. Of a page's
+entries, the one in the queue counts, or else the one in the latest batch.
+"""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+import sqlalchemy as sa
+
+from webclassify.store.tables.attachments import kept_files, page_files
+from webclassify.store.tables.documents import documents
+from webclassify.store.tables.results import search_batches, search_postings, search_queue
+from webclassify.text.postings import Batch, bm25, followed_by, unpack
+from webclassify.text.symbols import Positions, Symbols, encode, find
+
+BATCH_CHARACTERS = 500_000
+MAX_PAGE_CHARACTERS = 10_000_000
+_PAGE_OVERHEAD = 200  # counted for each page, to keep a queue of tiny pages short
+_NUMBERS = "<i8"
+
+_ENQUEUE = f"""
+    INSERT INTO search_queue (document_id, size)
+    SELECT d.id, {_PAGE_OVERHEAD} + length(d.text) + (
+        SELECT coalesce(sum(length(f.text)), 0) FROM page_files a JOIN kept_files f ON f.sha256 = a.sha256
+        WHERE a.document_id = d.id AND a.replaced_at IS NULL)
+    FROM documents d WHERE {{}}
+    ON CONFLICT (document_id) DO UPDATE SET size = excluded.size
+"""
+_ENQUEUE_ONE = sa.text(_ENQUEUE.format("d.id = :document"))
+_QUEUED_SIZE = sa.select(sa.func.coalesce(sa.func.sum(search_queue.c.size), 0))
+_POSTINGS = sa.select(search_postings.c.batch_id, search_postings.c.positions).where(
+    search_postings.c.symbol == sa.bindparam("symbol"),
+    search_postings.c.batch_id.in_(sa.bindparam("batches", expanding=True)),
+)
+
+
+class AttachedText(NamedTuple):
+    name: str
+    url: str
+    text: str
+
+
+def index_page(connection: sa.Connection, document_id: int) -> None:
+    """Call this in the transaction that changes a page's title, text or attachments."""
+    connection.execute(_ENQUEUE_ONE, {"document": document_id})
+    if connection.execute(_QUEUED_SIZE).scalar_one() >= BATCH_CHARACTERS:
+        _make_batch(connection)
+
+
+def index_all(connection: sa.Connection) -> None:
+    connection.execute(sa.text(_ENQUEUE.format("true")))
+    while _make_batch(connection):
+        pass
+
+
+def attached_texts(connection: sa.Connection, ids: Sequence[int]) -> dict[int, list[AttachedText]]:
+    query = (
+        sa.select(page_files.c.document_id, page_files.c.name, page_files.c.url, kept_files.c.text)
+        .join_from(page_files, kept_files)
+        .where(page_files.c.document_id.in_(ids), page_files.c.replaced_at.is_(None))
+        .order_by(page_files.c.id)
+    )
+    found: dict[int, list[AttachedText]] = {}
+    for row in connection.execute(query):
+        found.setdefault(row.document_id, []).append(AttachedText(*row[1:]))
+    return found
+
+
+class Searcher:
+    """The index as it stands now."""
+
+    def __init__(self, connection: sa.Connection) -> None:
+        self._connection = connection
+        # The queue first: a page that leaves it meanwhile is then in a batch.
+        queued, self._queue = _read_pages(connection, connection.scalars(sa.select(search_queue.c.document_id)).all())
+        batches = connection.execute(search_batches.select().order_by(search_batches.c.id)).all()
+        self._bounds = {batch.id: np.frombuffer(batch.bounds, _NUMBERS) for batch in batches}
+        ids = np.concatenate([*(np.frombuffer(batch.document_ids, _NUMBERS) for batch in batches), queued])
+        self._ids, from_the_end = np.unique(ids[::-1], return_index=True)
+        self._current = len(ids) - 1 - from_the_end
+        self._counts: dict[str, Positions] = {}
+
+    def knows(self, word: str) -> bool:
+        return bool(self._count(word).any())
+
+    def rank(self, words: Sequence[str]) -> Positions:
+        """The ids of the pages that have every word, best first. Of equals, the later page is first."""
+        if not all(map(self.knows, words)):
+            return self._ids[:0]
+        lengths = np.concatenate([np.diff(bounds[::2]) for bounds in [*self._bounds.values(), self._queue.bounds]])
+        scores = bm25([self._count(word) for word in words], lengths[self._current])
+        found = np.flatnonzero(scores)
+        return self._ids[found[np.argsort(scores[found], kind="stable")[::-1]]]
+
+    def _count(self, word: str) -> Positions:
+        """For each page, how often the word is in its title and in its body."""
+        if word not in self._counts:
+            symbols, nowhere = encode(word)[0], np.empty(0, np.intp)
+            starts = self._find_in_batches(symbols)
+            found = [(starts.get(batch, nowhere), bounds) for batch, bounds in self._bounds.items()]
+            found.append((find(symbols, self._queue.symbols), self._queue.bounds))
+            counts = np.concatenate([np.diff(places.searchsorted(bounds)) for places, bounds in found])
+            self._counts[word] = counts.reshape(-1, 2)[self._current]
+        return self._counts[word]
+
+    def _find_in_batches(self, word: Symbols) -> dict[int, Positions]:
+        starts: dict[int, Positions] = {}
+        batches = list(self._bounds)
+        for step, symbol in enumerate(word.tolist()):
+            rows = self._connection.execute(_POSTINGS, {"symbol": symbol, "batches": batches})
+            starts = {
+                batch: followed_by(starts[batch], unpack(posting), step) if step else unpack(posting)
+                for batch, posting in rows
+            }
+            if not (batches := [batch for batch, places in starts.items() if len(places)]):
+                break
+        return starts
+
+
+def _make_batch(connection: sa.Connection) -> bool:
+    """Index the head of the queue, if it fills a batch. Rows that another crawl is writing are left to it."""
+    head = search_queue.select().order_by(search_queue.c.document_id).limit(BATCH_CHARACTERS // _PAGE_OVERHEAD + 1)
+    rows = connection.execute(head.with_for_update(skip_locked=True)).all()
+    sizes = accumulate(row.size for row in rows)
+    if not (count := next((n for n, size in enumerate(sizes, 1) if size >= BATCH_CHARACTERS), 0)):
+        return False
+    taken = [row.document_id for row in rows[:count]]
+    ids, batch = _read_pages(connection, taken)
+    batch_id = connection.scalar(
+        search_batches.insert().returning(search_batches.c.id),
+        {"document_ids": ids.astype(_NUMBERS).tobytes(), "bounds": batch.bounds.astype(_NUMBERS).tobytes()},
+    )
+    if postings := [{"batch_id": batch_id, "symbol": s, "positions": packed} for s, packed in batch.postings()]:
+        connection.execute(search_postings.insert(), postings)
+    connection.execute(search_queue.delete().where(search_queue.c.document_id.in_(taken)))
+    return True
+
+
+def _read_pages(connection: sa.Connection, ids: Sequence[int]) -> tuple[Positions, Batch]:
+    rows = connection.execute(sa.select(*documents.c["id", "title", "text"]).where(documents.c.id.in_(ids))).all()
+    attached = attached_texts(connection, ids)
+    pages = []
+    for row in rows:
+        body = "\n".join([row.text, *(f"{file.name}\n{file.text}" for file in attached.get(row.id, ()))])
+        pages.append((row.title, body[:MAX_PAGE_CHARACTERS]))
+    return np.array([row.id for row in rows], np.intp), Batch.of(pages)
