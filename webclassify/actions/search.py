@@ -12,7 +12,7 @@ from webclassify.page.urls import host_of
 from webclassify.store import listing
 from webclassify.store.database import Database
 from webclassify.store.listing import Filters
-from webclassify.store.search_index import AttachedText, Searcher, attached_texts
+from webclassify.store.search_index import Searcher, searched_text
 from webclassify.text.snippets import WIDTH, Marked, mark, snippet
 from webclassify.text.symbols import Positions, split_words
 
@@ -88,7 +88,7 @@ def search(
     hits = []
     with database.read() as connection:
         for pages in listing.read_pages(connection, ids):
-            attached = attached_texts(connection, [page["id"] for page in pages]) if words else {}
+            attached = listing.read_attachments(connection, [page["id"] for page in pages]) if words else {}
             hits += [_hit(page, attached.get(page["id"], []), words) for page in pages]
     return Results(total, words, hits)
 
@@ -123,15 +123,15 @@ def _findable_parts(word: str, searcher: Searcher) -> list[str]:
     return parts if sum(len(part) > 1 for part in parts) > 1 else [word]
 
 
-def _hit(page: dict[str, Any], attached: Sequence[AttachedText], words: Sequence[str]) -> Hit:
+def _hit(page: dict[str, Any], attached: Sequence[dict[str, Any]], words: Sequence[str]) -> Hit:
     best, shown = snippet(page["text"] if words else page["text"][: WIDTH + 1], words)
     source = None
     for file in attached:
         if shown == len(words):
             break
-        passage, count = snippet(f"{file.name}\n{file.text}", words)
+        passage, count = snippet(searched_text(file), words)
         if count > shown:
-            best, shown, source = passage, count, file.name
+            best, shown, source = passage, count, file["name"]
     return Hit(page, mark(page["title"], words), best, source)
 
 

@@ -4,7 +4,7 @@ Every condition is written as an expression, so that SQLite scans ``ix_documents
 columns. Given a bare column it would take that column's index, and then visit each page's row.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from webclassify.errors import UserError
+from webclassify.store.tables.attachments import kept_files, page_files
 from webclassify.store.tables.base import UtcDateTime
 from webclassify.store.tables.crawling import crawls, runs
 from webclassify.store.tables.documents import documents
@@ -84,6 +85,24 @@ def read_pages(connection: sa.Connection, ids: Positions) -> Iterator[list[dict[
         wanted = ids[start : start + _ROWS_AT_ONCE].tolist()
         rows = {row.id: row._asdict() for row in connection.execute(_PAGES.select().where(_PAGES.c.id.in_(wanted)))}
         yield [rows[page] for page in wanted if page in rows]
+
+
+def read_attachments(
+    connection: sa.Connection, ids: Sequence[int], *, with_texts: bool = True
+) -> dict[int, list[dict[str, Any]]]:
+    """The files that each of these pages has now."""
+    described = [*page_files.c["name", "url", "sha256"], *kept_files.c["kind", "size", "path", "unread"]]
+    query = (
+        sa.select(page_files.c.document_id, *described, *([kept_files.c.text] if with_texts else []))
+        .join_from(page_files, kept_files)
+        .where(page_files.c.document_id.in_(ids), page_files.c.replaced_at.is_(None))
+        .order_by(page_files.c.id)
+    )
+    found: dict[int, list[dict[str, Any]]] = {}
+    for row in connection.execute(query):
+        file = row._asdict()
+        found.setdefault(file.pop("document_id"), []).append(file)
+    return found
 
 
 def _as_array(connection: sa.Connection, ids: sa.Select[Any]) -> Positions:

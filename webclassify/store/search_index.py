@@ -5,14 +5,14 @@ that filled it turns it into a batch: one row of positions for each character. B
 entries, the one in the queue counts, or else the one in the latest batch.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
 
-from webclassify.store.tables.attachments import kept_files, page_files
+from webclassify.store.listing import read_attachments
 from webclassify.store.tables.documents import documents
 from webclassify.store.tables.results import search_batches, search_postings, search_queue
 from webclassify.text.postings import Batch, bm25, followed_by, unpack
@@ -39,12 +39,6 @@ _POSTINGS = sa.select(search_postings.c.batch_id, search_postings.c.positions).w
 )
 
 
-class AttachedText(NamedTuple):
-    name: str
-    url: str
-    text: str
-
-
 def index_page(connection: sa.Connection, document_id: int) -> None:
     """Call this in the transaction that changes a page's title, text or attachments."""
     connection.execute(_ENQUEUE_ONE, {"document": document_id})
@@ -58,17 +52,8 @@ def index_all(connection: sa.Connection) -> None:
         pass
 
 
-def attached_texts(connection: sa.Connection, ids: Sequence[int]) -> dict[int, list[AttachedText]]:
-    query = (
-        sa.select(page_files.c.document_id, page_files.c.name, page_files.c.url, kept_files.c.text)
-        .join_from(page_files, kept_files)
-        .where(page_files.c.document_id.in_(ids), page_files.c.replaced_at.is_(None))
-        .order_by(page_files.c.id)
-    )
-    found: dict[int, list[AttachedText]] = {}
-    for row in connection.execute(query):
-        found.setdefault(row.document_id, []).append(AttachedText(*row[1:]))
-    return found
+def searched_text(attachment: Mapping[str, Any]) -> str:
+    return f"{attachment['name']}\n{attachment['text']}"
 
 
 class Searcher:
@@ -143,9 +128,9 @@ def _make_batch(connection: sa.Connection) -> bool:
 
 def _read_pages(connection: sa.Connection, ids: Sequence[int]) -> tuple[Positions, Batch]:
     rows = connection.execute(sa.select(*documents.c["id", "title", "text"]).where(documents.c.id.in_(ids))).all()
-    attached = attached_texts(connection, ids)
+    attached = read_attachments(connection, ids)
     pages = []
     for row in rows:
-        body = "\n".join([row.text, *(f"{file.name}\n{file.text}" for file in attached.get(row.id, ()))])
+        body = "\n".join([row.text, *(searched_text(file) for file in attached.get(row.id, ()))])
         pages.append((row.title, body[:MAX_PAGE_CHARACTERS]))
     return np.array([row.id for row in rows], np.intp), Batch.of(pages)

@@ -1,0 +1,114 @@
+"""Write stored pages to a table, or to a corpus with a folder for each label."""
+
+import hashlib
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from webclassify.actions.manifest import Manifest
+from webclassify.actions.search import find_pages
+from webclassify.attachments.names import safe_name
+from webclassify.errors import UserError
+from webclassify.files.writing import TABLE_SUFFIXES, Written, write_table
+from webclassify.store.database import Database
+from webclassify.store.listing import PAGE_COLUMNS, Filters, read_attachments, read_pages
+from webclassify.text.symbols import Positions
+
+COLUMNS = (*PAGE_COLUMNS, "attachments")
+_INDEX_COLUMNS = ("file", "sha256", "label", "url", "title", "published_at", "fetched_at", "duplicate_of")
+
+Page = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Exported:
+    pages: int
+    warnings: list[str]
+    manifest: Path | None
+
+
+def export(
+    database: Database,
+    path: Path,
+    typed: str = "",
+    filters: Filters | None = None,
+    *,
+    columns: Sequence[str] = (),
+    manifest: bool = False,
+) -> Exported:
+    """Write the pages that ``search`` would find, whole or not at all. A ``path`` with no extension is a corpus."""
+    filters, suffix = filters or Filters(), path.suffix.lower()
+    is_corpus = suffix not in TABLE_SUFFIXES
+    if is_corpus and suffix and not path.is_dir():
+        raise UserError(f"End {path} in {', '.join(TABLE_SUFFIXES)}, or for a corpus name a folder with no extension.")
+    if unknown := [name for name in columns if name not in COLUMNS]:
+        raise UserError(f"There is no column {unknown[0]!r}. Choose from: {', '.join(COLUMNS)}.")
+    if is_corpus and columns:
+        raise UserError("A corpus has no columns to choose. Leave them out, or export a table.")
+    words, ids = find_pages(database, typed, filters)
+    tally, warnings = Manifest(), []
+    pages = _pages(database, ids, with_texts=suffix == ".jsonl")
+    if is_corpus:
+        written = _write_corpus(path, _counted((page for page in pages if page["label"]), tally))
+        table, beside = path / "index.jsonl", path / "manifest.json"
+        if written.rows < len(ids):
+            warnings.append(f"Pages left out of the corpus for having no label: {len(ids) - written.rows:,}.")
+    else:
+        written = write_table(path, list(dict.fromkeys(columns)) or COLUMNS, _counted(pages, tally))
+        table, beside = path, path.with_name(f"{path.name}.manifest.json")
+    if not len(ids):
+        warnings.append("No page meets the conditions.")
+    if manifest:
+        tally.write(beside, database, table, {"words": words, **asdict(filters)})
+    elif beside.exists():
+        warnings.append(f"{beside} describes an earlier export.")
+    return Exported(written.rows, warnings + written.warnings, beside if manifest else None)
+
+
+def _pages(database: Database, ids: Positions, *, with_texts: bool) -> Iterator[Page]:
+    with database.read() as connection:
+        for pages in read_pages(connection, ids):
+            attached = read_attachments(connection, [page["id"] for page in pages], with_texts=with_texts)
+            yield from (page | {"attachments": attached.get(page["id"], [])} for page in pages)
+
+
+def _counted(pages: Iterable[Page], tally: Manifest) -> Iterator[Page]:
+    for page in pages:
+        tally.count(page)
+        yield page
+
+
+def _write_corpus(folder: Path, pages: Iterable[Page]) -> Written:
+    folder = folder.resolve()
+    try:
+        if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+            raise UserError(f"{folder} is in use. Name a new or empty folder for the corpus.")
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".part-", dir=folder) as name:
+            draft = Path(name)
+            written = write_table(draft / "index.jsonl", _INDEX_COLUMNS, _write_texts(draft, pages))
+            for entry in list(draft.iterdir()):
+                entry.rename(folder / entry.name)
+    except OSError as error:
+        raise UserError(f"Cannot write {folder}: {error.strerror}.") from error
+    return written
+
+
+def _write_texts(root: Path, pages: Iterable[Page]) -> Iterator[Page]:
+    """Write each page's file, and yield its line of the index."""
+    folders: dict[str, str] = {}
+    taken = {"index.jsonl", "manifest.json"}
+    for page in pages:
+        if page["label"] not in folders:
+            name = safe_name(page["label"])
+            while name.casefold() in taken:  # A/B and a_b must not be merged
+                name += "_"
+            taken.add(name.casefold())
+            folders[page["label"]] = name
+            (root / name).mkdir()
+        file = f"{folders[page['label']]}/{page['id']:06}.txt"
+        content = f"{' '.join(page['title'].split())}\n{page['text']}\n".encode()
+        (root / file).write_bytes(content)
+        yield page | {"file": file, "sha256": hashlib.sha256(content).hexdigest()}
