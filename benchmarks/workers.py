@@ -1,6 +1,6 @@
 """Pages per second of one worker and of two, when slow replies make the network the limit.
 
-    python -m benchmarks.workers postgresql://user@host/empty_database
+python -m benchmarks.workers postgresql://user@host/empty_database
 """
 
 import argparse

@@ -25,6 +25,22 @@ def test_text_reads_alike_in_any_encoding_and_line_end(tmp_path, encoding, line_
     assert read_text(saved(tmp_path, "a.txt", PASSAGE.replace("\n", line_end).encode(encoding))) == PASSAGE
 
 
+def test_one_damaged_byte_in_a_gbk_file_costs_one_character(tmp_path):
+    passage = PASSAGE.encode("gbk") * 3
+
+    assert read_text(saved(tmp_path, "a.txt", passage + b"\xff" + passage)) == f"{PASSAGE * 3}\ufffd{PASSAGE * 3}"
+
+
+def test_chinese_after_a_long_ascii_opening_is_read(tmp_path):
+    assert read_text(saved(tmp_path, "a.txt", ("a,b\n" * 80_000 + PASSAGE).encode("gbk"))).endswith(PASSAGE)
+
+
+def test_column_names_ignore_case_width_and_spaces(tmp_path):
+    path = saved(tmp_path, "a.csv", "Correct Label,ＵＲＬ\na,b")
+
+    assert list(read_table(path, ["url"])) == [{"correct_label": "a", "url": "b"}]
+
+
 @pytest.mark.parametrize(
     ("name", "content"),
     [

@@ -95,6 +95,18 @@ def test_a_small_label_is_not_outvoted_by_a_large_one():
     assert {verdict(model, text.body).best_label for text in made_up_texts(5, ["美食"], seed=1)} == {"美食"}
 
 
+def test_glossary_teaches_words_that_no_text_has():
+    model = train(made_up_texts(), Recipe(glossary={"体育": "nba 马拉松", "财经": "ipo 通胀"}))
+
+    assert [verdict(model, word).best_label for word in ("NBA", "IPO")] == ["体育", "财经"]
+    assert model.sizes == (12, 12, 12)
+
+
+def test_glossary_of_a_label_without_texts_is_refused():
+    with pytest.raises(UserError, match="words for 军事"):
+        train(made_up_texts(), Recipe(glossary={"军事": "导弹"}))
+
+
 def test_english_corpus_is_learnt():
     bodies = {"sport": "striker goal match league", "money": "shares bank profit market"}
     model = train([Text(label, {"body": body}, label) for label, body in bodies.items()])

@@ -9,6 +9,7 @@ from webclassify.cli.options import Database
 from webclassify.cli.output import for_a_person, print_rows
 from webclassify.cli.progress import track
 from webclassify.cli.recipe_options import Always, ModelReference, WeightsFile
+from webclassify.errors import UserError
 
 app = typer.Typer()
 
@@ -37,6 +38,8 @@ def classify(
     if weights:
         chosen = chosen.with_weights(weights)
     texts = list(read_texts(source))  # a bad row is reported before any result is printed
+    if not texts:
+        raise UserError(f"{source} has no texts.")
     results = action.classify(track(texts, "Labelling"), chosen, always=always, explain=explain)
     columns = ["id", "label", "score", *(["terms", "nearest"] if explain else [])]
     print_rows(map(_readable, results) if for_a_person() else results, columns)

@@ -31,6 +31,7 @@ def evaluate(
     k: Annotated[list[int] | None, typer.Option("--k", help=options.K_HELP)] = None,
     words: options.Words = None,
     noise_words: options.NoiseWords = None,
+    glossary: options.Glossary = None,
     weights: options.WeightsFile = None,
     selection: options.Selection = None,
     max_terms: options.MaxTerms = None,
@@ -49,7 +50,9 @@ def evaluate(
     if sum(choice is not None for choice in (folds, hold_out, test, closed or None, model)) > 1:
         raise UserError("Choose one of --folds, --hold-out, --test, --closed and --model.")
     shared = {"selection": selection, "max_terms": max_terms, "null_share": null_share}
-    if model and any(choice is not None for choice in (classifier, segmenter, k, words, noise_words, *shared.values())):
+    if model and any(
+        choice is not None for choice in (classifier, segmenter, k, words, noise_words, glossary, *shared.values())
+    ):
         raise UserError("--model tests a model as it was trained, so it takes no training options.")
     texts = read_corpus(corpus, track)
     if picture:
@@ -60,7 +63,7 @@ def evaluate(
         evaluations = [evaluate_model(trained, texts, always=always, track=track)]
     else:
         recipes = [
-            options.build_recipe(cutter, words, noise_words, weights, classifier=kind, k=neighbours, **shared)
+            options.build_recipe(cutter, words, noise_words, weights, glossary, classifier=kind, k=neighbours, **shared)
             for cutter in _each(segmenter)
             for kind in _each(classifier)
             for neighbours in _each(None if kind == "vsm" else k)

@@ -19,6 +19,7 @@ ModelReference = Annotated[
 Always = Annotated[bool, typer.Option("--always", help="Give the best label even when unsure, never null.")]
 Words = Annotated[Path | None, typer.Option(help="A user dictionary: words to keep whole, one a line.")]
 NoiseWords = Annotated[Path | None, typer.Option(help="Words to ignore, one a line.")]
+Glossary = Annotated[Path | None, typer.Option(help="Typical words: lines of a label, a tab and its words.")]
 WeightsFile = Annotated[Path | None, typer.Option(help="Field and term weights: see `webclassify models weights`.")]
 Selection = Annotated[str | None, typer.Option(help="How terms are chosen: df (the default), chi2, ig or mi.")]
 MaxTerms = Annotated[int | None, typer.Option(help="How many terms are kept at most. Default: 200,000.")]
@@ -28,14 +29,25 @@ NullShare = Annotated[
 
 
 def build_recipe(
-    segmenter: str | None, words: Path | None, noise_words: Path | None, weights: Path | None, **choices: Any
+    segmenter: str | None,
+    words: Path | None,
+    noise_words: Path | None,
+    weights: Path | None,
+    glossary: Path | None,
+    **choices: Any,
 ) -> "Recipe":
     """An option that was not given is ``None``, and keeps the recipe's default."""
     from webclassify.labelling import Recipe
+    from webclassify.labelling.corpus import read_glossary
     from webclassify.text.segmenters import Segmenter, read_words
     from webclassify.text.weights import Weights
 
     lists = [read_words(path) if path else () for path in (words, noise_words)]
     cutter = Segmenter(segmenter or Segmenter.name, *lists)
     given = {name: value for name, value in choices.items() if value is not None}
-    return Recipe(segmenter=cutter, weights=Weights.load(weights, cutter) if weights else Weights(), **given)
+    return Recipe(
+        segmenter=cutter,
+        weights=Weights.load(weights, cutter) if weights else Weights(),
+        glossary=read_glossary(glossary) if glossary else {},
+        **given,
+    )

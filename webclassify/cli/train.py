@@ -27,6 +27,7 @@ def train(
     k: Annotated[int | None, typer.Option("--k", help=options.K_HELP)] = None,
     words: options.Words = None,
     noise_words: options.NoiseWords = None,
+    glossary: options.Glossary = None,
     weights: options.WeightsFile = None,
     selection: options.Selection = None,
     max_terms: options.MaxTerms = None,
@@ -41,7 +42,7 @@ def train(
 
     terms = {"selection": selection, "max_terms": max_terms}
     recipe = options.build_recipe(
-        segmenter, words, noise_words, weights, classifier=classifier, k=k, null_share=null_share, **terms
+        segmenter, words, noise_words, weights, glossary, classifier=classifier, k=k, null_share=null_share, **terms
     )
     if corrections is None:
         corrections = bool(name or db)

@@ -29,10 +29,10 @@ def read_table(
 def read_records(
     path: Path, required: Sequence[str], aliases: Mapping[str, str] | None = None
 ) -> Iterator[dict[str, Any]]:
-    """Yield each record under its lower-case column names. JSON values keep their types.
+    """Yield each record under its column names, in lower case with ``_`` for a space.
 
-    The header is the first row that has every ``required`` name, so a title may stand above it.
-    ``aliases`` maps other names of a column to its own.
+    JSON values keep their types. The header is the first row that has every ``required`` name, so a title may
+    stand above it. ``aliases`` maps other names of a column to its own.
     """
     read = _json_records if _format_suffix(path) in _JSON_SUFFIXES else _sheet_records
     return read(path, required, aliases or {})
@@ -43,7 +43,7 @@ def _format_suffix(path: Path) -> str:
 
 
 def _column_names(written: Sequence[str], aliases: Mapping[str, str]) -> list[str]:
-    names = [unicodedata.normalize("NFKC", name).strip().lower() for name in written]
+    names = [unicodedata.normalize("NFKC", name).strip().lower().replace(" ", "_") for name in written]
     for position, name in enumerate(names):
         if name in aliases and aliases[name] not in names:
             names[position] = aliases[name]

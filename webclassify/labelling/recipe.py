@@ -1,5 +1,6 @@
 """The choices that go into training."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from webclassify.errors import UserError
@@ -12,12 +13,17 @@ SELECTIONS = ("df", "chi2", "ig", "mi")
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    """How to train. ``null_share`` is the share of texts of known labels that may be answered "unknown"."""
+    """How to train.
+
+    ``null_share`` is the share of texts of known labels that may be answered "unknown". ``glossary`` gives labels
+    their typical words, separated by spaces, which the SVM learns as if each were a text.
+    """
 
     classifier: str = "knn"
     k: int = 15
     segmenter: Segmenter = field(default_factory=Segmenter)
     weights: Weights = field(default_factory=Weights)
+    glossary: Mapping[str, str] = field(default_factory=dict)
     selection: str = "df"
     max_terms: int = 200_000
     null_share: float = 0.04

@@ -41,23 +41,39 @@ class Segmented:
     terms: Sequence[str]
     rarities: Array  # each word's IDF in the language at large; 0 marks a character
     counts: csr_matrix  # texts × terms, damped
+    glossary_counts: csr_matrix  # the same for the recipe's glossary, a row a word
+    glossary_labels: Sequence[str]
 
     @classmethod
     def of(cls, texts: Sequence[Text], recipe: Recipe, track: Track = untracked) -> Self:
-        vocabulary = Vocabulary(character_terms())
-        batches = []
-        for start in track(range(0, len(texts), _BATCH), "Segmenting"):
-            batch = [recipe.weights.count(recipe.segmenter, t.fields, t.site) for t in texts[start : start + _BATCH]]
+        if unknown := sorted(recipe.glossary.keys() - {text.label for text in texts}):
+            raise UserError(f"The glossary has words for {', '.join(unknown)}, of which the corpus has no texts.")
+        words = [
+            Text(word, {"body": word}, label) for label, listed in recipe.glossary.items() for word in listed.split()
+        ]
+        everything, vocabulary, batches = [*texts, *words], Vocabulary(character_terms()), []
+        for start in track(range(0, len(everything), _BATCH), "Segmenting"):
+            batch = [
+                recipe.weights.count(recipe.segmenter, t.fields, t.site) for t in everything[start : start + _BATCH]
+            ]
             for word in dict.fromkeys(chain.from_iterable(batch)):
                 if any(map(str.isalpha, word)):  # a number names no subject
                     vocabulary.add(word)
             batches.append(vocabulary.count(batch))
-        if not any(counts.nnz for counts in batches):
-            raise UserError("The corpus has no words to learn from, only stop words, numbers and punctuation.")
         for counts in batches:
             counts.resize(counts.shape[0], len(vocabulary.terms))
-        rarities = [0 if is_character(term) else min(rarity.idf(term), _MAX_RARITY) for term in vocabulary.terms]
-        return cls(texts, vocabulary.terms, np.array(rarities), vstack(batches, format="csr"))
+        counts = vstack(batches, format="csr")
+        rarities = np.array(
+            [0 if is_character(term) else min(rarity.idf(term), _MAX_RARITY) for term in vocabulary.terms]
+        )
+        return cls(
+            texts,
+            vocabulary.terms,
+            rarities,
+            counts[: len(texts)],
+            counts[len(texts) :],
+            [word.label for word in words],
+        )
 
     def part(self, rows: Array) -> Self:
         return replace(self, texts=[self.texts[row] for row in rows], counts=self.counts[rows])
@@ -94,8 +110,10 @@ def train(texts: Sequence[Text], recipe: Recipe | None = None, *, name: str = ""
 
 def fit(corpus: Segmented, recipe: Recipe, *, name: str = "", track: Track = untracked) -> Model:
     labels, classes = label_indices(corpus.texts)
+    if not corpus.counts.nnz:
+        raise UserError("The corpus has no words to learn from, only stop words, numbers and punctuation.")
     held_out, held_out_margins = _held_out_margins(corpus, classes, recipe, track)
-    linear = _fit_linear(corpus, classes, recipe)
+    linear = _fit_linear(corpus, recipe)
     vectors = linear.vectorise(corpus.counts)
     # An SVM is too sure of its own training texts. Mixing in held-out margins shows which of them look like
     # another label, and their neighbours then learn from that.
@@ -154,7 +172,7 @@ def _held_out_margins(corpus: Segmented, classes: Array, recipe: Recipe, track: 
     rows, margins = np.empty(0, np.intp), np.empty((0, classes.max() + 1), np.float32)
     for kept, held_out in track(list(folds(classes, _FOLDS)), "Fitting"):
         if len(rows) < _ENOUGH_HELD_OUT and (part := corpus.part(kept)).counts.nnz:
-            linear = _fit_linear(part, classes[kept], recipe)
+            linear = _fit_linear(part, recipe)
             rows = np.concatenate([rows, held_out])
             margins = np.concatenate([margins, linear.margins(linear.vectorise(corpus.counts[held_out]))])
     return rows, margins
@@ -166,16 +184,20 @@ def _threshold(held_out_scores: Array, null_share: float) -> float:
     return float(np.sort(held_out_scores)[rank - 1]) if rank else 0.0
 
 
-def _fit_linear(corpus: Segmented, classes: Array, recipe: Recipe) -> _Linear:
+def _fit_linear(corpus: Segmented, recipe: Recipe) -> _Linear:
+    labels, classes = label_indices(corpus.texts)
+    balance = dict(enumerate(len(classes) / len(labels) / np.bincount(classes)))  # a long glossary is no large label
+    classes = np.array([*classes, *map(labels.index, corpus.glossary_labels)])
+    counts = vstack([corpus.counts, corpus.glossary_counts], format="csr")
     sizes = np.bincount(classes).astype(np.float64)
-    present = (_membership(classes) @ corpus.counts.sign()).T.toarray()
+    present = (_membership(classes) @ counts.sign()).T.toarray()
     columns = select_terms(present, sizes, recipe.selection, recipe.max_terms)
-    kept = corpus.counts[:, columns]
+    kept = counts[:, columns]
     weights = _term_weights(kept, corpus.rarities[columns], concentration(present[columns], sizes))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")  # a corpus may have one text a label
-        svm = LinearSVC(C=2, tol=1e-2, dual=True, class_weight="balanced", random_state=0)
+        svm = LinearSVC(C=2, tol=1e-2, dual=True, class_weight=balance, random_state=0)
         svm.fit(weighted_unit_rows(kept, weights), classes)
     coefficients, intercepts = svm.coef_, svm.intercept_
     if len(sizes) == 2:  # scikit-learn then fits a single margin, the second label's

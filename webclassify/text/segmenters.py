@@ -66,7 +66,11 @@ def read_words(path: Path) -> tuple[str, ...]:
     """Read a word list. Lines in jieba's form (word, frequency, part of speech) and ``#`` comments may be there."""
     lines = [" ".join(cells) for cells in read_rows(path)] if is_table(path) else read_text(path).splitlines()
     entries = (_FREQUENCY_AND_TAG.sub("", line.strip()) for line in lines if not line.lstrip().startswith("#"))
-    return tuple(dict.fromkeys(word for entry in entries for word in re.split(r"[\s,，;；、]+", entry) if word))
+    return tuple(dict.fromkeys(word for entry in entries for word in split_words(entry)))
+
+
+def split_words(listed: str) -> list[str]:
+    return re.findall(r"[^\s,，;；、]+", listed)
 
 
 @lru_cache(maxsize=2)
