@@ -3,16 +3,19 @@
     python benchmarks/search.py CORPUS DATABASE_URL [PAGES]
 
 An empty database is first filled with PAGES (100,000) pages: the corpus's texts, over and over. A filled one is
-used as it is. Times are the best of five, in milliseconds, as the clock shows them.
+used as it is. Each case is run five times. Printed are the best time by the clock, and the mean CPU time, which holds
+on a busy machine too. That includes PostgreSQL's, so run the server on this machine.
 """
 
 import json
 import random
 import sys
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import psutil
 import sqlalchemy as sa
 
 from webclassify.actions.search import parse_filters, search
@@ -29,7 +32,18 @@ ONE_BY_ONE = 2000
 WORDS = ["补贴", "中国", "的", "一个", "有限公司", "中华人民共和国", "中国 发展 我们", "2016年", "NBA", "茶园补贴标准"]
 
 
-def fill(database: Database, corpus: Path, pages: int) -> dict[str, float]:
+def cpu_clock(database: Database) -> Callable[[], float]:
+    """Seconds of CPU used by this process and by the server's process for its one connection."""
+    if database.is_sqlite:
+        return time.process_time
+    with database.read() as connection:
+        server = psutil.Process(connection.scalar(sa.text("SELECT pg_backend_pid()")))
+        connection.execute(sa.text("SET max_parallel_workers_per_gather = 0"))  # their time would be missed
+        connection.commit()
+    return lambda: time.process_time() + sum(server.cpu_times()[:2])
+
+
+def fill(database: Database, corpus: Path, pages: int, cpu: Callable[[], float]) -> dict[str, float]:
     """Load most pages in bulk. Store the last as a crawl does, and time what the index adds to that."""
     texts, generator = read_corpus(corpus), random.Random(0)
     run = Run.join(database, "benchmark", "topic", {}, None)
@@ -45,32 +59,33 @@ def fill(database: Database, corpus: Path, pages: int) -> dict[str, float]:
     with database.write() as connection:
         for start in bulk[::1000]:
             connection.execute(documents.insert(), [row(number) for number in bulk[start : start + 1000]])
-        started = time.perf_counter()
+        started = cpu()
         index_all(connection)
-    migration, clock, cpu = time.perf_counter() - started, 0.0, 0.0
+    migration, indexing = cpu() - started, 0.0
     for number in range(len(bulk), pages):
         with database.write() as connection:
             page = connection.execute(documents.insert().returning(documents.c.id), row(number)).scalar_one()
-            clock, cpu = clock - time.perf_counter(), cpu - time.process_time()
+            started = cpu()
+            idle = cpu() - started
             index_page(connection, page)
-            clock, cpu = clock + time.perf_counter(), cpu + time.process_time()
+            indexing += cpu() - started - 2 * idle  # less what reading the clock costs
     if not database.is_sqlite:
         with database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
             connection.execute(sa.text("VACUUM ANALYZE"))  # as autovacuum soon would
     return {
         "mean characters": sum(len(text.body) for text in texts) / len(texts),
-        "seconds to index all": migration,
-        "ms to index a page": 1000 * clock / (pages - len(bulk)),
-        "CPU ms to index a page": 1000 * cpu / (pages - len(bulk)),
+        "CPU seconds to index all": migration,
+        "CPU ms to index a page": 1000 * indexing / (pages - len(bulk)),
     }
 
 
 def main(corpus: str, url: str, pages: str = "100000") -> None:
     with Database.open(url) as database:
+        cpu = cpu_clock(database)
         with database.read() as connection:
             empty = not count_pages(connection, Filters())
         if empty:
-            print(json.dumps(fill(database, Path(corpus), int(pages))))
+            print(json.dumps(fill(database, Path(corpus), int(pages), cpu)))
         label = search(database, limit=1).hits[0].page["label"]
         narrow = parse_filters(label=label, site="example", crawl="benchmark", since="2016-01-01", originals=True)
         wide = parse_filters(site="example", crawl="benchmark", originals=True)
@@ -84,13 +99,13 @@ def main(corpus: str, url: str, pages: str = "100000") -> None:
             "stats": partial(stats, database),
         }
         for name, case in cases.items():
-            times = []
+            times, before = [], cpu()
             for _ in range(5):
                 started = time.perf_counter()
                 result = case()
                 times.append(time.perf_counter() - started)
-            total = getattr(result, "total", None)
-            print(json.dumps({"case": name, "total": total, "ms": round(1000 * min(times))}, ensure_ascii=False))
+            spent = {"ms": round(1000 * min(times)), "CPU ms": round(1000 * (cpu() - before) / len(times))}
+            print(json.dumps({"case": name, "total": getattr(result, "total", None)} | spent, ensure_ascii=False))
 
 
 if __name__ == "__main__":

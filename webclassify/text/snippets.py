@@ -1,5 +1,6 @@
 """The passage of a text that shows the words searched for."""
 
+from bisect import bisect
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -35,7 +36,7 @@ def snippet(text: str, words: Sequence[str]) -> tuple[Marked, int]:
     spans = _spans(text, words, _MAX_PLACES)
 
     def words_from(start: int) -> int:
-        return sum(any(start <= first < start + WIDTH - _LEAD for first, _ in own) for own in spans)
+        return sum(bisect(own, (start, 0)) < bisect(own, (start + WIDTH - _LEAD, 0)) for own in spans)
 
     best = max(sorted(first for own in spans for first, _ in own), key=words_from, default=0)
     start = max(0, min(best - _LEAD, len(text) - WIDTH))
