@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+import tempfile
 import zipfile
 from pathlib import Path
 
@@ -15,15 +16,18 @@ TEXT = "\n".join(LINES)
 LOCK = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'11' * 32}>/U<{'22' * 32}>>>/ID[<01><01>]"
 
 
-@pytest.fixture(scope="module")
-def doc(tmp_path_factory):
+def as_doc(markup, folder):
     program = shutil.which("soffice") or missing("LibreOffice", "apt-get install libreoffice-writer")
-    folder = tmp_path_factory.mktemp("office")
-    escaped = ("".join(f"\\u{ord(character)}?" for character in line) for line in LINES)
-    (folder / "guide.rtf").write_text("{\\rtf1 " + "\\par ".join(escaped) + "}")
-    command = [program, f"-env:UserInstallation={folder.as_uri()}/profile", "--convert-to", "doc", "guide.rtf"]
+    (folder / "guide.html").write_text(f'<html><meta charset="utf-8"><body>{markup}', "utf-8")
+    options = [f"-env:UserInstallation={folder.as_uri()}/profile", "--infilter=HTML (StarWriter)"]
+    command = [program, *options, "--convert-to", "doc:MS Word 97", "guide.html"]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
     return (folder / "guide.doc").read_bytes()
+
+
+@pytest.fixture(scope="module")
+def doc(tmp_path_factory):
+    return as_doc("".join(f"<p>{line}</p>" for line in LINES), tmp_path_factory.mktemp("office"))
 
 
 @pytest.mark.parametrize(
@@ -89,20 +93,24 @@ def test_doc_says_what_it_needs_where_libreoffice_is_missing(doc, monkeypatch):
     assert read_attachment(doc) == ("doc", "", limits.NEEDS_LIBREOFFICE)
 
 
-@pytest.mark.usefixtures("doc")
-def test_linked_picture_is_not_fetched(site):
-    field = f'{{\\field{{\\*\\fldinst INCLUDEPICTURE "{site.url("/seal.png")}" \\\\d}}{{\\fldrslt}}}}'
+def test_linked_picture_is_not_asked_for(site, tmp_path):
+    address = site.url("/seal.png")
+    doc = as_doc(f'<p>doc<img src="{address}" width="50" height="50"></p>', tmp_path)
+    rtf = f'{{\\rtf1 rtf{{\\field{{\\*\\fldinst INCLUDEPICTURE "{address}" \\\\d}}{{\\fldrslt}}}}}}'
+    site.hits.clear()
 
-    assert read_attachment(f"{{\\rtf1 notice{field}}}".encode()).text == "notice"
-    assert not site.hits
+    assert address.encode("utf-16-le") in doc
+    assert read_attachment(zipped({"a": doc, "b": rtf})).text == "[a]\ndoc\n[b]\nrtf"
+    assert site.hits == []
 
 
-def test_time_limit_stops_the_reader_and_its_libreoffice(doc):
-    reading = read_attachment(zipped({"a.txt": "first"} | {f"{n}.doc": doc for n in range(200)}), seconds=2)
+def test_time_limit_stops_the_reader_and_its_libreoffice(doc, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    reading = read_attachment(zipped({"a.txt": "first"} | {f"{n}.doc": doc for n in range(200)}), seconds=5)
 
     assert reading.text.startswith("[a.txt]\nfirst")
-    assert reading.unread == "limit: not read within 2 s"
-    assert not [child for child in psutil.Process().children(recursive=True) if "soffice" in child.name()]
+    assert reading.unread == "limit: not read within 5 s"
+    assert not [found for found in psutil.process_iter(["cmdline"]) if tmp_path.as_uri() in str(found.info["cmdline"])]
 
 
 def encrypted_zip():
@@ -127,6 +135,7 @@ UNREADABLE = {
     "a.txt: encrypted": encrypted_zip(),
     "damaged": docx(*LINES)[:-30],
     "a.pdf: damaged": zipped({"a.pdf": b"%PDF-1.4 and no more"}),
+    "limit: a sheet spans": xlsx(["first"], *[[]] * 9_999, {"XFD": "stray"}),
     "limit: unpacks": zip_bomb(),
     "limit: more than 10,000 packed": zipped(dict.fromkeys(map(str, range(10_001)), "")),
     "limit: more than 5,000 pages": pdf(*[" "] * 5_001),

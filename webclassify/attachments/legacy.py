@@ -16,11 +16,15 @@ from webclassify.attachments.reading import unsupported
 
 _USUAL_FOLDERS = ("/Applications/LibreOffice.app/Contents/MacOS", r"C:\Program Files\LibreOffice\program")
 _ENCRYPTION_BYTE = 11  # of the WordDocument stream; its lowest bit
-# A crawled document must not run macros, or have its linked pictures fetched.
-_PROFILE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
+# A crawled document must not run macros, or make requests. Word's import asks for linked pictures even when links
+# are blocked, so the profile also takes away LibreOffice's means to: its http, WebDAV, ftp, CMIS and GIO providers.
+_NETWORK_PROVIDERS = ("3", "4", "4a", "6", "12", "12a", "12b", "43", "999")
+_PROFILE = f"""<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Common/Security/Scripting">
 <prop oor:name="DisableMacrosExecution"><value>true</value></prop>
-<prop oor:name="BlockUntrustedRefererLinks"><value>true</value></prop>
+<prop oor:name="BlockUntrustedRefererLinks"><value>true</value></prop></item>
+<item oor:path="/org.openoffice.ucb.Configuration/ContentProviders/Local/SecondaryKeys/Office/ProviderData">
+{"".join(f'<node oor:name="Provider{number}" oor:op="remove"/>' for number in _NETWORK_PROVIDERS)}
 </item></oor:items>"""
 
 

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator
 
-from python_calamine import CalamineWorkbook, PasswordError, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
 from webclassify.attachments import limits
 from webclassify.attachments.limits import UnreadError
@@ -16,7 +16,12 @@ def read_workbook(data: bytes) -> Iterator[str]:
         raise UnreadError(limits.ENCRYPTED) from error
     for sheet in book.sheets_metadata:
         if sheet.visible == SheetVisibleEnum.Visible:
-            yield "\n".join("\t".join(map(_shown, row)) for row in book.get_sheet_by_name(sheet.name).to_python())
+            try:
+                rows = book.get_sheet_by_name(sheet.name).to_python()
+            except CalamineError as error:
+                too_wide = "limit exceeded" in str(error)
+                raise UnreadError("limit: a sheet spans too many cells" if too_wide else limits.DAMAGED) from error
+            yield "\n".join("\t".join(map(_shown, row)) for row in rows)
 
 
 def _shown(value: object) -> str:
