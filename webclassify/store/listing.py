@@ -55,12 +55,17 @@ class Filters:
         if self.site:
             found.append(("." + documents.c.site + ":").contains(f".{self.site}:", autoescape=True))
         if self.crawl:
-            found.append(RUN.in_(sa.select(runs.c.id).where(runs.c.crawl_id == _crawl_id(connection, self.crawl))))
+            found.append(among(RUN, _run_ids(connection, self.crawl)))
         if self.since:
             found.append(day >= self.since)
         if self.until:
             found.append(day <= self.until)
         return found
+
+
+def among(column: sa.ColumnElement[int], numbers: Sequence[int]) -> sa.ColumnElement[bool]:
+    """IN, with the numbers written out: hundreds of parameters cost psycopg more than the query does."""
+    return column.in_(sa.bindparam(None, numbers, sa.BigInteger, literal_execute=True))
 
 
 def count_pages(connection: sa.Connection, filters: Filters) -> int:
@@ -95,7 +100,7 @@ def read_attachments(
     query = (
         sa.select(page_files.c.document_id, *described, *([kept_files.c.text] if with_texts else []))
         .join_from(page_files, kept_files)
-        .where(page_files.c.document_id.in_(ids), page_files.c.replaced_at.is_(None))
+        .where(among(page_files.c.document_id, ids), page_files.c.replaced_at.is_(None))
         .order_by(page_files.c.id)
     )
     found: dict[int, list[dict[str, Any]]] = {}
@@ -111,8 +116,8 @@ def _as_array(connection: sa.Connection, ids: sa.Select[Any]) -> Positions:
     return np.fromstring(joined or "", np.intp, sep=" ")
 
 
-def _crawl_id(connection: sa.Connection, name: str) -> int:
+def _run_ids(connection: sa.Connection, name: str) -> list[int]:
     known: dict[str, int] = dict(connection.execute(sa.select(crawls.c.name, crawls.c.id).order_by(crawls.c.id)).all())
     if name not in known:
         raise UserError(f"There is no crawl {name!r}. The latest are: {', '.join(list(known)[-10:]) or 'none'}.")
-    return known[name]
+    return list(connection.scalars(sa.select(runs.c.id).where(runs.c.crawl_id == known[name])))

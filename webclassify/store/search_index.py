@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 
-from webclassify.store.listing import read_attachments
+from webclassify.store.listing import among, read_attachments
 from webclassify.store.tables.documents import documents
 from webclassify.store.tables.results import search_batches, search_postings, search_queue
 from webclassify.text.postings import Batch, bm25, followed_by, unpack
@@ -21,6 +21,7 @@ from webclassify.text.symbols import Positions, Symbols, encode, find
 BATCH_CHARACTERS = 500_000
 MAX_PAGE_CHARACTERS = 10_000_000
 _PAGE_OVERHEAD = 200  # counted for each page, to keep a queue of tiny pages short
+_WEIGH_EVERY = 17  # pages, unless one is large: weighing the queue costs as much as joining it
 _NUMBERS = "<i8"
 
 _ENQUEUE = f"""
@@ -31,19 +32,17 @@ _ENQUEUE = f"""
     FROM documents d WHERE {{}}
     ON CONFLICT (document_id) DO UPDATE SET size = excluded.size
 """
-_ENQUEUE_ONE = sa.text(_ENQUEUE.format("d.id = :document"))
+_ENQUEUE_ONE = sa.text(_ENQUEUE.format("d.id = :document") + "RETURNING size")
 _QUEUED_SIZE = sa.select(sa.func.coalesce(sa.func.sum(search_queue.c.size), 0))
-_POSTINGS = sa.select(search_postings.c.batch_id, search_postings.c.positions).where(
-    search_postings.c.symbol == sa.bindparam("symbol"),
-    search_postings.c.batch_id.in_(sa.bindparam("batches", expanding=True)),
-)
+_POSTINGS = sa.select(search_postings.c.batch_id, search_postings.c.positions)
 
 
 def index_page(connection: sa.Connection, document_id: int) -> None:
     """Call this in the transaction that changes a page's title, text or attachments."""
-    connection.execute(_ENQUEUE_ONE, {"document": document_id})
-    if connection.execute(_QUEUED_SIZE).scalar_one() >= BATCH_CHARACTERS:
-        _make_batch(connection)
+    size = connection.execute(_ENQUEUE_ONE, {"document": document_id}).scalar_one()
+    if document_id % _WEIGH_EVERY == 0 or size * _WEIGH_EVERY >= BATCH_CHARACTERS:
+        while connection.execute(_QUEUED_SIZE).scalar_one() >= BATCH_CHARACTERS and _make_batch(connection):
+            pass
 
 
 def index_all(connection: sa.Connection) -> None:
@@ -61,6 +60,8 @@ class Searcher:
 
     def __init__(self, connection: sa.Connection) -> None:
         self._connection = connection
+        if connection.dialect.driver == "psycopg":
+            sa.event.listen(connection, "before_cursor_execute", _ask_for_binary)
         # The queue first: a page that leaves it meanwhile is then in a batch.
         queued, self._queue = _read_pages(connection, connection.scalars(sa.select(search_queue.c.document_id)).all())
         batches = connection.execute(search_batches.select().order_by(search_batches.c.id)).all()
@@ -89,7 +90,8 @@ class Searcher:
             starts = self._find_in_batches(symbols)
             found = [(starts.get(batch, nowhere), bounds) for batch, bounds in self._bounds.items()]
             found.append((find(symbols, self._queue.symbols), self._queue.bounds))
-            counts = np.concatenate([np.diff(places.searchsorted(bounds)) for places, bounds in found])
+            before = [places.searchsorted(bounds) for places, bounds in found]
+            counts = np.concatenate([passed[1:] - passed[:-1] for passed in before])
             self._counts[word] = counts.reshape(-1, 2)[self._current]
         return self._counts[word]
 
@@ -97,14 +99,21 @@ class Searcher:
         starts: dict[int, Positions] = {}
         batches = list(self._bounds)
         for step, symbol in enumerate(word.tolist()):
-            rows = self._connection.execute(_POSTINGS, {"symbol": symbol, "batches": batches})
+            query = _POSTINGS.where(search_postings.c.symbol == symbol, among(search_postings.c.batch_id, batches))
             starts = {
                 batch: followed_by(starts[batch], unpack(posting), step) if step else unpack(posting)
-                for batch, posting in rows
+                for batch, posting in self._connection.execute(query).all()
             }
             if not (batches := [batch for batch, places in starts.items() if len(places)]):
                 break
         return starts
+
+
+def _ask_for_binary(_: sa.Connection, cursor: Any, *__: object) -> None:
+    """By default PostgreSQL spells bytes out in hexadecimal, which would be a third of a search's time."""
+    from psycopg.pq import Format
+
+    cursor.format = Format.BINARY
 
 
 def _make_batch(connection: sa.Connection) -> bool:
@@ -127,7 +136,7 @@ def _make_batch(connection: sa.Connection) -> bool:
 
 
 def _read_pages(connection: sa.Connection, ids: Sequence[int]) -> tuple[Positions, Batch]:
-    rows = connection.execute(sa.select(*documents.c["id", "title", "text"]).where(documents.c.id.in_(ids))).all()
+    rows = connection.execute(sa.select(*documents.c["id", "title", "text"]).where(among(documents.c.id, ids))).all()
     attached = read_attachments(connection, ids)
     pages = []
     for row in rows:

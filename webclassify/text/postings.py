@@ -44,10 +44,10 @@ def unpack(posting: bytes) -> Positions:
 
 
 def followed_by(starts: Positions, positions: Positions, step: int) -> Positions:
-    """The ``starts`` that have one of ``positions`` that many steps on."""
-    wanted = starts + step
-    found: Positions = starts[positions.take(positions.searchsorted(wanted), mode="clip") == wanted]
-    return found
+    """The ``starts`` that have one of ``positions`` that many steps on. Both are sorted, and not empty."""
+    present = np.zeros(max(starts[-1] + step, positions[-1]) + 1, bool)
+    present[positions] = True
+    return starts.compress(present[step:].take(starts))
 
 
 def bm25(counts: Sequence[Positions], lengths: Positions) -> NDArray[np.float64]:

@@ -30,7 +30,10 @@ def upgrade() -> None:
         sa.Column("positions", sa.LargeBinary, nullable=False),
     )
     if op.get_bind().dialect.name == "postgresql":
-        op.execute("ALTER TABLE search_postings ALTER positions SET STORAGE EXTERNAL")  # gaps do not compress
+        # Uncompressed: gaps hardly shrink, and every search would have to unpack the batches.
+        op.execute("ALTER TABLE search_postings ALTER positions SET STORAGE EXTERNAL")
+        op.execute("ALTER TABLE search_batches ALTER bounds SET STORAGE EXTERNAL")
+        op.execute("ALTER TABLE search_batches ALTER document_ids SET STORAGE EXTERNAL")
     op.create_table(
         "run_settings",
         sa.Column("run_id", sa.Integer, sa.ForeignKey("runs.id"), primary_key=True),
