@@ -53,9 +53,9 @@ def preview_column(source: Source, template: Template | None = None) -> Preview:
         try:
             reply = _follow(source, step)
             page = read_list(reply, template)
-            step = None if page.rows else page.next
         except UserError as error:
-            page, step = ListPage([], problem=str(error)), step.otherwise
+            page = ListPage([], step.otherwise, problem=str(error))
+        step = None if page.rows else page.next
     preview.rows, preview.problem = page.rows, page.problem
     if page.next:
         preview.pagination, preview.next_url = page.next.family, page.next.url

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import islice
 
 from webclassify.page.dates import date_in_url, find_date
 from webclassify.templates.document import Element
@@ -24,6 +25,7 @@ _CUT = re.compile(r"(?:\.{2,}|…+|。{3})$")
 _NAMES_A_TITLE = re.compile(r"tit|name|\bbt\b", re.IGNORECASE)
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _LONGEST_DATE_CELL = 40
+_MOST_TEXTS = 100  # of one row
 
 
 def uncut(title: str) -> str:
@@ -127,6 +129,11 @@ def _order(words: Sequence[Sequence[str]], year: str) -> int:
 
 def _texts(parts: Sequence[Element | str]) -> Iterator[str]:
     for part in parts:
-        for text in [part] if isinstance(part, str) else part.xpath(".//text()[not(parent::script or parent::style)]"):
+        for text in [part] if isinstance(part, str) else _own_texts(part):
             if text := squeeze(text):
                 yield text
+
+
+def _own_texts(element: Element) -> list[str]:
+    code = {inner.text for inner in islice(element.iter(), _MOST_TEXTS) if inner.tag in ("script", "style")}
+    return [text for text in islice(element.itertext(), _MOST_TEXTS) if text not in code]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from difflib import SequenceMatcher
 from html import escape
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from webclassify.notices.cells import MAX_TITLE, clean_title, uncut
 from webclassify.notices.model import Row
@@ -22,6 +22,8 @@ from webclassify.templates.reading import paragraphs
 
 _TAG = re.compile(r"^(?:[\[【][^\]】]{1,12}[\]】]\s*)+")
 _ALERT = re.compile(r"""alert\(\s*["']([^"']{1,100})""")
+_FEW_LINES = 3
+_NO_TEXT = re.compile(r"[\d:：]|打印|关闭|分享|版权|扫一扫|^\W*$")
 _ALERT_PAGE_SIZE = 2000
 _WITHDRAWN = re.compile(r"(?:信息|文章|内容|公告|稿件|页面).{0,6}(?:不存在|已被?(?:删除|撤[销回稿下]|下线))")
 
@@ -44,6 +46,8 @@ def read_notice(parts: Sequence[tuple[str, str, bytes]], row: Row, template: Tem
     shown = page.title if page.page_type == "topic" and _is_same(page.title, row.title) else None
     if not shown and (shown := _headline(paragraphs(Document(data).root), row.title, page.title)):
         page = _read_as_article(parts[0], shown, now)
+    if shown and not page.text:
+        page.text = _under_headline(Document(data), shown)
     is_recognised = bool(shown or (page.page_type == "topic" and page.published_at))
     page.not_found = not shown and (page.not_found or _says_withdrawn(page, data))
     page = join_parts([page, *(_read_as_article(part, page.title, now) for part in parts[1:])])
@@ -102,6 +106,17 @@ def _read_as_article(part: tuple[str, str, bytes], title: str, now: datetime) ->
         page.media = [Media(a.url, "attachment", a.anchor) for a in links if is_attachment(a.url, a.anchor)]
         page.text = "\n".join(block.text for block in page.blocks if block.kind == "text" and not block.noise)
     return page
+
+
+def _under_headline(document: Document, title: str) -> str:
+    """A text as short as 详见附件 passes for a label, and is found only by its place."""
+    links = set(document.root.iter("a"))
+    texts = document.root.xpath("//body//*[not(self::a)][normalize-space(text()) = $title]", title=title)
+    for holder in islice(texts[0].iterancestors(), 2) if texts else ():
+        lines = paragraphs(holder, links)
+        if title in lines and (below := lines[lines.index(title) + 1 :][:_FEW_LINES]):
+            return "\n".join(line for line in below if not rules.BYLINE.search(line) and not _NO_TEXT.search(line))
+    return ""
 
 
 def _says_withdrawn(page: Page, data: bytes) -> bool:

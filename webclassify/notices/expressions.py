@@ -17,7 +17,9 @@ MAX_DEPTH = 40
 MAX_STRING = 20_000
 
 PLACEHOLDER = re.compile(r"‹([\w$]*)›")
-_TOKEN = re.compile(rf"\s*+({STRING}|\d{{1,18}}+|{NAME}|[=!]==?|[<>]=|=>|\|\||&&|\+\+|--|\S|)", re.DOTALL | re.ASCII)
+_TOKEN = re.compile(
+    rf"\s*+({STRING}|\d{{1,18}}+|{NAME}|‹\w*+›|[=!]==?|[<>]=|=>|\|\||&&|\+\+|--|\S|)", re.DOTALL | re.ASCII
+)
 _ESCAPE = re.compile(r"\\(?:u(?![dD][89a-fA-F])([0-9a-fA-F]{4})|(.))", re.DOTALL)
 _INTERPOLATION = re.compile(r"\$\{([^{}]*+)\}")
 _CONSTANTS = {"true": True, "false": False, "null": None, "undefined": None}
@@ -175,6 +177,8 @@ class _Reader:
     def _primary(self, token: str) -> Any:
         if token[:1] in ("'", '"', "`"):
             return self._string(token)
+        if PLACEHOLDER.fullmatch(token):  # in a handler that a script writes
+            return token
         if token.isascii() and token.isdigit():
             return int(token)
         if token == "(":

@@ -8,15 +8,20 @@ from typing import Literal
 
 from webclassify.notices.model import Batch, Reply, Row, Step
 from webclassify.notices.paging import DATA_FAMILIES, PAGE_FAMILIES
-from webclassify.notices.rows import CONVINCING, FoundList, find_lists, has_place
+from webclassify.notices.rows import CONVINCING, SAYS_EMPTY, FoundList, find_lists, has_place
+from webclassify.notices.targets import MAX_HANDLER, scripted_target
 from webclassify.notices.templated import rows_by_template
+from webclassify.page.metadata import Metadata
+from webclassify.page.urls import site_of
 from webclassify.templates import Template, TemplateMismatchError
 from webclassify.templates.reading import text_of
 
 MAX_PAGES = 10_000
 
-_SAYS_EMPTY = re.compile(r"暂无|暂时没有|没有(?:找到|相关|任何)|无(?:数据|记录)|共\s*0\s*条")
+_TITLED = re.compile(r'title"\s*:', re.IGNORECASE)
 _SHELL_SIZE = 200
+_MAX_HOPS = 3
+_LIST_FRAME = re.compile(r"list|main|column|channel|search", re.IGNORECASE)
 _MARKUP_ONLY = "markup only"
 
 Fault = Literal["layout changed", "suddenly empty", "no list"]
@@ -77,11 +82,12 @@ def _read_data(reply: Reply, layout: Layout | None) -> ListPage:
     batch = family.read(reply)
     if batch.rows:
         return _data_page(reply, family.NAME, batch, layout)
-    if reply.step.otherwise:
-        return ListPage([], reply.step.otherwise)
+    # If the data has titles but no links, it is the list all the same, and a list in the markup is a sidebar.
+    if (step := reply.step.otherwise) and (step.is_data or not _TITLED.search(reply.text)):
+        return ListPage([], step)
     if not layout:
         return ListPage([], fault="no list", problem="the page's script fetches no rows with links; try render")
-    if re.search(r"\[\s*\]|<recordset|\bnull\b", reply.text) or _SAYS_EMPTY.search(reply.text):
+    if re.search(r"\[\s*\]|<recordset|\bnull\b", reply.text) or SAYS_EMPTY.search(reply.text):
         return ListPage([], fault="suddenly empty", problem="the list has no rows")
     return ListPage([], fault="layout changed", problem="the list's data has another form")
 
@@ -109,14 +115,18 @@ def _read_by_template(reply: Reply, template: Template, layout: Layout | None) -
     step = reply.step_to(next_url)
     step = replace(step, family="template", number=reply.step.number + 1) if step else None
     own = next((found for found in lists if {row.url for row in rows} & {row.url for row in found.rows}), None)
-    layout = Layout(own.place if own else "?", [found.place for found in lists if found is not own][:50])
+    layout = Layout(own.place if own else "?", [found.place for found in lists if found is not own])
     return ListPage(rows, step if template.list.next else _next_page(reply), layout)
 
 
 def _detect(reply: Reply, layout: Layout | None, knows_any: Callable[[Sequence[Row]], bool]) -> ListPage:
     lists, step = find_lists(reply), _next_page(reply)
-    candidates = [found for found in lists if not layout or found.has_pager or found.place not in layout.others]
     own = next((found for found in lists if layout and found.place == layout.place), None)
+    candidates = [
+        found
+        for found in lists
+        if not layout or found.place not in layout.others or (found.has_pager and (own or knows_any(found.rows)))
+    ]
     if candidates and (not own or (candidates[0].has_pager and not own.has_pager)):
         own = candidates[0] if _is_a_column(candidates[0]) else None
     is_settled = own and (step or (layout and own.place == layout.place))
@@ -125,14 +135,16 @@ def _detect(reply: Reply, layout: Layout | None, knows_any: Callable[[Sequence[R
         is_weak = was_data or not own or own.score < 3 * CONVINCING
         # Should a guess at the data be wrong, the page's own markup is read after all.
         again = Step(reply.step.url, state={_MARKUP_ONLY: True}) if own and not was_data else None
-        seen = Layout("", [found.place for found in lists][:50])
+        seen = Layout("", [found.place for found in lists])
         for family in DATA_FAMILIES:
             batch = family.begin(reply)
             if batch and (batch.rows or (batch.next and not is_settled and (batch.is_sure or is_weak))):
                 return _data_page(reply, family.NAME, batch, seen, None if batch.rows else again)
+    if not any(map(_is_a_column, lists)) and (hop := _hop(reply)):
+        return ListPage([], hop)
     if not own:
         return _missing(reply, layout, candidates)
-    page = ListPage(own.rows, step, Layout(own.place, [f.place for f in lists if f is not own][:50]), found=own)
+    page = ListPage(own.rows, step, Layout(own.place, [f.place for f in lists if f is not own]), found=own)
     if not layout or own.place == layout.place or reply.step.number > 1 or knows_any(own.rows):
         return page
     if own.has_pager:
@@ -150,11 +162,7 @@ def _is_a_column(found: FoundList) -> bool:
 def _missing(reply: Reply, layout: Layout | None, candidates: Sequence[FoundList]) -> ListPage:
     root = reply.document.root
     text = text_of(root)
-    if (
-        layout
-        and not any(map(_is_a_column, candidates))
-        and (has_place(root, layout.place) or _SAYS_EMPTY.search(text))
-    ):
+    if layout and not any(map(_is_a_column, candidates)) and (has_place(root, layout.place) or SAYS_EMPTY.search(text)):
         return ListPage([], fault="suddenly empty", problem="the list has no rows")
     if len(text) < _SHELL_SIZE and root.find(".//script") is not None:
         problem = "the page is an empty shell that scripts fill; fetch it with a browser: -a render=yes"
@@ -163,6 +171,23 @@ def _missing(reply: Reply, layout: Layout | None, candidates: Sequence[FoundList
     else:
         problem = "no list of notices was found; give a template, or try -a render=yes if scripts write the list"
     return ListPage([], fault="layout changed" if layout else "no list", problem=problem)
+
+
+def _hop(reply: Reply) -> Step | None:
+    """From a page that only leads to the list: by a refresh, a script or a frame."""
+    root, hops = reply.document.root, reply.step.state.get("hops", 0)
+    if reply.step.number > 1 or hops >= _MAX_HOPS:
+        return None
+    refreshes = (
+        meta.get("content", "") for meta in root.iter("meta") if meta.get("http-equiv", "").lower() == "refresh"
+    )
+    hrefs = [Metadata({"refresh": content}).refresh for content in refreshes]
+    if len(text_of(root)) < _SHELL_SIZE and root.find(".//a") is None:
+        hrefs.append(scripted_target(reply.scripts.source[:MAX_HANDLER], reply.scripts) or "")
+    frames = (frame.get("src", "") for frame in root.iter("iframe", "frame"))
+    hrefs += [src for src in frames if _LIST_FRAME.search(src)]
+    step = next(filter(None, map(reply.step_to, hrefs)), None)
+    return replace(step, state={"hops": hops + 1}) if step and site_of(step.url) == site_of(reply.url) else None
 
 
 def _next_page(reply: Reply) -> Step | None:

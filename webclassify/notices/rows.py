@@ -9,15 +9,19 @@ from functools import cached_property
 from itertools import islice, pairwise, takewhile
 
 from webclassify.notices.cells import date_of, plain_title, title_of
+from webclassify.notices.controls import next_controls
 from webclassify.notices.model import Reply, Row, Step
 from webclassify.notices.targets import target_of
 from webclassify.templates.document import Element
 
 MAX_LINKS = 10_000
+MAX_LISTS = 50
 MAX_ROW_LINKS = 5
 MAX_ROW_DEPTH = 8  # from a row down to its link
 CONVINCING = 60  # about three dated titles, or ten without dates
 
+_GROUPS_TRIED = 2000
+SAYS_EMPTY = re.compile(r"暂无|暂时没有|没有(?:找到|相关|任何)|无(?:数据|记录)|共\s*0\s*条")
 _ASIDE = re.compile(r"side(?!r)|(?<![a-z])(?:hot|rank|nav|menu|foot|header|recommend|related|friend|crumb)", re.I)
 _ASIDE_TAGS = frozenset({"aside", "nav", "footer", "header", "marquee", "select"})
 _ASIDE_HEADING = re.compile(r"热[点门]|排行|推荐|相关|友情|图片新闻|最新图文|猜你")
@@ -89,22 +93,22 @@ def find_lists(reply: Reply) -> list[FoundList]:
     for element, inside in links.items():
         if len({url for _, url in inside}) <= MAX_ROW_LINKS and element.getparent() is not None:
             groups[element.getparent(), element.tag].append(element)
+    order = {element: index for index, element in enumerate(reply.document.root.iter())}
     taken: set[Element] = set()
     lists = []
     # The largest group that a link is in is its list. Among equals the outermost wins, as it holds the date too.
-    for elements in sorted(groups.values(), key=lambda group: (-len(group), _depth(group[0]))):
+    for elements in sorted(groups.values(), key=lambda group: (-len(group), order[group[0]]))[:_GROUPS_TRIED]:
         if len(elements) == 1 and not _is_lone_row(elements[0], links):
             continue
         elements = [element for element in elements if not any(link in taken for link, _ in links[element])]
         if entries := read_entries([e for e in elements if not _is_list(e, groups)], links, reply):
             lists.append(FoundList(entries))
             taken.update(link for entry in entries for link, _ in links[entry.element])
-    order = {element: index for index, element in enumerate(reply.document.root.iter())}
     lists = _merged(sorted(lists, key=lambda found: order[found.entries[0].element]))
     for found in lists:
         found.score = _score(found, reply.url)
-    _reward_pagers(lists, order)
-    return sorted(lists, key=lambda found: -found.score)
+    _reward_pagers(lists, [*next_controls(reply), *islice(_pagers(list(order)), 20)], order)
+    return sorted(lists, key=lambda found: -found.score)[:MAX_LISTS]
 
 
 def rows_of_markup(markup: str, base: str, now: datetime) -> list[Row]:
@@ -179,10 +183,6 @@ def _dates_lead(elements: Sequence[Element], links: Links, reply: Reply) -> bool
     return not date_of(_beside(elements[-1], links, preceding=False), "", "", reply.now)
 
 
-def _depth(element: Element) -> int:
-    return sum(1 for _ in element.iterancestors())
-
-
 def _is_lone_row(element: Element, links: Links) -> bool:
     return (
         element.tag in ("li", "tr", "dd", "dt", "div", "p")
@@ -193,7 +193,7 @@ def _is_lone_row(element: Element, links: Links) -> bool:
 
 def _is_list(element: Element, groups: dict[tuple[Element, str], list[Element]]) -> bool:
     """A short list is no row of a list of lists."""
-    return element.tag in ("ul", "ol", "tbody") or any(
+    return any(
         len(groups.get((inner, tag), ())) > 1
         for inner in element.iter("ul", "ol", "tbody")
         for tag in ("li", "tr")
@@ -225,7 +225,7 @@ def _adjoin(last: Element, first: Element) -> bool:
             path = above_first[: above_first.index(node.getparent())]
             between = list(takewhile(lambda sibling: sibling not in above_first, islice(node.itersiblings(), 10)))
             between += [sibling for inner in path[:-1] for sibling in inner.itersiblings(preceding=True)]
-            is_alike = steps <= 1 or (bool(path) and _name_of(path[-1]) == _name_of(node))
+            is_alike = steps + len(path) <= 4 or (bool(path) and _name_of(path[-1]) == _name_of(node))
             return is_alike and not any("".join(sibling.itertext()).strip() for sibling in between)
     return False
 
@@ -250,10 +250,14 @@ def _is_aside(holder: Element) -> bool:
     return heading is not None and bool(_ASIDE_HEADING.search("".join(heading.itertext()).strip()[:10]))
 
 
-def _reward_pagers(lists: list[FoundList], order: dict[Element, int]) -> None:
+def _reward_pagers(lists: list[FoundList], pagers: Sequence[Element], order: dict[Element, int]) -> None:
     """A pager belongs to the list that is its nearest relation; among equals, to the last one above it."""
-    serious = [found for found in lists if any(row.published_at or len(row.title) > 9 for row in found.rows)][:50]
-    for pager in islice(_pagers(list(order)), 20) if serious else ():
+    serious = [found for found in lists if any(row.published_at or len(row.title) > 9 for row in found.rows)][
+        :MAX_LISTS
+    ]
+    for pager in pagers if serious else ():
+        if SAYS_EMPTY.search("".join(islice(pager.itertext(), 20))):
+            continue
         above = {node: height for height, node in enumerate(pager.iterancestors())}
 
         def distance(found: FoundList, above: dict[Element, int] = above, at: int = order[pager]) -> tuple[int, ...]:
@@ -263,7 +267,7 @@ def _reward_pagers(lists: list[FoundList], order: dict[Element, int]) -> None:
         owner = min(serious, key=distance)
         if not owner.has_pager and not owner.is_aside and distance(owner)[0] <= 6:
             owner.has_pager = True
-            owner.score = 4 * owner.score + CONVINCING
+            owner.score = 4 * owner.score + 10 * CONVINCING
 
 
 def _pagers(elements: Sequence[Element]) -> Iterator[Element]:

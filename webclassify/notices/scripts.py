@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -40,6 +40,7 @@ class Scripts:
     def __init__(self, source: str, inputs: Mapping[str, str] | None = None) -> None:
         self.source = _COMMENT.sub(lambda found: found[1] or " ", source[:MAX_CHARACTERS])
         self.inputs = inputs or {}
+        self._found: dict[tuple[re.Pattern[str], int], list[re.Match[str]]] = {}
 
     @classmethod
     def of(cls, document: Document) -> "Scripts":
@@ -47,9 +48,11 @@ class Scripts:
         inputs = {field.get("id", ""): field.get("value", "") for field in document.root.iter("input")}
         return cls("\n;".join(code), inputs)
 
-    def find(self, pattern: re.Pattern[str], within: Function | None = None) -> Iterator[re.Match[str]]:
+    def find(self, pattern: re.Pattern[str], within: Function | None = None) -> list[re.Match[str]]:
         start, end = (within.start, within.end) if within else (0, len(self.source))
-        return islice(pattern.finditer(self.source, start, end), MAX_MATCHES)
+        if (pattern, start) not in self._found:  # every row of a list asks the same
+            self._found[pattern, start] = list(islice(pattern.finditer(self.source, start, end), MAX_MATCHES))
+        return self._found[pattern, start]
 
     @cached_property
     def closers(self) -> dict[int, int]:

@@ -30,7 +30,7 @@ def target_of(element: Element, scripts: Scripts) -> str | None:
         return href
     if stated := element.get("data-href") or element.get("data-url"):
         return str(stated)
-    return _scripted(handler, scripts) if (handler := handler_of(element)) else None
+    return scripted_target(handler, scripts) if (handler := handler_of(element)) else None
 
 
 def called_functions(handler: str, scripts: Scripts) -> Iterator[tuple[Function, dict[str, Any]]]:
@@ -40,13 +40,13 @@ def called_functions(handler: str, scripts: Scripts) -> Iterator[tuple[Function,
             yield function, dict(zip(function.parameters, arguments, strict=False))
 
 
-def _scripted(handler: str, scripts: Scripts) -> str | None:
+def scripted_target(handler: str, scripts: Scripts) -> str | None:
     for found in _GOES_TO.finditer(handler):
         if address := _known(next(iter(Evaluation(scripts).arguments(found.end(), handler)), None)):
             return address
     for function, given in called_functions(handler, scripts):
         # Of several ways out, as for the first page and the others, the one that uses the arguments.
-        ways = [(Evaluation(scripts, given), found.end()) for found in list(scripts.find(_GOES_TO, function))[:5]]
+        ways = [(Evaluation(scripts, given), found.end()) for found in scripts.find(_GOES_TO, function)[:5]]
         known = [(address, evaluation) for evaluation, at in ways if (address := _known(evaluation.value(at)))]
         if known:
             return max(known, key=lambda way: bool(way[1].used.keys() & given.keys()))[0]

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from scrapy import Request
 from scrapy.exceptions import DownloadFailedError, DownloadTimeoutError, IgnoreRequest
 from scrapy.http import Response
-from scrapy.settings import BaseSettings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from webclassify.actions.collect_arguments import CollectArguments
 from webclassify.actions.columns import open_template, watch_seeds
@@ -61,7 +61,9 @@ class CollectSpider(FrontierSpider[CollectArguments]):
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
         super().update_settings(settings)
-        settings["DOWNLOADER_MIDDLEWARES"]["webclassify.middlewares.sources.SourceOptionsMiddleware"] = 80
+        own = {"webclassify.middlewares.sources.SourceOptionsMiddleware": 80}
+        priority = max(settings.getpriority("DOWNLOADER_MIDDLEWARES") or 0, SETTINGS_PRIORITIES["spider"])
+        settings.set("DOWNLOADER_MIDDLEWARES", settings.getdict("DOWNLOADER_MIDDLEWARES") | own, priority)
 
     def seed_leads(self) -> list[Lead]:
         return [walk.lead_to(Position(Step(walk.source.url))) for walk in self._walks.values()]

@@ -66,9 +66,9 @@ class ListWalk:
         if not (state := health.list_state(connection, self.source.id)):
             return []
         if page.fault and not page.rows:
-            if position.pages:
+            if position.pages and (position.step.is_data or page.fault == "suddenly empty"):
                 return self._stop(connection, run_id, to_end=True)
-            health.note_fault(connection, self.source.id, Status(page.fault), page.problem)
+            health.note_fault(connection, self.source.id, Status(page.fault), f"{_where(position)}{page.problem}")
             return []
         if page.next and not page.rows and page.next.number == position.step.number:  # the rows are yet to be fetched
             return [self.lead_to(replace(position, step=page.next, requests=position.requests + 1))]
@@ -97,12 +97,11 @@ class ListWalk:
 
     def fail(self, connection: sa.Connection, run_id: int, position: Position, reason: str) -> list[Lead] | None:
         """What follows a page that could not be fetched; None if that is a fault of the source."""
-        if step := position.step.otherwise:
+        if (step := position.step.otherwise) and reason.startswith("HTTP 4"):  # a wrong guess, and no outage
             return [self.lead_to(replace(position, step=step, requests=position.requests + 1))]
         if position.pages and reason in ("HTTP 404", "HTTP 410"):
             return self._stop(connection, run_id, to_end=True)
-        where = f"page {position.pages + 1} of the list: " if position.pages else ""
-        health.note_fault(connection, self.source.id, Status.DOWN, where + reason)
+        health.note_fault(connection, self.source.id, Status.DOWN, _where(position) + reason)
         return None
 
     def _has_gone_far_enough(
@@ -143,6 +142,10 @@ class ListWalk:
         for row in rows:
             key, version = listings.row_key(url, row), Version(row.title, row.published_at, "", [], row.fields)
             tracking.track(connection, run_id, key, f"{url}#{quote(row.title)}", version, key=key)
+
+
+def _where(position: Position) -> str:
+    return f"page {position.pages + 1} of the list: " if position.pages else ""
 
 
 def _days_ago(days: int | None) -> str:

@@ -106,6 +106,11 @@ class NoticeVisit:
     def _notice(self, bodies: list[Body]) -> Notice:
         return read_notice(bodies, self.row, self.template, now())
 
+    def _stored_notice(self) -> Notice:
+        """The stored bytes as they read today."""
+        assert self.known
+        return read_notice(self._stored, replace(self.row, title=self.known.version.title), self.template, now())
+
     def _require_the_notice(self, notice: Notice, url: str) -> None:
         has_moved = url_key(url) != url_key(self.row.url or "")
         if notice.page.not_found or (has_moved and not notice.is_recognised and _is_error_address(url)):
@@ -113,11 +118,11 @@ class NoticeVisit:
         before = self.known.version if self.known else None
         if not notice.is_recognised and (has_moved or (before and before.text and self._was_recognised())):
             raise ReplyError("another page than the notice")
-        if notice.misfit and before and self._stored and not self._notice(self._stored).misfit:
+        if notice.misfit and before and self._stored and not self._stored_notice().misfit:
             raise MisfitError(notice.misfit)
 
     def _was_recognised(self) -> bool:
-        return not self._stored or not self._stored[0].data or self._notice(self._stored).is_recognised
+        return not self._stored or not self._stored[0].data or self._stored_notice().is_recognised
 
     async def _fetch(self, url: str) -> Body:
         request = Request(url, meta=self.meta | {"visit": self.visit, "render": self.render})
@@ -172,7 +177,7 @@ class NoticeVisit:
         """After a new template or release, the stored bytes read as the new ones do."""
         if not self._stored or not self._stored[0].data:
             return False
-        then = self._notice(self._stored)
+        then = self._stored_notice()
         had = {file.url: file for file in before.files}
         files = [had.get(medium.url) or File(medium.url, "", None) for medium in then.page.media]
         reread = replace(self._version(then, Files()), files=files)

@@ -4,9 +4,9 @@ import re
 from typing import Any
 from urllib.parse import urlencode
 
+from webclassify.notices.controls import next_controls
 from webclassify.notices.expressions import Evaluation, Unknown, as_text
 from webclassify.notices.model import Reply, Step
-from webclassify.notices.paging.controls import next_controls
 from webclassify.notices.scripts import Function
 from webclassify.notices.targets import called_functions, handler_of
 from webclassify.templates.document import Element
@@ -20,7 +20,7 @@ _FILLS = re.compile(r"""(?<![\w$])([\w$]++)['"\])]{0,4}+\.(?:value\s*+=(?!=)|val
 def next_step(reply: Reply) -> Step | None:
     for control in next_controls(reply):
         for function, given in called_functions(handler_of(control), reply.scripts):
-            if any(reply.scripts.find(_SUBMITS, function)) and (step := _submit(reply, function, given)):
+            if reply.scripts.find(_SUBMITS, function) and (step := _submit(reply, function, given)):
                 return step
     return None
 

@@ -1,7 +1,7 @@
 """Next and numbered links, and menus of pages: plain, or through ``javascript:`` and ``onclick``."""
 
+from webclassify.notices.controls import next_controls
 from webclassify.notices.model import Reply, Step
-from webclassify.notices.paging.controls import next_controls
 from webclassify.notices.targets import is_address, target_of
 
 NAME = "links"

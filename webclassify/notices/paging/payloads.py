@@ -12,6 +12,7 @@ from webclassify.notices.cells import clean_title
 from webclassify.notices.expressions import PLACEHOLDER, Evaluation
 from webclassify.notices.model import Reply, Row
 from webclassify.notices.rows import rows_of_markup
+from webclassify.notices.scripts import MAX_MATCHES, STRING
 from webclassify.notices.targets import target_of
 from webclassify.page.dates import find_date
 from webclassify.page.urls import Resolver
@@ -26,21 +27,21 @@ _DATE = ("pub|release|rel_?time|issue|fb(?:sj|rq)", "date|rq$", "time|sj$|_?at$"
 _NOT_LINK = re.compile(r"im(?:g|age)|pic|thumb|icon|logo|cover|channel|column|site", re.IGNORECASE)
 _NOT_DATE = re.compile(r"end|dead|expir|update|modif", re.IGNORECASE)
 
-_LINK_MARKUP = re.compile(
-    r"""["'`](?=[^"'`\n]{0,200}+(?:<a\s|(?:href|onclick)=)|(?:[^`<]{0,200}+<){1,9}?a\s)|['"]<a\s"""
-)
+_STRING = re.compile(STRING, re.DOTALL)
 _ADDRESS_SUM = re.compile(r"""["'](?=[\w./?&=-]{2,200}+["']\s*+\+\s*+[\w$]++[.\[])|`(?=[\w./?&=-]{2,200}+\$\{)""")
 _MUSTACHE = re.compile(r"(?:\{\{=?|<%=|\$\{)\s*+(?:[\w$]++(?:\[\w*+\])?\.)*+([\w$]++)\s*+(?:\}\}?|%>)")
 _BOUND = re.compile(r':href="([^"]{1,300})"')
-_ANCHOR = re.compile(r"<a\s[^<>]{0,500}‹[^<>]{0,500}")
+_ANCHOR_START = re.compile(r"<a\s|onclick=")
+_ANCHOR = re.compile(r"<[a-z]{1,4}(\s[^<>‹]{0,500}+‹[^<>]{0,500})")
 
 
 def link_patterns(reply: Reply) -> list[str]:
     """How the page makes a link of a record, such as ``/show.html?id=‹id›``, likeliest first."""
     scripts = reply.scripts
-    written = [Evaluation(scripts).value(found.start()) for found in scripts.find(_LINK_MARKUP)]
+    starts = (found.start() for found in _STRING.finditer(scripts.source) if _ANCHOR_START.search(found[0]))
+    written = [Evaluation(scripts).value(start) for start in islice(starts, MAX_MATCHES)]
     markup = " ".join([*(text for text in written if isinstance(text, str)), _MUSTACHE.sub(r"‹\1›", reply.text)])
-    anchors = "".join(f"{found[0]}></a>" for found in islice(_ANCHOR.finditer(markup), 20))
+    anchors = "".join(f"<a{found[1]}></a>" for found in islice(_ANCHOR.finditer(markup), 20))
     patterns: list[Any] = [target_of(anchor, scripts) for anchor in Document(anchors).root.iter("a")]
     for bound in islice(_BOUND.finditer(reply.text), 20):
         patterns += Evaluation(scripts).arguments(0, bound[1])

@@ -39,5 +39,5 @@ def _pagers(reply: Reply) -> Iterator[tuple[int, int, str, str, int]]:
             if count is not None and current is not None and isinstance(name, str) and extension:
                 yield count, current, name, extension[1], int(has_div and current >= reply.step.number)
     count, current = (as_number(Evaluation(scripts).variable(name, 0)) for name in ("countPage", "currentPage"))
-    if count is not None and current is not None and (written := next(scripts.find(_WRITTEN), None)):
-        yield count, current, written[1], written[2], 0
+    if count is not None and current is not None and (written := scripts.find(_WRITTEN)):
+        yield count, current, written[0][1], written[0][2], 0

@@ -25,8 +25,8 @@ def next_controls(reply: Reply) -> Iterator[Element]:
     for found_so in (
         (element for element, label in short if _WORDS.fullmatch(label)),
         (element for element, label in short if _is_named_next(element) and not _NEIGHBOUR.search(label)),
-        (element for element, number in numbers.items() if number == wanted and _is_in_pager(element)),
-        (element for arrow in _ARROWS for element, label in short if label == arrow and _is_in_pager(element)),
+        filter(_is_in_pager, [element for element, number in numbers.items() if number == wanted][:_MOST]),
+        filter(_is_in_pager, [element for arrow in _ARROWS for element, label in short if label == arrow][:_MOST]),
     ):
         yield from islice(found_so, _MOST)
 

@@ -1,0 +1,55 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from tests.support.columns import Column, frame, rows, title
+from webclassify.actions.collect_arguments import CollectArguments
+from webclassify.actions.columns import preview_column
+from webclassify.cli import build_app
+from webclassify.errors import UserError
+from webclassify.store.sources import Source
+
+
+def test_preview_shows_rows_next_page_and_first_notice(site):
+    column = Column(site).add(*range(1, 8))
+
+    preview = preview_column(Source(column.url))
+
+    assert [row.title for row in preview.rows] == [title(n) for n in (7, 6, 5, 4, 3)]
+    assert (preview.pagination, preview.next_url) == ("links", f"{column.url}?page=2")
+    assert preview.notice.page.text.endswith("特此通知。")
+
+
+def test_preview_follows_a_script_to_its_data(site):
+    site["/"] = frame("<script>function go(page){$.get('/api', {page: page})}</script>")
+    site["/api?page=1"] = json.dumps([{"title": title(1), "url": "/1.pdf"}])
+
+    preview = preview_column(Source(site.url()))
+
+    assert ([row.title for row in preview.rows], preview.pagination) == ([title(1)], "json")
+
+
+@pytest.mark.parametrize("link", ['href="{href}"', "href=\"javascript:open('{href}')\""])
+def test_detected_template_reads_the_column_until_its_layout_changes(site, tmp_path, link):
+    column, file = Column(site).add(*range(1, 7)), str(tmp_path / "t.json")
+    row = f'<li><a {link} title="{{title}}">{{cut}}…</a><i>{{day}}</i></li>'
+    site["/tzgg/"] = frame(f'<ul class="list">{rows(row)}</ul><p>共6条</p>')
+
+    def run(*words):
+        return CliRunner().invoke(build_app(), ["column", *words, "--db", f"sqlite:///{tmp_path}/none.db"])
+
+    detected = json.loads(run("detect", column.url, "--out", file).stdout)
+    tested = json.loads(run("test", column.url, file).stdout)
+    site["/tzgg/"] = frame(f"<ol>{rows()}</ol>")
+
+    assert [row | {"fields": {}} for row in tested["rows"]] == detected["rows"]
+    assert list(tested["rows"][0]["fields"]) == ["link", "title", "date"]
+    assert tested["notice"]["fields"] == {"title": [title(6)], "text": [detected["notice"]["text"]]}
+    assert "does not fit" in str(run("test", column.url, file).exception)
+
+
+@pytest.mark.parametrize("given", [{"quick": "maybe"}, {"reread_days": "-1"}, {"media": "pictures"}])
+def test_malformed_argument_is_named(given):
+    with pytest.raises(UserError, match=f"{next(iter(given))} must be"):
+        CollectArguments.parse(given)
