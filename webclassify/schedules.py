@@ -65,6 +65,8 @@ class Schedule:
     def edited(self, **changes: str | None) -> Self:
         """As ``parse``. None keeps a part and "" clears it. An interval replaces a cron expression, and the reverse."""
         given = {name: text for name, text in changes.items() if text is not None}
+        if not given:
+            return self
         displaced = {"every": None, "cron": None} if given.get("every") or given.get("cron") else {}
         return self.parse(**(asdict(self) | displaced | given))
 

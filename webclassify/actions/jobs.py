@@ -21,6 +21,7 @@ from webclassify.actions.nodes import Node
 from webclassify.actions.processes import LocalProcess, NodeProcess, process_of
 from webclassify.errors import UserError
 from webclassify.store import jobs as store
+from webclassify.store.changes import count_changes
 from webclassify.store.database import Database
 from webclassify.store.digests import make_due_after
 from webclassify.store.jobs import LOCK, Job, State
@@ -102,6 +103,14 @@ def job_log(database: Database, job_id: int) -> str:
         return log
     with database.read() as connection:
         return store.saved_log(connection, job_id)
+
+
+def job_counts(database: Database, job: Job) -> dict[str, int]:
+    """Of the job's run, so with those of any job that it resumed: fetched, new, changed and removed."""
+    with database.read() as connection:
+        fetched, stored = store.run_totals(connection, job)
+        changes = count_changes(connection, job.run_id or 0)
+    return {"fetched": fetched} | changes | ({} if job.spider == "collect" else {"new": stored})
 
 
 def arguments_class(spider: str) -> type[CrawlArguments]:

@@ -1,6 +1,6 @@
 """Create, edit, pause, run and delete tasks."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 
@@ -42,10 +42,6 @@ def edit_task(database: Database, name: str, edit: Callable[[Task], Task]) -> Ta
         if (task.schedule, task.paused) != (before.schedule, before.paused):
             task = replace(task, next_run_at=None if task.paused else task.schedule.next_after(now()))
         return store.save_task(connection, task)
-
-
-def add_to_task(database: Database, name: str, urls: Iterable[str]) -> Task:
-    return edit_task(database, name, lambda task: replace(task, sources=(*task.sources, *urls)))
 
 
 def pause_task(database: Database, name: str) -> Task:

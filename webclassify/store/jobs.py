@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from webclassify.store.database import upsert
 from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import crawls, runs, workers
+from webclassify.store.tables.documents import documents
 from webclassify.store.tables.tasks import jobs
 
 LOCK = -1  # for ``Database.write``: those who change jobs, tasks or digests take turns. Crawls use their ids.
@@ -108,6 +109,13 @@ def saved_log(connection: sa.Connection, job_id: int) -> str:
 def run_finished_at(connection: sa.Connection, job: Job) -> datetime | None:
     moment: datetime | None = connection.scalar(sa.select(runs.c.finished_at).where(runs.c.id == job.run_id))
     return moment
+
+
+def run_totals(connection: sa.Connection, job: Job) -> tuple[int, int]:
+    """The requests that the job's run has made, and the pages that it has stored."""
+    spent = connection.scalar(sa.select(runs.c.spent).where(runs.c.id == job.run_id))
+    stored = connection.scalar(sa.select(sa.func.count()).where(documents.c.run_id == (job.run_id or 0)))
+    return spent or 0, stored or 0
 
 
 def last_sign_of_life(connection: sa.Connection, job: Job) -> datetime:

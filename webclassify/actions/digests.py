@@ -1,0 +1,215 @@
+"""Set up digests, and send them."""
+
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import sqlalchemy as sa
+
+from webclassify.actions.names import checked_name
+from webclassify.actions.news import gather
+from webclassify.actions.seeds import checked_url
+from webclassify.delivery.atom import write_feed
+from webclassify.delivery.messages import WEBHOOKS
+from webclassify.delivery.posting import post, public_part
+from webclassify.delivery.report import KINDS, DeliveryError, Entry, Report
+from webclassify.delivery.sheet import write_sheet
+from webclassify.errors import UserError
+from webclassify.store import digests as store
+from webclassify.store.changes import last_change_id
+from webclassify.store.database import Database
+from webclassify.store.digests import Digest
+from webclassify.store.jobs import LOCK
+from webclassify.store.tables.base import now
+from webclassify.store.tasks import select_tasks
+
+LEASE = timedelta(minutes=5)
+LONGEST_RETRY_MINUTES = 60
+_FILE_FORMATS = {".xlsx": "xlsx", ".xml": "atom", ".atom": "atom"}
+
+
+def create_digest(database: Database, digest: Digest) -> Digest:
+    """It tells of what is found from now on. An empty ``format`` is worked out from the target."""
+    digest = _checked(digest)
+    with database.write(LOCK) as connection:
+        _require_free_name(connection, digest)
+        of_pages = digest.task_id and select_tasks(connection, id=digest.task_id, spider="topic")
+        position = store.last_page_id(connection) if of_pages else last_change_id(connection)
+        due_at = digest.schedule.next_after(now()) if digest.schedule else None
+        return store.save_digest(connection, replace(digest, position=position, due_at=due_at))
+
+
+def edit_digest(database: Database, name: str, edit: Callable[[Digest], Digest]) -> Digest:
+    """Save what ``edit`` makes of the digest. What it has not delivered yet is kept, and so is its task."""
+    with database.write(LOCK) as connection:
+        before = _find(connection, name)
+        digest = replace(edit(before), id=before.id, task_id=before.task_id)
+        if digest.format == before.format and _place(digest.target) != _place(before.target):
+            digest = replace(digest, format="")
+        digest = _checked(digest)
+        _require_free_name(connection, digest)
+        if before.failures:
+            digest = replace(digest, due_at=now())
+        elif digest.schedule != before.schedule:
+            digest = replace(digest, due_at=digest.schedule.next_after(now()) if digest.schedule else now())
+        return store.save_digest(connection, digest)
+
+
+def delete_digest(database: Database, name: str) -> None:
+    with database.write(LOCK) as connection:
+        store.delete_digest(connection, _find(connection, name).id)
+
+
+def list_digests(database: Database) -> list[Digest]:
+    with database.read() as connection:
+        return store.select_digests(connection)
+
+
+def shown_target(digest: Digest) -> str:
+    """Without a webhook's token."""
+    return public_part(digest.target) if digest.format in WEBHOOKS else digest.target
+
+
+def preview_digest(database: Database, name: str) -> Report:
+    """What would be sent now."""
+    with database.read() as connection:
+        return gather(connection, _find(connection, name))[0]
+
+
+def send_digest(database: Database, name: str) -> int:
+    """Deliver now, and return the number of entries. After an error, what did not arrive is sent the next time."""
+    with database.write(LOCK) as connection:
+        digest = _lease(connection, name)
+    return _deliver(database, digest, threading.Event())
+
+
+def send_trial(database: Database, name: str) -> int:
+    """Send one made-up entry, to show that the target works. The digest's position stays."""
+    with database.read() as connection:
+        digest = _find(connection, name)
+    entry = Entry(0, "new", "测试消息 (a test of this digest)", "", "webclassify", None, now(), None, "")
+    return len(list(_send(digest, Report(digest.name, [entry]), threading.Event())))
+
+
+def send_due_digests(
+    database: Database, stopping: threading.Event | None = None
+) -> Iterator[tuple[str, int | UserError]]:
+    """Yield each one's name, with the number of its entries or its error. ``stopping`` ends it between messages."""
+    stopping = stopping or threading.Event()
+    with database.read() as connection:
+        names = store.due_digest_names(connection)
+    for name in names:
+        with database.write(LOCK) as connection:
+            if stopping.is_set() or name not in store.due_digest_names(connection):
+                continue
+            digest = _lease(connection, name)
+        try:
+            yield name, _deliver(database, digest, stopping)
+        except UserError as error:
+            yield name, error
+
+
+def _lease(connection: sa.Connection, name: str) -> Digest:
+    """The next time is set now, so that a run which ends during the delivery can still make it due."""
+    digest = _find(connection, name)
+    if digest.busy_until and digest.busy_until > now():
+        raise DeliveryError(f"The digest {digest.name!r} is being sent just now.")
+    due_at = digest.schedule.next_after(now()) if digest.schedule else None
+    store.update_digest(connection, digest.id, busy_until=now() + LEASE, due_at=due_at)
+    return digest
+
+
+def _deliver(database: Database, digest: Digest, stopping: threading.Event) -> int:
+    def record(**values: object) -> None:
+        with database.write(LOCK) as connection:
+            store.update_digest(connection, digest.id, **values)
+
+    with database.read() as connection:
+        report, position = gather(connection, digest)
+    troubles, sent = [trouble.key for trouble in report.troubles], 0
+    try:
+        # A source that stays broken is named in every delivery, but is no reason for one.
+        has_news = report.entries or not set(troubles) <= set(digest.reported)
+        if has_news or (digest.format == "atom" and not Path(digest.target).exists()):
+            for part in _send(digest, report, stopping):
+                if part is None:
+                    record(busy_until=None, due_at=now())
+                    return sent
+                sent += len(part.entries)
+                reached = {"position": part.entries[-1].id} if part.entries else {}
+                record(busy_until=now() + LEASE, delivered_at=now(), **reached)
+    except UserError as error:
+        wait = timedelta(minutes=min(2**digest.failures, LONGEST_RETRY_MINUTES))
+        record(busy_until=None, due_at=now() + wait, failures=digest.failures + 1, problem=str(error))
+        raise
+    record(busy_until=None, position=position, reported=troubles, failures=0, problem=None)
+    return sent
+
+
+def _send(digest: Digest, report: Report, stopping: threading.Event) -> Iterator[Report | None]:
+    """Yield each part once it has arrived, and None if told to stop."""
+    if webhook := WEBHOOKS.get(digest.format):
+        for number, part in enumerate(webhook.split(report)):
+            if number and stopping.wait(webhook.pause_seconds):
+                yield None
+            post(webhook, digest.target, digest.secret, part)
+            yield part
+    else:
+        write = write_sheet if digest.format == "xlsx" else write_feed
+        try:
+            write(report, Path(digest.target), now().astimezone(digest.schedule.zone if digest.schedule else None))
+        except OSError as error:
+            raise DeliveryError(f"Cannot write {digest.target}: {error.strerror}.") from None
+        yield report
+
+
+def _find(connection: sa.Connection, name: str) -> Digest:
+    if not (found := store.select_digests(connection, name=checked_name(name, "digest"))):
+        known = ", ".join(digest.name for digest in store.select_digests(connection)) or "none"
+        raise UserError(f"There is no digest named {name!r}. The digests are: {known}.")
+    return found[0]
+
+
+def _require_free_name(connection: sa.Connection, digest: Digest) -> None:
+    if any(other.id != digest.id for other in store.select_digests(connection, name=digest.name)):
+        raise UserError(f"There is already a digest named {digest.name!r}. Edit it, or choose another name.")
+
+
+def _checked(digest: Digest) -> Digest:
+    """No message repeats the target, which may hold a token."""
+    target, asked = digest.target.strip(), digest.format.strip().lower()
+    if "://" in target:
+        target = _checked_webhook(target)
+        host = urlsplit(target).hostname
+        possible = list(WEBHOOKS)
+        natural = next((name for name, webhook in WEBHOOKS.items() if host in webhook.hosts), "json")
+    elif natural := _FILE_FORMATS.get(Path(target).suffix.lower(), ""):
+        target, possible = str(Path(target).expanduser().resolve()), [natural]
+    else:
+        raise UserError("A digest goes to a webhook's URL (https://…), or to a file that ends in .xlsx, .xml or .atom.")
+    chosen, secret = asked or natural, (digest.secret or "").strip() or None
+    if chosen not in possible:
+        raise UserError(f"The format for this target is {' or '.join(possible)}, not {asked!r}.")
+    if secret and not (chosen in WEBHOOKS and WEBHOOKS[chosen].takes_secret):
+        raise UserError(f"The {chosen} format has no signature. Leave the secret out.")
+    if not digest.kinds or not set(digest.kinds) <= set(KINDS):
+        raise UserError(f"The kinds of change are {', '.join(KINDS)}, not {', '.join(digest.kinds) or 'none'}.")
+    return replace(digest, name=checked_name(digest.name, "digest"), target=target, format=chosen, secret=secret)
+
+
+def _place(target: str) -> list[str] | str:
+    """What a format is worked out from: a URL's host, or a file's suffix."""
+    return target.split("/")[2:3] if "://" in target else Path(target).suffix
+
+
+def _checked_webhook(target: str) -> str:
+    try:
+        url = checked_url(target)
+    except UserError:
+        raise UserError("The webhook's URL is not a web address. Paste it whole, from https:// on.") from None
+    if "@" in urlsplit(url).netloc:
+        raise UserError("A webhook's URL cannot hold a user and password. Use a token in its path, or a secret.")
+    return url

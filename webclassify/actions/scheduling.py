@@ -1,0 +1,104 @@
+"""The scheduler: starts the tasks and sends the digests whose time has come.
+
+What is due is kept in the database, not in APScheduler's job store, which two processes cannot share and which would
+not see another's edits. APScheduler works out the times (``schedules.py``), and drives the two rounds here.
+"""
+
+import logging
+import threading
+from collections.abc import Callable
+from datetime import UTC
+from typing import Self
+
+from apscheduler.schedulers.background import BackgroundScheduler
+
+from webclassify.actions.digests import send_due_digests
+from webclassify.actions.jobs import list_jobs, stop_job, wait_for_job
+from webclassify.actions.tasks import run_if_due
+from webclassify.errors import UserError
+from webclassify.store.database import Database
+from webclassify.store.jobs import LOCK, Job, State
+from webclassify.store.tables.base import now
+from webclassify.store.tasks import due_task_ids, set_next_run
+
+logger = logging.getLogger("webclassify.scheduler")
+
+PARALLEL_TASKS = 4
+
+
+class Scheduler:
+    """Works in threads of its own from ``start`` to ``stop``, or in a ``with`` block. Several may share a database."""
+
+    def __init__(self, database: Database, *, parallel: int = PARALLEL_TASKS, tick_seconds: float = 2) -> None:
+        self._database = database
+        self._parallel = parallel
+        self._started: dict[int, Job] = {}
+        self._stopping = threading.Event()
+        self._last_problem = ""
+        self._clock = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
+        # A round that is skipped because the last is not over is no news.
+        logging.getLogger("apscheduler.scheduler").setLevel(logging.ERROR)
+        logging.getLogger("apscheduler.executors").setLevel(logging.ERROR)
+        for work in (self._run_tasks, self._send_digests):
+            self._clock.add_job(self._round, "interval", [work], seconds=tick_seconds, next_run_time=now())
+
+    def start(self) -> Self:
+        self._clock.start()
+        return self
+
+    def stop(self) -> None:
+        """Stop the crawls that it started, and wait for them. Their tasks are due again, so they resume next time."""
+        self._stopping.set()
+        self._clock.shutdown()
+        running = self._still_running()
+        for job in running:
+            logger.info("Stopping job %d", job.id)
+            stop_job(self._database, job.id)
+            if job.task_id and job.state is State.RUNNING:
+                with self._database.write(LOCK) as connection:
+                    set_next_run(connection, job.task_id, now())
+        for job in running:
+            wait_for_job(self._database, job.id)
+
+    def __enter__(self) -> Self:
+        return self.start()
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def _round(self, work: Callable[[], None]) -> None:
+        try:
+            work()
+        except UserError as error:
+            # Such as a database that is restarting: the next round tries again.
+            if str(error) != self._last_problem:
+                logger.warning("%s", error)
+            self._last_problem = str(error)
+
+    def _run_tasks(self) -> None:
+        busy = {job.task_id for job in list_jobs(self._database, active=True) if job.task_id}
+        self._note_endings()
+        with self._database.read() as connection:
+            due = [task_id for task_id in due_task_ids(connection, now()) if task_id not in busy]
+        for task_id in due:
+            if self._stopping.is_set() or sum(not job.node for job in self._started.values()) >= self._parallel:
+                return
+            if job := run_if_due(self._database, task_id):
+                logger.info("Started job %d, of the crawl %s", job.id, job.crawl)
+                self._started[job.id] = job
+
+    def _send_digests(self) -> None:
+        for name, outcome in send_due_digests(self._database, self._stopping):
+            if isinstance(outcome, UserError):
+                logger.warning("Digest %s: %s", name, outcome)
+            elif outcome:
+                logger.info("Digest %s: delivered %d", name, outcome)
+
+    def _note_endings(self) -> None:
+        for job_id in self._started.keys() - {job.id for job in self._still_running()}:
+            del self._started[job_id]
+            for job in list_jobs(self._database, id=job_id):
+                logger.info("Job %d %s%s", job.id, job.state, f": {job.problem}" if job.problem else "")
+
+    def _still_running(self) -> list[Job]:
+        return [job for job_id in self._started for job in list_jobs(self._database, id=job_id, active=True)]

@@ -1,0 +1,179 @@
+"""``webclassify digest``: be told what is new."""
+
+import sys
+from collections.abc import Iterable
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from webclassify.cli import options
+from webclassify.cli.output import print_rows
+from webclassify.cli.timing import Cron, Every, Timezone, shown
+
+if TYPE_CHECKING:
+    from webclassify.store.database import Database
+    from webclassify.store.digests import Digest
+
+app = typer.Typer(name="digest", help="Be told what is new, in a file or by a webhook.", no_args_is_help=True)
+
+_TARGET_HELP = "A webhook's URL, an .xlsx file, or an .xml file for an Atom feed."
+Format = Annotated[str | None, typer.Option(help="json, dingtalk, wecom or feishu. Default: by the URL's host.")]
+Secret = Annotated[str | None, typer.Option(help="The webhook's signing secret.")]
+Keywords = Annotated[str | None, typer.Option(help="Only entries with one of these words, separated by commas.")]
+Labels = Annotated[str | None, typer.Option(help="Only entries with one of these labels.")]
+Kinds = Annotated[str | None, typer.Option(help="Some of new, changed, removed. Default: all three.")]
+
+
+@app.command()
+def add(
+    name: str,
+    to: Annotated[str, typer.Option(help=_TARGET_HELP)],
+    task: Annotated[str | None, typer.Option(help="The task to report on. Default: every source.")] = None,
+    format: Format = None,
+    secret: Secret = None,
+    keywords: Keywords = None,
+    labels: Labels = None,
+    kinds: Kinds = None,
+    every: Every = None,
+    cron: Cron = None,
+    timezone: Timezone = None,
+    db: options.Database = None,
+) -> None:
+    """Add a digest. It goes out after each run, unless it has an interval or a cron expression of its own.
+
+    Example: webclassify digest add 补贴日报 --to digests/补贴.xlsx --keywords 补贴,资助 --cron "0 9 * * *"
+    """
+    from webclassify.actions.digests import create_digest
+    from webclassify.actions.tasks import get_task
+    from webclassify.store.database import Database
+    from webclassify.store.digests import Digest
+
+    digest = _filtered(Digest(name, to, format or "", secret), keywords=keywords, labels=labels, kinds=kinds)
+    digest = _timed(digest, every=every, cron=cron, timezone=timezone)
+    with Database.open(db) as database:
+        task_id = get_task(database, task).id if task else None
+        _print(database, [create_digest(database, replace(digest, task_id=task_id))])
+
+
+@app.command()
+def edit(
+    name: str,
+    to: Annotated[str | None, typer.Option(help=_TARGET_HELP)] = None,
+    format: Format = None,
+    secret: Secret = None,
+    keywords: Keywords = None,
+    labels: Labels = None,
+    kinds: Kinds = None,
+    every: Every = None,
+    cron: Cron = None,
+    timezone: Timezone = None,
+    db: options.Database = None,
+) -> None:
+    """Change what is given; what has not been delivered yet is kept. An empty value clears: --keywords ""
+
+    Example: webclassify digest edit 补贴日报 --keywords 补贴,奖励
+    """
+    from webclassify.actions.digests import edit_digest
+    from webclassify.store.database import Database
+
+    given: dict[str, Any] = {"target": to, "format": format, "secret": secret}
+
+    def edited(digest: "Digest") -> "Digest":
+        digest = replace(digest, **{option: value for option, value in given.items() if value is not None})
+        digest = _filtered(digest, keywords=keywords, labels=labels, kinds=kinds)
+        return _timed(digest, every=every, cron=cron, timezone=timezone)
+
+    with Database.open(db, create=False) as database:
+        _print(database, [edit_digest(database, name, edited)])
+
+
+@app.command("list")
+def list_(db: options.Database = None) -> None:
+    """List the digests, with their last delivery and what went wrong with it.
+
+    Example: webclassify digest list
+    """
+    from webclassify.actions.digests import list_digests
+    from webclassify.store.database import Database
+
+    with Database.open(db, create=False) as database:
+        _print(database, list_digests(database))
+
+
+@app.command()
+def preview(name: str, db: options.Database = None) -> None:
+    """Show the entries that would be sent now.
+
+    Example: webclassify digest preview 补贴日报
+    """
+    from webclassify.actions.digests import preview_digest
+    from webclassify.store.database import Database
+
+    with Database.open(db, create=False) as database:
+        print_rows(map(asdict, preview_digest(database, name).entries), ["kind", "published_at", "title", "source"])
+
+
+@app.command()
+def send(
+    name: str,
+    test: Annotated[bool, typer.Option("--test", help="Send one made-up entry, to see that it arrives.")] = False,
+    db: options.Database = None,
+) -> None:
+    """Send what is new now.
+
+    Example: webclassify digest send 补贴日报
+    """
+    from webclassify.actions.digests import send_digest, send_trial
+    from webclassify.store.database import Database
+
+    with Database.open(db, create=False) as database:
+        print(f"Entries delivered: {(send_trial if test else send_digest)(database, name)}.", file=sys.stderr)
+
+
+@app.command()
+def remove(name: str, db: options.Database = None) -> None:
+    """Remove a digest. The files that it wrote stay.
+
+    Example: webclassify digest remove 补贴日报
+    """
+    from webclassify.actions.digests import delete_digest
+    from webclassify.store.database import Database
+
+    with Database.open(db, create=False) as database:
+        delete_digest(database, name)
+    print(f"Removed the digest {name}.", file=sys.stderr)
+
+
+def _filtered(digest: "Digest", **filters: str | None) -> "Digest":
+    from webclassify.actions.arguments import word_list
+
+    def words(text: str) -> Any:
+        try:
+            return list(word_list(text))
+        except ValueError:
+            return []
+
+    return replace(digest, **{name: words(text) for name, text in filters.items() if text is not None})
+
+
+def _timed(digest: "Digest", **timing: str | None) -> "Digest":
+    from webclassify.schedules import Schedule
+
+    schedule = (digest.schedule or Schedule.parse(timezone=timing["timezone"])).edited(**timing)
+    return replace(digest, schedule=schedule if schedule.every or schedule.cron else None)
+
+
+def _print(database: "Database", digests: Iterable["Digest"]) -> None:
+    from webclassify.actions.digests import shown_target
+    from webclassify.actions.tasks import list_tasks
+
+    tasks = {task.id: task.name for task in list_tasks(database)}
+    rows = (
+        {name: getattr(digest, name) for name in ("name", "format", "keywords", "labels", "kinds", "problem")}
+        | {"task": tasks.get(digest.task_id or 0), "to": shown_target(digest)}
+        | {"schedule": str(digest.schedule or "after each run")}
+        | {"delivered_at": shown(digest.delivered_at), "due_at": shown(digest.due_at)}
+        for digest in digests
+    )
+    print_rows(rows, ["name", "task", "format", "to", "schedule", "delivered_at", "problem"])

@@ -1,0 +1,35 @@
+"""``webclassify scheduler``."""
+
+import logging
+import signal
+import time
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from webclassify.cli import options
+
+app = typer.Typer()
+
+
+@app.command()
+def scheduler(
+    parallel: Annotated[int, typer.Option(min=1, help="The most tasks to run at once on this machine.")] = 4,
+    db: options.Database = None,
+) -> None:
+    """Start the tasks and send the digests when they are due, until Ctrl-C. Edits take effect while it runs.
+
+    Example: webclassify scheduler --db sqlite:///notices.db
+    """
+    from webclassify.actions.scheduling import Scheduler, logger
+    from webclassify.actions.tasks import list_tasks
+    from webclassify.store.database import Database
+
+    logging.basicConfig(format="%(asctime)s %(levelname)s: %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
+    logger.setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with Database.open(db) as database, Scheduler(database, parallel=parallel), suppress(KeyboardInterrupt):
+        logger.info("Scheduling the tasks of %s: %d so far", database.location, len(list_tasks(database)))
+        while True:
+            time.sleep(3600)

@@ -1,0 +1,249 @@
+"""``webclassify task``: crawls on a schedule."""
+
+import sys
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from webclassify.cli import options
+from webclassify.cli.jobs import Arguments, Limit, NodeUrl, Settings, named_values, print_jobs, report
+from webclassify.cli.output import as_plain_text, print_rows
+from webclassify.cli.timing import Cron, Every, Start, Timezone, shown
+from webclassify.errors import UserError
+
+if TYPE_CHECKING:
+    from webclassify.store.database import Database
+    from webclassify.store.tasks import Task
+
+app = typer.Typer(name="task", help="Crawls on a schedule. `webclassify scheduler` starts them.", no_args_is_help=True)
+
+Sources = Annotated[list[str] | None, typer.Option("--source", help="Add a list page's URL, or a file of them.")]
+_REREAD_HELP = "Read again the known notices of this many days."
+_QUICK_HELP = "Stop at each source's first list page with nothing new."
+
+
+@app.command()
+def create(
+    name: str,
+    sources: Sources = None,
+    every: Every = None,
+    cron: Cron = None,
+    start: Start = None,
+    timezone: Timezone = None,
+    reread_days: Annotated[int, typer.Option(help=_REREAD_HELP)] = 90,
+    quick: Annotated[bool, typer.Option(help=_QUICK_HELP)] = False,
+    spider: Annotated[str, typer.Option(help="collect, for sources; or topic, with -a seeds=...")] = "collect",
+    arguments: Arguments = None,
+    settings: Settings = None,
+    node: NodeUrl = None,
+    db: options.Database = None,
+) -> None:
+    """Create a task.
+
+    Example: webclassify task create 招标 --source https://example.com/zbgg/ --cron "0 8,14 * * 1-5"
+    """
+    from webclassify.actions.tasks import create_task
+    from webclassify.schedules import Schedule
+    from webclassify.store.database import Database
+    from webclassify.store.tasks import Task
+
+    schedule = Schedule.parse(every=every, cron=cron, start=start, timezone=timezone)
+    task = Task(
+        name,
+        schedule,
+        _urls(sources),
+        spider,
+        reread_days,
+        quick,
+        named_values(arguments),
+        named_values(settings),
+        node,
+    )
+    with Database.open(db) as database:
+        _print(database, [create_task(database, task)])
+
+
+@app.command()
+def edit(
+    name: str,
+    rename: Annotated[str | None, typer.Option(help="Its new name.")] = None,
+    sources: Sources = None,
+    without: Annotated[list[str] | None, typer.Option(help="Take out a source, by its URL, name or id.")] = None,
+    every: Every = None,
+    cron: Cron = None,
+    start: Start = None,
+    timezone: Timezone = None,
+    reread_days: Annotated[int | None, typer.Option(help=_REREAD_HELP)] = None,
+    quick: Annotated[bool | None, typer.Option(help=_QUICK_HELP)] = None,
+    arguments: Arguments = None,
+    settings: Settings = None,
+    node: NodeUrl = None,
+    db: options.Database = None,
+) -> None:
+    """Change what is given, from the next run on. An empty value clears: --node "", -a max_pages=
+
+    Example: webclassify task edit 招标 --every 2h --reread-days 30
+    """
+    from webclassify.actions.sources import find_sources
+    from webclassify.actions.tasks import edit_task
+    from webclassify.store.database import Database
+
+    given: dict[str, Any] = {"name": rename, "reread_days": reread_days, "quick": quick, "node": node}
+
+    def edited(task: "Task") -> "Task":
+        return replace(
+            task,
+            schedule=task.schedule.edited(every=every, cron=cron, start=start, timezone=timezone),
+            sources=tuple(url for url in (*task.sources, *_urls(sources)) if url not in dropped),
+            arguments={key: value for key, value in (task.arguments | named_values(arguments)).items() if value},
+            settings={key: value for key, value in (task.settings | named_values(settings)).items() if value},
+            **{option: value for option, value in given.items() if value is not None},
+        )
+
+    with Database.open(db, create=False) as database:
+        dropped = {source.url for source in find_sources(database, without or ())}
+        _print(database, [edit_task(database, name, edited)])
+
+
+@app.command("list")
+def list_(db: options.Database = None) -> None:
+    """List the tasks, with their last and next runs.
+
+    Example: webclassify task list
+    """
+    from webclassify.actions.tasks import list_tasks
+    from webclassify.store.database import Database
+
+    with Database.open(db, create=False) as database:
+        _print(database, list_tasks(database))
+
+
+@app.command()
+def pause(name: str, db: options.Database = None) -> None:
+    """Start no more runs of a task. One that is under way goes on.
+
+    Example: webclassify task pause 招标
+    """
+    from webclassify.actions.tasks import pause_task
+    from webclassify.store.database import Database
+
+    with Database.open(db, create=False) as database:
+        _print(database, [pause_task(database, name)])
+
+
+@app.command()
+def resume(name: str, db: options.Database = None) -> None:
+    """Put a paused task back on its schedule.
+
+    Example: webclassify task resume 招标
+    """
+    from webclassify.actions.tasks import resume_task
+    from webclassify.store.database import Database
+
+    with Database.open(db, create=False) as database:
+        _print(database, [resume_task(database, name)])
+
+
+@app.command()
+def run(
+    name: str,
+    wait: Annotated[bool, typer.Option("--wait", help="Wait for the end, then send the digests that are due.")] = False,
+    db: options.Database = None,
+) -> None:
+    """Run a task now, in the background. No scheduler is needed.
+
+    Example: webclassify task run 招标 --wait
+    """
+    from webclassify.actions.digests import send_due_digests
+    from webclassify.actions.jobs import stop_job, wait_for_job
+    from webclassify.actions.tasks import run_task
+    from webclassify.store.database import Database
+
+    with Database.open(db, create=False) as database:
+        job, outcomes = run_task(database, name), {}
+        if wait:
+            try:
+                job = wait_for_job(database, job.id)
+            except KeyboardInterrupt:
+                job = wait_for_job(database, stop_job(database, job.id).id)
+            else:
+                outcomes = dict(send_due_digests(database))
+        report(database, job)
+    if errors := [f"Digest {digest}: {found}" for digest, found in outcomes.items() if isinstance(found, UserError)]:
+        raise UserError("\n".join(errors))
+
+
+@app.command()
+def delete(name: str, db: options.Database = None) -> None:
+    """Stop a task, and delete it with its history and digests. Its sources, and what it collected, stay.
+
+    Example: webclassify task delete 招标
+    """
+    from webclassify.actions.tasks import delete_task
+    from webclassify.store.database import Database
+
+    with Database.open(db, create=False) as database:
+        delete_task(database, name)
+    print(f"Deleted the task {name}.", file=sys.stderr)
+
+
+@app.command()
+def history(name: str, limit: Limit = 20, db: options.Database = None) -> None:
+    """List a task's jobs, with what each found.
+
+    Example: webclassify task history 招标
+    """
+    from webclassify.actions.tasks import task_history
+    from webclassify.store.database import Database
+
+    with Database.open(db, create=False) as database:
+        print_jobs(database, task_history(database, name, limit))
+
+
+@app.command()
+def log(name: str, db: options.Database = None) -> None:
+    """Print the log of a task's latest job. `webclassify job log` prints an earlier one.
+
+    Example: webclassify task log 招标
+    """
+    from webclassify.actions.jobs import job_log
+    from webclassify.actions.tasks import task_history
+    from webclassify.store.database import Database
+
+    with Database.open(db, create=False) as database:
+        if not (latest := task_history(database, name, limit=1)):
+            raise UserError(f"The task {name!r} has not run yet.")
+        print(as_plain_text(job_log(database, latest[0].id)), end="")
+
+
+def _urls(given: Iterable[str] | None) -> tuple[str, ...]:
+    from webclassify.actions.seeds import read_seeds
+
+    return tuple(url for text in given or () for url in read_seeds(text))
+
+
+def _print(database: "Database", tasks: Iterable["Task"]) -> None:
+    from webclassify.actions.nodes import Node
+    from webclassify.actions.tasks import task_history
+
+    def row(task: "Task") -> dict[str, Any]:
+        latest = next(iter(task_history(database, task.name, limit=1)), None)
+        return {
+            "name": task.name,
+            "spider": task.spider,
+            "sources": len(task.sources),
+            "schedule": str(task.schedule),
+            "timezone": task.schedule.timezone,
+            "reread_days": task.reread_days,
+            "quick": task.quick,
+            "arguments": task.arguments,
+            "node": task.node and str(Node(task.node)),
+            "paused": task.paused,
+            "next_run_at": shown(task.next_run_at, task.schedule.zone),
+            "last_run_at": latest and shown(latest.started_at, task.schedule.zone),
+            "last_state": latest and latest.state,
+        }
+
+    print_rows(map(row, tasks), ["name", "sources", "schedule", "paused", "next_run_at", "last_state"])
