@@ -3,7 +3,6 @@
 Nothing has to stay up to watch a job. Whoever looks at one next sees that its process has ended, and records how.
 """
 
-import importlib
 import re
 import subprocess
 import threading
@@ -16,9 +15,11 @@ from typing import Any
 import sqlalchemy as sa
 
 from webclassify.actions.arguments import CrawlArguments
+from webclassify.actions.collect_arguments import CollectArguments
 from webclassify.actions.crawls import plan_crawl
 from webclassify.actions.nodes import Node
 from webclassify.actions.processes import LocalProcess, NodeProcess, process_of
+from webclassify.actions.topic_arguments import TopicArguments
 from webclassify.errors import UserError
 from webclassify.store import jobs as store
 from webclassify.store.changes import count_changes
@@ -28,7 +29,11 @@ from webclassify.store.jobs import LOCK, Job, State
 from webclassify.store.tables.base import now
 from webclassify.store.tasks import set_next_run
 
-SPIDERS = ("topic", "collect", "site")
+SPIDERS: dict[str, type[CrawlArguments]] = {
+    "topic": TopicArguments,
+    "collect": CollectArguments,
+    "site": CrawlArguments,
+}
 STOP_GRACE = timedelta(seconds=60)
 LONGEST_SILENCE = timedelta(minutes=3)
 _POLL_SECONDS = 0.2
@@ -50,10 +55,12 @@ def start_job(
     """Check the spider's arguments, start it here or on the scrapyd at ``node``, and return at once."""
     plan = plan_crawl(spider, arguments_class(spider), {**arguments, "db": _url(database)})
     values = {"settings": checked_settings(settings or {}), "node": Node(node).url if node else None}
+    # An argument that holds for one run, such as ``quick``, is not among those that a crawl keeps.
+    given = {name: text for name, text in arguments.items() if name not in ("db", "crawl")}
     list_jobs(database, crawl=plan.name, active=True)
     with database.write(LOCK) as connection:
         require_idle(connection, f"The crawl {plan.name!r}", crawl=plan.name)
-        job = store.add_job(connection, plan.name, spider, plan.as_text, **values)
+        job = store.add_job(connection, plan.name, spider, given | plan.as_text, **values)
     return launch(database, job)
 
 
@@ -116,9 +123,7 @@ def job_counts(database: Database, job: Job) -> dict[str, int]:
 def arguments_class(spider: str) -> type[CrawlArguments]:
     if spider not in SPIDERS:
         raise UserError(f"There is no spider {spider!r}. Name one of {', '.join(SPIDERS)}.")
-    module = importlib.import_module(f"webclassify.actions.{spider}_arguments")
-    kind: type[CrawlArguments] = getattr(module, f"{spider.title()}Arguments")
-    return kind
+    return SPIDERS[spider]
 
 
 def checked_settings(settings: Mapping[str, object]) -> dict[str, str]:

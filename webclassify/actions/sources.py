@@ -8,6 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from webclassify.actions.columns import is_template_file, load_template_file
 from webclassify.actions.seeds import checked_url
 from webclassify.actions.tasks import find_task
 from webclassify.errors import UserError
@@ -187,7 +188,9 @@ def _checked(connection: sa.Connection, source: Source, before: Source | None = 
 
 def _template_reference(connection: sa.Connection, template: str) -> str:
     """A file is remembered by its whole path, so that a task finds it from any folder."""
-    if len(template.encode()) < 255 and Path(template).is_file():
-        return str(Path(template).resolve())
+    if is_template_file(template):
+        path = Path(template).expanduser().resolve()
+        load_template_file(path)
+        return str(path)
     load_template(connection, template)
     return template
