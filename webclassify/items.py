@@ -56,5 +56,9 @@ class PageItem:
     def is_article(self) -> bool:
         return self.page.page_type == "topic"
 
+    @property
+    def outcome(self) -> str:
+        return self.discarded_as or "stored"
+
     def __repr__(self) -> str:
         return f"<{self.page.page_type} page {self.page.url}>"

@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import logging
 import sys
 from collections import Counter
@@ -15,6 +16,7 @@ from webclassify.errors import UserError
 from webclassify.logs import quieten_scrapy
 
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 30_000
 
 
 class Command(crawl.Command):
@@ -48,6 +50,9 @@ class Command(crawl.Command):
         crawler = self._create_crawler(args[0])
         started: Any = process.crawl(crawler, **arguments)
         outcome = started if isinstance(started, asyncio.Future) else started.asFuture(asyncio.get_event_loop())
+        # A page makes many short-lived objects, and each full collection would walk all that start-up has loaded.
+        gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         process.start()
         if outcome.done() and not outcome.cancelled():
             outcome.result()

@@ -37,7 +37,8 @@ class Sketch:
         """The sorted hashes of the text's runs of letters."""
         codes = np.frombuffer(letters(self.folded).ljust(SHINGLE_LENGTH).encode("utf-32-le"), dtype="<u4")
         runs = np.lib.stride_tricks.sliding_window_view(codes, SHINGLE_LENGTH)
-        return np.unique((_hash_rows(runs) >> np.uint64(32)).astype(np.uint32))
+        hashes: NDArray[np.uint32] = np.sort((_hash_rows(runs) >> np.uint64(32)).astype(np.uint32))
+        return hashes.compress(np.append(True, hashes[1:] != hashes[:-1]))  # np.unique takes several times as long
 
     @cached_property
     def bands(self) -> list[int]:

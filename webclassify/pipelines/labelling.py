@@ -1,5 +1,9 @@
 """From a page's text to its label, in three steps."""
 
+from collections.abc import Sequence
+
+from scipy.sparse import vstack
+
 from webclassify.items import PageItem
 from webclassify.page.urls import host_of
 from webclassify.pipelines.base import PagePipeline
@@ -17,15 +21,19 @@ class SegmentPipeline(PagePipeline):
 class VectorisePipeline(PagePipeline):
     """Read ``counts``; fill ``vector`` with their TF-IDF."""
 
-    def process_page(self, item: PageItem) -> PageItem:
-        item.vector = self.spider.model.vectorise([item.counts])
-        return item
+    def process_pages(self, items: Sequence[PageItem]) -> Sequence[PageItem]:
+        vectors = self.spider.model.vectorise([item.counts for item in items])
+        for row, item in enumerate(items):
+            item.vector = vectors[row : row + 1]
+        return items
 
 
 class LabelPipeline(PagePipeline):
     """Read an article's ``vector``; fill ``verdict``."""
 
-    def process_page(self, item: PageItem) -> PageItem:
-        if item.is_article:
-            item.verdict = self.spider.model.predict(item.vector)[0]
-        return item
+    def process_pages(self, items: Sequence[PageItem]) -> Sequence[PageItem]:
+        if articles := [item for item in items if item.is_article]:
+            verdicts = self.spider.model.predict(vstack([item.vector for item in articles], format="csr"))
+            for item, verdict in zip(articles, verdicts, strict=True):
+                item.verdict = verdict
+        return items

@@ -1,14 +1,18 @@
 """Commit a page: its row, its links and its done-mark, all or none."""
 
+from collections.abc import Sequence
 from typing import Any
 
+import sqlalchemy as sa
 from scrapy.exceptions import DropItem
 
 from webclassify.dedup import Sketch
+from webclassify.focus.lead import Lead
 from webclassify.items import PageItem
 from webclassify.page.urls import url_key
 from webclassify.pipelines.base import PagePipeline
 from webclassify.store.documents import page_columns, save_bodies, save_document
+from webclassify.store.duplicates import find_original
 from webclassify.text.keywords import top_keywords
 
 _INTERNAL_COLUMNS = ("key", "run_id")
@@ -17,29 +21,31 @@ _INTERNAL_COLUMNS = ("key", "run_id")
 class StorePipeline(PagePipeline):
     """Pass on the stored row as a dict, for feeds and later pipelines; drop every other page."""
 
-    def process_page(self, item: PageItem) -> dict[str, Any]:
-        spider, outcome = self.spider, item.discarded_as or "stored"
-        row = None if item.discarded_as else self._row(item)
-        with spider.frontier.transaction() as connection:
-            document_id = None
-            if row:
-                sketch = item.sketch or Sketch(item.page.title, item.page.text)
-                document_id = save_document(connection, row, sketch, item.original)
-                save_bodies(connection, document_id, item.visit.bodies)
-            spider.save_more(connection, item, document_id)
-            key = url_key(item.page.url)
-            spider.frontier.finish_aliases(connection, set(item.visit.keys) - {key})
-            spider.frontier.finish(connection, key, outcome, relevance=item.relevance, on_topic=item.on_topic)
-            new_leads = spider.queue(connection, item.leads)
-        spider.announce(new_leads)
-        spider.crawler.stats.inc_value(f"webclassify/pages/{outcome}")
-        if not row:
-            raise DropItem(outcome, log_level="DEBUG")
-        readable = {name: value for name, value in row.items() if name not in _INTERNAL_COLUMNS}
-        return readable | {
-            "fetched_at": item.fetched_at.isoformat(timespec="seconds"),
-            "duplicate_of": item.original.url if item.original else None,
-        }
+    def process_pages(self, items: Sequence[PageItem]) -> list[dict[str, Any] | DropItem]:
+        rows = [None if item.discarded_as else self._row(item) for item in items]
+        with self.spider.frontier.transaction() as connection:
+            new_leads = [self._commit(connection, item, row) for item, row in zip(items, rows, strict=True)]
+        self.spider.announce([lead for leads in new_leads for lead in leads])
+        for item in items:
+            self.spider.crawler.stats.inc_value(f"webclassify/pages/{item.outcome}")
+        return [
+            _readable(item, row) if row else DropItem(item.outcome, log_level="DEBUG")
+            for item, row in zip(items, rows, strict=True)
+        ]
+
+    def _commit(self, connection: sa.Connection, item: PageItem, row: dict[str, Any] | None) -> list[Lead]:
+        frontier, key, document_id = self.spider.frontier, url_key(item.page.url), None
+        if row:
+            sketch = item.sketch or Sketch(item.page.title, item.page.text)
+            if item.sketch and not item.original:
+                # Its twin may have been stored since dedup looked: in this batch, or by another worker.
+                item.original = find_original(connection, key, sketch)
+            document_id = save_document(connection, row, sketch, item.original)
+            save_bodies(connection, document_id, item.visit.bodies)
+        self.spider.save_more(connection, item, document_id)
+        frontier.finish_aliases(connection, set(item.visit.keys) - {key})
+        frontier.finish(connection, key, item.outcome, relevance=item.relevance, on_topic=item.on_topic)
+        return self.spider.queue(connection, item.leads)
 
     def _row(self, item: PageItem) -> dict[str, Any]:
         model, lead = self.spider.model, item.visit.lead
@@ -55,3 +61,10 @@ class StorePipeline(PagePipeline):
             "fetched_at": item.fetched_at,
             "run_id": self.spider.run.id,
         }
+
+
+def _readable(item: PageItem, row: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in row.items() if name not in _INTERNAL_COLUMNS} | {
+        "fetched_at": item.fetched_at.isoformat(timespec="seconds"),
+        "duplicate_of": item.original.url if item.original else None,
+    }

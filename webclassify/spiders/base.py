@@ -1,6 +1,7 @@
 """What the spiders share: a run in the database, and the way from a lead to an item."""
 
 import math
+import time
 from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -149,6 +150,7 @@ class FrontierSpider(Spider, Generic[Arguments]):
         assert response.request
         visit: Visit = response.meta["visit"]
         body = Body(response.url, (response.headers.get("Content-Type") or b"").decode("latin-1"), response.body)
+        started = time.thread_time()
         try:
             page = read_page(
                 body.data, body.url, content_type=body.content_type, fetched_at=now(), boilerplate=self.boilerplate
@@ -158,6 +160,7 @@ class FrontierSpider(Spider, Generic[Arguments]):
         except UnreadablePageError as error:
             yield from self._cut_short(response.request, visit, error)
             return
+        self.count_time("webclassify/seconds/read", started)
         visit.parts.append(page)
         visit.bodies.append(body)
         following = page.next_part_url
@@ -186,6 +189,16 @@ class FrontierSpider(Spider, Generic[Arguments]):
 
     def _item(self, visit: Visit) -> PageItem:
         return PageItem(visit, join_parts(visit.parts) if len(visit.parts) > 1 else visit.parts[0], now())
+
+    def pages_under_way(self) -> int:
+        """Requests that are being downloaded, and replies that are not yet stored."""
+        engine = self.crawler.engine
+        return len(engine.downloader.active) + (len(engine.scraper.slot.active) if engine.scraper.slot else 0)
+
+    def count_time(self, stat: str, started: float) -> None:
+        """Add to a stage's processor time. ``started`` is from ``time.thread_time``."""
+        stats = self.crawler.stats
+        stats.set_value(stat, stats.get_value(stat, 0.0) + time.thread_time() - started)
 
     # When something goes wrong
 

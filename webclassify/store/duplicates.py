@@ -6,6 +6,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from webclassify.dedup import SCHEME, Sketch, is_duplicate
+from webclassify.dedup.sketch import BANDS
 from webclassify.errors import UserError
 from webclassify.store.database import upsert
 from webclassify.store.tables.documents import dedup_bands, documents, formats
@@ -14,11 +15,13 @@ from webclassify.store.tables.documents import dedup_bands, documents, formats
 MAX_BAND_HITS = 2000
 MAX_CANDIDATES = 10
 
+_BAND_NAMES = [f"band{number}" for number in range(BANDS)]  # a list parameter would be compiled anew each time
 _HITS = (
     sa.select(dedup_bands.c.document_id)
-    .where(dedup_bands.c.band.in_(sa.bindparam("bands", expanding=True)))
+    .where(dedup_bands.c.band.in_([sa.bindparam(name) for name in _BAND_NAMES]))
     .limit(MAX_BAND_HITS)
 )
+_INDEX = dedup_bands.insert()
 _ID_OF_KEY = sa.select(documents.c.id).where(documents.c.key == sa.bindparam("key"))
 _CANDIDATE = sa.select(documents.c.url, documents.c.title, documents.c.text).where(documents.c.id == sa.bindparam("id"))
 
@@ -38,7 +41,7 @@ def require_scheme(connection: sa.Connection) -> None:
 
 def find_original(connection: sa.Connection, key: int, sketch: Sketch) -> Original | None:
     """The stored page of which the page with this URL key is a copy. A page never copies one stored after it."""
-    hits = Counter(connection.scalars(_HITS, {"bands": sketch.bands}))
+    hits = Counter(connection.scalars(_HITS, dict(zip(_BAND_NAMES, sketch.bands, strict=True))).all())
     own_id = connection.scalar(_ID_OF_KEY, {"key": key}) if hits else None
     earlier = [found for found, _ in hits.most_common() if own_id is None or found < own_id]
     for candidate in earlier[:MAX_CANDIDATES]:
@@ -49,7 +52,7 @@ def find_original(connection: sa.Connection, key: int, sketch: Sketch) -> Origin
 
 
 def index(connection: sa.Connection, document_id: int, sketch: Sketch) -> None:
-    connection.execute(dedup_bands.insert(), [{"band": band, "document_id": document_id} for band in sketch.bands])
+    connection.execute(_INDEX, [{"band": band, "document_id": document_id} for band in sketch.bands])
 
 
 def unindex(connection: sa.Connection, document_id: int, sketch: Sketch) -> None:
