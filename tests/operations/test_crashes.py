@@ -96,10 +96,12 @@ def test_long_lock_stops_the_crawl_with_a_message(slow_site, crawls, tmp_path):
 
 
 def test_full_disk_stops_the_crawl_with_a_message(site, crawls):
+    room = 3_000_000
     site.publish(STORIES)
+    site[STORIES[5].path] = Reply(article(STORIES[5], f"<!--{random.Random(1).randbytes(room).hex()}-->"), delay=1)
 
     def fill_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1_500_000, 1_500_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
     log = crawls.run(seeds=site.url(), before_start=fill_disk, status=1)
     stored_before = crawls.titles()
