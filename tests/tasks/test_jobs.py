@@ -1,6 +1,7 @@
 import psutil
 import pytest
 
+from tests.support import scrapyd
 from tests.support.crawling import NO_DELAY, ONE_AT_A_TIME, wait_until
 from tests.support.servers import free_port
 from tests.support.site import STORIES, Reply, article
@@ -32,6 +33,18 @@ def test_stopped_job_resumes_in_the_same_run_and_shows_no_password(postgres_url,
             assert progress_of(connection, resumed.run_id).kept == 6
         assert "Stopped: fetched" in jobs.job_log(db, job.id)
         assert "s3cret" not in command_line + jobs.job_log(db, job.id) + jobs.job_log(db, resumed.id)
+
+
+def test_job_on_a_node_is_followed_to_its_end(db, site, tmp_path):
+    site.publish(STORIES[:3])
+    with scrapyd.deployed(tmp_path) as node:
+        seeds = [site.url(), site.url("/absent")]
+        started = [jobs.start_job(db, "topic", {"seeds": seed}, settings=NO_DELAY, node=node) for seed in seeds]
+        good, bad = (jobs.wait_for_job(db, job.id) for job in started)
+
+    assert (good.state, jobs.job_counts(db, good)["new"]) == ("finished", 3)
+    assert "Finished: fetched 4" in jobs.job_log(db, good.id)
+    assert (bad.state, bad.problem) == ("failed", "No seed could be read: HTTP 404 (1).")
 
 
 def test_failed_job_gives_the_crawls_own_message(db, site):
