@@ -6,7 +6,7 @@ from typing import Any
 
 from webclassify import templates
 from webclassify.errors import UserError
-from webclassify.files import read_bytes
+from webclassify.files import read_bytes, read_text
 from webclassify.page import UnreadablePageError
 from webclassify.templates import Document, Template, TemplateMismatchError
 
@@ -55,6 +55,13 @@ def apply_to_file(template: Template, path: Path, url: str = "") -> dict[str, An
         except TemplateMismatchError as error:
             mismatches.append(error)
     return {"fields": mismatches[0].found, "error": " ".join(map(str, mismatches)), "failed": mismatches[0].failed}
+
+
+def save_template(template: Template, path: Path) -> None:
+    """Replace only a template, so that a slip such as ``--out *.html`` costs no page."""
+    if path.is_file() and read_text(path).lstrip()[:1] not in ("{", ""):
+        raise UserError(f"{path} exists and is not a template. Give --out another name.")
+    templates.save(template, path)
 
 
 def page_files(paths: Iterable[Path]) -> Iterator[Path]:

@@ -92,9 +92,9 @@ def show(template: TemplateFile) -> None:
 
 
 def _save(template: "Template", out: Path) -> None:
-    from webclassify.templates import save
+    from webclassify.actions.templates import save_template
 
-    save(template, out)
+    save_template(template, out)
     print(as_plain_text(f"Wrote {out}, with the fields: {', '.join(template.field_names)}"), file=sys.stderr)
 
 

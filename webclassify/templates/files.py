@@ -15,6 +15,7 @@ MAX_CHARACTERS = 5_000_000
 
 _WORDING = {
     "extra_forbidden": "there is no such key",
+    "string_unicode": "it holds a code that is not a character",
     "missing": "this key is needed",
     "model_type": "should be an object, in { }",
     "dict_type": "should be an object, in { }",

@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 
 from webclassify.page import rules
 from webclassify.page.layout import name_words
-from webclassify.templates.outline import Node
+from webclassify.templates.outline import Node, lead_of
+from webclassify.templates.wording import ends_as_label
 
 _NAMES = re.compile("|".join(rules.NOISE_NAMES[kind] for kind in ("navigation", "footer", "advert", "share", "dialog")))
 _LARGEST = 0.3  # of a page's texts
@@ -22,7 +23,8 @@ def is_furniture(nodes: Sequence[Node], sizes: Mapping[int, int]) -> bool:
         return False
     if any(len(node.texts) > _LARGEST * sizes[node.page] for node in nodes):
         return False
-    return len(first.texts) > 3 and not any(inner.tag in ("h1", "dt", "th") or inner.is_date for inner in first.walk())
+    is_data = (inner.tag in ("h1", "dt", "th") or inner.is_date for inner in first.walk())
+    return len(first.texts) > 3 and not any(is_data) and sum(map(ends_as_label, map(lead_of, first.texts))) < 3
 
 
 def is_shared_list(rounds: Sequence[Node]) -> bool:

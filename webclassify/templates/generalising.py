@@ -6,35 +6,23 @@ alone becomes optional, a run of like children an iterator, and a text that diff
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
-from webclassify.templates.alignment import Look, align
+from webclassify.templates.columns import SMALL, Column, merge
 from webclassify.templates.furniture import is_furniture, is_shared_list
-from webclassify.templates.kinds import Kind, Run, fold, is_pair, sort_into_kinds
+from webclassify.templates.kinds import fold, sort_into_kinds
+from webclassify.templates.labels import is_pair
 from webclassify.templates.outline import ADDRESSES, GROUP, TEXT, Node, Signature, landmarks
 from webclassify.templates.pattern import Slot
 from webclassify.templates.prose import is_body, is_fixture, is_phrase
 from webclassify.templates.texts import Hole, induce_pieces
-from webclassify.templates.wording import DATE, ends_as_label
+from webclassify.templates.wording import DATE, LABEL_TAGS, ends_as_label
 
-_MOST_COLUMNS = 300  # under one element
 _LANDMARK = 0.7  # the share of pages that have it
-_ONE_OFF = 4  # texts: a larger part that one page of many has is no part of the template
+_ONE_OFF = 60  # texts: a larger part that one page of many has is no part of the template
+_ONE_OFF_LINKS = 4  # the same, for a part with links
+_BRIEF = 60  # characters: more than this, the same on every page, is small print
 _MANY = 4
 _DEEPEST_GROUP = 40  # so that groups never take a pattern past its depth limit
-_SMALL = 6  # texts in a labelled row
-
-
-@dataclass(eq=False, slots=True)
-class _Column:
-    """The runs, one for a row at most, that stand at one place of the wrapper."""
-
-    look: Look
-    runs: list[Run]
-
-    @property
-    def nodes(self) -> list[Node]:
-        return [node for run in self.runs for node in run.nodes]
 
 
 class Generaliser:
@@ -47,8 +35,21 @@ class Generaliser:
             for signature, node in landmarks(root).items():
                 found[signature].append(node)
         self._landmarks = {node: own for own in found.values() if len(own) >= _LANDMARK * len(roots) for node in own}
+        self._singular: dict[Node, Signature] = {}
+        for root in roots:
+            self._mark_singular(root)
         self._placed: set[Node] = set()
         self.pattern = self._slot(roots, 0, in_list=False)
+
+    def _mark_singular(self, node: Node) -> None:
+        """Note the first landmark with an id in each node. A numbered id says nothing: each row may have one."""
+        is_named = node.tag == "h1" or (node.id and not any(map(str.isdigit, node.id)))
+        if is_named and node in self._landmarks:
+            self._singular[node] = node.signature
+        for child in node.children:
+            self._mark_singular(child)
+            if child in self._singular:
+                self._singular.setdefault(node, self._singular[child])
 
     def _slot(self, nodes: Sequence[Node], depth: int, *, in_list: bool, label: str | None = None) -> Slot:
         """With a ``label``, the nodes' other texts are values even if they are all the same."""
@@ -65,7 +66,12 @@ class Generaliser:
             return slot
         if len({node.address for node in nodes}) > 1 and (in_list or first.tag == "img" or not _is_same(nodes)):
             slot.attribute = ADDRESSES[first.tag], Hole("")
-        is_value = label is not None and first.texts not in ((), (label,)) and not ends_as_label(first.texts[-1])
+        is_value = (
+            label is not None
+            and first.tag not in LABEL_TAGS
+            and first.texts not in ((), (label,))
+            and not ends_as_label(first.texts[-1])
+        )
         if not is_value and _is_fixed(nodes, in_list):
             slot.fixed = first.lead
         elif first.tag == TEXT or is_phrase(nodes):
@@ -79,16 +85,16 @@ class Generaliser:
 
     def _fill(self, slot: Slot, nodes: Sequence[Node], depth: int, in_list: bool, label: str | None) -> None:
         rows = [node.children for node in nodes]
-        kinds = sort_into_kinds(rows)
+        kinds = sort_into_kinds(rows, self._singular)
         if is_body(nodes, kinds, self._landmarks):
             slot.rest = Hole("")
             fixtures = {kind for kind in set(kinds.values()) if is_fixture(kind, len(rows))}
             rows = [[node for node in row if kinds[node] in fixtures] for row in rows]
-        columns = _merge(fold(rows, kinds, groups=depth < _DEEPEST_GROUP and slot.tag != GROUP))
+        columns = merge(fold(rows, kinds, groups=depth < _DEEPEST_GROUP and slot.tag != GROUP))
         labels = _labels_of_values(columns)
         for column in columns:
             repeated = any(len(run.nodes) > 1 for run in column.runs)
-            members = column.nodes if repeated or in_list else self._with_the_moved(column.nodes)
+            members = column.nodes if repeated else self._with_the_moved(column.nodes)
             if not members or self._is_one_off(members):
                 continue
             if repeated and is_shared_list(members):
@@ -109,7 +115,9 @@ class Generaliser:
     def _is_one_off(self, nodes: Sequence[Node]) -> bool:
         if self._pages < _MANY or any(node.page != nodes[0].page for node in nodes):
             return False
-        return len(nodes[0].texts) > _ONE_OFF and not any(inner in self._landmarks for inner in nodes[0].walk())
+        inside = list(nodes[0].walk())
+        is_large = len(nodes[0].texts) > (_ONE_OFF_LINKS if any(each.tag == "a" for each in inside) else _ONE_OFF)
+        return is_large and not any(each in self._landmarks for each in inside)
 
 
 def _is_same(nodes: Sequence[Node]) -> bool:
@@ -121,7 +129,7 @@ def _is_fixed(nodes: Sequence[Node], in_list: bool) -> bool:
     texts = nodes[0].texts
     if len(nodes) == 1:
         return len(texts) == 1 and ends_as_label(texts[0])
-    if not _is_same(nodes) or any(len(text) < 40 and DATE.search(text) for text in texts[:_SMALL]):
+    if not _is_same(nodes) or any(len(text) < 40 and DATE.search(text) for text in texts[:SMALL]):
         return False
     tags = ADDRESSES if in_list else ("img",)
     return (
@@ -130,50 +138,15 @@ def _is_fixed(nodes: Sequence[Node], in_list: bool) -> bool:
     )
 
 
-def _labels_of_values(columns: Sequence[_Column]) -> dict[_Column, str]:
+def _labels_of_values(columns: Sequence[Column]) -> dict[Column, str]:
     """Where some labelled values vary, the others are values too, even if these pages agree on them."""
     labels = {}
     for column in columns:
         kind, first = column.runs[0].kind, column.nodes[0]
         label = kind.label or kind.after
         is_marked = ends_as_label(label) or first.tag == "dd" or is_pair(first)
-        if label and is_marked and first.texts != (label,) and len(first.texts) <= _SMALL:
+        if label and is_marked and first.texts != (label,) and len(first.texts) <= SMALL:
             labels[column] = label
-    return labels if any(not _is_same(column.nodes) for column in labels) else {}
-
-
-def _merge(rows: Sequence[list[Run]]) -> list[_Column]:
-    wrapper: list[_Column] = []
-    for row in rows:
-        pairs = align([column.look for column in wrapper], [run.nodes[0] for run in row])
-        merged: list[_Column] = []
-        index_done = at_done = 0
-        for index, at in [*pairs, (len(wrapper), len(row))]:
-            if index < len(wrapper) and not _agree(wrapper[index].runs[0].kind, row[at].kind):
-                continue
-            merged += wrapper[index_done:index]
-            room = max(0, _MOST_COLUMNS - len(merged) - len(wrapper) + index)
-            merged += (_Column(_look(run), [run]) for run in row[at_done:at][:room])
-            if index < len(wrapper):
-                column = wrapper[index]
-                column.runs.append(row[at])
-                if len(column.runs) == 2:  # what two pages share is likely the template's
-                    column.look = replace(column.look, marks=column.look.marks & row[at].nodes[0].marks)
-                merged.append(column)
-            index_done, at_done = index + 1, at + 1
-        wrapper = merged
-    return wrapper
-
-
-def _agree(one: Kind, other: Kind) -> bool:
-    """A short part with a label of its own, or beside one, is not the same as one with another."""
-    if (one.label, one.after) == (other.label, other.after) or len(other.members[0].texts) > _SMALL:
-        return True
-    named_alike = bool(one.names) and one.names == other.names
-    return named_alike and not (one.label and other.label) and not one.after
-
-
-def _look(run: Run) -> Look:
-    node, kind = run.nodes[0], run.kind
-    strict = bool(kind.label) and len(node.texts) <= _SMALL
-    return Look(node.tag, node.id, node.classes, node.marks, kind.label, kind.after, strict, kind.is_date)
+    if all(_is_same(column.nodes) for column in labels):
+        return {}
+    return {column: label for column, label in labels.items() if len("".join(column.nodes[0].texts)) <= _BRIEF}

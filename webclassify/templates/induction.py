@@ -58,13 +58,17 @@ def _prune(pattern: Slot, members: Members) -> None:
 
 
 def _require_the_core(pattern: Slot, records: Sequence[dict[str, list[str]]]) -> None:
-    """Require the headline and the field that says most. To require all would refuse pages over a sidebar."""
+    """Require the headline, and the field that says most outside links and lists.
+
+    To require every field that these pages have would refuse the next page over a change in its sidebar.
+    """
     linked = {hole for slot in pattern.walk() if slot.tag in ("a", "img", "title") for hole in slot.holes}
+    listed = {hole for slot in pattern.walk() if slot.repeated for hole in slot.holes}
     always = [hole for hole in pattern.holes if all(record[hole.name] for record in records)]
 
     def worth(name: str) -> int:
-        return sum(map(len, {value for record in records for value in record[name]}))
+        return sum(map(len, {record[name][0] for record in records}))
 
-    ranked = sorted(always, key=lambda hole: (hole in linked, -worth(hole.name)))
+    ranked = sorted(always, key=lambda hole: (hole in linked or hole in listed, -worth(hole.name)))
     for hole in ranked[:1] + [hole for hole in always if hole.name == "title"]:
         hole.required = True

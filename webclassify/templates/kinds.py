@@ -2,18 +2,17 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
-from webclassify.templates.outline import GROUP, TEXT, Node, heads
-from webclassify.templates.wording import DATE, LABEL_TAGS, LONGEST_LABEL, ends_as_label
+from webclassify.templates.labels import Row, find_labels, labels_before
+from webclassify.templates.outline import GROUP, TEXT, Node, Signature
 
 _SHAPE_DEPTH = 3
 _MOST_KINDS = 30  # of one tag and label; further shapes join the last
+_ENOUGH_ROWS = 4  # fewer lists may be of one length by chance
 _DIGITS = re.compile(r"\d+")
-
-Row = Sequence[Node]
 
 
 @dataclass(eq=False, slots=True)
@@ -37,27 +36,26 @@ class Run:
     iterates: bool = False
 
 
-def sort_into_kinds(rows: Sequence[Row]) -> dict[Node, Kind]:
-    """Children are of a kind when their tags, labels, classes and inner shapes agree."""
-    labels = _labels(rows)
-    known: dict[tuple[str, str, str, bool], list[Kind]] = defaultdict(list)
+def sort_into_kinds(rows: Sequence[Row], singular: Mapping[Node, Signature]) -> dict[Node, Kind]:
+    """Children are of a kind when their tags, labels, classes and inner shapes agree.
+
+    The ``singular`` ones hold something that a page has once, so they are no rounds of their siblings' iterator.
+    """
+    labels = find_labels(rows)
+    before = labels_before(rows, labels)
+    known: dict[object, list[Kind]] = defaultdict(list)
     kinds: dict[Node, Kind] = {}
     for number, row in enumerate(rows):
-        after = ""
-        for before, node in zip([None, *row], row, strict=False):
-            label = labels.get(node, "")
-            if before and before in labels and heads(before, node):
-                after = labels[before]
-            elif label or not before or before.tag != node.tag:  # a label speaks for all the like values after it
-                after = ""
-            key = node.tag, label, "" if label else after, node.is_date and node.tag not in ("a", "p")
+        for node in row:
+            key = node.tag, labels.get(node, ""), before.get(node, ""), node.is_date and node.tag not in ("a", "p")
             names = frozenset(_DIGITS.sub("", name) for name in (*node.classes, *[f"#{node.id}"] * bool(node.id)))
             shape = _shape(node, _SHAPE_DEPTH)
-            kind = next((each for each in known[key] if _is_of(each, names, shape)), None)
+            peers = known[key, singular.get(node)]
+            kind = next((each for each in peers if _is_of(each, names, shape)), None)
             if kind is None:
-                if len(known[key]) < _MOST_KINDS:
-                    known[key].append(Kind(*key, names, shape))
-                kind = known[key][-1]
+                if len(peers) < _MOST_KINDS:
+                    peers.append(Kind(*key, names, shape))
+                kind = peers[-1]
             kind.members.append(node)
             kind.counts[number] += 1
             kinds[node] = kind
@@ -80,44 +78,6 @@ def fold(rows: Sequence[Row], kinds: dict[Node, Kind], *, groups: bool = True) -
                 runs.append(Run(_rounds(nodes, cycle[0], kinds), cycle[0], iterates=True))
         folded.append(runs)
     return folded
-
-
-def _labels(rows: Sequence[Row]) -> dict[Node, str]:
-    """The children whose first words are the template's, not the page's."""
-    holders: dict[tuple[str, str], set[int]] = defaultdict(set)
-    for number, row in enumerate(rows):
-        for node in row:
-            holders[node.tag, node.lead].add(number)
-    labels = {}
-    for row in rows:
-        for node in row:
-            if node.lead and _is_label(node, len(holders[node.tag, node.lead]), len(rows)):
-                labels[node] = node.lead
-    pairs = [node for row in rows for node in row if is_pair(node) and node.lead]
-    if 2 * sum(node in labels for node in pairs) > len(pairs):  # a table of labels, some of them rare
-        labels |= {node: node.lead for node in pairs}
-    return labels
-
-
-def _is_label(node: Node, seen: int, rows: int) -> bool:
-    first = node
-    linked = first.tag == "a"
-    while not first.text:
-        first = next(child for child in first.children if child.texts)
-        linked |= first.tag == "a"
-    if ends_as_label(first.text) or (ends_as_label(node.lead) and seen > 1 and not linked):
-        return True
-    if seen < 2 or DATE.search(node.lead) or not any(map(str.isalpha, node.lead)):
-        return False
-    if seen == rows:
-        return True
-    if len(node.texts) == 1:
-        return node.tag in LABEL_TAGS and not linked and len(first.text) < LONGEST_LABEL
-    return is_pair(node) or (2 * seen >= rows and not linked)
-
-
-def is_pair(node: Node) -> bool:
-    return node.tag == "tr" and len(node.children) == 2 and len(node.children[0].texts) == 1
 
 
 def _shape(node: Node, depth: int) -> frozenset[str]:
@@ -171,7 +131,9 @@ def _iterates(cycle: Sequence[Kind]) -> bool:
     """
     head = cycle[0]
     counts = set(head.counts.values())
-    if len(counts) > 1 or (len(cycle) == 1 and head.tag == "a"):
+    if len(counts) > 1 or head.tag == "dt" or (len(cycle) == 1 and head.tag == "a"):
+        return True
+    if head.tag == "li" and len(head.counts) < _ENOUGH_ROWS:
         return True
     rich = len(cycle) > 1 or any(len(node.texts) > 1 or "a." in head.shape for node in head.members)
     return max(counts) > 12 or (max(counts) > 2 and rich and head.tag not in ("td", "th", TEXT))

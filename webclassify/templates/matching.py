@@ -5,14 +5,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from webclassify.page import rules
+from webclassify.page.layout import HEADINGS
 from webclassify.templates.alignment import Look, align
 from webclassify.templates.errors import Values
 from webclassify.templates.outline import GROUP, Node, landmarks
 from webclassify.templates.pattern import Slot
 from webclassify.templates.reading import paragraphs
 from webclassify.templates.texts import read_pieces
-from webclassify.templates.wording import ends_as_label
+from webclassify.templates.wording import TERM_TAGS, ends_as_label
 
+_IN_PROSE = HEADINGS | {"p", "table", "ul", "ol"}
 _SMALL = 8  # slots in a labelled row
 
 
@@ -36,8 +39,13 @@ class Match:
         self._nodes: set[Node] = set()
         self._passed_over: list[Node] = []
         self.surprises = 0
+        places = landmarks(root)
+        # A named element is kept for the one slot of its name, wherever the page has it.
+        self._reserved = {places[slot.signature]: slot for slot in _movable(pattern) if slot.signature in places}
         self._take(pattern, root)
-        self._find_the_moved(pattern, root)
+        for node, slot in self._reserved.items():
+            if slot not in self._slots and node not in self._nodes:
+                self._take(slot, node)
         self.surprises += sum(len(node.texts) for node in self._passed_over if node not in self._nodes)
         self.values = {hole.name: own if any(own := self._values[hole.name]) else [] for hole in pattern.holes}
 
@@ -62,13 +70,17 @@ class Match:
 
     def _take_children(self, slot: Slot, node: Node) -> set[Node]:
         row = _opened(slot)
-        children = [child for child in node.children if child not in self._nodes]
+        children = [
+            child
+            for child in node.children
+            if child not in self._nodes and (child not in self._reserved or self._reserved[child] in row.slots)
+        ]
         taken: set[Node] = set()
         rounds: list[tuple[Slot, dict[str, int]]] = []
         last = -1
         for index, at in align(row.looks, children, row.loops):
             child, own = children[at], row.slots[index]
-            if ends_as_label(row.looks[index].after) and last not in (index - 1, index) and not own.lead:
+            if last not in (index - 1, index) and index and not own.lead and _is_label(row.slots[index - 1]):
                 continue  # its label is absent, so this is another label's value
             self._turn(rounds, (*row.groups[index], *[own] * own.repeated), row, last, index)
             self._take(own, child)
@@ -96,24 +108,20 @@ class Match:
             if len(self._values[name]) == count:
                 self._values[name].append("")
 
-    def _find_the_moved(self, pattern: Slot, root: Node) -> None:
-        """Look in the whole page for named elements that were not where they were expected."""
-        places = None
-        for slot in _movable(pattern):
-            if slot not in self._slots:
-                places = landmarks(root) if places is None else places
-                if (node := places.get(slot.signature)) and node not in self._nodes:
-                    self._take(slot, node)
+
+def _is_label(slot: Slot) -> bool:
+    return bool(slot.fixed) and (ends_as_label(slot.lead) or slot.tag in TERM_TAGS)
 
 
 def _rest(node: Node, taken: set[Node]) -> str:
-    """A paragraph that gives a field of its own stays in the text, unless it is at the head or the foot."""
+    """The text without the children that have lines of their own, unless they are also part of what it says."""
     free = [at for at, child in enumerate(node.children) if child not in taken and child.texts] or [0]
-    omitted = {
-        child.element
-        for at, child in enumerate(node.children)
-        if child in taken and not (free[0] < at < free[-1] and child.tag == "p")
-    }
+    omitted = set()
+    for at, child in enumerate(node.children):
+        is_inside = free[0] < at < free[-1] and child.tag in _IN_PROSE
+        is_plain = child.signature == ("p", "", frozenset()) and not rules.BYLINE.search(" ".join(child.texts[:4]))
+        if child in taken and not (is_inside or is_plain):
+            omitted.add(child.element)
     return "" if node.element is None else "\n".join(paragraphs(node.element, omitted))
 
 

@@ -35,13 +35,14 @@ def _one_or_more(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
+_Text = Annotated[str, StringConstraints(min_length=0)]  # a constraint makes pydantic refuse a lone surrogate
 _Typed = Annotated[str, StringConstraints(min_length=1, max_length=MAX_SELECTOR)]
 _Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 _Selector = Annotated[_Typed, AfterValidator(_runnable_selector)]
 _Expression = Annotated[_Typed, AfterValidator(_runnable_expression)]
 _Selectors = Annotated[list[_Selector], pydantic.Field(max_length=MAX_CHOICES), BeforeValidator(_one_or_more)]
 _Expressions = Annotated[list[_Expression], pydantic.Field(max_length=MAX_CHOICES), BeforeValidator(_one_or_more)]
-_Pattern = Annotated[list[str], AfterValidator(_readable_pattern)]
+_Pattern = Annotated[list[_Text], AfterValidator(_readable_pattern)]
 FieldType = Literal["text", "body", "url", "date"]
 
 
@@ -108,7 +109,7 @@ class UrlFilter(_Part):
 
 class Template(_Part):
     version: Literal[1] = 1
-    name: str = ""
+    name: _Text = ""
     urls: UrlFilter = UrlFilter()
     fields: _Fields = {}
     pattern: _Pattern = []

@@ -34,7 +34,7 @@ def name_fields(pattern: Slot, members: Members) -> None:
 
 def _name(slot: Slot, members: Members, labels: Sequence[str], markup: Sequence[str]) -> None:
     example = members[slot][0] if slot in members else None
-    labels = [*labels, _heading(example)][-_REACH - 1 :]
+    labels = [*labels, ""][-_REACH - 1 :]
     markup = [*markup, _from_markup(slot, example)][-_REACH:]
     label = next(filter(None, map(_as_name, reversed(labels))), "")
     named = next(filter(None, reversed(markup)), "")
@@ -47,6 +47,8 @@ def _name(slot: Slot, members: Members, labels: Sequence[str], markup: Sequence[
             hole.name = _as_name(hole.name) or own or label or role or named or "field"
     for before, child in zip([None, *slot.children], slot.children, strict=False):
         label = _label(members[before][0], members[child][0]) if before and before.fixed and child in members else ""
+        if slot.tag == "tr" and child in members and (heading := _heading(members[child][0])):
+            label = f"{slot.children[0].fixed or ''} {heading}"
         _name(child, members, [*labels[:-1], label or labels[-1]], markup)
 
 
@@ -59,9 +61,9 @@ def _label(before: Node, node: Node) -> str:
     return before.lead if ends_as_label(before.lead) or (is_plain and is_near and not before.is_date) else ""
 
 
-def _heading(node: Node | None) -> str:
+def _heading(node: Node) -> str:
     """The text at the top of a cell's column."""
-    if node is None or node.tag != "td" or node.element is None:
+    if node.tag != "td" or node.element is None:
         return ""
     row, table = node.element.getparent(), next(node.element.iterancestors("table"), None)
     top = None if table is None else next(table.iter("tr"))

@@ -10,6 +10,7 @@ from webclassify.templates.reading import squeeze, text_of
 from webclassify.templates.wording import (
     LABEL_TAGS,
     LONGEST_LABEL,
+    TERM_TAGS,
     ends_as_label,
     is_separator,
     lasting_classes,
@@ -111,7 +112,7 @@ def _label_step(before: Element | str, parent: Element, value: Element | None) -
     heads_a_pair = before.tag == "td" and before.getprevious() is None and len(parent) <= 3
     named = _LABEL_NAME.search(before.get("class", "")) and value is not None and value.tag != "h1"
     # A heading or a bold phrase may be this page's own words, so it needs a colon.
-    marked = before.tag in LABEL_TAGS and (before.tag in ("th", "dt", "label") or (value is None and len(parent) == 1))
+    marked = before.tag in LABEL_TAGS and (before.tag in TERM_TAGS or (value is None and len(parent) == 1))
     unsure = (heads_a_pair or marked or (named and len(parent) == 2 and len(text.encode()) < 20)) and (
         before.find(".//a") is None or before.tag == "th"
     )

@@ -46,8 +46,8 @@ def is_body(nodes: Sequence[Node], kinds: dict[Node, Kind], landmarks: Container
 
 def is_fixture(kind: Kind, rows: int) -> bool:
     """Whether a child of a body is the template's, as a headline or a tool bar is."""
-    steady = max(kind.counts.values()) == 1 and 2 * len(kind.counts) >= rows and len(kind.counts) >= min(2, rows)
-    if not steady or kind.tag == TEXT:
+    once = sum(count == 1 for count in kind.counts.values())
+    if 2 * once < rows or once < min(2, rows) or kind.tag == TEXT or (kind.tag == "p" and once < len(kind.counts)):
         return False
     if kind.label or kind.tag == "h1":
         return True

@@ -27,7 +27,8 @@ _GENERATED = re.compile(r"\d{4}|\d\d[a-z]+\d|^(?:css|sc|jsx)-")
 _STATE = re.compile(
     r"odd|even|alt|first|last|active|on|cur|current|selected|hover|clear\w*|clear-fix|cf|fl|fr", re.IGNORECASE
 )
-LABEL_TAGS = frozenset({"th", "dt", "label", "b", "strong", "h2", "h3", "h4", "h5", "h6"})
+TERM_TAGS = frozenset({"th", "dt", "label"})  # their text is a label, with a colon or without
+LABEL_TAGS = TERM_TAGS.union({"b", "strong", "h2", "h3", "h4", "h5", "h6"})
 LONGEST_LABEL = 30
 
 
