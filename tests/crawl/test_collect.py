@@ -41,6 +41,7 @@ def test_runs_record_what_is_new_changed_and_removed(crawls, db_url, site, colum
     crawls.db = db_url
     column.notices[5] += '<p><a href="/f/5.txt">验收名单.txt</a></p>'
     column.notices[6] += '<p><a href="/f/6.txt">评分表.txt</a></p>'
+    column.notices[10] = "<p>甲。</p><p>围观 {hits}</p>" + column.notices[10]
     site["/f/5.txt"], site["/f/6.txt"] = file("东山村"), file("满分一百")
     crawls.run("collect", seeds=column.url)
     column.add(13)

@@ -40,6 +40,12 @@ def test_notice_of_a_few_words_and_no_date_keeps_its_text_and_file(heading):
     )
 
 
+def test_byline_and_counter_inside_the_texts_box_are_left_out():
+    body = f"<p>办公室 2024年3月5日 被阅览108次</p>{BODY}<p>本文已被浏览 108 次</p>"
+
+    assert read(frame(f"<div><p>{TITLE}</p>{body}</div>")).page.text == BODY[3:-4]
+
+
 def test_text_of_four_characters_is_kept():
     assert read(notice_page(title(1), "<p>详见附件</p>")).page.text == "详见附件"
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webclassify.notices.diff import File, Version, compare, says_the_same
+from webclassify.notices.diff import File, Version, compare, only_flickers, says_the_same
 
 
 def version(text="", *files, title="通知"):
@@ -28,6 +28,15 @@ def test_counters_and_neighbours_are_no_change(line):
 @pytest.mark.parametrize("line", ["截止时间为{}时。", "每人可下载{}次试卷。", "文件下载：{}月5日起", "预算：{}万元"])
 def test_other_numbers_are_a_change(line):
     assert not says_the_same(version(line.format(9)), version(line.format(10)))
+
+
+def test_line_that_differs_on_every_fetch_is_no_change_in_any_wording():
+    def fetched(hour, count):
+        return version(f"{hour}时截止。\n电话 {hour}\n围观 {count}")
+
+    assert only_flickers(fetched(9, 1), fetched(9, 50), fetched(9, 51))
+    assert not only_flickers(fetched(9, 1), fetched(10, 50), fetched(10, 51))
+    assert not only_flickers(version("电话 9"), version("电话 8"), version("电话 8"))
 
 
 def test_files_count_by_content_and_a_failed_one_not_at_all():

@@ -15,6 +15,7 @@ LISTS = {
     "cut title": ("<ul>{}</ul>", '<li><a href="{href}" title="{title}">{cut}…</a> [{day}]</li>'),
     "tooltip": ("<ul>{}</ul>", '<li><a href="{href}" title="文章标题：{title}\n作者：甲">{cut}...</a>{day}</li>'),
     "all in the link": ("<ul>{}</ul>", '<li><a href="{href}"><em>[置顶]</em>{title}<i>{day}</i></a></li>'),
+    "short year": ("<ul>{}</ul>", '<li><a href="{href}">{title}</a><i>{day:%y-%m-%d}</i></li>'),
     "no year": ("<ul>{}</ul>", '<li><a href="{href}">{title}</a><i>[{day:%m-%d}]</i></li>'),
     "day over month": (
         "<ul>{}</ul>",
@@ -71,6 +72,12 @@ def test_rows_are_found_with_full_title_and_date(name):
 @pytest.mark.parametrize("blocks", ["<ul>{}</ul><hr><ul>{}</ul>", '<div><ul class="top">{}</ul></div><ul>{}</ul>'])
 def test_list_in_several_blocks_is_one(blocks):
     assert found(read(frame(blocks.format(rows(numbers=[6, 5]), rows(numbers=[4, 3, 2, 1])) + PAGER))) == EXPECTED
+
+
+def test_list_in_the_next_column_is_not_joined():
+    main, side = rows(), rows(numbers=[9, 8])
+
+    assert found(read(f"<table><tr><td><ul>{main}</ul>{PAGER}<td><ul>{side}</ul></table>")) == EXPECTED
 
 
 def test_lone_row_over_a_pager_beats_a_long_sidebar():

@@ -81,7 +81,9 @@ class Column:
     def notice(self, n):
         if n not in self.notices:
             return SiteReply(status=404)
-        return notice_page(title(n), self.notices[n], day(n), views=len(self.site.hits))
+        return notice_page(
+            title(n), self.notices[n].replace("{hits}", str(len(self.site.hits))), day(n), views=len(self.site.hits)
+        )
 
     def list_page(self, page):
         listed = [n for n in reversed(self.notices) if n not in self.unlisted]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import islice
 
-from webclassify.page.dates import date_in_url, find_date
+from webclassify.page.dates import find_date
 from webclassify.templates.document import Element
 from webclassify.templates.reading import paragraphs, squeeze
 
@@ -89,12 +89,13 @@ def date_of(parts: Sequence[Element | str], title: str, url: str, now: datetime)
     cells = [text for text in texts if text and not (len(text) > 10 and text.rstrip(".…") in stem)]
     short = [cell for cell in cells if len(cell) <= _LONGEST_DATE_CELL and not re.search("[，。]|截止", cell)]
     pieces = [cell.strip("[]()（）【】|/,.- ") for cell in short if _DATE_PART.fullmatch(cell)]
+    pieces = [re.sub(r"^[012]\d([-/.])\d\d\1\d\d$", r"20\g<0>", piece) for piece in pieces]
     if found := next(filter(None, map(find_date, [*pieces, *short, *_rejoined(pieces[:5])])), None):
         return found
     yearless = [re.sub(r"^(\d\d)[./](\d\d)$", r"\1-\2", piece) for piece in pieces]
     guess = next(filter(None, (find_date(cell, now) for cell in yearless + [c for c in short if len(c) < 16])), None)
-    in_url = date_in_url(url)
-    return in_url if guess and in_url and in_url[5:] == guess[5:10] else guess
+    in_url = guess and re.search(rf"(?<!\d)(20\d\d)[-/_]?{guess[5:7]}(?:[-/_]|{guess[8:10]})", url)
+    return in_url[1] + guess[4:] if guess and in_url else guess
 
 
 def _rejoined(pieces: Sequence[str]) -> Iterator[str]:

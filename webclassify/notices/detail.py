@@ -9,6 +9,7 @@ from html import escape
 from itertools import islice, pairwise
 
 from webclassify.notices.cells import MAX_TITLE, clean_title, uncut
+from webclassify.notices.furniture import trimmed
 from webclassify.notices.model import Row
 from webclassify.notices.templated import DATE, TEXT, TITLE, named
 from webclassify.page import Media, Page, join_parts, read_page, rules
@@ -46,11 +47,10 @@ def read_notice(parts: Sequence[tuple[str, str, bytes]], row: Row, template: Tem
     shown = page.title if page.page_type == "topic" and _is_same(page.title, row.title) else None
     if not shown and (shown := _headline(paragraphs(Document(data).root), row.title, page.title)):
         page = _read_as_article(parts[0], shown, now)
-    if shown and not page.text:
-        page.text = _under_headline(Document(data), shown)
     is_recognised = bool(shown or (page.page_type == "topic" and page.published_at))
     page.not_found = not shown and (page.not_found or _says_withdrawn(page, data))
     page = join_parts([page, *(_read_as_article(part, page.title, now) for part in parts[1:])])
+    page.text = trimmed(page.text) or (_under_headline(Document(data), shown) if shown else "")
     is_whole = bool(row.title) and uncut(row.title) == row.title
     page.title = shown or (row.title if is_whole or not is_recognised else page.title) or page.title
     page.published_at = _date(page.published_at, row.published_at)

@@ -2,19 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from typing import Literal
 
-_COUNTED = r"(?:浏览|瀏覽|阅读|閱讀|点击|點擊|访问|查看|下载|人气|点赞)"
-_COUNTER = re.compile(
-    rf"{_COUNTED}(?:次数|次數|人数|人次|数|數|量|率)?\s?[:：(（\[]\s?[\d,]*+(?![\d.年月:-])|{_COUNTED}(?:次数|数|量)\s?\d+"
-    rf"|(?:已被?{_COUNTED}|{_COUNTED})\s?\d*+\s?次(?![\u4e00-\u9fff])|第\s?\d+\s?位访|\d++\s?(?:人已?|次){_COUNTED}(?![\u4e00-\u9fff])"
-    r"|\b(?:views?|hits)\s?:\s?\d+",
-    re.IGNORECASE,
-)
-_COUNTER_NAME = re.compile(rf"{_COUNTED}|views?$|hits$|clicks$", re.IGNORECASE)
-_NEIGHBOUR = re.compile(r"\W*(?:[上下前后]一[篇条则]|今天是|当前时间)")
+from webclassify.notices.furniture import is_passing, names_a_counter, without_counters
+
 _WORD = re.compile(r"[0-9][0-9.,:]*|[A-Za-z]+|.", re.DOTALL)
 _LONGEST_COMPARED = 2000  # lines or words; the matcher's time is quadratic
 _PICTURED_SIZE = 50  # a notice with less text than this is its pictures
@@ -64,6 +57,19 @@ def _same_words(old: Version, new: Version) -> bool:
     return words(old) == words(new)
 
 
+def only_flickers(old: Version, new: Version, again: Version) -> bool:
+    """Whether ``new`` differs from ``old`` only in lines that a second fetch, ``again``, shows otherwise too.
+
+    That tells a counter or a random box in any wording. A sentence never counts as one.
+    """
+    lines, repeated = _lines(new), set(_lines(again))
+    steady = [line for line in lines if line in repeated or "。" in line]
+    shown = set(steady)
+    kept = [line for line in _lines(old) if line in shown or "。" in line]
+    is_explained = len(_lines(old)) - len(kept) <= len(lines) - len(steady)
+    return is_explained and says_the_same(replace(old, text="\n".join(kept)), replace(new, text="\n".join(steady)))
+
+
 def compare(old: Version, new: Version) -> list[Edit]:
     """The lines that differ."""
     return [
@@ -75,18 +81,16 @@ def compare(old: Version, new: Version) -> list[Edit]:
 
 
 def _essence(line: str) -> str:
-    return "".join(_COUNTER.sub("", line).split())
+    return "".join(without_counters(line).split())
 
 
 def _lines(version: Version) -> list[str]:
-    return [line for line in version.text.splitlines() if _essence(line) and not _NEIGHBOUR.match(line)]
+    return [line for line in version.text.splitlines() if _essence(line) and not is_passing(line)]
 
 
 def _field_lines(version: Version) -> list[str]:
     fields = sorted(version.fields.items())
-    return [
-        f"{name}: {_COUNTER.sub('', ' '.join(values))}" for name, values in fields if not _COUNTER_NAME.search(name)
-    ]
+    return [f"{name}: {without_counters(' '.join(values))}" for name, values in fields if not names_a_counter(name)]
 
 
 def _edits(part: Literal["title", "text", "field"], old: Sequence[str], new: Sequence[str]) -> Iterator[Edit]:

@@ -220,10 +220,11 @@ def _shapes(entries: Sequence[Entry]) -> set[tuple[str, bool]]:
 def _adjoin(last: Element, first: Element) -> bool:
     """Whether no text stands between two rows, and their blocks are near relations."""
     above_first = [first, *islice(first.iterancestors(), 4)]
+    between: list[Element] = []
     for steps, node in enumerate((last, *islice(last.iterancestors(), 3))):
-        if node.getparent() in above_first:
+        between += takewhile(lambda sibling: sibling not in above_first, islice(node.itersiblings(), 10))
+        if node.getparent() in above_first and node.tag != "td" and last.tag == first.tag:
             path = above_first[: above_first.index(node.getparent())]
-            between = list(takewhile(lambda sibling: sibling not in above_first, islice(node.itersiblings(), 10)))
             between += [sibling for inner in path[:-1] for sibling in inner.itersiblings(preceding=True)]
             is_alike = steps + len(path) <= 4 or (bool(path) and _name_of(path[-1]) == _name_of(node))
             return is_alike and not any("".join(sibling.itertext()).strip() for sibling in between)

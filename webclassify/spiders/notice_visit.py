@@ -8,9 +8,10 @@ import sqlalchemy as sa
 from scrapy import Request
 from scrapy.http import Response
 
+from webclassify.errors import UserError
 from webclassify.items import PageItem, Visit
 from webclassify.notices.detail import Notice, file_notice, read_notice
-from webclassify.notices.diff import File, Version, says_the_same
+from webclassify.notices.diff import File, Version, only_flickers, says_the_same
 from webclassify.notices.model import Row
 from webclassify.notices.templated import DATE, TEXT, TITLE
 from webclassify.page import UnreadablePageError
@@ -77,7 +78,27 @@ class NoticeVisit:
         else:
             notice, files = await self._read_file(response)
         validators = self.known.validators if self.known and is_as_stored else conditions(*validators_of(response))
-        return self._item(notice, files, validators)
+        item = self._item(notice, files, validators)
+        item.is_unchanged = item.is_unchanged or await self._only_flickers(item)
+        return item
+
+    async def _only_flickers(self, item: NoticeItem) -> bool:
+        """Before a change of text is believed, the page is fetched once more."""
+        known, first = self.known, self.visit.bodies[0]
+        if not known or known.is_removed or item.is_reworded or not first.data:
+            return False
+        if not says_the_same(known.version, replace(item.version, text=known.version.text)):
+            return False
+        if says_the_same(known.version, item.version):
+            return False
+        try:
+            again = self._notice([await self._fetch(first.url), *self.visit.bodies[1:]])
+        except UserError:
+            return False
+        item.is_reworded = again.is_recognised and only_flickers(
+            known.version, item.version, replace(item.version, text=again.page.text)
+        )
+        return item.is_reworded
 
     async def _read_page(self, body: Body) -> Notice | None:
         """None if it is a file."""
