@@ -1,0 +1,69 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from tests.support.bookshop import bookshop, save
+from webclassify.cli import build_app
+from webclassify.templates import load
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save(bookshop(), tmp_path / "shop")
+
+    def invoke(command, status=0):
+        result = CliRunner().invoke(build_app(), command.split(), catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return invoke
+
+
+def lines_of(result):
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def test_cluster_names_an_unreadable_file_and_still_does_the_others(run):
+    result = run("cluster shop/news/0.html gone.html shop/books/b/1.html shop/books/b/2.html", status=1)
+
+    assert lines_of(result) == [
+        {"file": "shop/news/0.html", "cluster": 2},
+        {"file": "shop/books/b/1.html", "cluster": 1},
+        {"file": "shop/books/b/2.html", "cluster": 1},
+    ]
+    assert "Cannot read gone.html" in result.stderr
+
+
+def test_tree_and_xhtml_of_a_folder_need_no_database(run, tmp_path):
+    assert "├─ /books/  图书  (17)" in run("site tree shop").stdout
+    assert run("site xhtml shop/index.html").stdout.startswith("<?xml")
+    run("site tree shop --out tree.dot")
+    run("site xhtml shop --out clean")
+
+    assert (tmp_path / "tree.dot").read_text("utf-8").count("->") == 23
+    assert (tmp_path / "clean/books/b/1.html.xhtml").exists()
+    assert list(tmp_path.glob("*.db")) == []
+
+
+def test_learned_site_gives_its_families_tables_and_templates(run, tmp_path):
+    learned = lines_of(run("site learn shop"))
+    run("site template 1 --out book.json --name book")
+
+    assert lines_of(run("site families --crawl shop")) == learned
+    assert lines_of(run("site list")) == [{"crawl": "shop", "pages": 24, "families": 5}]
+    assert lines_of(run("site table 1"))[0]["定价"] == ["20"]
+    assert [file["rows"] for file in lines_of(run("site export tables"))] == [15, 4, 3]
+    assert list(load(tmp_path / "book.json").field_names) == learned[0]["fields"]
+
+
+def test_terminal_shows_the_start_of_a_table_and_says_how_to_get_the_rest(run, monkeypatch):
+    run("site learn shop")
+    for module in ("site", "output"):
+        monkeypatch.setattr(f"webclassify.cli.{module}.for_a_person", lambda: True)
+
+    shown = run("site table 1").stdout
+
+    assert "定价" in shown
+    assert "Rows: 15." in shown

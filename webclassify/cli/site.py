@@ -1,0 +1,257 @@
+"""``webclassify cluster`` and ``webclassify site``."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from webclassify.cli.options import Database
+from webclassify.cli.output import as_plain_text, for_a_person, print_rows
+from webclassify.cli.progress import track
+from webclassify.errors import UserError
+
+if TYPE_CHECKING:
+    from webclassify.actions.saved_pages import Skipped
+    from webclassify.files.writing import Written
+    from webclassify.store import database
+    from webclassify.store.site_findings import Family
+
+app = typer.Typer()
+site = typer.Typer(
+    name="site", help="Learn a site: its tree, page families, tables and templates.", no_args_is_help=True
+)
+app.add_typer(site)
+
+Crawl = Annotated[str | None, typer.Option(help="The crawl's name. Default: the site that was crawled last.")]
+Folder = Annotated[Path | None, typer.Argument(help="A saved site, to use in place of a crawl.", show_default=False)]
+Address = Annotated[str, typer.Option("--url", help="The address of FOLDER, so that absolute links are followed.")]
+Number = Annotated[int, typer.Argument(metavar="FAMILY", help="Its number in `site families`.")]
+
+_FIELDS_SHOWN = 6
+_ROWS_SHOWN = 10
+_LONGEST_CELL = 40
+
+
+@app.command()
+def cluster(files: Annotated[list[Path], typer.Argument(help="Saved pages, or folders.", metavar="FILE...")]) -> None:
+    """Sort saved pages into families by their markup. The largest is number 1.
+
+    Example: webclassify cluster pages/*.html
+    """
+    from webclassify.actions.saved_pages import cluster_files
+
+    with _skipping() as skipped:
+        found = cluster_files(files, skipped, track)
+        if for_a_person():
+            found.sort(key=lambda pair: pair[1])
+        print_rows(({"file": str(path), "cluster": number} for path, number in found), ["cluster", "file"])
+
+
+@site.command()
+def learn(folder: Folder = None, url: Address = "", crawl: Crawl = None, db: Database = None) -> None:
+    """Find the families, templates and records of a saved site, or of a crawl again, with no fetching.
+
+    Example: webclassify site learn www.example.com/
+    """
+    from webclassify.actions.learn_site import learn_site, store_folder
+
+    with _skipping() as skipped, _open(db, create=bool(folder and folder.is_dir())) as opened:
+        if folder:
+            crawl = store_folder(opened, folder, url, crawl, skipped, track)
+        _print_families(learn_site(opened, crawl, track))
+
+
+@site.command("list")
+def list_sites(db: Database = None) -> None:
+    """List the sites in the database, the latest first.
+
+    Example: webclassify site list
+    """
+    from webclassify.actions import site_results
+
+    with _open(db) as opened:
+        print_rows(site_results.list_sites(opened), ["crawl", "pages", "families"])
+
+
+@site.command()
+def tree(
+    folder: Folder = None,
+    out: Annotated[Path | None, typer.Option(help="Write the whole tree to a .json or Graphviz .dot file.")] = None,
+    depth: Annotated[int, typer.Option(min=0, help="How many levels to print.")] = 2,
+    url: Address = "",
+    crawl: Crawl = None,
+    db: Database = None,
+) -> None:
+    """Print a site's tree, with the number of pages beneath each branch.
+
+    Example: webclassify site tree --out tree.dot
+    """
+    from webclassify.actions import learn_site, saved_pages, site_results
+
+    with _skipping() as skipped:
+        if folder:
+            site_map = saved_pages.map_folder(folder, url, skipped, track)
+        else:
+            with _open(db) as opened:
+                site_map = learn_site.StoredSite.load(opened, crawl).map
+        if out:
+            site_results.write_tree(site_map, out)
+        else:
+            print(as_plain_text("\n".join(site_map.as_drawing(depth))))
+        print(
+            f"{len(site_map.pages):,} pages. Links removed: {site_map.upward_links:,} to a higher directory, "
+            f"{site_map.repeated_links:,} to a page already seen.",
+            file=sys.stderr,
+        )
+
+
+@site.command()
+def xhtml(
+    source: Annotated[Path | None, typer.Argument(help="A saved page or a folder. Default: a crawl's leaves.")] = None,
+    out: Annotated[Path | None, typer.Option(help="The folder to write to. Without it, one page is printed.")] = None,
+    crawl: Crawl = None,
+    db: Database = None,
+) -> None:
+    """Turn pages into well-formed XHTML.
+
+    Example: webclassify site xhtml notice.html > notice.xhtml
+    """
+    from webclassify.actions import saved_pages, site_results
+
+    if not out:
+        if not source or source.is_dir():
+            raise UserError("Name one page to print, or a folder to write to with --out.")
+        sys.stdout.buffer.write(saved_pages.xhtml_of_file(source))
+        return
+    with _skipping() as skipped:
+        if source:
+            written = saved_pages.write_xhtml(source, out, skipped, track)
+        else:
+            with _open(db) as opened:
+                written = site_results.write_leaves_as_xhtml(opened, crawl, out, track)
+        print_rows([{"folder": str(out), "pages": written}], ["folder", "pages"])
+
+
+@site.command()
+def families(crawl: Crawl = None, db: Database = None) -> None:
+    """List a site's families of pages, the largest first.
+
+    Example: webclassify site families
+    """
+    from webclassify.actions.site_results import list_families
+
+    with _open(db) as opened:
+        _print_families(list_families(opened, crawl))
+
+
+@site.command()
+def table(
+    number: Number,
+    out: Annotated[Path | None, typer.Option(help="Write it to an .xlsx, .csv or .jsonl file.")] = None,
+    crawl: Crawl = None,
+    db: Database = None,
+) -> None:
+    """Print a family's records. A terminal shows the first few.
+
+    Example: webclassify site table 1 --out notices.xlsx
+    """
+    from webclassify.actions import site_results
+
+    with _open(db) as opened:
+        family = site_results.find_family(opened, crawl, number)
+        columns = site_results.table_columns(family)
+        if out:
+            _print_written({out: site_results.write_family(opened, family, out)})
+        elif not for_a_person():
+            print_rows(site_results.table_rows(opened, family), columns)
+        else:
+            rows = map(site_results.as_cells, site_results.table_rows(opened, family, _ROWS_SHOWN))
+            print_rows(
+                ({name: _excerpt(cell) for name, cell in row.items()} for row in rows), columns[1:][:_FIELDS_SHOWN]
+            )
+            print(f"Rows: {family.records:,}. Fields: {len(family.fields)}. For all of it, add --out table.xlsx")
+
+
+@site.command()
+def export(
+    folder: Annotated[Path, typer.Argument(help="To write to.")],
+    kind: Annotated[str, typer.Option("--format", help="xlsx, csv or jsonl.")] = "xlsx",
+    crawl: Crawl = None,
+    db: Database = None,
+) -> None:
+    """Write one table for each family.
+
+    Example: webclassify site export tables --format csv
+    """
+    from webclassify.actions.site_results import write_families
+
+    with _open(db) as opened:
+        _print_written(write_families(opened, crawl, folder, kind))
+
+
+@site.command()
+def template(
+    number: Number,
+    name: Annotated[str | None, typer.Option(help="Keep it in the database under this name.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Write it to this file.")] = None,
+    crawl: Crawl = None,
+    db: Database = None,
+) -> None:
+    """Print a family's template, or keep it.
+
+    Example: webclassify site template 1 --name notices
+    """
+    from webclassify import templates
+    from webclassify.actions.site_results import family_template, keep_template
+
+    with _open(db) as opened:
+        found = family_template(opened, crawl, number)
+        if name is not None:
+            keep_template(opened, crawl, number, name)
+            print(f"Kept as {name}.", file=sys.stderr)
+    if out:
+        templates.save(found, out)
+    elif name is None:
+        print(as_plain_text(templates.describe(found)) if for_a_person() else templates.to_text(found))
+
+
+def _open(db: str | None, *, create: bool = False) -> "database.Database":
+    from webclassify.store import database
+
+    return database.Database.open(db, create=create)
+
+
+@contextmanager
+def _skipping() -> Iterator["Skipped"]:
+    """An unreadable file is named at once, and fails the command only after the others are done."""
+    errors = []
+
+    def skipped(error: UserError) -> None:
+        errors.append(error)
+        print(f"Error: {error}", file=sys.stderr)
+
+    yield skipped
+    if errors:
+        raise typer.Exit(1)
+
+
+def _print_families(found: Sequence["Family"]) -> None:
+    rows = [family._asdict() for family in found]
+    if for_a_person():
+        rows = [row | {"fields": _excerpt(", ".join(row["fields"]))} for row in rows]
+    print_rows(rows, ["number", "name", "pages", "records", "fields"])
+
+
+def _print_written(files: dict[Path, "Written"]) -> None:
+    print_rows(({"file": str(path), "rows": written.rows} for path, written in files.items()), ["file", "rows"])
+    for path, written in files.items():
+        for warning in written.warnings:
+            print(f"{path}: {warning}", file=sys.stderr)
+
+
+def _excerpt(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _LONGEST_CELL else f"{line[: _LONGEST_CELL - 1]}…"

@@ -1,0 +1,86 @@
+"""What was learned of a site: each page's place in the tree, and the families."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from webclassify.store.records import Record, save_records
+from webclassify.store.tables.crawling import runs
+from webclassify.store.tables.records import extracted
+from webclassify.store.tables.sites import site_families, site_graph, site_tree
+from webclassify.templates import Template, from_text, to_text
+
+_ROWS_AT_ONCE = 200
+
+
+class Family(NamedTuple):
+    """``name`` is also its template's, in ``records``. Without a template it has no ``fields``."""
+
+    number: int
+    name: str
+    pages: int
+    records: int
+    fields: list[str]
+    example: str
+    run_id: int
+
+
+class Place(NamedTuple):
+    page_id: int
+    parent_id: int | None
+    depth: int
+    beneath: int
+    family: int
+    misfit: str | None
+
+
+def replace_findings(
+    connection: sa.Connection,
+    crawl_id: int,
+    places: Iterable[Place],
+    families: Sequence[Family],
+    templates: Mapping[int, Template],
+    records: Iterable[Record],
+) -> None:
+    """All that was learned before goes, its records too: a page's family may have changed."""
+    its_runs = sa.select(runs.c.id).where(runs.c.crawl_id == crawl_id)
+    connection.execute(extracted.delete().where(extracted.c.run_id.in_(its_runs)))
+    for table in (site_tree, site_families):
+        connection.execute(table.delete().where(table.c.crawl_id == crawl_id))
+    connection.execute(site_tree.insert().values(crawl_id=crawl_id), [place._asdict() for place in places])
+    texts = {number: to_text(template) for number, template in templates.items()}
+    rows = [family._asdict() | {"template": texts.get(family.number)} for family in families]
+    connection.execute(site_families.insert().values(crawl_id=crawl_id), rows)
+    remaining = iter(records)
+    while batch := list(islice(remaining, _ROWS_AT_ONCE)):
+        save_records(connection, batch)
+
+
+def load_families(connection: sa.Connection, crawl_id: int) -> list[Family]:
+    columns = (site_families.c[name] for name in Family._fields)
+    query = sa.select(*columns).where(site_families.c.crawl_id == crawl_id).order_by(site_families.c.number)
+    return list(map(Family._make, connection.execute(query)))
+
+
+def load_family_template(connection: sa.Connection, crawl_id: int, number: int) -> Template:
+    family = (site_families.c.crawl_id == crawl_id) & (site_families.c.number == number)
+    return from_text(connection.execute(sa.select(site_families.c.template).where(family)).scalar_one())
+
+
+def load_children(connection: sa.Connection, crawl_id: int, parent_id: int | None, limit: int) -> list[dict[str, Any]]:
+    """The largest branches first. The roots are the children of None."""
+    largest = (
+        site_tree.select()
+        .where(site_tree.c.crawl_id == crawl_id, site_tree.c.parent_id == parent_id)
+        .order_by(site_tree.c.beneath.desc(), site_tree.c.page_id)
+        .limit(limit)
+        .subquery()
+    )
+    query = (
+        sa.select(site_graph.c.id, site_graph.c.url, site_graph.c.title, largest.c.beneath, largest.c.family)
+        .join(largest, largest.c.page_id == site_graph.c.id)
+        .order_by(largest.c.beneath.desc(), site_graph.c.id)
+    )
+    return [dict(row) for row in connection.execute(query).mappings()]

@@ -1,0 +1,1 @@
+"""The shape of a site: its tree, and its families of pages."""
