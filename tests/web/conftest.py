@@ -1,0 +1,42 @@
+import sys
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.crawling import ROOT, TIME_LIMIT
+from tests.support.servers import free_port, listening, needs_chromium
+from webclassify.store.database import Database
+from webclassify.web.app import create_app
+
+
+@pytest.fixture
+def client(sqlite_url):
+    """Flask's test client, in English, whose requests carry the CSRF token. Its database is ``client.database``."""
+    with Database.open(sqlite_url) as database:
+        client = create_app(database).test_client()
+        client.database = database
+        with client.session_transaction() as session:
+            session["csrf"] = "token"
+        client.environ_base.update(HTTP_X_CSRF_TOKEN="token", HTTP_ACCEPT_LANGUAGE="en")
+        yield client
+
+
+@pytest.fixture
+def page(sqlite_url):
+    """Real Chromium, in Chinese, at the home page of ``webclassify serve`` on an empty database.
+
+    A script error, or anything that the content security policy blocks on a screen of ours, fails the test.
+    """
+    chromium, port, faults = needs_chromium(), free_port(), []
+    command = [sys.executable, "-m", "webclassify", "serve", "--db", sqlite_url, "--port", str(port)]
+    with listening(command, port, cwd=ROOT), sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        page = browser.new_page(base_url=f"http://127.0.0.1:{port}", locale="zh-CN")
+        page.set_default_timeout(1000 * TIME_LIMIT)
+        expect.set_options(timeout=1000 * TIME_LIMIT)
+        page.on("pageerror", faults.append)
+        page.on("console", lambda line: "default-src 'self'" in line.text and faults.append(line.text))
+        page.goto("/")
+        yield page
+        browser.close()
+    assert faults == []

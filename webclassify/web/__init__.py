@@ -1,0 +1,1 @@
+"""The web UI: a thin front over ``actions``, with no build step and nothing loaded from elsewhere."""

@@ -1,0 +1,67 @@
+"""Put the screens together."""
+
+import importlib
+import pkgutil
+import secrets
+from datetime import datetime
+
+from flask import Flask, redirect, render_template
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException
+
+from webclassify.errors import UserError
+from webclassify.store.database import Database, DatabaseUnavailableError
+from webclassify.web import language, safety, screens
+from webclassify.web.language import t
+
+MAX_UPLOAD_MIB = 200
+
+
+def create_app(database: Database, *, password: str | None = None, host_names: tuple[str, ...] = ()) -> Flask:
+    """``host_names`` are those, beside IP addresses and localhost, by which the server may be called."""
+    app = Flask(__package__)
+    app.config.update(
+        DATABASE=database,
+        PASSWORD=password,
+        HOST_NAMES=tuple(name.lower() for name in host_names),
+        SECRET_KEY=secrets.token_bytes(32),
+        SESSION_COOKIE_NAME="webclassify",
+        SESSION_COOKIE_SAMESITE="Lax",
+        MAX_CONTENT_LENGTH=MAX_UPLOAD_MIB * 2**20,
+        MAX_FORM_MEMORY_SIZE=5 * 2**20,
+    )
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    app.register_blueprint(safety.blueprint)
+    app.register_blueprint(language.blueprint)
+    for found in pkgutil.iter_modules(screens.__path__):
+        module = importlib.import_module(f"{screens.__name__}.{found.name}")
+        if hasattr(module, "blueprint"):
+            app.register_blueprint(module.blueprint)
+    app.add_url_rule("/", "home", lambda: redirect("/find/"))
+    app.add_template_filter(_moment, "moment")
+    app.register_error_handler(UserError, _explain_refusal)
+    app.register_error_handler(HTTPException, _explain_status)
+    return app
+
+
+def _moment(when: datetime | None) -> str:
+    return f"{when.astimezone():%Y-%m-%d %H:%M}" if when else "—"
+
+
+def _explain_refusal(error: UserError) -> ResponseReturnValue:
+    return render_template("error.html", message=str(error)), 503 if isinstance(
+        error, DatabaseUnavailableError
+    ) else 400
+
+
+def _explain_status(error: HTTPException) -> ResponseReturnValue:
+    messages = {
+        404: t("There is no such page.", "没有这个页面。"),
+        413: t(
+            f"That is too large: a file may have {MAX_UPLOAD_MIB} MiB.",
+            f"内容过大：文件不能超过 {MAX_UPLOAD_MIB} MiB。",
+        ),
+        500: t("This is a fault of webclassify. The server's log has the details.", "程序出错了，详情见服务器日志。"),
+    }
+    status = error.code or 500
+    return render_template("error.html", message=messages.get(status, error.description)), status

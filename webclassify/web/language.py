@@ -1,0 +1,31 @@
+"""Chinese and English. Each text is written in both, where it is used, so that neither can fall behind."""
+
+from flask import Blueprint, redirect, request
+from flask.typing import ResponseReturnValue
+
+from webclassify.web.paths import local_path
+
+blueprint = Blueprint("language", __name__)
+_COOKIE = "webclassify_language"
+
+
+@blueprint.app_template_global()
+def language() -> str:
+    """The one chosen, else the browser's, else Chinese."""
+    chosen = request.cookies.get(_COOKIE)
+    if chosen in ("zh", "en"):
+        return chosen
+    liked = (tag[:2].lower() for tag in request.accept_languages.values())
+    return next((tag for tag in liked if tag in ("zh", "en")), "zh")
+
+
+@blueprint.app_template_global()
+def t(english: str, chinese: str) -> str:
+    return chinese if language() == "zh" else english
+
+
+@blueprint.get("/language/<any(zh, en):chosen>")
+def choose(chosen: str) -> ResponseReturnValue:
+    response = redirect(local_path(request.args.get("next")))
+    response.set_cookie(_COOKIE, chosen, max_age=365 * 24 * 3600, samesite="Lax")
+    return response

@@ -1,0 +1,75 @@
+"""Who may use the server: the Host check, the password and CSRF tokens. And what its pages may load."""
+
+import secrets
+import threading
+import time
+from contextlib import suppress
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from flask import Blueprint, Response, abort, current_app, redirect, render_template, request, session, url_for
+from flask.typing import ResponseReturnValue
+
+from webclassify.web.language import t
+from webclassify.web.paths import local_path
+
+blueprint = Blueprint("safety", __name__)
+
+SECONDS_PER_GUESS = 1.0
+_POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'self'"
+_OPEN_TO_ALL = ("static", "safety.sign_in", "language.choose")
+_guessing = threading.Lock()
+
+
+@blueprint.app_template_global()
+def csrf_token() -> str:
+    return str(session.setdefault("csrf", secrets.token_urlsafe(32)))
+
+
+@blueprint.before_app_request
+def admit() -> ResponseReturnValue | None:
+    if not _is_own_name(request.host):
+        abort(400, t("Unknown host name: see --host-name.", "未知的主机名，请查看 --host-name 选项。"))
+    if current_app.config["PASSWORD"] and not session.get("signed_in") and request.endpoint not in _OPEN_TO_ALL:
+        return redirect(url_for("safety.sign_in", next=request.full_path if request.method == "GET" else None))
+    if request.method not in ("GET", "HEAD", "OPTIONS"):
+        sent = request.headers.get("X-CSRF-Token") or request.form.get("csrf", "")
+        if not _same(sent, csrf_token()):
+            abort(400, t("This form has expired. Go back and reload it.", "表单已过期，请返回并刷新后再试。"))
+    return None
+
+
+@blueprint.after_app_request
+def confine(response: Response) -> Response:
+    response.headers.setdefault("Content-Security-Policy", _POLICY)
+    response.headers.update({"X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin"})
+    return response
+
+
+@blueprint.route("/sign-in", methods=["GET", "POST"])
+def sign_in() -> ResponseReturnValue:
+    if request.method == "GET":
+        return render_template("sign_in.html", errors={})
+    # One guess at a time, and the others are refused, so that guessing can neither be fast nor occupy the server.
+    if not _guessing.acquire(blocking=False):
+        return render_template("sign_in.html", errors={"password": t("Try again in a moment.", "请稍后再试。")}), 429
+    try:
+        if _same(request.form.get("password", ""), current_app.config["PASSWORD"] or ""):
+            session["signed_in"] = True
+            return redirect(local_path(request.args.get("next")))
+        time.sleep(SECONDS_PER_GUESS)
+    finally:
+        _guessing.release()
+    return render_template("sign_in.html", errors={"password": t("That is not the password.", "密码不正确。")}), 403
+
+
+def _is_own_name(host: str) -> bool:
+    """Another site can point a name of its own at this machine, but it cannot be an IP address."""
+    with suppress(ValueError):
+        name = urlsplit(f"//{host}").hostname or ""
+        return name in ("localhost", *current_app.config["HOST_NAMES"]) or bool(ip_address(name))
+    return False
+
+
+def _same(one: str, other: str) -> bool:
+    return secrets.compare_digest(one.encode(), other.encode())

@@ -1,0 +1,27 @@
+"""Serve the UI with waitress."""
+
+import socket
+from ipaddress import ip_address
+from typing import Any
+
+import waitress
+
+from webclassify.errors import UserError
+from webclassify.store.database import Database
+from webclassify.web.app import MAX_UPLOAD_MIB, create_app
+
+THREADS = 8
+
+
+def create_server(database: Database, host: str, port: int, password: str | None, host_names: tuple[str, ...]) -> Any:
+    """Bind the port. ``run()`` then serves until Ctrl-C."""
+    try:
+        addresses = [answer[4][0] for answer in socket.getaddrinfo(host, port)]
+        # A name of its own means a proxy in front, through which others come.
+        if not password and (host_names or not all(ip_address(address).is_loopback for address in addresses)):
+            raise UserError("Other machines could reach this server, so it needs a password: set WEBCLASSIFY_PASSWORD.")
+        app = create_app(database, password=password, host_names=(host, *host_names))
+        limit = 2 * MAX_UPLOAD_MIB * 2**20  # above the app's own, which explains itself
+        return waitress.create_server(app, host=addresses[0], port=port, threads=THREADS, max_request_body_size=limit)
+    except OSError as error:
+        raise UserError(f"Cannot serve on {host}, port {port}: {error.strerror}. See --host and --port.") from None
