@@ -5,8 +5,9 @@ import signal
 
 import pytest
 
-from tests.support.columns import Column, frame, notice_page, title
+from tests.support.columns import Column, frame, notice_page, rows, title
 from tests.support.crawling import ONE_AT_A_TIME, wait_until
+from tests.support.servers import needs_chromium
 from tests.support.site import Reply, redirect
 from webclassify.actions.changes import diff_of_change, notice_history, recent_changes
 from webclassify.store.database import Database
@@ -21,8 +22,8 @@ def column(site):
 
 
 def changes(crawls, run):
-    rows = crawls.rows(f"SELECT url, kind FROM changes WHERE run_id = {run}")
-    return sorted((int(url.rpartition("/")[2].partition(".")[0]), kind) for url, kind in rows)
+    found = crawls.rows(f"SELECT url, kind FROM changes WHERE run_id = {run}")
+    return sorted((int(url.rpartition("/")[2].partition(".")[0]), kind) for url, kind in found)
 
 
 def sources(crawls):
@@ -220,7 +221,14 @@ def test_posted_json_list_with_a_row_that_is_a_file(crawls, site):
     assert crawls.rows("SELECT text FROM pages WHERE title = '名单'") == [("东山村",)]
 
 
-def test_empty_shell_fails_with_advice(crawls, site):
-    site["/"] = '<div id="app"></div><script src="/app.js"></script>'
+def test_empty_shell_fails_with_advice_that_works(crawls, site):
+    Column(site).add(1, 2)
+    site["/"] = '<ul id="app"></ul><script src="/app.js"></script>'
+    site["/app.js"] = Reply(
+        f"app.innerHTML = {json.dumps(rows(numbers=[2, 1]))}", headers={"Content-Type": "text/javascript"}
+    )
 
     assert "-a render=yes" in crawls.run("collect", seeds=site.url(), status=1)
+    needs_chromium()
+    crawls.run("collect", seeds=site.url(), render="yes")
+    assert crawls.titles() == {title(1), title(2)}
