@@ -1,12 +1,16 @@
 """How a run stands."""
 
+import math
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
 from webclassify.store.frontier import ALIAS
+from webclassify.store.hosts import Hosts
 from webclassify.store.tables.crawling import frontier, runs
 from webclassify.store.tables.documents import documents
+
+_LABEL = sa.func.coalesce(documents.c.corrected_label, documents.c.label)
 
 
 @dataclass(frozen=True)
@@ -45,11 +49,10 @@ def progress_of(connection: sa.Connection, run_id: int) -> Progress:
         .group_by(frontier.c.outcome)
         .order_by(count.desc())
     )
-    label = sa.func.coalesce(documents.c.corrected_label, documents.c.label)
     labels = connection.execute(
-        sa.select(label, count, sa.func.count(documents.c.duplicate_of_id))
+        sa.select(_LABEL, count, sa.func.count(documents.c.duplicate_of_id))
         .where(documents.c.run_id == run_id)
-        .group_by(label)
+        .group_by(_LABEL)
         .order_by(count.desc())
     ).all()
     return Progress(
@@ -63,3 +66,24 @@ def progress_of(connection: sa.Connection, run_id: int) -> Progress:
         labels={name: rows for name, rows, _ in labels},
         failures={reason: number for number, reason in failures},
     )
+
+
+def queue_head(connection: sa.Connection, crawl_id: int, count: int) -> list[sa.Row[str, str, float]]:
+    """``url``, ``anchor`` and ``priority`` of the best queued links. They lie on the best hosts: no sort is needed."""
+    queued = sa.select(frontier.c.url, frontier.c.anchor, frontier.c.priority).where(
+        frontier.c.crawl_id == crawl_id, frontier.c.state == "queued"
+    )
+    links = [
+        link
+        for host in Hosts(crawl_id).leading(connection, math.inf, count)
+        for link in connection.execute(
+            queued.where(frontier.c.host == host.name).order_by(frontier.c.priority.desc()).limit(count)
+        )
+    ]
+    return sorted(links, key=lambda link: -link.priority)[:count]
+
+
+def latest_rows(connection: sa.Connection, run_id: int, count: int) -> list[sa.Row[str, str, str | None]]:
+    """``url``, ``title`` and ``label`` of the pages that a run has stored last."""
+    query = sa.select(documents.c.url, documents.c.title, _LABEL.label("label")).where(documents.c.run_id == run_id)
+    return list(connection.execute(query.order_by(documents.c.id.desc()).limit(count)))

@@ -1,0 +1,92 @@
+"""Learn a site: crawl it, then see its tree, its page families and their tables."""
+
+import tempfile
+from io import BytesIO
+from pathlib import Path
+
+from flask import Blueprint, flash, redirect, render_template, request, send_file, url_for
+from flask.typing import ResponseReturnValue
+
+from webclassify.actions import site_results as sites
+from webclassify.actions.live import recent_crawls
+from webclassify.errors import UserError
+from webclassify.templates import describe, to_text
+from webclassify.web.language import t
+from webclassify.web.screens import database
+from webclassify.web.screens.crawls import followed, job_path, start_from_form
+
+blueprint = Blueprint("learn", __name__, url_prefix="/learn")
+
+ROWS_SHOWN = 50
+FAMILIES_SHOWN = BRANCHES_SHOWN = 100
+
+
+@blueprint.route("/", methods=["GET", "POST"])
+def start() -> ResponseReturnValue:
+    errors: dict[str, str] = {}
+    if request.method == "POST" and (job := start_from_form("site", {}, errors)):
+        return redirect(job_path(job))
+    crawls = recent_crawls(database(), "site")
+    started_here = {crawl.job.crawl for crawl in crawls}
+    others = [site for site in sites.list_sites(database()) if site["families"] and site["crawl"] not in started_here]
+    return render_template("learn/start.html", crawls=crawls, others=others, errors=errors), 400 if errors else 200
+
+
+@blueprint.get("/<int:job_id>")
+def live(job_id: int) -> ResponseReturnValue:
+    crawl = followed(job_id, "site")
+    learned = any(site["crawl"] == crawl.job.crawl and site["families"] for site in sites.list_sites(database()))
+    return render_template("learn/live.html", crawl=crawl, learned=learned)
+
+
+@blueprint.get("/site")
+def site() -> ResponseReturnValue:
+    crawl = request.args.get("crawl")
+    families = sites.list_families(database(), crawl)
+    branch = request.args.get("branch", type=int)
+    nodes = sites.children(database(), crawl, branch if branch and 0 < branch < 2**31 else None, BRANCHES_SHOWN)
+    root = nodes[0] if len(nodes) == 1 and not branch else None
+    if root:
+        nodes = sites.children(database(), crawl, root["id"], BRANCHES_SHOWN)
+    return render_template(
+        "learn/site.html", crawl=crawl, families=families, most=FAMILIES_SHOWN, root=root, nodes=nodes
+    )
+
+
+@blueprint.route("/family/<int:number>", methods=["GET", "POST"])
+def family(number: int) -> ResponseReturnValue:
+    crawl, errors = request.args.get("crawl"), {}
+    found = sites.find_family(database(), crawl, number)
+    if request.method == "POST":
+        name = request.form.get("name", "").strip()
+        try:
+            sites.keep_template(database(), crawl, number, name)
+        except UserError as error:
+            errors["name"] = str(error) if name else t("Give it a name.", "请给模板起个名字。")
+        else:
+            flash(t(f"Kept as the template “{name}”.", f"已保存为模板“{name}”。"))
+            return redirect(url_for(".family", number=number, crawl=crawl))
+    return render_template(
+        "learn/family.html",
+        crawl=crawl,
+        family=found,
+        columns=sites.table_columns(found),
+        rows=[sites.as_cells(row) for row in sites.table_rows(database(), found, ROWS_SHOWN)],
+        pattern=describe(sites.family_template(database(), crawl, number)),
+        errors=errors,
+    ), 400 if errors else 200
+
+
+@blueprint.get("/family/<int:number>/table.<any(xlsx, csv):kind>")
+def table(number: int, kind: str) -> ResponseReturnValue:
+    found = sites.find_family(database(), request.args.get("crawl"), number)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"family-{number}.{kind}")
+        sites.write_family(database(), found, path)
+        return send_file(BytesIO(path.read_bytes()), as_attachment=True, download_name=path.name)
+
+
+@blueprint.get("/family/<int:number>/template.json")
+def template(number: int) -> ResponseReturnValue:
+    text = to_text(sites.family_template(database(), request.args.get("crawl"), number))
+    return send_file(BytesIO(text.encode()), as_attachment=True, download_name=f"family-{number}.json")
