@@ -29,6 +29,14 @@ def test_classify_answers_every_row_in_order_under_its_own_id(model, tmp_path):
     assert [(result["id"], result["label"]) for result in results] == [(7, "财经"), ("b", None), (3, "体育")]
 
 
+@pytest.mark.parametrize(("name", "message"), [("a.pdf", "Cannot take texts from"), ("a.jsonl", "has no texts")])
+def test_input_that_holds_no_texts_is_refused(tmp_path, name, message):
+    (tmp_path / name).touch()
+
+    with pytest.raises(UserError, match=message):
+        run("classify", tmp_path / name)
+
+
 def test_explanation_shows_deciding_words_and_nearest_training_texts(model, tmp_path):
     text = made_up_texts(10)[0]
 

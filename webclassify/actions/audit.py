@@ -1,14 +1,13 @@
 """Auditing a crawl: a person marks a random sample of its rows, and the marks give its precision."""
 
-import csv
-import io
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from webclassify.errors import UserError
-from webclassify.files import read_table, write_bytes
+from webclassify.files import read_table
+from webclassify.files.writing import write_table
 from webclassify.labelling.precision import wilson_interval
 from webclassify.store.database import Database
 from webclassify.store.labels import PageChoice, sample_pages
@@ -16,7 +15,6 @@ from webclassify.text import fold
 
 _RIGHT = {"y", "yes", "1", "1.0", "true", "t", "right", "ok", "对", "是", "正确", "√", "✓", "✔"}
 _WRONG = {"n", "no", "0", "0.0", "false", "f", "wrong", "错", "否", "不对", "错误", "×", "✗", "✘"}
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 class Mark(NamedTuple):
@@ -28,20 +26,14 @@ class Mark(NamedTuple):
 
 def draw_sample(sheet: Path, choice: PageChoice, size: int, seed: int | None = None, db: str | None = None) -> int:
     """Write a sheet to mark, and return its number of rows."""
-    if sheet.suffix.lower() != ".csv":
-        raise UserError(f"The sheet is a csv file. Name it {sheet.stem}.csv.")
     if sheet.exists():
         raise UserError(f"{sheet} exists, and may hold marks. Name a new file.")
     with Database.open(db, create=False) as database, database.read() as connection:
         pages = sample_pages(connection, choice, size, seed)
     if not pages:
         raise UserError(f"No page in {database.location} meets all the conditions.")
-    writer = csv.writer(content := io.StringIO())
-    writer.writerow(["right", "correct_label", "label", "title", "summary", "url"])
-    for page in pages:
-        writer.writerow(["", "", *map(_as_text_cell, [page.label or "", page.title, page.summary, page.url])])
-    write_bytes(sheet, content.getvalue().encode("utf-8-sig"))  # Excel needs the BOM
-    return len(pages)
+    columns = ["right", "correct_label", "label", "title", "summary", "url"]
+    return write_table(sheet, columns, (page._asdict() for page in pages)).rows
 
 
 def read_marks(sheet: Path) -> list[Mark]:
@@ -72,7 +64,3 @@ def estimate_precision(marks: Sequence[Mark]) -> list[dict[str, Any]]:
             shares = {"precision": sum(given) / len(given), "low": low, "high": high}
             estimates.append(counts | {name: round(share, 4) for name, share in shares.items()})
     return estimates
-
-
-def _as_text_cell(value: str) -> str:
-    return f"'{value}" if value.startswith(_FORMULA_STARTS) else value

@@ -14,7 +14,7 @@ app = typer.Typer(name="audit", help="Estimate a crawl's precision from a sample
 
 @app.command()
 def draw(
-    sheet: Annotated[Path, typer.Argument(help="The csv file to write.")],
+    sheet: Annotated[Path, typer.Argument(help="The csv or xlsx file to write.")],
     size: Annotated[int, typer.Option(min=1, help="How many pages. 100 marks give about ±6 points at 90%.")] = 100,
     crawl: Annotated[str | None, typer.Option(help="Only pages of this crawl.")] = None,
     labelled: Annotated[str | None, typer.Option(help="Only pages that have this label.")] = None,

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from webclassify.errors import UserError
 from webclassify.files import is_table, read_bytes, read_records, read_text
-from webclassify.labelling.layouts import HTML_SUFFIXES, label_folders, text_files
+from webclassify.labelling.layouts import HTML_SUFFIXES, TEXT_SUFFIXES, label_folders, text_files
 from webclassify.labelling.progress import Track, untracked
 from webclassify.page import UnreadablePageError, read_page
 from webclassify.page.urls import host_of
@@ -74,7 +74,11 @@ def read_glossary(path: Path) -> dict[str, str]:
 def read_texts(path: Path) -> Iterator[Text]:
     """Read texts to label: a table with ``text``, a text or HTML file, or a folder of such files."""
     if not path.is_dir():
-        return _table_texts(path, labelled=False) if is_table(path) else iter([_file_text(path, str(path))])
+        if is_table(path):
+            return _table_texts(path, labelled=False)
+        if path.suffix.lower() not in TEXT_SUFFIXES:
+            raise UserError(f"Cannot take texts from {path}. Give a txt, HTML, csv, xlsx or jsonl file, or a folder.")
+        return iter([_file_text(path, str(path))])
     if not (files := text_files(path)):
         raise UserError(f"{path} has no .txt or .html files.")
     return (_file_text(file, str(file)) for file in files)

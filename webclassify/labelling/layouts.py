@@ -7,7 +7,7 @@ from webclassify.errors import UserError
 from webclassify.files import read_text
 
 HTML_SUFFIXES = (".html", ".htm", ".shtml", ".xhtml")
-_TEXT_SUFFIXES = ("", ".txt", ".text", ".md", *HTML_SUFFIXES)
+TEXT_SUFFIXES = ("", ".txt", ".text", ".md", *HTML_SUFFIXES)
 _SPLITS = {"train", "training", "test", "answer", "dev", "val", "valid", "validation"}
 _FUDAN_NUMBER = re.compile(r"^C\d+-(?=.)")
 _SOGOU_CLASSES = {
@@ -40,7 +40,7 @@ def label_folders(root: Path) -> dict[Path, str]:
 
 def text_files(folder: Path) -> list[Path]:
     """Return the text and HTML files at any depth, in order. Hidden files and saved pages' assets are left out."""
-    files = [entry for entry in _visible(folder) if entry.suffix.lower() in _TEXT_SUFFIXES and entry.is_file()]
+    files = [entry for entry in _visible(folder) if entry.suffix.lower() in TEXT_SUFFIXES and entry.is_file()]
     inner = [entry for entry in _subfolders(folder) if not entry.is_symlink() and not entry.name.endswith("_files")]
     return files + [file for entry in inner for file in text_files(entry)]
 
