@@ -1,11 +1,11 @@
 """Whole files, as bytes or as text."""
 
 import gzip
-import os
 import zlib
 from pathlib import Path
 
 from webclassify.errors import UserError
+from webclassify.files.writing import replacing
 from webclassify.page.decoding import decode
 
 MAX_BYTES = 4 * 2**30
@@ -38,13 +38,5 @@ def read_text(path: Path) -> str:
 
 def write_bytes(path: Path, data: bytes) -> None:
     """Write a file whole or not at all, so that a failure never costs the file that was there."""
-    draft = path.parent / f".{path.name}.{os.getpid()}.part"
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(data)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise UserError(f"Cannot write {path}: {error.strerror}.") from error
+    with replacing(path) as draft:
+        draft.write_bytes(data)
