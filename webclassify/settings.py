@@ -23,6 +23,7 @@ DOWNLOADER_MIDDLEWARES = {
 EXTENSIONS = {
     "webclassify.extensions.membership.Membership": 100,
     "webclassify.extensions.reporting.Reporting": 200,
+    "webclassify.extensions.provenance.Provenance": 300,
 }
 
 # Polite

@@ -5,8 +5,6 @@ from typer.testing import CliRunner
 from tests.support.site import STORIES
 from webclassify.cli import build_app
 
-RECORDING = json.dumps({"webclassify.extensions.provenance.Provenance": 300})
-
 
 def test_crawled_pages_are_searched_counted_and_exported_with_their_settings(crawls, site, tmp_path):
     def run(*words):
@@ -15,7 +13,7 @@ def test_crawled_pages_are_searched_counted_and_exported_with_their_settings(cra
         return [json.loads(line) for line in done.stdout.splitlines()]
 
     site.publish(STORIES[:3])
-    crawls.run(seeds=site.url(), settings={"EXTENSIONS": RECORDING, "DEPTH_LIMIT": 3, "MAIL_PASS": "hunter2"})
+    crawls.run(seeds=site.url(), settings={"DEPTH_LIMIT": 3, "MAIL_PASS": "hunter2"})
 
     [hit] = run("search", STORIES[1].title, "--limit", "1")
     assert (hit["title"], hit["url"][: len(site.origin)]) == (STORIES[1].title, site.origin)

@@ -7,7 +7,7 @@ from tests.support.site import STORIES, Reply, article
 from webclassify.actions.nodes import Node
 from webclassify.errors import UserError
 
-SPIDERS = ["topic"]
+SPIDERS = ["topic", "collect", "site"]
 
 
 def test_deployed_egg_runs_each_spider_and_cancels_cleanly(make_site, crawls, postgres_url, tmp_path):
