@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from tests.support import pages
 from tests.support.site import STORIES, article, stories
+from webclassify import cores
 from webclassify.actions.reprocess import Reprocessed, reprocess
 from webclassify.dedup import Sketch
 from webclassify.errors import UserError
@@ -16,6 +17,7 @@ from webclassify.labelling.corpus import Text
 from webclassify.page import Page
 from webclassify.store.documents import Body, page_columns, save_bodies, save_document
 from webclassify.store.reprocess import rewrite, stored_rows
+from webclassify.store.runs import Run
 
 SPORT = article(stories("体育")[0])
 
@@ -122,3 +124,19 @@ def test_the_command_finds_nothing_to_change_in_a_fresh_crawl(site, crawls):
     counts = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
     assert Reprocessed(**counts) == Reprocessed(pages=5)
+
+
+def test_several_cores_give_the_same_rows(database, db_url, monkeypatch):
+    monkeypatch.setattr(cores, "BATCHES_WORTH_A_POOL", 1)
+    monkeypatch.setattr(cores, "_cores", lambda: 2)
+    store(database, SPORT)
+
+    assert reprocess(db_url, model="starter") == Reprocessed(pages=1, extraction_changed=1, label_changed=1)
+    assert [(row.title, row.label) for row in rows(database)] == [(stories("体育")[0].title, "体育")]
+
+
+def test_watched_notice_keeps_the_text_that_its_changes_are_tracked_against(database, db_url):
+    store(database, SPORT, run_id=Run.join(database, "notices", "collect", {}, None).id)
+
+    assert reprocess(db_url) == Reprocessed(pages=1, label_changed=1, not_reread=1)
+    assert [row.title for row in rows(database)] == ["旧标题"]

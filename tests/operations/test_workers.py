@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from tests.support import servers
-from tests.support.crawling import wait_until
+from tests.support.crawling import ONE_AT_A_TIME, wait_until
 from tests.support.site import STORIES, Reply, article, hub, stories
 
 CRAWL_DELAY, SLACK = 0.5, 0.2
@@ -51,3 +51,17 @@ def test_scrapy_redis_runs_the_crawl_by_settings_alone(site, crawls):
 
         crawls.run(seeds=site.url(), topic="体育", settings=settings)
         assert sorted(site.fetched) == sorted(["/", "/", *(story.path for story in STORIES)])
+
+
+def test_workers_option_shares_one_budget_and_gives_one_report(site, crawls):
+    site["/"] = hub([f"/{number}" for number in range(100)])
+    for number in range(100):
+        site[f"/{number}"] = Reply(hub(["/"]), delay=0.3)
+    process = crawls.start(seeds=site.url(), max_pages=70, options=["--workers", "2"], settings=ONE_AT_A_TIME)
+    wait_until(lambda: site.fetched and len(crawls.rows("SELECT * FROM workers")) == 2)
+
+    log = crawls.wait(process)
+
+    assert len(site.fetched) == len(set(site.fetched)) == 70
+    assert log.count("Finished: fetched 70/70") == 1
+    assert len(crawls.rows("SELECT * FROM runs WHERE finished_at IS NOT NULL")) == 1

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import RowMapping
-
 from webclassify.actions.models import open_model
+from webclassify.cores import on_all_cores
 from webclassify.errors import UserError
 from webclassify.labelling import Model
 from webclassify.labelling.progress import Track, untracked
@@ -15,7 +14,7 @@ from webclassify.page import Boilerplate, Page, UnreadablePageError, join_parts,
 from webclassify.store.database import Database
 from webclassify.store.documents import Body, load_bodies, page_columns
 from webclassify.store.duplicates import require_scheme
-from webclassify.store.reprocess import page_ids, rewrite, stored_rows
+from webclassify.store.reprocess import notices_among, page_ids, rewrite, stored_rows
 from webclassify.text.keywords import top_keywords
 
 _BATCH = 100
@@ -29,14 +28,16 @@ class Reprocessed:
     pages: int = 0
     extraction_changed: int = 0
     label_changed: int = 0  # the model's label; a corrected one still replaces it in the view
-    not_reread: int = 0  # no article could be read from the raw bytes, so the stored text was kept
+    not_reread: int = 0  # a watched notice, or no article could be read from the raw bytes: the stored text was kept
     not_relabelled: int = 0  # their model is not at hand
 
 
 @dataclass
 class _Work:
-    stored: RowMapping
-    fields: dict[str, str]
+    stored: dict[str, Any]
+    bodies: Sequence[Body]
+    fields: dict[str, str] = field(default_factory=dict)
+    was_reread: bool = False
     values: dict[str, Any] = field(default_factory=dict)
 
 
@@ -48,46 +49,64 @@ def reprocess(
     Without ``model``, a page is labelled by the model that labelled it before, if that can be opened by its name.
     """
     with Database.open(db, create=False) as database:
-        job = _Job(database, db, open_model(model, db) if model else None)
+        reader, counts = _Reader(db, open_model(model, db) if model else None), Reprocessed()
         with database.write() as connection:
             require_scheme(connection)
             ids = page_ids(connection, site)
         if site and not ids:
             raise UserError(f"No stored page is from {site}. Give a host as the site column of the pages view has it.")
-        for batch in track([ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH)], "Reprocessing"):
-            job.run(batch)
-        return job.counts
+        batches = [ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH)]
+        for batch in on_all_cores(reader, (_load(database, some) for some in track(batches, "Reprocessing"))):
+            _save(database, batch, counts)
+        return counts
 
 
-class _Job:
-    def __init__(self, database: Database, db: str | None, model: Model | None) -> None:
-        self.counts = Reprocessed()
-        self._database, self._db, self._model = database, db, model
+def _load(database: Database, ids: Sequence[int]) -> list[_Work]:
+    """A notice keeps its text: ``collect`` read it with its list's row and template, and tracks changes against it."""
+    with database.read() as connection:
+        notices = notices_among(connection, ids)
+        return [
+            _Work(dict(row), [] if row["id"] in notices else load_bodies(connection, row["id"]))
+            for row in stored_rows(connection, ids)
+        ]
+
+
+def _save(database: Database, batch: Sequence[_Work], counts: Reprocessed) -> None:
+    with database.write() as connection:
+        for work in batch:
+            counts.pages += 1
+            counts.not_reread += not work.was_reread
+            counts.not_relabelled += "label" not in work.values
+            changes = {name: value for name, value in work.values.items() if value != work.stored[name]}
+            if changes and rewrite(connection, work.stored, changes):
+                counts.extraction_changed += not changes.keys().isdisjoint(_EXTRACTED)
+                counts.label_changed += "label" in changes
+
+
+class _Reader:
+    """The part that needs only the processor: from a batch's raw bytes to its new values."""
+
+    def __init__(self, db: str | None, model: Model | None) -> None:
+        self._db, self._model = db, model
         self._boilerplate = Boilerplate()
         self._named: dict[str, Model | None] = {}
 
-    def run(self, ids: Sequence[int]) -> None:
-        with self._database.read() as connection:
-            batch = [self._reread(row, load_bodies(connection, row["id"])) for row in stored_rows(connection, ids)]
-        self.counts.pages += len(batch)
+    def __call__(self, batch: list[_Work]) -> list[_Work]:
+        for work in batch:
+            self._reread(work)
         self._relabel(batch)
-        with self._database.write() as connection:
-            for work in batch:
-                changes = {name: value for name, value in work.values.items() if value != work.stored[name]}
-                if changes and rewrite(connection, work.stored, changes):
-                    self.counts.extraction_changed += not changes.keys().isdisjoint(_EXTRACTED)
-                    self.counts.label_changed += "label" in changes
+        return batch
 
-    def _reread(self, stored: RowMapping, bodies: Sequence[Body]) -> _Work:
-        page = self._article(stored, bodies)
-        if not page:
-            self.counts.not_reread += 1
-            return _Work(stored, {"title": stored["title"], "body": stored["text"]})
-        columns = page_columns(page)
-        # What the page itself does not give may have come from the list that linked to it.
-        return _Work(stored, page.fields, {name: columns[name] or stored[name] for name in _EXTRACTED})
+    def _reread(self, work: _Work) -> None:
+        stored, page = work.stored, self._article(work.stored, work.bodies)
+        work.bodies, work.fields = (), {"title": stored["title"], "body": stored["text"]}
+        if page:
+            columns = page_columns(page)
+            # What the page itself does not give may have come from the list that linked to it.
+            work.values = {name: columns[name] or stored[name] for name in _EXTRACTED}
+            work.fields, work.was_reread = page.fields, True
 
-    def _article(self, stored: RowMapping, bodies: Sequence[Body]) -> Page | None:
+    def _article(self, stored: dict[str, Any], bodies: Sequence[Body]) -> Page | None:
         fetched_at, boilerplate = stored["fetched_at"], self._boilerplate
         try:
             parts = [
@@ -104,7 +123,6 @@ class _Job:
             by_name[work.stored["model_name"] or ""].append(work)
         for name, works in by_name.items():
             if not (model := self._model or self._model_named(name)):
-                self.counts.not_relabelled += len(works)
                 continue
             counts = [
                 model.segment(work.fields | {"anchor": work.stored["anchor"] or ""}, work.stored["site"])

@@ -5,6 +5,7 @@ command, so that ``--help`` stays quick.
 """
 
 import importlib
+import io
 import pkgutil
 import sys
 from typing import Annotated
@@ -26,6 +27,8 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # JSON lines, whatever the locale
     try:
         build_app()(prog_name="webclassify")
     except UserError as error:

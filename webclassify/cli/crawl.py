@@ -11,6 +11,8 @@ app = typer.Typer()
 def crawl(context: typer.Context) -> None:
     """Run a spider, with the options of `scrapy crawl`: -a for an argument, -s for a setting, -O for a feed.
 
+    --workers N shares the crawl among N processes.
+
     Example: webclassify crawl topic -a seeds=https://example.com/news/ -a topic=体育 -a max_pages=200
     """
     run_scrapy_crawl(context.args)

@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import gc
 import logging
+import os
 import sys
 from collections import Counter
 from typing import Any
@@ -13,13 +14,19 @@ from scrapy.exceptions import UsageError
 from scrapy.settings import SETTINGS_PRIORITIES
 
 from webclassify.errors import UserError
+from webclassify.extensions.crew import IN_CREW, Crew
 from webclassify.logs import quieten_scrapy
 
+MAX_WORKERS = 64
 _INTERRUPTED = 130
 _OBJECTS_BETWEEN_COLLECTIONS = 30_000
 
 
 class Command(crawl.Command):
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--workers", type=int, default=1, metavar="N", help="processes that share the crawl")
+
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         # Scrapy would silently keep the last.
         for name, count in Counter(pair.partition("=")[0] for pair in opts.spargs).items():
@@ -29,10 +36,17 @@ class Command(crawl.Command):
         assert self.settings is not None
         if (self.settings.getpriority("LOG_LEVEL") or 0) <= SETTINGS_PRIORITIES["project"]:
             quieten_scrapy()
+        if not 1 <= opts.workers <= MAX_WORKERS:
+            raise UsageError(f"Error: --workers must be from 1 to {MAX_WORKERS}.", print_help=False)
+        if opts.workers > 1 and self.settings.getdict("FEEDS"):
+            raise UsageError("Error: workers cannot share a feed. Use `webclassify export` after.", print_help=False)
+        if IN_CREW in os.environ:
+            opts.workers = 1
+            self.settings.set("LOG_LEVEL", "WARNING", priority="cmdline")
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         try:
-            self._crawl(args, opts.spargs)
+            self._crawl(args, opts.spargs, opts.workers)
         except UserError as error:
             assert self.settings is not None
             if self.settings["LOG_FILE"]:
@@ -40,7 +54,7 @@ class Command(crawl.Command):
             print(f"Error: {error}", file=sys.stderr)
             self.exitcode = 1
 
-    def _crawl(self, args: list[str], arguments: dict[str, Any]) -> None:
+    def _crawl(self, args: list[str], arguments: dict[str, Any], workers: int) -> None:
         process = self.crawler_process
         assert process
         spiders = process.spider_loader.list()
@@ -48,6 +62,7 @@ class Command(crawl.Command):
             stray = f" Arguments are written -a {args[1]}." if len(args) > 1 else ""
             raise UserError(f"Name one spider: {', '.join(sorted(spiders))}.{stray}")
         crawler = self._create_crawler(args[0])
+        self._crew = Crew(crawler, workers - 1) if workers > 1 else None  # signals hold it only weakly
         started: Any = process.crawl(crawler, **arguments)
         outcome = started if isinstance(started, asyncio.Future) else started.asFuture(asyncio.get_event_loop())
         # A page makes many short-lived objects, and each full collection would walk all that start-up has loaded.

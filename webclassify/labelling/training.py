@@ -4,6 +4,7 @@ import hashlib
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 from typing import Self
 
@@ -14,6 +15,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
+from webclassify.cores import on_all_cores
 from webclassify.errors import UserError
 from webclassify.labelling.corpus import Text
 from webclassify.labelling.model import Model, confidence
@@ -52,10 +54,8 @@ class Segmented:
             Text(word, {"body": word}, label) for label, listed in recipe.glossary.items() for word in listed.split()
         ]
         everything, vocabulary, batches = [*texts, *words], Vocabulary(character_terms()), []
-        for start in track(range(0, len(everything), _BATCH), "Segmenting"):
-            batch = [
-                recipe.weights.count(recipe.segmenter, t.fields, t.site) for t in everything[start : start + _BATCH]
-            ]
+        parts = [everything[start : start + _BATCH] for start in range(0, len(everything), _BATCH)]
+        for _, batch in zip(track(parts, "Segmenting"), on_all_cores(partial(_segment, recipe), parts), strict=True):
             for word in dict.fromkeys(chain.from_iterable(batch)):
                 if any(map(str.isalpha, word)):  # a number names no subject
                     vocabulary.add(word)
@@ -100,6 +100,10 @@ class _Linear:
     def margins(self, vectors: csr_matrix) -> Array:
         margins: Array = vectors @ self.coefficients + self.intercepts
         return margins
+
+
+def _segment(recipe: Recipe, texts: Sequence[Text]) -> list[dict[str, float]]:
+    return [recipe.weights.count(recipe.segmenter, text.fields, text.site) for text in texts]
 
 
 def train(texts: Sequence[Text], recipe: Recipe | None = None, *, name: str = "", track: Track = untracked) -> Model:

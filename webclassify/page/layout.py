@@ -11,12 +11,12 @@ from webclassify.page import rules
 from webclassify.page.filetypes import is_attachment
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-_BOXES = HEADINGS | {
+BOXES = HEADINGS | {
     *("address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "dialog", "div"),
     *("dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hgroup", "legend", "li", "main"),
     *("marquee", "menu", "nav", "ol", "p", "pre", "section", "summary", "table", "td", "th", "tr", "ul"),
 }
-_UNSEEN = frozenset(
+UNSEEN = frozenset(
     {"head", "script", "style", "title", "template", "svg", "select", "textarea", "button", "noscript", "rt", "rp"}
     | {"-comment", "input", "meta", "link", "noframes", "noembed", None}
 )
@@ -27,7 +27,7 @@ _LONGEST_SCRIPT = 10_000
 _LONGEST_NAME = 200
 _LONGEST_CELL = 300  # a row with more in one cell lays the page out; it is no row of data
 
-_HIDDEN = re.compile(r"display\s*:\s*none|font-size\s*:\s*0(?:px)?\s*(?:;|$)", re.IGNORECASE)
+HIDDEN = re.compile(r"display\s*:\s*none|font-size\s*:\s*0(?:px)?\s*(?:;|$)", re.IGNORECASE)
 _ROW_DATE = re.compile(r"(?:^|[ \t\[(])\d{4}[-/.]\d\d?[-/.]\d\d?[])]?$|\D\d{4}-\d\d-\d\d$")
 _WRITTEN_LINK = re.compile(r"""<a [^<>]*?href=\\?["']([^"'\\<>\s]+)\\?["'][^<>]*>([^<>'"]+)</a>""")
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
@@ -147,11 +147,11 @@ class _Walk:
                         elif emphasis:
                             emphasised.append(text)
                     continue
-                if tag in _BOXES:
+                if tag in BOXES:
                     self._open_box(tag, node.attributes)
                 elif tag == "a":
                     self._open_anchor(node.attributes)
-                elif tag in _UNSEEN:
+                elif tag in UNSEEN:
                     if tag == "script":
                         self._read_written_links(node.text())
                     continue
@@ -164,13 +164,13 @@ class _Walk:
                         continue
                 elif tag in _EMPHASIS:
                     emphasis += 1
-                elif (style := node.attributes.get("style")) and _HIDDEN.search(style) and not node.css_first("a"):
+                elif (style := node.attributes.get("style")) and HIDDEN.search(style) and not node.css_first("a"):
                     continue
                 stack.append((children, inside))
                 children, inside = node.iter(include_text=True), tag
                 break
             else:
-                if inside in _BOXES:
+                if inside in BOXES:
                     self._close_box()
                 elif inside == "a":
                     self._anchor = None
@@ -191,7 +191,7 @@ class _Walk:
             name = f"{attributes.get('class') or ''} {attributes.get('id') or ''} {attributes.get('role') or ''}"
             name = name[:_LONGEST_NAME]
             noise = noise or _noise_named(name)
-            if "hidden" in attributes or ((style := attributes.get("style")) and _HIDDEN.search(style)):
+            if "hidden" in attributes or ((style := attributes.get("style")) and HIDDEN.search(style)):
                 noise = noise or "hidden"
         if tag == "pre":
             self._preformatted += 1

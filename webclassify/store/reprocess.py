@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from webclassify.dedup import Sketch
 from webclassify.store.documents import save_document
 from webclassify.store.duplicates import find_original
+from webclassify.store.tables.crawling import crawls, runs
 from webclassify.store.tables.documents import documents
 
 _LABEL_COLUMNS = {"label", "score", "model_name", "model_fingerprint"}
@@ -25,7 +26,13 @@ def stored_rows(connection: sa.Connection, ids: Sequence[int]) -> Sequence[sa.Ro
     )
 
 
-def rewrite(connection: sa.Connection, stored: sa.RowMapping, changes: Mapping[str, Any]) -> bool:
+def notices_among(connection: sa.Connection, ids: Sequence[int]) -> set[int]:
+    """The pages that ``collect`` stored last."""
+    query = sa.select(documents.c.id).join_from(documents, runs).join(crawls)
+    return set(connection.scalars(query.where(documents.c.id.in_(ids), crawls.c.spider == "collect")))
+
+
+def rewrite(connection: sa.Connection, stored: Mapping[str, Any], changes: Mapping[str, Any]) -> bool:
     """Apply the changes, unless a crawl has stored the page anew since it was read. Return whether they were."""
     same_page = (documents.c.id == stored["id"]) & (documents.c.fetched_at == stored["fetched_at"])
     if not connection.scalar(sa.select(documents.c.id).where(same_page).with_for_update(key_share=True)):

@@ -2,9 +2,9 @@
 
 from collections.abc import Container, Iterator
 
-from webclassify.page.layout import _BOXES as BOXES
-from webclassify.page.layout import _HIDDEN as HIDDEN
-from webclassify.page.layout import _UNSEEN as UNSEEN
+from webclassify.page.layout import BOXES as BOXES
+from webclassify.page.layout import HIDDEN as HIDDEN
+from webclassify.page.layout import UNSEEN as UNSEEN
 from webclassify.templates.document import Element
 
 __all__ = ["BOXES", "UNSEEN", "paragraphs", "shown_elements", "squeeze", "text_of"]

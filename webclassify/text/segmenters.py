@@ -4,7 +4,7 @@ import logging
 import re
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
@@ -41,6 +41,10 @@ class Segmenter:
         """Return the folded words of ``text`` in order, without punctuation and stop words."""
         dropped = self._dropped
         return [word for word in self._cut(fold(text)) if word not in dropped and word[0].isalnum()]
+
+    def __getstate__(self) -> dict[str, object]:
+        """For another process, which builds its own engine."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @cached_property
     def _dropped(self) -> frozenset[str]:

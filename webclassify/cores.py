@@ -1,0 +1,53 @@
+"""Spread batches of work over the processor's cores."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+Batch = TypeVar("Batch")
+Result = TypeVar("Result")
+
+BATCHES_WORTH_A_POOL = 20  # a process takes a second or two to start, and a batch about half a second
+
+_work: Callable[[Any], Any]
+
+
+def on_all_cores(work: Callable[[Batch], Result], batches: Iterable[Batch]) -> Iterator[Result]:
+    """Yield ``work(batch)`` for each batch, in order. Each process gets one copy of ``work``, and keeps it.
+
+    A small job is done in this process. Only a few batches are ahead at any time, so memory stays flat.
+    ``LOKY_MAX_CPU_COUNT`` caps the cores.
+    """
+    remaining = iter(batches)
+    first = list(islice(remaining, BATCHES_WORTH_A_POOL))
+    if len(first) < BATCHES_WORTH_A_POOL or (cores := _cores()) == 1:
+        yield from map(work, chain(first, remaining))
+        return
+    # Unlike the standard pool, this one neither forks a process that has threads nor runs the caller's script again.
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    ahead: deque[Future[Result]] = deque()
+    with ProcessPoolExecutor(cores, initializer=_keep, initargs=(work,)) as pool:
+        for batch in chain(first, remaining):
+            ahead.append(pool.submit(_do, batch))
+            if len(ahead) > 2 * cores:
+                yield ahead.popleft().result()
+        while ahead:
+            yield ahead.popleft().result()
+
+
+def _cores() -> int:
+    from joblib import cpu_count
+
+    return int(cpu_count())
+
+
+def _keep(work: Callable[[Any], Any]) -> None:
+    global _work
+    _work = work
+
+
+def _do(batch: Any) -> Any:
+    return _work(batch)
