@@ -10,13 +10,15 @@ from scrapy.core.scheduler import BaseScheduler, Scheduler
 from scrapy.crawler import Crawler
 
 from webclassify.page.urls import host_of
-from webclassify.spiders.base import FrontierSpider
+from webclassify.spiders.base import SEED_PRIORITY, FrontierSpider
 from webclassify.store.database import DatabaseUnavailableError
 from webclassify.store.hosts import Host
 
 HOSTS_IN_VIEW = 64  # beside the busy ones
 PATIENCE_SECONDS = 5.0  # a host that is busy for longer no longer holds up the worse links
 POLL_SECONDS = 0.25
+SLOW_START_REQUESTS = 30  # after each so many, one more request may be under way
+SLOW_START_SECONDS = 1.0  # a slower request holds up no other
 
 
 class FrontierScheduler(BaseScheduler):
@@ -31,6 +33,7 @@ class FrontierScheduler(BaseScheduler):
         self._frontier = spider.frontier
         self._max_wait = max_wait
         self._follow_ups: list[Request] = []
+        self._leased = 0
         self._alarm: asyncio.TimerHandle | None = None
         spider.scheduled_from_frontier = True
 
@@ -98,11 +101,21 @@ class FrontierScheduler(BaseScheduler):
         with self._spider.run.database.read() as connection:
             count = HOSTS_IN_VIEW + len(busy_since)
             hosts = self._frontier.hosts.leading(connection, time.time() + PATIENCE_SECONDS, count)
-        if not (host := self._choose(hosts, busy_since)):
+        if not (host := self._choose(hosts, busy_since)) or self._is_too_early_for(host):
             return None
         with self._frontier.transaction() as connection:
             lead = self._frontier.lease(connection, host.name)
+        self._leased += 1
         return self._spider.request_for(lead) if lead else None
+
+    def _is_too_early_for(self, host: Host) -> bool:
+        """A best-first crawl starts slowly: its first pages teach the most about which link is best."""
+        if not self._spider.worth_waiting_below or host.best >= SEED_PRIORITY:
+            return False
+        slow = time.time() - SLOW_START_SECONDS
+        active = self._spider.crawler.engine.downloader.active
+        overdue = sum(request.meta.get("handed_out_at", 0) < slow for request in active)
+        return self._spider.pages_under_way() - overdue > self._leased // SLOW_START_REQUESTS
 
     def _choose(self, hosts: list[Host], busy_since: dict[str, float]) -> Host | None:
         now, share, floor = time.time(), self._spider.worth_waiting_below, None

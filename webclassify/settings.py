@@ -14,6 +14,7 @@ ITEM_PIPELINES = {
     "webclassify.pipelines.labelling.VectorisePipeline": 300,
     "webclassify.pipelines.labelling.LabelPipeline": 400,
     "webclassify.pipelines.judge.JudgePipeline": 500,
+    "webclassify.pipelines.media.MediaPipeline": 550,
     "webclassify.pipelines.store.StorePipeline": 600,
 }
 DOWNLOADER_MIDDLEWARES = {

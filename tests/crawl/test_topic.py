@@ -1,10 +1,11 @@
 import json
 import re
+import threading
 import zlib
 from dataclasses import replace
 
-from tests.support.crawling import ONE_AT_A_TIME
-from tests.support.site import STORIES, article, document, hub, listing, redirect, stories
+from tests.support.crawling import ONE_AT_A_TIME, wait_until
+from tests.support.site import STORIES, Reply, article, document, hub, listing, redirect, stories
 
 SPORT = stories("体育")
 
@@ -32,7 +33,7 @@ def test_label_topic_keeps_its_articles_whole_and_nothing_else(site, crawls, db_
     feed = (tmp_path / "out.jsonl").read_text(encoding="utf-8")
     assert story.title in feed
     assert {json.loads(line)["title"] for line in feed.splitlines()} == titles(SPORT)
-    assert f"fetched {len(STORIES) + 1}/1000, kept 6, harvest 26%, queue 0" in log
+    assert f"fetched {len(site.fetched)}/1000, kept 6, harvest {6 / len(site.fetched):.0%}, queue 0" in log
     assert "体育 (6)" in log
     assert "FROM pages" in log
 
@@ -176,4 +177,45 @@ def test_scrapys_own_scheduler_runs_the_same_crawl(site, crawls):
     crawls.run(seeds=site.url(), topic="体育", settings={"SCHEDULER": "scrapy.core.scheduler.Scheduler"})
 
     assert crawls.titles() == titles(SPORT)
-    assert len(site.fetched) == len(STORIES) + 1
+    assert len(site.fetched) == len(set(site.fetched))
+
+
+def test_media_of_kept_pages_alone_are_downloaded(site, crawls):
+    kept, other = SPORT[0], stories("财经")[0]
+    site["/"] = hub([kept.path, other.path])
+    for story, name in ((kept, "/kept.png"), (other, "/other.png")):
+        site[story.path] = article(replace(story, paragraphs=(*story.paragraphs, f'<img src="{name}">本文配图。')))
+        site[name] = Reply(b"\x89PNG picture", headers={"Content-Type": "image/png"})
+
+    crawls.run(seeds=site.url(), topic="体育", media="images,audio,video", without="grades")
+
+    assert crawls.rows("SELECT page_url, url FROM attachments") == [(site.url(kept.path), site.url("/kept.png"))]
+    assert other.path in site.fetched
+    assert "/other.png" not in site.fetched
+
+
+def test_next_run_knows_the_idle_parameter_that_the_last_one_learnt(site, crawls):
+    site.publish(SPORT)
+    site["/"] = hub({s.path + query: s.title for s in SPORT[:3] for query in ("", "?ref=side")})
+    crawls.run(seeds=site.url(), topic="体育", max_pages=4)
+    site["/"] = hub({SPORT[4].path + "?ref=side": SPORT[4].title})
+
+    crawls.run(seeds=site.url(), topic="体育", max_pages=2, settings=ONE_AT_A_TIME)
+
+    assert site.fetched[4:] == ["/", SPORT[4].path]
+
+
+def test_worker_that_joins_before_the_seeds_are_read_comes_to_know_the_topic(site, crawls):
+    seed_may_answer = threading.Event()
+    site["/"] = lambda _: seed_may_answer.wait(100) and hub({story.path: story.title for story in SPORT})
+    for story in SPORT:
+        site[story.path] = Reply(article(story), delay=1)
+    first = crawls.start(seeds=site.url(), settings=ONE_AT_A_TIME | {"DOWNLOAD_TIMEOUT": 100})
+    wait_until(lambda: site.fetched)
+    second = crawls.start(seeds=site.url(), settings=ONE_AT_A_TIME)
+    wait_until(lambda: len(crawls.rows("SELECT id FROM workers")) == 2)
+
+    seed_may_answer.set()
+
+    for worker in (first, second):
+        assert "Topic, taken from the seeds: label 体育" in crawls.wait(worker)

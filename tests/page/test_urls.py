@@ -32,6 +32,7 @@ def test_different_pages_have_different_keys():
         "/a?sid=1",
         "/a?sid=2",
         "/a?from=10",
+        "/a?from=Word",
         "/a?from=zh&to=en",
         "/a?from=ja&to=en",
         "/a%2Fb",

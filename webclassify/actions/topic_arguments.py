@@ -2,12 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
-from webclassify.actions.arguments import DatedArguments, argument, one_of, word_list
+from webclassify.actions.arguments import DatedArguments, argument, one_of, page_count, word_list
+from webclassify.actions.collect_arguments import media_kinds
 from webclassify.actions.seeds import named_file
 from webclassify.errors import UserError
 from webclassify.files import read_text
-from webclassify.focus.strategies import STRATEGIES
+from webclassify.focus.parts import PARTS, STRATEGIES, Policy
+from webclassify.focus.taxonomy import open_taxonomy
+from webclassify.focus.topic import Topic
+from webclassify.labelling import Model
 from webclassify.page import read_page
 
 _WEB_PAGES = (".html", ".htm")
@@ -29,16 +34,29 @@ def read_samples(text: str) -> tuple[str, ...]:
     return samples
 
 
+def part_list(text: str) -> tuple[str, ...]:
+    parts = word_list(text.lower())
+    if not set(parts) <= set(PARTS):
+        raise ValueError(f"some of {', '.join(PARTS)}")
+    return parts
+
+
 @dataclass(frozen=True)
 class TopicArguments(DatedArguments):
-    IDENTITY = ("topic", "keywords", "describe", "strategy", "scope")
+    IDENTITY = ("topic", "keywords", "describe", "exclude", "strategy", "scope")
 
     topic: tuple[str, ...] = argument(word_list, ())
     keywords: tuple[str, ...] = argument(word_list, ())
     describe: tuple[str, ...] = argument(read_samples, ())
+    exclude: tuple[str, ...] = argument(word_list, ())
+    taxonomy: str | None = argument(lambda text: str(Path(text).expanduser().resolve()))
     strategy: str = argument(one_of(*STRATEGIES), "best-first")
     scope: str = argument(one_of("web", "site"), "web")
     keep: str | None = argument(one_of("topic", "all"))
+    media: tuple[str, ...] = argument(media_kinds, ())
+    without: tuple[str, ...] = argument(part_list, ())
+    tunnel_depth: int = argument(page_count, Policy.tunnel_depth)
+    tunnel_width: int = argument(page_count, Policy.tunnel_width)
 
     @property
     def names_a_topic(self) -> bool:
@@ -48,5 +66,14 @@ class TopicArguments(DatedArguments):
     def keeps_all(self) -> bool:
         return self.keep == "all" if self.keep else not self.names_a_topic
 
+    @property
+    def policy(self) -> Policy:
+        return Policy(frozenset(PARTS).difference(self.without), self.tunnel_depth, self.tunnel_width, self.keeps_all)
+
+    def given_topic(self, model: Model) -> Topic:
+        taxonomy = open_taxonomy(Path(self.taxonomy)) if self.taxonomy else None
+        return Topic.given(model, self.topic, self.keywords, self.describe, self.exclude, taxonomy)
+
     def to_save(self, given: Mapping[str, str]) -> dict[str, str]:
-        return super().to_save(given) | ({"describe": _BETWEEN_SAMPLES.join(self.describe)} if self.describe else {})
+        whole = {"describe": _BETWEEN_SAMPLES.join(self.describe), "taxonomy": self.taxonomy}
+        return super().to_save(given) | {name: text for name, text in whole.items() if text}

@@ -1,7 +1,7 @@
 """A link worth following."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 
 @dataclass(slots=True)
@@ -19,3 +19,12 @@ class Lead:
     anchor: str = ""
     parent_url: str | None = None
     context: dict[str, Any] | None = None
+
+
+class Change(NamedTuple):
+    """A new priority for a queued link. 0 takes it out of the queue."""
+
+    key: int
+    host: str
+    priority: float
+    context: dict[str, Any]

@@ -22,11 +22,10 @@ _ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/;]*|/\(S\([a-z0-9]{24}\)\)", re.IGNORECASE)
 _TRACKING = re.compile(
     r"(?:utm_\w+|spm(?:_id_from)?|scm|[gf]b?clid|msclkid|_ga|bd_vid|vd_source|isappinstalled|share_(?:token|source)"
-    r"|jsessionid|phpsessid|aspsessionid\w*|session_?id)(?:=|$)|sid=[0-9a-f]{32}$",
+    r"|jsessionid|phpsessid|aspsessionid\w*|session_?id)(?:=|$)|sid=[0-9a-f]{32}$"
+    r"|from=(?:timeline|singlemessage|groupmessage)$",  # WeChat adds these to a shared link
     re.IGNORECASE,
 )
-# Where the reader came from, on many Chinese sites. Beside to=, or with a number, it selects content instead.
-_REFERRAL = re.compile(r"(?:from|fr)=[a-z_-]+", re.IGNORECASE)
 _KEPT_AS_IS = "%/:?@!$&'()*+,;=[]|~^"
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
@@ -101,8 +100,6 @@ def normalise_url(url: str) -> str:
         return url
     address, _, query = _plain_escapes(repaired).partition("?")
     pairs = [pair for pair in query.split("&") if pair and not _TRACKING.match(pair)]
-    if not any(pair.startswith("to=") for pair in pairs):
-        pairs = [pair for pair in pairs if not _REFERRAL.fullmatch(pair)]
     pairs.sort(key=lambda pair: pair.partition("=")[0])  # stable: a repeated name's order can matter
     return _PATH_SESSION.sub("", address) + ("?" + "&".join(pairs) if pairs else "")
 

@@ -1,19 +1,28 @@
 """Find pages on a topic."""
 
-from dataclasses import asdict, replace
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import sqlalchemy as sa
 
 from webclassify.actions.topic_arguments import TopicArguments
-from webclassify.focus.lead import Lead
+from webclassify.failures import Postponed
+from webclassify.focus.evidence import links_to_follow
+from webclassify.focus.guide import Guide
+from webclassify.focus.lead import Change, Lead
 from webclassify.focus.relevance import Judge
-from webclassify.focus.seed_topic import widen
-from webclassify.focus.strategies import STRATEGIES
-from webclassify.focus.topic import Topic
-from webclassify.items import PageItem
+from webclassify.focus.seed_topic import Seed, Seeds
+from webclassify.focus.widening import Widening
+from webclassify.items import PageItem, Visit
 from webclassify.page.urls import site_of, url_key
 from webclassify.spiders.base import FrontierSpider
+from webclassify.spiders.downloads import Downloads, Files
+from webclassify.store.database import DatabaseUnavailableError
+
+RECALLED_LINKS, RECALLED_FETCHES = 5000, 100_000
+CHECKPOINT_PAGES = range(20, 200)  # the gap grows with the crawl
+RECALLED_ROWS_A_PAGE = 5
 
 
 class TopicSpider(FrontierSpider[TopicArguments]):
@@ -22,55 +31,134 @@ class TopicSpider(FrontierSpider[TopicArguments]):
 
     def __init__(self, **given: Any) -> None:
         super().__init__(**given)
-        arguments = self.arguments
-        self._topic = Topic.given(self.model, arguments.topic, arguments.keywords, arguments.describe)
-        self._sites = {site_of(url) for url in arguments.seeds}
-        self._seeds_read: list[int] = []
+        policy = self.arguments.policy
+        is_best_first = self.arguments.strategy == "best-first"
+        self._given_topic = self.arguments.given_topic(self.model)
+        self._judge = Judge(self.model, self._given_topic, Widening() if "widening" in policy.parts else None)
+        self._guide = Guide(self._judge, policy, self.in_scope) if is_best_first else None
+        self.worth_waiting_below = 0.75 if is_best_first else None
+        self.downloads = Downloads(self, self.arguments.media)
+        self.files: dict[int, Files] = {}  # by the item's id, for as long as it lives
+        self._unqueued: dict[int, list[Lead]] = {}  # the leads of pages that are judged and not yet committed
+        self._sites = {site_of(url) for url in self.arguments.seeds}
+        self._seeds = Seeds()
+        self._unsaved_seeds: list[Seed] = []
         self._topic_is_told = False
-        if arguments.strategy == "best-first":
-            self.worth_waiting_below = 0.75
+        self._pages = self._saved_at = self._place = 0
 
     def restore(self, state: dict[str, Any]) -> None:
-        self._sites.update(state.get("sites", ()))
-        self._seeds_read = state.get("seeds_read", [])
-        if not self.arguments.names_a_topic and "topic" in state:
-            self._topic = Topic(tuple(state["topic"]["labels"]), state["topic"]["terms"], from_seeds=True)
-        self._judge = Judge(self.model, self._topic)
+        self._adopt(Seeds.restored(state))
+        if self._guide:
+            self._guide.restore(state.get("guide", {}))
 
     def in_scope(self, url: str) -> bool:
         return self.arguments.scope == "web" or site_of(url) in self._sites
 
     def judge(self, item: PageItem) -> None:
-        if item.visit.lead.depth == 0:
-            self._learn_from_seed(item)
-        if item.visit.lead.depth or len(self._seeds_read) >= len(self.arguments.seeds):
-            self._tell_topic()
-        item.relevance, item.on_topic = self._judge.page(item.counts, item.vector, item.verdict)
+        page, lead = item.page, item.visit.lead
+        if self._guide and not self._pages:
+            self._recall_queue(self._guide)
+        self._pages += 1
+        self._follow_seeds(item)
+        relevance = self._judge.page(item.counts, item.vector, item.verdict)
+        item.relevance, item.on_topic = relevance
         item.discarded_as = item.discarded_as or self._reason_to_discard(item)
-        item.leads = [lead for lead in self._leads(item, item.relevance) if self.in_scope(lead.url) or not lead.depth]
+        # These say where the page really is, so they take its place in the crawl.
+        moves = [
+            url for url in (page.refresh_url, page.first_part_url) if url and (self.in_scope(url) or not lead.depth)
+        ]
+        item.leads = [replace(lead, url=url, key=url_key(url)) for url in moves]
+        if self._guide:
+            item.relevance, leads = self._guide.read(lead, page, item.counts, relevance)
+            item.leads += leads
+            self._unqueued[lead.key] = leads
+        else:
+            item.leads += self._leads_by_depth(item)
 
     def save_more(self, connection: sa.Connection, item: PageItem, document_id: int | None) -> None:
-        if item.visit.lead.depth == 0:
-            topic = asdict(self._topic)
-            self.run.save_state(connection, topic=topic, seeds_read=self._seeds_read, sites=sorted(self._sites))
+        if (files := self.files.get(id(item))) and document_id:
+            self.downloads.save(connection, item.page.url, document_id, files)
+        if self._unsaved_seeds:
+            self._share_seeds(connection)
+        if self._guide and self.scheduled_from_frontier:
+            self._rescore(connection, self._guide.changes())
+        self._unqueued.pop(item.visit.lead.key, None)
+        if self._pages - self._saved_at >= min(CHECKPOINT_PAGES.start + self._pages // 5, CHECKPOINT_PAGES.stop):
+            self._checkpoint(connection)
+
+    def give_up(self, visit: Visit, error: BaseException) -> None:
+        if self._guide and not isinstance(error, Postponed | DatabaseUnavailableError):
+            self._guide.missed(visit.lead)
+        self._unqueued.pop(visit.lead.key, None)
+        super().give_up(visit, error)
 
     def closed(self, reason: str) -> None:
-        if self._seeds_read:
+        if self._seeds.keys:
+            self._tell_topic()
+        if self._pages > self._saved_at:
+            with suppress(DatabaseUnavailableError), self.frontier.transaction() as connection:
+                self._checkpoint(connection)
+        for grade, count in self._guide.dropped.items() if self._guide else ():
+            self.crawler.stats.set_value(f"webclassify/dropped/{grade}", count)
+
+    def _rescore(self, connection: sa.Connection, changes: list[Change]) -> None:
+        self.frontier.rescore(connection, changes)
+        by_key = {change.key: change for change in changes}
+        for leads in self._unqueued.values() if changes else ():
+            for lead in leads:
+                if change := by_key.get(lead.key):
+                    lead.priority, lead.context = change.priority, change.context
+
+    def _recall_queue(self, guide: Guide) -> None:
+        with self.run.database.read() as connection:
+            guide.recall_fetched(self.frontier.settled_keys(connection, RECALLED_FETCHES))
+            guide.recall(self.frontier.best_queued(connection, RECALLED_LINKS))
+
+    def _checkpoint(self, connection: sa.Connection) -> None:
+        if self._awaits_seeds:
+            self._share_seeds(connection)
+        if self._guide:
+            span = RECALLED_ROWS_A_PAGE * (self._pages - self._saved_at)
+            leads, self._place = self.frontier.queued_after(connection, self._place, span)
+            self._guide.recall(leads)
+            self.run.save_state(connection, guide=self._guide.state())
+        self._saved_at = self._pages
+
+    @property
+    def _awaits_seeds(self) -> bool:
+        return len(self._seeds.keys) < len(self.arguments.seeds)
+
+    def _follow_seeds(self, item: PageItem) -> None:
+        page, lead = item.page, item.visit.lead
+        if not lead.depth and not (page.refresh_url and not page.links):
+            self._unsaved_seeds.append(Seed.read(lead.key, page, self.model))
+            self._adopt(self._seeds.plus(self._unsaved_seeds[-1]))
+        elif self._awaits_seeds and not self._saved_at:  # other workers may have read them
+            with self.run.database.read() as connection:
+                self._adopt(Seeds.restored(self.run.load_state(connection)))
+        if lead.depth or not self._awaits_seeds:
             self._tell_topic()
 
-    def _learn_from_seed(self, item: PageItem) -> None:
-        self._sites.add(site_of(item.page.url))  # the seed may have moved to another domain
-        if item.visit.lead.key in self._seeds_read or (item.page.refresh_url and not item.page.links):
+    def _share_seeds(self, connection: sa.Connection) -> None:
+        seeds = Seeds.restored(self.run.load_state(connection))
+        while self._unsaved_seeds:
+            seeds = seeds.plus(self._unsaved_seeds.pop())
+        self.run.save_state(connection, **seeds.state())
+        self._adopt(seeds)
+
+    def _adopt(self, seeds: Seeds) -> None:
+        if seeds.keys <= self._seeds.keys:
             return
+        self._seeds = seeds
+        self._sites |= seeds.sites
         if not self.arguments.names_a_topic:
-            self._topic = widen(self._topic, len(self._seeds_read), self.model, item.page, item.counts)
-            self._judge = Judge(self.model, self._topic)
-        self._seeds_read.append(item.visit.lead.key)
+            self._judge.aim_at(replace(seeds.topic, excluded=self._given_topic.excluded))
 
     def _tell_topic(self) -> None:
         if not self._topic_is_told:
             self._topic_is_told = True
-            self.logger.info("Topic%s: %s", ", taken from the seeds" * self._topic.from_seeds, self._topic)
+            origin = "" if self.arguments.names_a_topic else ", taken from the seeds"
+            self.logger.info("Topic%s: %s", origin, self._judge.topic)
 
     def _reason_to_discard(self, item: PageItem) -> str | None:
         if item.page.first_part_url:
@@ -79,15 +167,11 @@ class TopicSpider(FrontierSpider[TopicArguments]):
             return "off topic"
         return None if self.arguments.in_range(item.page.published_at) else "out of date range"
 
-    def _leads(self, item: PageItem, relevance: float) -> list[Lead]:
-        page, lead = item.page, item.visit.lead
-        # These say where the page really is, so they take its place in the crawl.
-        moved = [replace(lead, url=url, key=url_key(url)) for url in (page.refresh_url, page.first_part_url) if url]
-        if page.nofollow:
-            return moved
-        links = [link for link in page.links if link.kind in ("page", "frame") and not link.nofollow]
-        priorities = STRATEGIES[self.arguments.strategy](self._judge, links, relevance, lead.depth + 1)
-        return moved + [
-            Lead(link.url, url_key(link.url), priority, lead.depth + 1, link.anchor, page.url)
-            for link, priority in zip(links, priorities, strict=True)
+    def _leads_by_depth(self, item: PageItem) -> list[Lead]:
+        depth = item.visit.lead.depth + 1
+        priority = float(depth if self.arguments.strategy == "dfs" else -depth)
+        return [
+            Lead(link.url, url_key(link.url), priority, depth, link.anchor, item.page.url)
+            for link in links_to_follow(item.page)
+            if self.in_scope(link.url)
         ]

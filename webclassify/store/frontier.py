@@ -8,7 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from webclassify.focus.lead import Lead
+from webclassify.focus.lead import Change, Lead
 from webclassify.page.urls import host_of
 from webclassify.store.database import upsert
 from webclassify.store.hosts import Hosts
@@ -25,6 +25,9 @@ _CHANGE = frontier.update().where(_OF_CRAWL, frontier.c.key == sa.bindparam("lin
 _LOOK_UP = sa.select(frontier.c.key, frontier.c.state, frontier.c.priority, frontier.c.run_id, frontier.c.host).where(
     _OF_CRAWL, frontier.c.key.in_(sa.bindparam("keys", expanding=True))
 )
+_STILL_QUEUED = _OF_CRAWL & (frontier.c.key == sa.bindparam("link")) & (frontier.c.state == "queued")
+_RESCORE = frontier.update().where(_STILL_QUEUED)
+_WITHDRAW = frontier.delete().where(_STILL_QUEUED)
 _BEST_OF_HOST = (
     sa.select(frontier.c.id)
     .where(_OF_CRAWL, frontier.c.state == "queued", frontier.c.host == sa.bindparam("of_host"))
@@ -108,6 +111,35 @@ class Frontier:
         query = sa.select(*(frontier.c[name] for name in _LEAD_FIELDS)).where(_OF_CRAWL, frontier.c.state == "queued")
         rows = connection.execute(query.order_by(frontier.c.priority.desc()).limit(count), {"crawl": self.run.crawl_id})
         return [Lead(*row) for row in rows]
+
+    def queued_after(self, connection: sa.Connection, place: int, span: int) -> tuple[list[Lead], int]:
+        """The queued links among the ``span`` rows after ``place``, and the next place: a walk round the table."""
+        start = connection.scalar(sa.select(sa.func.min(frontier.c.id)).where(frontier.c.id > place))
+        if start is None:
+            return [], 0
+        # The crawl and state are not in the query, where they would make it scan the queue's index.
+        columns = (frontier.c.crawl_id, frontier.c.state, *(frontier.c[name] for name in _LEAD_FIELDS))
+        rows = connection.execute(sa.select(*columns).where(frontier.c.id.between(start, start + span - 1)))
+        return [Lead(*row[2:]) for row in rows if row[:2] == (self.run.crawl_id, "queued")], start + span - 1
+
+    def settled_keys(self, connection: sa.Connection, count: int) -> Sequence[int]:
+        query = sa.select(frontier.c.key).where(_OF_CRAWL, frontier.c.state.in_(["done", "failed"]))
+        return connection.scalars(query.limit(count), {"crawl": self.run.crawl_id}).all()
+
+    def rescore(self, connection: sa.Connection, changes: Sequence[Change]) -> None:
+        """Give new priorities to those of the links that are still queued. Priority 0 takes a link out."""
+        kept, withdrawn = [], []
+        for change in changes:
+            self._to_beat.pop(change.key, None)
+            where = {"crawl": self.run.crawl_id, "link": change.key}
+            if change.priority:
+                kept.append(where | {"priority": change.priority, "context": change.context})
+            else:
+                withdrawn.append(where)
+        for statement, rows in ((_RESCORE, kept), (_WITHDRAW, withdrawn)):
+            if rows:
+                connection.execute(statement, rows)
+        self.hosts.refresh(connection, {change.host for change in changes})
 
     def lease_target(self, connection: sa.Connection, lead: Lead, *, again: bool = False) -> bool:
         """Take this very link, as a redirect does, unless it is taken or done.

@@ -1,0 +1,30 @@
+"""Download the media of a page that a topic crawl is about to store."""
+
+import weakref
+from typing import Any
+
+from scrapy.exceptions import DropItem
+
+from webclassify.failures import Postponed
+from webclassify.items import PageItem
+from webclassify.pipelines.base import PagePipeline
+from webclassify.spiders.topic import TopicSpider
+from webclassify.store.database import DatabaseUnavailableError
+
+
+class MediaPipeline(PagePipeline):
+    """It comes after the judge, so that no request is spent on the files of a page that is not kept."""
+
+    async def process_item(self, item: Any) -> Any:
+        spider = self.spider
+        if not (isinstance(spider, TopicSpider) and isinstance(item, PageItem)) or item.discarded_as:
+            return item
+        if not spider.downloads.wanted(item.page):
+            return item
+        try:
+            spider.files[id(item)] = await spider.downloads.fetch(item.visit, item.page)
+            weakref.finalize(item, spider.files.pop, id(item))
+        except (Postponed, DatabaseUnavailableError) as error:
+            spider.give_up(item.visit, error)  # the page waits for the next run, with its files
+            raise DropItem("postponed", log_level="DEBUG") from error
+        return item
