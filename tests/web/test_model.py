@@ -1,0 +1,251 @@
+import io
+import tempfile
+import threading
+import zipfile
+
+import pytest
+from parsel import Selector
+from playwright.sync_api import expect
+
+from tests.support.corpora import WORDS, made_up_texts, write_jsonl
+from tests.support.crawling import wait_until
+from tests.support.storing import store_page
+from webclassify.actions import uploads, workshop
+from webclassify.actions.models import list_models
+from webclassify.labelling import Recipe, starter_model
+from webclassify.labelling.progress import untracked
+from webclassify.web.screens.training import begin
+
+TABLE = "类别,正文\n" + "".join(f"{text.label},{text.body}\n" for text in made_up_texts())
+TWO_FILES = {"语料/体育/1.txt": "足球联赛", "语料/财经/1.txt": "股票基金"}
+
+
+def zipped(files):
+    with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return stream.getvalue()
+
+
+def zipped_by_chinese_windows():
+    packed = zipped({"AAAA\\1.txt": "足球联赛".encode("gbk"), "BBBB\\1.txt": "股票基金".encode("gbk")})
+    return packed.replace(b"AAAA", "体育".encode("gbk")).replace(b"BBBB", "财经".encode("gbk"))
+
+
+def upload(client, content=None, name="语料.csv", **options):
+    return client.post("/model/", data={"corpus": (io.BytesIO(content or TABLE.encode()), name)}, **options)
+
+
+def outcome(client):
+    wait_until(lambda: "data-live" not in client.get("/model/progress").text)
+    return Selector(client.get("/model/progress").text).css("#work")
+
+
+def finish(client, path, **form):
+    assert client.post(path, data=form).location == "/model/progress"
+    return Selector(client.get(outcome(client).css("a::attr(href)").get()).text)
+
+
+def sizes(client):
+    return [corpus["sizes"] for corpus in workshop.list_corpora(client.database).values()]
+
+
+def correct(client, label, text):
+    store_page(client.database, url := f"http://a.example/{text}", text=text)
+    client.post("/results/page", query_string={"url": url}, data={"correction": label})
+
+
+def test_user_uploads_trains_and_reads_the_matrix_by_clicks(page, tmp_path):
+    page.get_by_role("link", name="模型", exact=True).click()
+    page.get_by_label("语料文件").set_input_files(write_jsonl(tmp_path / "texts.jsonl", made_up_texts()))
+    page.get_by_role("button", name="上传并继续").click()
+    page.get_by_label("模型名称").fill("新闻")
+    page.get_by_label("噪声词").fill("记者")
+    page.get_by_role("button", name="开始训练").click()
+    page.get_by_role("link", name="查看效果").click()
+
+    expect(page.get_by_role("heading", level=1)).to_have_text("新闻@1")
+    expect(page.locator(".matrix tbody th")).to_have_text(sorted(WORDS))
+    expect(page.locator(".matrix .right")).to_have_count(3)
+    page.get_by_role("link", name="调整并重新训练").click()
+    expect(page.get_by_label("噪声词")).to_have_value("记者")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "each"),
+    [
+        ("语料.CSV", TABLE.encode("gbk"), dict.fromkeys(WORDS, 12)),
+        ("table.zip", zipped({"语料.csv": TABLE}), dict.fromkeys(WORDS, 12)),
+        ("mac.zip", zipped(TWO_FILES | {"__MACOSX/语料/x": "x", "语料/.DS_Store": "x"}), {"体育": 1, "财经": 1}),
+        ("windows.zip", zipped_by_chinese_windows(), {"体育": 1, "财经": 1}),
+    ],
+    ids=["gbk", "zipped table", "mac", "windows"],
+)
+def test_corpus_is_read_as_people_save_it(client, name, content, each):
+    assert upload(client, content, name).location == "/model/train?corpus=1"
+    assert sizes(client) == [each]
+
+
+def test_corpus_exported_from_results_can_be_uploaded(client):
+    correct(client, "体育", "足球联赛")
+    correct(client, "财经", "股票基金")
+
+    upload(client, client.get("/results/export.zip").data, "pages.zip")
+
+    assert sizes(client) == [{"体育": 1, "财经": 1}]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "english", "chinese"),
+    [
+        ("", b"x", "Choose a file", "请先选择文件"),
+        ("a.docx", b"x", "a.docx is not a csv", "不支持这种文件"),
+        ("a.csv", b"name,words\nx,y", "a.csv has no column", "“类别”和“正文”两列"),
+        ("a.csv", b"label,text\nx,y", "at least two labels", "至少要有两个类别"),
+        ("a.zip", b"not a zip", "damaged", "无法读取"),
+        ("a.zip", zipped({"1.txt": "x"}), "a.zip has no folders", "每个类别一个文件夹"),
+        ("a.zip", zipped({"a/1.txt": "x" * 2**21}), "more than 1 MiB", "解压后超过 1 MiB"),
+        ("a.xlsx", zipped({"sheet.xml": "x" * 2**21}), "more than 1 MiB", "解压后超过 1 MiB"),
+    ],
+    ids=["none", "kind", "columns", "one label", "damaged", "flat", "large zip", "large workbook"],
+)
+def test_bad_upload_is_explained_with_no_path_of_the_server(client, monkeypatch, name, content, english, chinese):
+    monkeypatch.setattr(uploads, "MAX_UNPACKED_MIB", 1)
+
+    for language, expected in {"en": english, "zh": chinese}.items():
+        reply = upload(client, content, name, headers={"Accept-Language": language})
+        assert expected in Selector(reply.text).css("#corpus-note.error::text").get()
+        assert tempfile.gettempdir() not in reply.text
+    assert sizes(client) == []
+
+
+def test_zip_writes_nothing_outside_its_own_folder(client, tmp_path, monkeypatch):
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+
+    upload(client, zipped(TWO_FILES | {"../../up.txt": "x", f"{scratch}/absolute.txt": "x"}), "a.zip")
+
+    assert list(scratch.iterdir()) == []
+
+
+def test_model_is_never_opened_from_a_file(client, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "secret").write_bytes(starter_model().to_bytes())
+
+    assert client.get("/model/show/secret").status_code == 404
+    assert client.post("/model/show/secret/relabel").status_code == 404
+
+
+def test_weights_and_noise_words_reach_the_model(client):
+    upload(client)
+
+    finish(
+        client,
+        "/model/train?corpus=1",
+        name="news",
+        title="5",
+        terms="足球：３\n\n茶园补贴=2",
+        noise_words="记者，今天",
+    )
+
+    model = workshop.kept_model(client.database, "news@1")
+    assert model.segment({"title": "足球", "body": "记者今天说茶园补贴"}) == {"足球": 15, "茶园补贴": 2}
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [{"name": "my model"}, {"name": ""}, {"title": "-1"}, {"body": "nan"}, {"terms": "补贴"}, {"terms": "!! 2"}],
+)
+def test_mistake_in_the_training_form_is_shown_beside_its_field(client, mistake):
+    upload(client)
+
+    reply = client.post("/model/train?corpus=1", data={"name": "news"} | mistake)
+
+    assert Selector(reply.text).css("[aria-invalid]::attr(name)").getall() == list(mistake)
+
+
+def test_corrections_are_learnt_when_asked_for(client):
+    upload(client)
+    correct(client, "农业", "茶园补贴")
+
+    finish(client, "/model/train?corpus=1", name="news")
+    finish(client, "/model/train?corpus=1", name="news", corrections="on")
+
+    assert "农业" not in workshop.kept_model(client.database, "news@1").labels
+    assert "农业" in workshop.kept_model(client.database, "news@2").labels
+
+
+def test_corrections_alone_train_a_model_even_if_too_few_to_test(client):
+    correct(client, "农业", "茶园补贴")
+    assert "Too few labels" in client.get("/model/train").text
+    correct(client, "<b>体育", "足球联赛")
+
+    screen = finish(client, "/model/train", name="mine")
+
+    assert screen.css(".classes tbody th a::text").getall() == ["<b>体育", "农业"]
+    assert not screen.css(".matrix")
+
+
+def test_matrix_and_measures_count_the_models_answers(client):
+    sport, money = WORDS["体育"], WORDS["财经"]
+    upload(client, f"label,text\n体育,{sport}\n体育,{sport}\n体育,{sport}\n体育,{money}\n财经,{money}\n".encode())
+
+    screen = finish(client, "/model/show/starter", corpus="1")
+
+    rows = [row.css("::text").re(r"\S+") for row in screen.css(".matrix tbody tr")]
+    assert rows == [["体育", "3", "1", "0"], ["财经", "0", "1", "0"]]
+    assert screen.css(".figure b::text").getall() == ["80.0%", "75.0%", "87.5%", "0.0%"]
+
+
+def test_stored_pages_are_labelled_again_and_explained_by_the_new_model(client):
+    store_page(client.database, "http://a.example/1", text=WORDS["美食"])
+    upload(client)
+    finish(client, "/model/train?corpus=1", name="news")
+
+    listing = finish(client, "/model/show/news@1/relabel")
+
+    assert listing.css(".hits .label::text").getall() == ["美食"]
+    assert "speak for “美食”" in client.get("/results/page?url=http://a.example/1").text
+
+
+def test_removing_leaves_the_starter_alone(client, sqlite_url):
+    upload(client)
+    finish(client, "/model/train?corpus=1", name="news")
+
+    client.post("/model/corpora/1/remove")
+    assert client.get("/model/show/news@1").status_code == 200
+    client.post("/model/show/news@1/remove")
+
+    assert (sizes(client), list_models(sqlite_url)) == ([], [])
+    assert Selector(client.get("/model/").text).css(".shelf h3 a::text").getall() == ["Starter model"]
+
+
+def test_work_shows_its_progress_keeps_other_work_out_and_can_be_stopped(client):
+    go_on = threading.Event()
+    with client.application.test_request_context():
+        begin("train", "slow", lambda track: [step and go_on.wait(30) for step in track(range(4), "Fitting")])
+    wait_until(lambda: '<progress value="0.25"' in client.get("/model/progress").text)
+
+    assert "under way" in client.post("/model/show/starter/relabel").text
+    client.post("/model/progress/stop")
+    go_on.set()
+
+    assert outcome(client).css("h2::text").get() == "Stopped"
+
+
+def test_training_that_fails_says_why(client):
+    upload(client, "label,text\n甲,的\n乙,了\n".encode())
+
+    client.post("/model/train?corpus=1", data={"name": "news"})
+
+    assert "no words to learn" in outcome(client).css(".bad::text").get()
+
+
+def test_corpus_and_report_are_kept_by_each_database(database):
+    corpus_id = workshop.add_corpus(database, io.BytesIO(TABLE.encode()), "a.csv")
+
+    name = workshop.train_and_test(
+        database, "news", workshop.list_corpora(database)[corpus_id], Recipe(), True, untracked
+    )
+
+    assert workshop.report_of(database, workshop.kept_model(database, name).fingerprint)["texts"] == 36

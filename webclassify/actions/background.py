@@ -1,0 +1,65 @@
+"""Long work in a thread of this process, which can be followed and stopped."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sized
+from typing import TypeVar
+
+from webclassify.errors import UserError
+from webclassify.labelling.progress import Track
+
+T = TypeVar("T")
+logger = logging.getLogger(__name__)
+
+
+class BusyError(UserError):
+    """Other work has not ended."""
+
+
+class _StoppedError(Exception):
+    pass
+
+
+class Work:
+    """``state`` is running, finished (with a ``result``), stopped, or failed (with a ``problem``)."""
+
+    def __init__(self, kind: str, subject: str) -> None:
+        self.kind, self.subject = kind, subject
+        self.state, self.result, self.problem = "running", "", ""
+        self.stage, self.share = "", 0.0
+        self.stopping = False
+
+    def track(self, steps: Iterable[T], description: str, /) -> Iterator[T]:
+        self.stage, total = description, len(steps) if isinstance(steps, Sized) else 0
+        for done, step in enumerate(steps):
+            if self.stopping:
+                raise _StoppedError
+            self.share = done / total if total else 0.0
+            yield step
+        self.share = 1.0
+
+    def run(self, task: Callable[[Track], str]) -> None:
+        try:
+            self.result, self.state = task(self.track), "finished"
+        except _StoppedError:
+            self.state = "stopped"
+        except UserError as error:
+            self.problem, self.state = str(error), "failed"
+        except Exception:
+            logger.exception("Background work failed")
+            self.problem, self.state = "This is a fault of webclassify. The server's log has the details.", "failed"
+
+
+class Background:
+    """One piece of work at a time, since training may take gigabytes. It ends with the process."""
+
+    def __init__(self) -> None:
+        self.latest: Work | None = None
+        self._starting = threading.Lock()
+
+    def start(self, kind: str, subject: str, task: Callable[[Track], str]) -> None:
+        with self._starting:
+            if self.latest and self.latest.state == "running":
+                raise BusyError(f"Work on the model {self.latest.subject} is under way. Wait for it, or stop it.")
+            self.latest = Work(kind, subject)
+            threading.Thread(target=self.latest.run, args=(task,), daemon=True).start()

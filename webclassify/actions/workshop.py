@@ -1,0 +1,145 @@
+"""Corpora, training and testing wholly in the database: no argument here can name a file."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import IO, TYPE_CHECKING, Any
+
+from webclassify.actions.models import STARTER
+from webclassify.actions.stored_labels import corrected_texts, with_corrections
+from webclassify.actions.uploads import read_upload
+from webclassify.attachments.names import safe_name
+from webclassify.errors import UserError
+from webclassify.labelling import Model, Recipe, starter_model
+from webclassify.labelling.progress import Track
+from webclassify.store import models, reading
+from webclassify.store import training as store
+from webclassify.store.database import Database
+from webclassify.text import Segmenter
+from webclassify.text.weights import Weights
+
+if TYPE_CHECKING:  # scikit-learn is slow to import, so only the work that needs it does
+    from webclassify.actions.evaluate import Evaluation
+
+MAX_CROSS_VALIDATED = 2000
+_LONGEST_LABEL = 60
+
+Corpus = dict[str, Any]  # id, name, created_at, and sizes by label
+
+
+class OneLabelError(UserError):
+    """There is nothing to tell apart."""
+
+
+class UnweighableError(UserError):
+    def __init__(self, term: str) -> None:
+        super().__init__(f"{term!r} cannot be weighted: it is not one word, or it is a noise word.")
+        self.term = term
+
+
+def url_of(database: Database) -> str:
+    """For the actions that open the database themselves."""
+    return database.engine.url.render_as_string(hide_password=False)
+
+
+def add_corpus(database: Database, stream: IO[bytes], name: str) -> int:
+    texts = read_upload(stream, name)
+    sizes = Counter(text.label for text in texts)
+    if len(sizes) < 2:
+        raise OneLabelError("A corpus needs texts of at least two labels.")
+    for label in sizes:
+        if len(label) > _LONGEST_LABEL or not label.isprintable():
+            raise UserError(f"A label is 1 to {_LONGEST_LABEL} printable characters, not {label[:80]!r}.")
+    packed = store.pack_texts(texts)
+    with database.write() as connection:
+        return store.add_corpus(connection, safe_name(name), sizes, packed)
+
+
+def list_corpora(database: Database) -> dict[int, Corpus]:
+    """By id, newest first."""
+    with database.read() as connection:
+        return {corpus["id"]: corpus for corpus in store.describe_corpora(connection)}
+
+
+def remove_corpus(database: Database, corpus: Corpus) -> None:
+    with database.write() as connection:
+        store.remove_corpus(connection, corpus["id"])
+
+
+def corrected_sizes(database: Database) -> dict[str, int]:
+    with database.read() as connection:
+        return reading.corrected_sizes(connection)
+
+
+def kept_model(database: Database, reference: str) -> Model | None:
+    """The starter model, or ``NAME@VERSION``. The last two that were read stay in memory."""
+    if reference == STARTER:
+        return starter_model()
+    with database.read() as connection:
+        stored = store.stored_versions(connection).get(reference)
+    return _loaded(database, *stored) if stored else None
+
+
+def report_of(database: Database, fingerprint: str) -> dict[str, Any] | None:
+    """An evaluation's report, with ``counts`` (truth, answer, texts), ``corpus`` and perhaps ``trained``."""
+    with database.read() as connection:
+        return store.load_report(connection, fingerprint)
+
+
+def weighted_recipe(fields: Mapping[str, float], terms: Mapping[str, float], noise_words: Sequence[str]) -> Recipe:
+    """A weighted term that would be cut in pieces joins the dictionary."""
+    plain = Segmenter()
+    words = tuple(term for term in terms if len(plain.terms(term)) != 1)
+    segmenter, weights = Segmenter(words=words, noise_words=tuple(dict.fromkeys(noise_words))), {}
+    for term, weight in terms.items():
+        if len(cut := segmenter.terms(term)) != 1:
+            raise UnweighableError(term)
+        weights[cut[0]] = weight
+    return Recipe(segmenter=segmenter, weights=Weights(fields=dict(fields), terms=weights))
+
+
+def train_and_test(
+    database: Database, name: str, corpus: Corpus | None, recipe: Recipe, corrections: bool, track: Track
+) -> str:
+    """Keep the model as the next version of ``name``, with a report on texts held out. Return ``name@version``."""
+    from webclassify.actions.evaluate import Evaluation, Trial
+    from webclassify.labelling.evaluation import held_out_verdicts
+    from webclassify.labelling.training import Segmented, fit
+
+    corrected = corrected_texts(url_of(database)) if corrections else []
+    with database.read() as connection:
+        texts = with_corrections(store.corpus_texts(connection, corpus["id"]) if corpus else [], corrected)
+    trial = Trial.cross_validation(texts, 5) if len(texts) <= MAX_CROSS_VALIDATED else Trial.held_out(texts, 0.2)
+    segmented = Segmented.of(texts, recipe, track)
+    model = fit(segmented, recipe, track=track)
+    results = held_out_verdicts(segmented, recipe, trial.splits, track)
+    trained = {"corpus_id": corpus and corpus["id"], "corrections": len(corrected)}
+    with database.write(models.VERSION_LOCK) as connection:
+        if results:  # with one text a label, none can be held out
+            report = _report(Evaluation(trial.method, recipe, results, always=False), corpus)
+            store.save_report(connection, model.fingerprint, report | {"trained": trained})
+        return models.save(connection, name, model).name
+
+
+def score_on_corpus(database: Database, model: Model, corpus: Corpus, track: Track) -> str:
+    """Replace the model's report, and return its name."""
+    from webclassify.actions.evaluate import evaluate_model
+
+    with database.read() as connection:
+        texts = store.corpus_texts(connection, corpus["id"])
+    report = _report(evaluate_model(model, texts, track=track), corpus)
+    with database.write() as connection:
+        store.save_report(connection, model.fingerprint, report)
+    return model.name
+
+
+def _report(evaluation: "Evaluation", corpus: Corpus | None) -> dict[str, Any]:
+    counts = [[*pair, texts] for pair, texts in evaluation.confusion.counts.items()]
+    return evaluation.report() | {"counts": counts, "corpus": corpus and corpus["name"]}
+
+
+@lru_cache(maxsize=2)
+def _loaded(database: Database, name: str, version: int, _fingerprint: str) -> Model | None:
+    """A removed version's number can be used again, so the fingerprint is part of the cache's key."""
+    with database.read() as connection:
+        return models.load(connection, name, version)

@@ -1,0 +1,49 @@
+"""What a reader of stored pages needs beside the ``pages`` view."""
+
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from webclassify.page.urls import url_key
+from webclassify.store.tables.attachments import kept_files
+from webclassify.store.tables.crawling import crawls
+from webclassify.store.tables.documents import documents
+
+
+def find_page(connection: sa.Connection, url: str) -> sa.Row[Any] | None:
+    """The page's id, its original's, the model's label and the corrected one."""
+    columns = documents.c["id", "duplicate_of_id", "label", "corrected_label"]
+    return connection.execute(sa.select(*columns).where(documents.c.key == url_key(url))).first()
+
+
+def copies(connection: sa.Connection, page: sa.Row[Any], limit: int) -> tuple[int, list[dict[str, Any]]]:
+    """How many other pages have the same text, and the first of them, with the original at their head."""
+    original = page.duplicate_of_id or page.id
+    same = (documents.c.id == original) | (documents.c.duplicate_of_id == original), documents.c.id != page.id
+    query = sa.select(*documents.c["url", "title", "site", "published_at"]).where(*same)
+    rows = connection.execute(query.order_by(documents.c.id != original, documents.c.id).limit(limit)).all()
+    return connection.execute(sa.select(sa.func.count()).where(*same)).scalar_one(), [row._asdict() for row in rows]
+
+
+def used_labels(connection: sa.Connection) -> list[str]:
+    """Those that a model or a person has given."""
+    given = documents.c["label", "corrected_label"]
+    queries = (sa.select(column).where(column.is_not(None)).distinct() for column in given)
+    return sorted({label for query in queries for label in connection.scalars(query)})
+
+
+def corrected_sizes(connection: sa.Connection) -> dict[str, int]:
+    label, count = documents.c.corrected_label, sa.func.count()
+    query = sa.select(label, count).where(label.is_not(None)).group_by(label).order_by(count.desc(), label)
+    return dict(connection.execute(query).all())
+
+
+def crawl_names(connection: sa.Connection) -> list[str]:
+    """Newest first."""
+    return list(connection.scalars(sa.select(crawls.c.name).order_by(crawls.c.id.desc())))
+
+
+def kept_path(connection: sa.Connection, sha256: str) -> Path | None:
+    kept = connection.execute(sa.select(*kept_files.c["folder", "path"]).where(kept_files.c.sha256 == sha256)).first()
+    return Path(*kept) if kept else None

@@ -1,0 +1,118 @@
+"""Model: the models and corpora at hand, and what one model knows."""
+
+from collections import Counter
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from webclassify.actions import uploads, workshop
+from webclassify.actions.models import list_models, remove_model
+from webclassify.actions.reprocess import reprocess
+from webclassify.errors import UserError
+from webclassify.labelling import Model, starter_model
+from webclassify.store.database import DatabaseUnavailableError
+from webclassify.text.weights import DEFAULT_FIELDS
+from webclassify.web.app import MAX_UPLOAD_MIB
+from webclassify.web.language import t
+from webclassify.web.screens import database
+from webclassify.web.screens.training import background, begin
+
+blueprint = Blueprint("model", __name__, url_prefix="/model")
+
+MATRIX_LABELS = 40
+_TYPICAL_WORDS = 8
+
+
+@blueprint.route("/", methods=["GET", "POST"])
+def index() -> ResponseReturnValue:
+    errors = {}
+    if request.method == "POST":
+        if not (file := request.files.get("corpus")):
+            errors["corpus"] = t("Choose a file first.", "请先选择文件。")
+        else:
+            try:
+                corpus_id = workshop.add_corpus(database(), file.stream, file.filename or "")
+                return redirect(url_for("training.train", corpus=corpus_id))
+            except DatabaseUnavailableError:
+                raise
+            except UserError as error:
+                errors["corpus"] = t(str(error), _in_chinese(error))
+    return render_template(
+        "model/index.html",
+        starter=starter_model(),
+        models=sorted(list_models(workshop.url_of(database())), key=lambda model: model["created_at"])[::-1],
+        report_of=partial(workshop.report_of, database()),
+        corpora=workshop.list_corpora(database()).values(),
+        corrected=workshop.corrected_sizes(database()),
+        work=background().latest,
+        suffixes=uploads.SUFFIXES,
+        limit=MAX_UPLOAD_MIB,
+        errors=errors,
+    ), 400 if errors else 200
+
+
+@blueprint.post("/corpora/<int:corpus_id>/remove")
+def remove_corpus(corpus_id: int) -> ResponseReturnValue:
+    workshop.remove_corpus(database(), workshop.list_corpora(database()).get(corpus_id) or abort(404))
+    flash(t("The corpus is removed.", "语料已删除。"))
+    return redirect(url_for(".index"))
+
+
+@blueprint.route("/show/<reference>", methods=["GET", "POST"])
+def show(reference: str) -> ResponseReturnValue:
+    model, corpora, errors = _model(reference), workshop.list_corpora(database()), {}
+    if request.method == "POST":
+        corpus = corpora.get(request.form.get("corpus", 0, int)) or abort(404)
+        if corpus["sizes"].keys() & model.labels:
+            return begin("test", reference, partial(workshop.score_on_corpus, database(), model, corpus))
+        errors["corpus"] = t("This corpus has none of the model's labels.", "这份语料与模型没有相同的类别。")
+    report = workshop.report_of(database(), model.fingerprint)
+    return render_template(
+        "model/show.html",
+        model=model,
+        typical={label: list(islice(model.centroid(label), _TYPICAL_WORDS)) for label in model.labels},
+        fields=DEFAULT_FIELDS | dict(model.recipe.weights.fields),
+        report=report,
+        matrix=report and _matrix(report),
+        corpora=corpora,
+        corpus_choices=[(corpus["id"], corpus["name"]) for corpus in corpora.values()],
+        errors=errors,
+    ), 400 if errors else 200
+
+
+@blueprint.post("/show/<reference>/relabel")
+def relabel(reference: str) -> ResponseReturnValue:
+    db, name = workshop.url_of(database()), _model(reference).name
+    return begin("relabel", name, lambda track: f"{reprocess(db, model=name, track=track).label_changed:,}")
+
+
+@blueprint.post("/show/<reference>/remove")
+def remove(reference: str) -> ResponseReturnValue:
+    remove_model(reference, workshop.url_of(database()))
+    flash(t("The model is removed.", "模型已删除。"))
+    return redirect(url_for(".index"))
+
+
+def _model(reference: str) -> Model:
+    return workshop.kept_model(database(), reference) or abort(404)
+
+
+def _matrix(report: dict[str, Any]) -> dict[str, Any]:
+    """Of many labels, those with the most mistakes. Each row's answer is in the column of the same position."""
+    counts = Counter({(truth, answer): texts for truth, answer, texts in report["counts"]})
+    wrong = {label: report["labels"][label]["texts"] - counts[label, label] for label in report["labels"]}
+    rows = sorted(sorted(wrong, key=lambda label: -wrong[label])[:MATRIX_LABELS])
+    others = {answer for truth, answer in counts if answer and truth in rows}.difference(rows)
+    return {"rows": rows, "columns": [*rows, *sorted(others), None], "counts": counts}
+
+
+def _in_chinese(error: UserError) -> str:
+    limits = f"{uploads.MAX_UNPACKED_MIB} MiB 或 {uploads.MAX_FILES:,} 个文件"
+    return {
+        uploads.UnknownKindError: "不支持这种文件，请另存为 csv、xlsx、jsonl，或打包成 zip。",
+        uploads.TooLargeError: f"解压后超过 {limits}，请只上传一部分。",
+        workshop.OneLabelError: "语料至少要有两个类别的文本。",
+    }.get(type(error), f"无法读取这份语料。表格需有“类别”和“正文”两列，zip 里每个类别一个文件夹。具体原因：{error}")

@@ -1,0 +1,126 @@
+"""Results: search, read, correct and export."""
+
+from datetime import date
+from functools import partial
+from math import ceil
+from typing import Any
+
+from flask import Blueprint, abort, flash, redirect, render_template, request, send_file, url_for
+from flask.typing import ResponseReturnValue
+
+from webclassify.actions.downloads import export_stream
+from webclassify.actions.reading import attachment_file, filter_choices, read_stored_page
+from webclassify.actions.search import MAX_CHARACTERS, MAX_WORDS, parse_filters, search
+from webclassify.actions.stored_labels import correct_labels
+from webclassify.actions.workshop import url_of
+from webclassify.errors import UserError
+from webclassify.store.database import DatabaseUnavailableError
+from webclassify.store.listing import Filters
+from webclassify.text.snippets import Marked, mark
+from webclassify.text.symbols import split_words
+from webclassify.web.language import t
+from webclassify.web.screens import database
+
+blueprint = Blueprint("results", __name__, url_prefix="/results")
+
+PAGE_SIZE = 20
+UNLABELLED = " "  # as a value of ``label``: no label can be a space
+SHOWN_CHARACTERS = 100_000
+_MARKED_PARAGRAPHS = 1000
+_TYPED_FILTERS = ("label", "site", "crawl", "since", "until")
+
+
+@blueprint.get("/")
+def index() -> ResponseReturnValue:
+    labels, crawls = filter_choices(database())
+    query, errors = _query(), _mistakes(crawls)
+    number, found, last = max(1, request.args.get("page", 1, int)), None, 1
+    if not errors:
+        stretch = {"limit": PAGE_SIZE, "offset": (number - 1) * PAGE_SIZE}
+        found = search(database(), query.get("words", ""), _filters(), newest="newest" in query, **stretch)
+        if number > (last := max(1, ceil(found.total / PAGE_SIZE))):
+            return redirect(url_for(".index", page=last, **query))
+    if query.get("label", UNLABELLED) not in (UNLABELLED, *labels):
+        labels.append(query["label"])
+    choices = {"labels": [(label, label) for label in labels], "crawls": [(crawl, crawl) for crawl in crawls]}
+    shown = {"found": found, "query": query, "errors": errors, "number": number, "last": last}
+    return render_template("results/index.html", unlabelled=UNLABELLED, **choices, **shown), 400 if errors else 200
+
+
+@blueprint.route("/page", methods=["GET", "POST"])
+def page() -> ResponseReturnValue:
+    url, errors = request.args.get("url", ""), {}
+    if not (reading := read_stored_page(database(), url)):
+        return render_template("results/missing.html", url=url), 404
+    if request.method == "POST":
+        label = None if "undo" in request.form else request.form.get("correction", "")
+        try:
+            correct_labels({url: label}, url_of(database()))
+        except DatabaseUnavailableError:
+            raise
+        except UserError:
+            errors["correction"] = t(
+                "Choose or type a label of up to 60 characters.", "请选择或输入类别，最多 60 个字。"
+            )
+        else:
+            flash(t("The label is saved.", "类别已保存。"))
+            return redirect(request.full_path)
+    words = split_words(request.args.get("words", "")[:MAX_CHARACTERS])[:MAX_WORDS]
+    shown = {"query": _query(), "errors": errors, "limit": SHOWN_CHARACTERS, "reading": reading}
+    marked = {"title": mark(reading.page["title"], words), "paragraphs": partial(_paragraphs, words)}
+    return render_template("results/page.html", **shown, **marked), 400 if errors else 200
+
+
+@blueprint.get("/files/<sha256>")
+def attachment(sha256: str) -> ResponseReturnValue:
+    path = attachment_file(database(), sha256) or abort(404)
+    return send_file(path, mimetype="application/octet-stream", as_attachment=True)
+
+
+@blueprint.get("/export.<any(xlsx, csv, jsonl, zip):kind>")
+def export(kind: str) -> ResponseReturnValue:
+    stream = export_stream(database(), kind, request.args.get("words", ""), _filters())
+    return send_file(stream, as_attachment=True, download_name=f"webclassify-{date.today()}.{kind}")
+
+
+def _paragraphs(words: list[str], text: str) -> list[Marked]:
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    return [mark(line, words if number < _MARKED_PARAGRAPHS else ()) for number, line in enumerate(lines)]
+
+
+def _query() -> dict[str, Any]:
+    """What links carry along."""
+    names = ("words", *_TYPED_FILTERS, "originals", "newest")
+    return {name: request.args[name] for name in names if request.args.get(name)}
+
+
+def _filters() -> Filters:
+    query = _query()
+    typed = {name: query.get(name) for name in _TYPED_FILTERS}
+    return parse_filters(**typed, originals="originals" in query, unlabelled=query.get("label") == UNLABELLED)
+
+
+def _mistakes(crawls: list[str]) -> dict[str, str]:
+    query, errors = _query(), {}
+    for name in query.keys() & _TYPED_FILTERS:
+        try:
+            parse_filters(**{name: query[name]})
+        except UserError:
+            errors[name] = (
+                t("Write a date such as 2024-03-05.", "请填写日期，如 2024-03-05。")
+                if name in ("since", "until")
+                else t("This has characters that cannot be shown.", "含有无法显示的字符。")
+            )
+    if not errors:
+        try:
+            _filters()
+        except UserError:
+            errors["until"] = t("The last day is before the first.", "结束日期不能早于开始日期。")
+    if (crawl := query.get("crawl", "").strip()) and crawl not in crawls:
+        errors["crawl"] = t(f"There is no crawl called {crawl}.", f"没有名为“{crawl}”的采集任务。")
+    if len(words := query.get("words", "")) > MAX_CHARACTERS or len(split_words(words)) > MAX_WORDS:
+        errors["words"] = t(
+            f"A search takes at most {MAX_WORDS} words and {MAX_CHARACTERS} characters.",
+            f"一次最多搜索 {MAX_WORDS} 个词、{MAX_CHARACTERS} 个字。",
+        )
+    return errors

@@ -1,0 +1,129 @@
+"""Model: the training form, and the progress of work in the background."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from flask import Blueprint, abort, current_app, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from webclassify.actions import workshop
+from webclassify.actions.background import Background, BusyError
+from webclassify.actions.models import check_model_name
+from webclassify.errors import UserError
+from webclassify.labelling import Recipe
+from webclassify.labelling.progress import Track
+from webclassify.text.segmenters import split_words
+from webclassify.text.weights import DEFAULT_FIELDS, MAX_WEIGHT
+from webclassify.web.language import t
+from webclassify.web.screens import database
+
+blueprint = Blueprint("training", __name__, url_prefix="/model")
+
+MAX_WORDS = 10_000
+_TERM_LINE = re.compile(r"([^\s=:,]+)[\s=:,]+(\S+)")
+
+
+def background() -> Background:
+    shared: Background = current_app.extensions.setdefault("background", Background())
+    return shared
+
+
+def begin(kind: str, subject: str, task: Callable[[Track], str]) -> ResponseReturnValue:
+    try:
+        background().start(kind, subject, task)
+    except BusyError as error:
+        raise BusyError(t(str(error), "还有一项模型任务正在进行，请等它结束，或先停止它。")) from None
+    return redirect(url_for("training.progress"))
+
+
+@blueprint.route("/train", methods=["GET", "POST"])
+def train() -> ResponseReturnValue:
+    """With no ``corpus``, the corrected pages alone are learnt. ``like`` names a model whose choices are offered."""
+    corpus, corrected = None, workshop.corrected_sizes(database())
+    if "corpus" in request.args:
+        corpus = workshop.list_corpora(database()).get(request.args.get("corpus", 0, int)) or abort(404)
+    errors: dict[str, str] = {}
+    if request.method == "POST":
+        name, recipe = _name(errors), _recipe(errors)
+        if recipe and not errors:
+            corrections = not corpus or "corrections" in request.form
+            return begin("train", name, partial(workshop.train_and_test, database(), name, corpus, recipe, corrections))
+    like = workshop.kept_model(database(), request.args.get("like", ""))
+    offered = like.recipe if like else Recipe()
+    return render_template(
+        "model/train.html",
+        corpus=corpus,
+        corrected=corrected,
+        name=like.name.partition("@")[0] if like else "",
+        fields=DEFAULT_FIELDS | dict(offered.weights.fields),
+        terms="\n".join(f"{term} {weight:g}" for term, weight in offered.weights.terms.items()),
+        noise_words=" ".join(offered.segmenter.noise_words),
+        errors=errors,
+    ), 400 if errors else 200
+
+
+@blueprint.get("/progress")
+def progress() -> ResponseReturnValue:
+    return render_template("model/progress.html", work=background().latest)
+
+
+@blueprint.post("/progress/stop")
+def stop() -> ResponseReturnValue:
+    if work := background().latest:
+        work.stopping = True
+    return redirect(url_for(".progress"))
+
+
+def _name(errors: dict[str, str]) -> str:
+    try:
+        check_model_name(name := request.form.get("name", "").strip())
+    except UserError:
+        errors["name"] = t(
+            "Give a name of up to 80 letters, digits, - and _, with no spaces. “starter” is taken.",
+            "请填写名称：最多 80 个汉字、字母、数字、- 或 _，不含空格，且不能是 starter。",
+        )
+    return name
+
+
+def _recipe(errors: dict[str, str]) -> Recipe | None:
+    fields = {}
+    for field, default in DEFAULT_FIELDS.items():
+        if (weight := _weight(request.form.get(field, "").strip() or str(default))) is None:
+            errors[field] = t(f"Give a number from 0 to {MAX_WEIGHT}.", f"请填写 0 到 {MAX_WEIGHT} 之间的数。")
+        elif weight != default:
+            fields[field] = weight
+    if fields.get("title") == fields.get("body") == 0:
+        errors["body"] = t("The title and the text cannot both be 0.", "标题和正文的权重不能都是 0。")
+    terms, noise_words = _terms(errors), split_words(request.form.get("noise_words", ""))
+    for field, count in {"terms": len(terms), "noise_words": len(noise_words)}.items():
+        if count > MAX_WORDS:
+            errors[field] = t(f"Give at most {MAX_WORDS:,} words.", f"最多 {MAX_WORDS:,} 个词。")
+    try:
+        return None if errors else workshop.weighted_recipe(fields, terms, noise_words)
+    except workshop.UnweighableError as error:
+        errors["terms"] = t(str(error), f"无法给“{error.term}”加权：它不是一个词，或已被列为噪声词。")
+        return None
+
+
+def _terms(errors: dict[str, str]) -> dict[str, float]:
+    terms = {}
+    for number, line in enumerate(unicodedata.normalize("NFKC", request.form.get("terms", "")).splitlines(), 1):
+        if (found := _TERM_LINE.fullmatch(line.strip())) and (weight := _weight(found[2])) is not None:
+            terms[found[1]] = weight
+        elif line.strip():
+            errors["terms"] = t(
+                f"Line {number} should be a word, a space and a number from 0 to {MAX_WEIGHT}.",
+                f"第 {number} 行应为一个词、一个空格和 0 到 {MAX_WEIGHT} 之间的数。",
+            )
+            break
+    return terms
+
+
+def _weight(typed: str) -> float | None:
+    with suppress(ValueError):
+        if 0 <= (weight := float(typed)) <= MAX_WEIGHT:
+            return weight
+    return None
