@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from webclassify.actions.models import STARTER
+from webclassify.focus.taxonomy import open_taxonomy
 from webclassify.labelling import starter_model
 from webclassify.store import models
 from webclassify.store.database import Database
@@ -25,7 +26,9 @@ class TopicChoices:
 def topic_choices(database: Database) -> TopicChoices:
     with database.read() as connection:
         latest = {row["model"].partition("@")[0]: tuple(row["labels"]) for row in models.describe_all(connection)}
-    return TopicChoices(latest | {STARTER: _starter_labels()}, [])
+    return TopicChoices(
+        latest | {STARTER: _starter_labels()}, [path for path in open_taxonomy().concepts if "/" in path]
+    )
 
 
 @cache
