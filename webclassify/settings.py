@@ -18,6 +18,10 @@ ITEM_PIPELINES = {
     "webclassify.pipelines.store.StorePipeline": 600,
 }
 DOWNLOADER_MIDDLEWARES = {
+    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
+    "webclassify.middlewares.robots.RobotsMiddleware": 100,
+    "webclassify.middlewares.cookies.CookiesMiddleware": 700,
     "webclassify.middlewares.redirects.RedirectTargetMiddleware": 75,
     "webclassify.middlewares.turns.TurnMiddleware": 875,
 }

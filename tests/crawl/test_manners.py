@@ -87,3 +87,25 @@ def test_bad_pages_are_recorded_with_their_cause_and_the_crawl_goes_on(site, cra
     assert crawls.failures() == {site.url(path): reason for path, (_, reason) in bad.items()}
     assert crawls.titles() == {STORIES[0].title}
     assert "reply too large (2)" in log
+
+
+def test_nothing_is_fetched_while_robots_txt_answers_with_a_server_error(site, crawls):
+    site.publish(STORIES[:2])
+    site["/robots.txt"] = Reply(status=503)
+
+    log = crawls.run(seeds=site.url(), status=1)
+
+    assert site.fetched == []
+    assert "HTTP 503 for robots.txt" in log
+
+
+def test_every_page_that_a_firewall_redirects_to_one_refusal_is_a_failure(site, crawls):
+    paths = [f"/{number}" for number in range(8)]
+    site["/"], site["/verify"] = hub(paths), Reply(status=403, delay=0.3)
+    for path in paths:
+        site[path] = redirect("/verify")
+
+    crawls.run(seeds=site.url())
+
+    assert crawls.failures() == {site.url(path): "HTTP 403" for path in [*paths, "/verify"]}
+    assert site.fetched.count("/verify") == 1

@@ -61,7 +61,7 @@ def test_private_network_is_not_reached_by_link_redirect_or_dns(public, private,
     crawls.run(seeds=public.url(), settings=PUBLIC | stub_dns(inside=["127.0.0.1"]))
 
     assert private.hits == []
-    assert crawls.failures() == dict.fromkeys(ways, REFUSED)
+    assert crawls.failures() == dict.fromkeys([*ways, private.url(), private.url("/number")], REFUSED)
     assert crawls.titles() == {STORIES[0].title}
 
 
@@ -126,3 +126,12 @@ def test_single_fetch_gives_the_bytes_or_the_cause(site, monkeypatch):
     for path, cause in [("/absent", "HTTP 404"), ("/huge", "too large")]:
         with pytest.raises(UserError, match=cause):
             fetch(site.url(path))
+
+
+def test_single_fetch_keeps_its_headers_from_another_host(site, make_site):
+    other = make_site()
+    site["/"], other["/"] = redirect(other.url()), "页面"
+
+    fetch(site.url(), headers={"X-Api-Key": "secret"})
+
+    assert ["X-Api-Key" in one.hits[0].headers for one in (site, other)] == [True, False]

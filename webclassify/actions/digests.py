@@ -18,6 +18,7 @@ from webclassify.delivery.posting import post, public_part
 from webclassify.delivery.report import KINDS, DeliveryError, Entry, Report
 from webclassify.delivery.sheet import write_sheet
 from webclassify.errors import UserError
+from webclassify.files.paths import typed_path
 from webclassify.store import digests as store
 from webclassify.store.changes import last_change_id
 from webclassify.store.database import Database
@@ -187,7 +188,7 @@ def _checked(digest: Digest) -> Digest:
         possible = list(WEBHOOKS)
         natural = next((name for name, webhook in WEBHOOKS.items() if host in webhook.hosts), "json")
     elif natural := _FILE_FORMATS.get(Path(target).suffix.lower(), ""):
-        target, possible = str(Path(target).expanduser().resolve()), [natural]
+        target, possible = str(typed_path(target).resolve()), [natural]
     else:
         raise UserError("A digest goes to a webhook's URL (https://…), or to a file that ends in .xlsx, .xml or .atom.")
     chosen, secret = asked or natural, (digest.secret or "").strip() or None

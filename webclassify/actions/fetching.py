@@ -4,9 +4,10 @@ import asyncio
 from collections.abc import Mapping
 from contextlib import closing
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 import aiohttp
+from w3lib.url import safe_url_string
 
 from webclassify import settings
 from webclassify.actions.seeds import checked_url
@@ -15,7 +16,11 @@ from webclassify.network.addresses import AddressRules
 from webclassify.network.browser import find_chromium, launch_options, proxy_options, settle
 from webclassify.network.connector import GuardedConnector
 from webclassify.network.gate import Gate
+from webclassify.page.urls import host_of
 from webclassify.store.documents import Body
+
+_OWN_HEADERS = {"User-Agent": settings.USER_AGENT, **settings.DEFAULT_REQUEST_HEADERS}
+_REDIRECTS = (301, 302, 303, 307, 308)
 
 
 def fetch(
@@ -30,19 +35,19 @@ def fetch(
     url = checked_url(url.strip())
     seeds = [seed or url] if settings.WEBCLASSIFY_TRUST_SEEDS else []
     rules = AddressRules(settings.WEBCLASSIFY_ALLOWED_NETWORKS, seeds)
-    sent = {"User-Agent": settings.USER_AGENT, **settings.DEFAULT_REQUEST_HEADERS, **(headers or {})}
+    sent = _OWN_HEADERS | dict(headers or {})
     try:
         return asyncio.run(_fetch(url, sent, proxy, rules, render))
     except TimeoutError:
         raise UserError(f"Cannot fetch {url}: timed out.") from None
-    except aiohttp.TooManyRedirects:
-        raise UserError(f"Cannot fetch {url}: too many redirects.") from None
+    except aiohttp.InvalidURL:  # its message would show a proxy's password
+        raise UserError(f"Cannot fetch {url}: a redirect or the proxy has a malformed address.") from None
     except (aiohttp.ClientError, UserError, ValueError) as error:
         raise UserError(f"Cannot fetch {url}: {error}.") from None
 
 
 async def _fetch(url: str, headers: dict[str, str], proxy: str | None, rules: AddressRules, render: bool) -> Body:
-    if proxy or render:
+    if render:
         await rules.resolve(urlsplit(url).hostname or "")
     status, body = await (_render if render else _download)(url, headers, proxy, rules)
     if status >= 300:
@@ -53,15 +58,21 @@ async def _fetch(url: str, headers: dict[str, str], proxy: str | None, rules: Ad
 
 
 async def _download(url: str, headers: dict[str, str], proxy: str | None, rules: AddressRules) -> tuple[int, Body]:
-    timeout = aiohttp.ClientTimeout(total=settings.DOWNLOAD_TIMEOUT)
-    async with (
-        aiohttp.ClientSession(connector=None if proxy else GuardedConnector(rules), timeout=timeout) as session,
-        session.get(url, headers=headers, proxy=proxy, max_redirects=settings.REDIRECT_MAX_TIMES) as reply,
-    ):
-        data = bytearray()
-        while len(data) <= settings.DOWNLOAD_MAXSIZE and (chunk := await reply.content.read(2**16)):
-            data += chunk
-        return reply.status, Body(str(reply.url), reply.headers.get("Content-Type", ""), bytes(data))
+    """Redirects are followed one by one, so that each is checked and the given headers stay with their host."""
+    home, timeout = host_of(url), aiohttp.ClientTimeout(total=settings.DOWNLOAD_TIMEOUT)
+    async with aiohttp.ClientSession(connector=None if proxy else GuardedConnector(rules), timeout=timeout) as session:
+        for _ in range(settings.REDIRECT_MAX_TIMES + 1):
+            if proxy:
+                await rules.resolve(urlsplit(url).hostname or "")
+            sent = headers if host_of(url) == home else _OWN_HEADERS
+            async with session.get(url, headers=sent, proxy=proxy, allow_redirects=False) as reply:
+                if reply.status not in _REDIRECTS or "Location" not in reply.headers:
+                    data = bytearray()
+                    while len(data) <= settings.DOWNLOAD_MAXSIZE and (chunk := await reply.content.read(2**16)):
+                        data += chunk
+                    return reply.status, Body(url, reply.headers.get("Content-Type", ""), bytes(data))
+                url = safe_url_string(urljoin(url, reply.headers["Location"]))
+    raise UserError("too many redirects")
 
 
 async def _render(url: str, headers: dict[str, str], proxy: str | None, rules: AddressRules) -> tuple[int, Body]:

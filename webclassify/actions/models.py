@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from webclassify.errors import UserError
+from webclassify.files.paths import typed_path
 from webclassify.labelling import Model, starter_model
 
 STARTER = "starter"
@@ -17,7 +18,7 @@ def open_model(reference: str | None, db: str | None = None) -> Model:
         return starter_model()
     named = _REFERENCE.fullmatch(reference)
     if not named or Path(reference).is_file():
-        return Model.load(Path(reference).expanduser())
+        return Model.load(typed_path(reference))
 
     from webclassify.store import models
     from webclassify.store.database import Database

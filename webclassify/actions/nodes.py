@@ -4,6 +4,7 @@ import base64
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from http.client import HTTPException
 from typing import Any
 from urllib.parse import unquote, urlencode, urlsplit
 from urllib.request import Request, urlopen
@@ -76,5 +77,5 @@ class Node:
         try:
             with urlopen(request, timeout=TIMEOUT_SECONDS) as reply:
                 return bytes(reply.read())
-        except OSError as error:
+        except (OSError, HTTPException, ValueError) as error:
             raise UserError(f"Cannot reach the scrapyd at {self}: {getattr(error, 'reason', error)}.") from None

@@ -8,6 +8,7 @@ from w3lib.url import safe_url_string
 
 from webclassify.errors import UserError
 from webclassify.files import read_rows, read_text
+from webclassify.files.paths import typed_path
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls")
 _BARE_ADDRESS = r"(?:(?:[a-z0-9-]+\.)+[a-z]{2,}|(?:\d+\.){3}\d+|localhost)(?::\d+)?(?=[/?,;\s]|$)"
@@ -34,7 +35,7 @@ def named_file(argument: str, suffixes: tuple[str, ...]) -> Path | None:
     """The path, for an argument that may be either a value or the name of a file."""
     if "://" in argument or "\n" in argument or not 0 < len(argument.encode(errors="replace")) < 255:
         return None
-    path = Path(argument.strip()).expanduser()
+    path = typed_path(argument.strip())
     if path.exists():
         return path
     if path.suffix.lower() in suffixes:

@@ -13,6 +13,7 @@ from webclassify.actions.seeds import checked_url
 from webclassify.actions.tasks import find_task
 from webclassify.errors import UserError
 from webclassify.files import read_table
+from webclassify.files.paths import typed_path
 from webclassify.store import sources as store
 from webclassify.store.database import Database
 from webclassify.store.jobs import LOCK
@@ -175,7 +176,7 @@ def _checked(connection: sa.Connection, source: Source, before: Source | None = 
     for name, value in (*source.headers.items(), *source.cookies.items()):
         if not (_HTTP_NAME.fullmatch(name) and value.isprintable()):
             raise UserError("A header or cookie has a name of letters, digits and dashes, and a value on one line.")
-    if source.proxy and not re.fullmatch(r"https?://\S+", source.proxy):
+    if source.proxy and not re.fullmatch(r"https?://(\S+@)?([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?/?", source.proxy):
         raise UserError("A proxy is written http://[user:password@]host:port.")
     template = source.template or None
     if template and template != (before and before.template):
@@ -189,7 +190,7 @@ def _checked(connection: sa.Connection, source: Source, before: Source | None = 
 def _template_reference(connection: sa.Connection, template: str) -> str:
     """A file is remembered by its whole path, so that a task finds it from any folder."""
     if is_template_file(template):
-        path = Path(template).expanduser().resolve()
+        path = typed_path(template).resolve()
         load_template_file(path)
         return str(path)
     load_template(connection, template)

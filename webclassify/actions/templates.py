@@ -1,16 +1,15 @@
 """Making and applying templates, on saved pages."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from webclassify import templates
+from webclassify.actions.saved_pages import find_pages
 from webclassify.errors import UserError
 from webclassify.files import read_bytes, read_text
 from webclassify.page import UnreadablePageError
 from webclassify.templates import Document, Template, TemplateMismatchError
-
-_PAGE_SUFFIXES = frozenset({".html", ".htm", ".shtml", ".xhtml"})
 
 
 def learn_from_file(path: Path, fields: Sequence[str], selectors: Sequence[str], name: str) -> Template:
@@ -27,7 +26,7 @@ def learn_from_file(path: Path, fields: Sequence[str], selectors: Sequence[str],
 
 
 def induce_from_files(paths: Sequence[Path], name: str) -> Template:
-    files = list(page_files(paths))
+    files = find_pages(list(paths))
     if len(files) < 2:
         raise UserError("Give at least two pages, to tell what varies. With one, use: webclassify template learn.")
     template = templates.induce(map(_document, files), name=name)
@@ -62,17 +61,6 @@ def save_template(template: Template, path: Path) -> None:
     if path.is_file() and read_text(path).lstrip()[:1] not in ("{", ""):
         raise UserError(f"{path} exists and is not a template. Give --out another name.")
     templates.save(template, path)
-
-
-def page_files(paths: Iterable[Path]) -> Iterator[Path]:
-    """The files, with each folder replaced by the pages in it."""
-    for path in paths:
-        if not path.is_dir():
-            yield path
-        elif inside := sorted(file for file in path.rglob("*") if file.suffix.lower() in _PAGE_SUFFIXES):
-            yield from inside
-        else:
-            raise UserError(f"The folder {path} holds no .html files.")
 
 
 def _document(path: Path, url: str = "") -> Document:

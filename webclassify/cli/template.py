@@ -63,11 +63,12 @@ def apply(
 
     Example: webclassify template apply notice.json 2.html 3.html
     """
-    from webclassify.actions.templates import apply_to_file, page_files
+    from webclassify.actions.saved_pages import find_pages
+    from webclassify.actions.templates import apply_to_file
     from webclassify.templates import load
 
     loaded, failed = load(template), False
-    for path in page_files(files):
+    for path in find_pages(files):
         result = apply_to_file(loaded, path, url)
         if for_a_person():
             _print_result(path, result)

@@ -8,6 +8,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import create_looping_call
 
+from webclassify.actions.topic_arguments import TopicArguments
 from webclassify.errors import UserError
 from webclassify.spiders.base import FrontierSpider, spider_of
 from webclassify.store.database import DatabaseUnavailableError
@@ -16,7 +17,7 @@ from webclassify.store.progress import Progress, progress_of
 logger = logging.getLogger("webclassify")
 
 _SHARE_OF_TIME = 0.01  # counting a huge frontier is slow, so there the line comes less often
-_QUERY = "SELECT label, published_at, title, url FROM pages ORDER BY relevance DESC LIMIT 10"
+_QUERY = "SELECT label, published_at, title, url FROM pages ORDER BY id DESC LIMIT 10"
 
 
 class Reporting:
@@ -25,6 +26,7 @@ class Reporting:
         self._interval = interval
         self._clock = create_looping_call(self._log_progress)
         self._quiet_until = 0.0
+        self._has_topic = isinstance(spider.arguments, TopicArguments)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -43,7 +45,7 @@ class Reporting:
     def _log_progress(self) -> None:
         started = time.monotonic()
         if started >= self._quiet_until and (progress := self._progress()):
-            logger.info("%s", progress_line(progress))
+            logger.info("%s", progress_line(progress, self._has_topic))
             self._quiet_until = started + (time.monotonic() - started) / _SHARE_OF_TIME
 
     def _conclude(self, reason: str) -> None:
@@ -55,7 +57,7 @@ class Reporting:
             self._spider.error = UserError(f"No seed could be read: {_counts(progress.failures)}.")
             return
         lines = [
-            f"{'Finished' if reason == 'finished' else 'Stopped'}: {progress_line(progress)}",
+            f"{'Finished' if reason == 'finished' else 'Stopped'}: {progress_line(progress, self._has_topic)}",
             f"Labels:   {_counts(progress.labels)}",
             f"Failures: {_counts(progress.failures)}",
             f"Database: {self._spider.run.database.location}",
@@ -73,13 +75,11 @@ class Reporting:
             return None
 
 
-def progress_line(progress: Progress) -> str:
+def progress_line(progress: Progress, has_topic: bool) -> str:
     budget = f"/{progress.budget}" if progress.budget else ""
     duplicates = f" ({progress.duplicates} duplicate)" if progress.duplicates else ""
-    return (
-        f"fetched {progress.fetched}{budget}, kept {progress.kept}{duplicates}, "
-        f"harvest {progress.harvest:.0%}, queue {progress.queued}"
-    )
+    harvest = f"harvest {progress.harvest:.0%}, " if has_topic else ""
+    return f"fetched {progress.fetched}{budget}, kept {progress.kept}{duplicates}, {harvest}queue {progress.queued}"
 
 
 def _counts(counts: dict[Any, int]) -> str:

@@ -4,9 +4,7 @@ from typing import Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares import cookies
 from scrapy.exceptions import NotConfigured
-from tldextract import TLDExtract
 
 from webclassify.page.urls import host_of
 from webclassify.spiders.collect import CollectSpider
@@ -23,8 +21,6 @@ class SourceOptionsMiddleware:
     def from_crawler(cls, crawler: Crawler) -> Self:
         if not isinstance(crawler.spider, CollectSpider):
             raise NotConfigured
-        # At the first cookie Scrapy would download the public suffix list, past the proxy and the address rules.
-        cookies._split_domain = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
         return cls(crawler.spider)
 
     def process_request(self, request: Request) -> None:

@@ -5,8 +5,10 @@ import time
 from email.utils import parsedate_to_datetime
 from typing import Any, Self
 
+import sqlalchemy as sa
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.robotstxt import RobotParser
 
@@ -43,9 +45,12 @@ class TurnMiddleware:
     async def process_request(self, request: Request) -> None:
         # Set anew each time: a redirect would keep the slot of the host that it left.
         host = request.meta["download_slot"] = host_of(request.url)
-        if not visit_of(request):
+        if not (visit := visit_of(request)):
             return
         while (wait := self._take_turn(host)) > 0:
+            # Put back, a link on a free host would be fetched again at once, only to come here again.
+            if wait > self._max_wait and host != host_of(visit.parts[0].url if visit.parts else visit.lead.url):
+                raise IgnoreRequest("host asks for a long pause")
             if wait > self._max_wait or not self._spider.crawler.engine.running:
                 raise Postponed
             await asyncio.sleep(min(wait, _NAP_SECONDS))
@@ -54,7 +59,7 @@ class TurnMiddleware:
         if response.status in (429, 503) and (wait := retry_after(response.headers.get("Retry-After"))):
             host = host_of(request.url)
             with self._spider.frontier.transaction() as connection:
-                self._spider.frontier.hosts.pause(connection, host, time.time() + wait)
+                self._pause(connection, host, wait)
             if wait > self._max_wait:
                 self._spider.logger.warning("%s asks for a pause of %d s: its links stay queued.", host, wait)
         return response
@@ -73,8 +78,13 @@ class TurnMiddleware:
             if not self._spider.run.spend(connection):
                 raise Postponed
             if gap := max(own_delay, self._crawl_delays.get(host, 0)):
-                frontier.hosts.pause(connection, host, time.time() + gap)
+                self._pause(connection, host, gap)
         return 0
+
+    def _pause(self, connection: sa.Connection, host: str, seconds: float) -> None:
+        hosts = self._spider.frontier.hosts
+        hosts.refresh(connection, [host])  # an attachment's host has no queued link, and so no row yet
+        hosts.pause(connection, host, time.time() + min(seconds, _LONGEST_PAUSE))
 
     def _note_crawl_delay(self, robotparser: RobotParser, request: Request) -> None:
         if delay := robotparser.crawl_delay(self._agent):

@@ -134,11 +134,11 @@ def _site_of_host(host: str) -> str:
     name = re.sub(r":\d*$", "", host).rstrip(".")
     if "." not in name or name.rpartition(".")[2].isdigit():
         return name
-    return _suffix_list()(name).top_domain_under_public_suffix or ".".join(name.split(".")[-2:])
+    return suffix_list()(name).top_domain_under_public_suffix or ".".join(name.split(".")[-2:])
 
 
 @cache
-def _suffix_list() -> "TLDExtract":
+def suffix_list() -> "TLDExtract":
     from tldextract import TLDExtract
 
     return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import deque
 from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -27,6 +28,7 @@ from webclassify.page.urls import url_key
 from webclassify.store.database import DatabaseUnavailableError
 from webclassify.store.documents import Body
 from webclassify.store.duplicates import require_scheme
+from webclassify.store.failures import failure_of
 from webclassify.store.frontier import Frontier
 from webclassify.store.tables.base import now
 
@@ -54,6 +56,7 @@ class FrontierSpider(Spider, Generic[Arguments]):
         self.boilerplate = Boilerplate()
         self.error: UserError | None = None
         self.scheduled_from_frontier = False
+        self._led_to: deque[tuple[int, int]] = deque(maxlen=1000)  # recent redirects to a taken link: target, source
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -139,8 +142,13 @@ class FrontierSpider(Spider, Generic[Arguments]):
             raise IgnoreRequest("redirected out of scope")
         with self.frontier.transaction() as connection:
             leased = self.frontier.lease_target(connection, replace(visit.lead, url=url, key=key), again=is_seed)
+            failure = None if leased else failure_of(connection, self.run.crawl_id, key)
         # An article needs its later part even if a link has led there before.
         if not (leased or visit.parts):
+            if failure:
+                raise IgnoreRequest(failure)
+            if visit.keys:
+                self._led_to.append((key, visit.lead.key))
             raise AlreadyFetched
         visit.keys.append(key)
 
@@ -219,10 +227,16 @@ class FrontierSpider(Spider, Generic[Arguments]):
         if isinstance(error, Postponed):
             self.frontier.release(connection, visit.keys)
             return
-        self.frontier.finish_aliases(connection, visit.keys)
-        if not isinstance(error, AlreadyFetched):
+        if isinstance(error, AlreadyFetched):
+            # The target may have failed since the redirect came, and this link with it.
+            keys = [key for key in visit.keys if not failure_of(connection, self.run.crawl_id, key)]
+            self.frontier.finish_aliases(connection, keys)
+        else:
             reason = reason_for(error)
-            self.frontier.fail(connection, visit.lead.key, reason)
+            # With it fail the links that were redirected here meanwhile, as a firewall does with many at once.
+            also = [source for target, source in self._led_to if target in visit.keys]
+            for key in {visit.lead.key, *visit.keys, *also}:
+                self.frontier.fail(connection, key, reason)
             self.crawler.stats.inc_value(f"webclassify/failures/{reason}")
             self.logger.debug("Gave up on %s: %s", visit.lead.url, reason)
 

@@ -12,6 +12,7 @@ from webclassify.attachments import read_attachment
 from webclassify.attachments.kinds import extension_of
 from webclassify.attachments.limits import NEEDS_LIBREOFFICE
 from webclassify.attachments.names import safe_name
+from webclassify.files.paths import typed_path
 from webclassify.files.writing import replacing
 from webclassify.store.database import Database, upsert
 from webclassify.store.search_index import index_page
@@ -42,7 +43,7 @@ def files_folder(database: Database, setting: str | None = None) -> Path:
     That is beside a SQLite file, and in the working folder for PostgreSQL.
     """
     if chosen := setting or os.environ.get("WEBCLASSIFY_FILES"):
-        return Path(chosen).expanduser().resolve()
+        return typed_path(chosen).resolve()
     if database.is_sqlite:
         return Path(database.location).with_name(f"{Path(database.location).stem}.files")
     return Path(f"{safe_name(database.engine.url.database or 'webclassify')}.files").resolve()

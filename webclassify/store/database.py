@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
 from webclassify.errors import UserError
+from webclassify.files.paths import typed_path
 from webclassify.store import migrate
 
 DEFAULT_URL = "sqlite:///webclassify.db"
@@ -19,6 +20,8 @@ SQLITE_WAIT_SECONDS = 60
 CONNECT_SECONDS = 10
 _LOCK_SPACE = 0x77636C73  # keeps our advisory locks apart from other programs'
 _SCHEMA_LOCK = 0
+_DEADLOCK = "40P01"
+_KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
 
 
 class DatabaseUnavailableError(UserError):
@@ -57,6 +60,8 @@ class Database:
             with self.engine.connect() as connection:
                 yield connection
         except (sa.exc.OperationalError, sa.exc.InterfaceError) as error:
+            if getattr(error.orig, "sqlstate", None) == _DEADLOCK:
+                raise  # the database is well, and the transaction can be tried again
             raise self._unavailable(error) from error
 
     @contextmanager
@@ -109,14 +114,16 @@ def resolve_url(text: str | None) -> sa.URL:
         raise UserError(f"{url.get_backend_name()} databases are not supported. {examples}")
     if url.host or url.database in (None, "", ":memory:"):
         raise UserError(f"A SQLite URL needs a file name after three slashes. {examples}")
-    return url.set(database=str(Path(str(url.database)).expanduser().resolve()))
+    return url.set(database=str(typed_path(str(url.database)).resolve()))
 
 
 def _engine(url: sa.URL) -> sa.Engine:
     create = partial(sa.create_engine, url, json_serializer=partial(json.dumps, ensure_ascii=False))
     try:
         if url.get_backend_name() != "sqlite":
-            return create(connect_args={"connect_timeout": CONNECT_SECONDS})
+            engine = create(connect_args={"connect_timeout": CONNECT_SECONDS, **_KEEPALIVES})
+            sa.event.listen(engine, "connect", _configure_postgresql)
+            return engine
         wait = float(str(url.query.get("timeout", SQLITE_WAIT_SECONDS)))
         engine = create(connect_args={"isolation_level": None, "timeout": wait})
     except ValueError as error:
@@ -127,6 +134,12 @@ def _engine(url: sa.URL) -> sa.Engine:
         ) from error
     sa.event.listen(engine, "connect", _configure_sqlite)
     return engine
+
+
+def _configure_postgresql(connection: Any, _: object) -> None:
+    # A node that loses power would otherwise hold its crawl's lock for two hours.
+    connection.cursor().execute("; ".join(f"SET tcp_{name} = {value}" for name, value in _KEEPALIVES.items()))
+    connection.commit()
 
 
 def _configure_sqlite(connection: Any, _: object) -> None:

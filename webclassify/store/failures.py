@@ -18,6 +18,13 @@ def list_failures(connection: sa.Connection, crawl: str | None, reason: str | No
     return map(dict, rows.mappings())
 
 
+def failure_of(connection: sa.Connection, crawl_id: int, key: int) -> str | None:
+    """Why the link with this key failed, if it did."""
+    this_link = (frontier.c.crawl_id == crawl_id) & (frontier.c.key == key)
+    reason: str | None = connection.scalar(sa.select(frontier.c.outcome).where(this_link, frontier.c.state == "failed"))
+    return reason
+
+
 def crawls_with_failures(connection: sa.Connection, reason: str | None) -> list[str]:
     has_some = sa.exists().where(frontier.c.crawl_id == crawls.c.id, _failed(reason))
     return list(connection.scalars(sa.select(crawls.c.name).where(has_some).order_by(crawls.c.id)))
