@@ -224,6 +224,10 @@ class Guide:
         """Add what the page says of each link to what earlier pages said."""
         table, host = self._links, host_of(page.url)
         candidates, factors, fresh = [], [], []
+        # A list of what the crawl has met already is likely to go on in the same way.
+        listed = sum(page.blocks[link.block].main for link in page.links)
+        unmet = sum(page.blocks[seen.link.block].main and seen.key not in table.by_key for seen in sightings)
+        inherited = degree * min(1, 0.3 + 1.5 * unmet / max(listed, 1))
         for seen in sightings:
             link, block = seen.link, page.blocks[seen.link.block]
             turns_page = "paging" in self._parts and page.page_type == "hub" and is_pager(link)
@@ -255,7 +259,7 @@ class Guide:
                 "navigation": block.noise in _MENUS and candidate.host == host and not turns_page,
                 "new site": candidate.host not in self._hosts_read and candidate.shape == "/",
                 "directory": is_directory(link),
-                "next page": degree if turns_page or link.kind == "frame" else 0.0,
+                "next page": degree if link.kind == "frame" else inherited * turns_page,
                 "tunnel": min(candidate.misses, 4),
             }
             factors.append(list(values.values()))
@@ -293,6 +297,7 @@ class Guide:
             mark("site " + candidate.host),
             mark("shape " + candidate.shape),
             mark("shape " + candidate.host + candidate.shape),
+            mark(f"folder {candidate.host} {candidate.shape.split('/')[1]}"),
             _list_mark(page, seen.link, turns_page),
             mark(f"block {source} {place}"),
             mark("form " + anchor_form(seen.link.anchor)),

@@ -36,6 +36,7 @@ MARKS = (
     ("site", 0.4),
     ("URL shape", 0.6),
     ("URL shape", 0.6),
+    ("URL shape", 0.6),
     ("list", 1.0),
     ("block heading", 0.3),
     ("anchor form", 0.5),
