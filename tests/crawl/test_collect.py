@@ -38,8 +38,9 @@ def file(body):
     )
 
 
-def test_runs_record_what_is_new_changed_and_removed(crawls, db_url, site, column):
+def test_runs_record_what_is_new_changed_and_removed(crawls, db_url, site, column, monkeypatch, tmp_path):
     crawls.db = db_url
+    monkeypatch.setenv("WEBCLASSIFY_FILES", str(tmp_path / "files"))
     column.notices[5] += '<p><a href="/f/5.txt">验收名单.txt</a></p>'
     column.notices[6] += '<p><a href="/f/6.txt">评分表.txt</a></p>'
     column.notices[10] = "<p>甲。</p><p>围观 {hits}</p>" + column.notices[10]
