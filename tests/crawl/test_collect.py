@@ -213,13 +213,18 @@ def test_posted_json_list_with_a_row_that_is_a_file(crawls, site):
     site["/l"] = frame("<script>function go(p){$.post('/api', {no: p})} go(1)</script>")
     site["/api"] = lambda hit: json.dumps(listed[2:] if hit.body != b"no=1" else listed[:2])  # past the end: the last
     site["/get?id=3"] = Reply(
-        "东山村", headers={"Content-Type": "text/plain", "Content-Disposition": "attachment; filename=a.txt"}
+        "东山村",
+        headers={
+            "Content-Type": "text/plain",
+            "Content-Disposition": "attachment; filename=名单.txt".encode("gbk").decode("latin-1"),
+        },
     )
 
     crawls.run("collect", seeds=site.url("/l"))
 
     assert crawls.titles() == {title(1), title(2), "名单"}
     assert crawls.rows("SELECT text FROM pages WHERE title = '名单'") == [("东山村",)]
+    assert crawls.rows("SELECT name FROM attachments") == [("名单.txt",)]
 
 
 def test_empty_shell_fails_with_advice_that_works(crawls, site):

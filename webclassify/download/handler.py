@@ -1,12 +1,12 @@
 """Download directly, through the user's proxy, or with a browser, always under the address rules."""
 
 import asyncio
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from scrapy import Request
 from scrapy.core.downloader.handlers._aiohttp import AiohttpDownloadHandler
 from scrapy.crawler import Crawler
-from scrapy.http import Response
+from scrapy.http import Headers, Response
 from scrapy.utils.httpobj import urlparse_cached
 
 from webclassify.network.addresses import AddressRules
@@ -69,3 +69,11 @@ class _Aiohttp(AiohttpDownloadHandler):
         self._session._connector = GuardedConnector(
             rules, local_addr=self._bind_address, limit=self._pool_size_total, limit_per_host=self._pool_size_per_host
         )
+
+    @staticmethod
+    def _extract_headers(response: Any) -> Headers:
+        """As they came: Scrapy's own fails on a header that is not UTF-8, such as a file name in GBK."""
+        headers = Headers()
+        for name, value in response.raw_headers:
+            headers.appendlist(name, value)
+        return headers
