@@ -44,7 +44,7 @@ class Preview:
 def preview_column(source: Source, template: Template | None = None) -> Preview:
     """Fetch the first list page and a notice, with the source's options. The source need not be saved."""
     source = replace(source, url=checked_url(source.url.strip()))
-    body = _fetch(source, source.url, render=source.render)
+    body = _fetch(source, Step(source.url))
     first = Reply(Step(source.url), body.url, body.data, now())
     preview = Preview(body, " ".join((first.document.root.findtext(".//title") or "").split()), template=template)
     reply, page = first, read_list(first, template)
@@ -102,22 +102,20 @@ def reset_column(database: Database, url: str) -> None:
 
 
 def _follow(source: Source, step: Step) -> Reply:
-    if step.body is not None:
-        raise UserError("The page fetches its rows by POST, which a crawl does and a preview does not.")
-    body = _fetch(source, step.url, render=source.render and not step.is_data, headers=step.headers(source.url))
+    body = _fetch(source, step)
     return Reply(step, body.url, body.data, now())
 
 
-def _fetch(source: Source, url: str, *, render: bool, headers: dict[str, str] | None = None) -> Body:
-    sent = dict(headers or {})
-    if host_of(url) == host_of(source.url):
+def _fetch(source: Source, step: Step) -> Body:
+    sent, render = step.headers(source.url), source.render and not step.is_data
+    if host_of(step.url) == host_of(source.url):
         cookies = "; ".join(f"{name}={value}" for name, value in source.cookies.items())
         sent |= source.headers | ({"Cookie": cookies} if cookies else {})
-    return fetch(url, headers=sent, proxy=source.proxy, render=render, seed=source.url)
+    return fetch(step.url, body=step.body, headers=sent, proxy=source.proxy, render=render, seed=source.url)
 
 
 def _read(source: Source, row: Row, template: Template | None) -> tuple[Notice, Body]:
-    body = _fetch(source, row.url or "", render=source.render)
+    body = _fetch(source, Step(row.url or ""))
     return read_notice([body], row, template, now()), body
 
 

@@ -30,14 +30,18 @@ def fetch(
     proxy: str | None = None,
     render: bool = False,
     seed: str | None = None,
+    body: str | None = None,
 ) -> Body:
-    """``url`` counts as a seed. For a link found on a page, name that page's URL as the ``seed``."""
+    """``url`` counts as a seed. For a link found on a page, name that page's URL as the ``seed``.
+
+    With a ``body``, the request is a POST.
+    """
     url = checked_url(url.strip())
     seeds = [seed or url] if settings.WEBCLASSIFY_TRUST_SEEDS else []
     rules = AddressRules(settings.WEBCLASSIFY_ALLOWED_NETWORKS, seeds)
     sent = _OWN_HEADERS | dict(headers or {})
     try:
-        return asyncio.run(_fetch(url, sent, proxy, rules, render))
+        return asyncio.run(_fetch(url, sent, proxy, rules, render, body))
     except TimeoutError:
         raise UserError(f"Cannot fetch {url}: timed out.") from None
     except aiohttp.InvalidURL:  # its message would show a proxy's password
@@ -46,10 +50,14 @@ def fetch(
         raise UserError(f"Cannot fetch {url}: {error}.") from None
 
 
-async def _fetch(url: str, headers: dict[str, str], proxy: str | None, rules: AddressRules, render: bool) -> Body:
+async def _fetch(
+    url: str, headers: dict[str, str], proxy: str | None, rules: AddressRules, render: bool, posted: str | None
+) -> Body:
     if render:
         await rules.resolve(urlsplit(url).hostname or "")
-    status, body = await (_render if render else _download)(url, headers, proxy, rules)
+    status, body = await (
+        _render(url, headers, proxy, rules) if render else _download(url, headers, proxy, rules, posted)
+    )
     if status >= 300:
         raise UserError(f"HTTP {status}")
     if len(body.data) > settings.DOWNLOAD_MAXSIZE:
@@ -57,7 +65,9 @@ async def _fetch(url: str, headers: dict[str, str], proxy: str | None, rules: Ad
     return body
 
 
-async def _download(url: str, headers: dict[str, str], proxy: str | None, rules: AddressRules) -> tuple[int, Body]:
+async def _download(
+    url: str, headers: dict[str, str], proxy: str | None, rules: AddressRules, posted: str | None
+) -> tuple[int, Body]:
     """Redirects are followed one by one, so that each is checked and the given headers stay with their host."""
     home, timeout = host_of(url), aiohttp.ClientTimeout(total=settings.DOWNLOAD_TIMEOUT)
     async with aiohttp.ClientSession(connector=None if proxy else GuardedConnector(rules), timeout=timeout) as session:
@@ -65,13 +75,17 @@ async def _download(url: str, headers: dict[str, str], proxy: str | None, rules:
             if proxy:
                 await rules.resolve(urlsplit(url).hostname or "")
             sent = headers if host_of(url) == home else _OWN_HEADERS
-            async with session.get(url, headers=sent, proxy=proxy, allow_redirects=False) as reply:
+            method = "GET" if posted is None else "POST"
+            async with session.request(
+                method, url, data=posted, headers=sent, proxy=proxy, allow_redirects=False
+            ) as reply:
                 if reply.status not in _REDIRECTS or "Location" not in reply.headers:
                     data = bytearray()
                     while len(data) <= settings.DOWNLOAD_MAXSIZE and (chunk := await reply.content.read(2**16)):
                         data += chunk
                     return reply.status, Body(url, reply.headers.get("Content-Type", ""), bytes(data))
                 url = safe_url_string(urljoin(url, reply.headers["Location"]))
+                posted = posted if reply.status in (307, 308) else None
     raise UserError("too many redirects")
 
 
