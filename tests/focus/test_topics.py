@@ -120,6 +120,14 @@ def test_bad_dump_is_refused_and_nothing_is_written(tmp_path, name, cause):
     assert not (tmp_path / "tree.txt").exists()
 
 
+def test_parent_that_has_no_line_of_its_own_is_implied(tmp_path):
+    (tmp_path / "tree.txt").write_text("生活/饮品/茶: 绿茶\n", "gbk")
+
+    terms = show_topic({"topic": "茶", "taxonomy": str(tmp_path / "tree.txt")})
+
+    assert {row["term"]: row["from"] for row in terms}["饮品"] == "parent of 茶"
+
+
 def test_name_that_two_concepts_share_asks_for_the_path(tmp_path):
     (tmp_path / "tree.txt").write_text("水果/苹果：红富士\n公司/苹果: 手机\n", "utf-8")
 

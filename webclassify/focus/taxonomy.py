@@ -40,8 +40,8 @@ class Taxonomy:
     def __init__(self, concepts: Iterable[Concept]) -> None:
         self.concepts = {concept.path: concept for concept in concepts}
         for concept in list(self.concepts.values()):
-            while concept.parent and concept.parent not in self.concepts:
-                concept = self.concepts[concept.parent] = Concept(concept.parent)
+            while concept.parent:
+                concept = self.concepts.setdefault(concept.parent, Concept(concept.parent))
         self._children: dict[str, list[Concept]] = defaultdict(list)
         for concept in self.concepts.values():
             self._children[concept.parent].append(concept)
@@ -49,7 +49,7 @@ class Taxonomy:
     @classmethod
     def parse(cls, text: str) -> Self:
         """A line holds a path and then, after a tab or a colon, the concept's words."""
-        lines = (line.strip() for line in text.splitlines())
+        lines = (line.strip(" ") for line in text.splitlines())
         return cls(filter(None, (_concept(line) for line in lines if not line.startswith("#"))))
 
     def find(self, name: str) -> Concept | None:
