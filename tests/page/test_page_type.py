@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.pages import BODY, DATELINE, PARAGRAPHS, TITLE, article, read, rows, site
+from webclassify.page import read_page
 
 TEASER = '<div class="item"><{tag}><a href="/news/{{n}}.html">{{title}}</a></{tag}>'
 TEASER += "<p>{text}</p><i>2023-11-{{n:02}}</i></div>"
@@ -90,3 +91,9 @@ def test_an_apology_is_a_soft_404(markup):
 def test_articles_about_missing_pages_are_not_soft_404s():
     assert not read(article(title="网页不存在时该怎么办", dateline="")).not_found
     assert not read(site(f"<h1>404路公交车改道</h1>{DATELINE}<p>即日起绕行。</p>", "404路公交车改道")).not_found
+
+
+def test_list_is_titled_by_its_column_even_if_the_sites_name_is_longer():
+    rows = "".join(f'<li><a href="/{number}.html">第{number}条消息的标题</a></li>' for number in range(9))
+
+    assert read_page(f"<title>体育_白鹭湾新闻网</title><ul>{rows}</ul>".encode(), "http://a.example/").title == "体育"

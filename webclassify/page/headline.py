@@ -112,6 +112,8 @@ def plain_title(metadata: Metadata) -> str:
     parts = _SEPARATOR.split((metadata.first(names.HEADLINE) or metadata.title)[: 2 * _LONGEST])
     site = metadata.first(names.SITE_NAME)
     parts = [part for part in parts if part and part != site] or parts
+    if len(parts) > 1 and rules.SITE_NAME.fullmatch(parts[-1]):
+        parts.pop()  # it may be longer than a column's name
     longest = max(parts, key=len)
     return (parts[0] if 2 * len(parts[0]) >= len(longest) else longest).strip()
 

@@ -18,6 +18,7 @@ from webclassify.web.screens.crawls import followed, job_path, start_from_form
 blueprint = Blueprint("learn", __name__, url_prefix="/learn")
 
 ROWS_SHOWN = 50
+COLUMNS_SHOWN = 30
 FAMILIES_SHOWN = BRANCHES_SHOWN = 100
 
 
@@ -70,7 +71,7 @@ def family(number: int) -> ResponseReturnValue:
         "learn/family.html",
         crawl=crawl,
         family=found,
-        columns=sites.table_columns(found),
+        columns=sites.table_columns(found)[:COLUMNS_SHOWN],
         rows=[sites.as_cells(row) for row in sites.table_rows(database(), found, ROWS_SHOWN)],
         pattern=describe(sites.family_template(database(), crawl, number)),
         errors=errors,
