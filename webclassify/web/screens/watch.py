@@ -1,0 +1,162 @@
+"""The board of watched columns, a column's own screen, and its runs."""
+
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from webclassify.actions import board, jobs, sources, tasks, watching
+from webclassify.actions.board import Watched
+from webclassify.actions.names import checked_name
+from webclassify.errors import UserError
+from webclassify.store.jobs import Job
+from webclassify.web.language import t
+from webclassify.web.screens import database
+from webclassify.web.screens.watch_words import explain, sent_plan, sent_schedule
+
+blueprint = Blueprint("watch", __name__, url_prefix="/watch")
+
+COLUMNS_PER_PAGE = 25
+RUNS_PER_PAGE = 10
+NEWS_DAYS = 7
+LOG_CHARACTERS = 50_000
+_LATEST_CHANGES = 10
+
+
+@blueprint.get("/")
+def columns(errors: dict[str, str] | None = None) -> str:
+    every = board.watched_columns(database())
+    words = request.args.get("q", "").strip().casefold()
+    found = [column for column in every if words in f"{column.source.name} {column.source.url}".casefold()]
+    page = min(_page(), max(1, -(-len(found) // COLUMNS_PER_PAGE)))
+    shown = found[(page - 1) * COLUMNS_PER_PAGE : page * COLUMNS_PER_PAGE]
+    return render_template(
+        "watch/board.html",
+        every=every,
+        shown=shown,
+        page=page,
+        has_more=len(found) > page * COLUMNS_PER_PAGE,
+        notices=board.notice_counts(database(), shown),
+        news=board.count_news(database(), NEWS_DAYS),
+        errors=errors or {},
+    )
+
+
+@blueprint.get("/columns/<int:source_id>")
+def column(source_id: int) -> str:
+    found, page = find_column(source_id), _page()
+    runs = board.runs_of(database(), found, skip=(page - 1) * RUNS_PER_PAGE, limit=RUNS_PER_PAGE + 1)
+    return render_template(
+        "watch/column.html",
+        column=found,
+        runs=runs[:RUNS_PER_PAGE],
+        page=page,
+        has_more=len(runs) > RUNS_PER_PAGE,
+        notices=board.notice_counts(database(), [found]).get(source_id, 0),
+        changes=board.headlines(database(), _LATEST_CHANGES, source_id=source_id),
+    )
+
+
+@blueprint.route("/columns/<int:source_id>/edit", methods=["GET", "POST"])
+def edit(source_id: int) -> ResponseReturnValue:
+    found, form, errors = find_column(source_id), request.form, {}
+    if request.method == "POST":
+        field = "name"
+        try:
+            name = checked_name(form.get("name", ""), "column")
+            field = "time"
+            plan = sent_plan()
+            field = "cookies"
+            kept = {} if "forget_cookies" in form else found.source.cookies
+            cookies = sources.parse_cookies([form.get("cookies", "")]) or kept
+            source = sources.edit_source(
+                database(),
+                found.source.url,
+                lambda old: replace(old, name=name, render="render" in form, cookies=cookies),
+            )
+        except UserError as error:
+            errors[field] = explain(error)
+        else:
+            if plan:
+                watching.schedule_source(database(), source, plan)
+            flash(t("Saved.", "已保存。"))
+            return redirect(url_for(".column", source_id=source_id))
+    groups = watching.collect_tasks(database())
+    return render_template("watch/edit.html", column=found, groups=groups, errors=errors), 400 if errors else 200
+
+
+@blueprint.post("/columns/<int:source_id>/remove")
+def remove(source_id: int) -> ResponseReturnValue:
+    watching.stop_watching(database(), find_column(source_id).source)
+    flash(t("The column is removed. What was collected is still in Results.", "栏目已移除，已采集的内容仍在“结果”中。"))
+    return redirect(url_for(".columns"))
+
+
+@blueprint.post("/columns/<int:source_id>/<any(run, pause, resume, stop):order>")
+def control(source_id: int, order: str) -> ResponseReturnValue:
+    found = find_column(source_id)
+    if order == "stop":
+        for job in found.running:
+            jobs.stop_job(database(), job.id)
+    elif order == "run":
+        watching.check_now(database(), found.source)
+    else:
+        for task in found.tasks:
+            (tasks.pause_task if order == "pause" else tasks.resume_task)(database(), task.name)
+    return redirect(url_for(".column", source_id=source_id))
+
+
+@blueprint.get("/columns/<int:source_id>/runs/<int:job_id>")
+def run(source_id: int, job_id: int) -> str:
+    found, job = find_column(source_id), jobs.get_job(database(), job_id)
+    if job.task_id not in [task.id for task in found.tasks]:
+        abort(404)
+    return render_template(
+        "watch/run.html",
+        column=found,
+        job=job,
+        counts=jobs.job_counts(database(), job),
+        changes=board.headlines(database(), _LATEST_CHANGES, run_id=job.run_id or 0),
+        problem=_without_node(job.problem or "", job),
+        log=_without_node(jobs.job_log(database(), job.id), job)[-LOG_CHARACTERS:],
+    )
+
+
+@blueprint.route("/import", methods=["GET", "POST"])
+def import_sheet() -> ResponseReturnValue:
+    errors = {}
+    if request.method == "POST":
+        field = "time"
+        try:
+            schedule = sent_schedule()
+            field = "file"
+            if not (upload := request.files.get("file")):
+                raise UserError(t("Choose a file.", "请选择文件。"))
+            group = request.form.get("group", "")
+            done = watching.import_upload(database(), upload.stream, upload.filename or "", group, schedule)
+        except UserError as error:
+            errors[field] = explain(error)
+        else:
+            flash(
+                t(
+                    f"Columns added: {done.added}. Known: {done.known}. Rows without a URL: {done.without_url}.",
+                    f"新增 {done.added} 个栏目，已有 {done.known} 个，跳过没有网址的 {done.without_url} 行。",
+                )
+            )
+            return redirect(url_for(".columns"))
+    return render_template("watch/import.html", errors=errors), 400 if errors else 200
+
+
+def find_column(source_id: int) -> Watched:
+    return next((found for found in board.watched_columns(database()) if found.source.id == source_id), None) or abort(
+        404
+    )
+
+
+def _page() -> int:
+    return min(max(1, request.args.get("page", 1, int)), 100_000)
+
+
+def _without_node(text: str, job: Job) -> str:
+    return text.replace(urlsplit(job.node).netloc.rpartition("@")[2], "…") if job.node else text

@@ -1,0 +1,85 @@
+"""Digests: send them to a webhook, or download one."""
+
+import re
+from datetime import datetime
+from io import BytesIO
+
+from flask import Blueprint, abort, flash, redirect, render_template, request, send_file, url_for
+from flask.typing import ResponseReturnValue
+
+from webclassify.actions import board, digests, watching
+from webclassify.actions.names import checked_name
+from webclassify.errors import UserError
+from webclassify.store.digests import Digest
+from webclassify.web.language import t
+from webclassify.web.screens import database
+from webclassify.web.screens.watch_words import explain, sent_schedule
+
+blueprint = Blueprint("watch_digests", __name__, url_prefix="/watch/digests")
+
+_MAX_DAYS = 366
+
+
+@blueprint.get("/")
+def index(errors: dict[str, str] | None = None) -> str:
+    listed = [(digest, _told(digest.problem or "", digest)) for digest in digests.list_digests(database())]
+    groups = watching.collect_tasks(database())
+    return render_template("watch/digests.html", digests=listed, groups=groups, errors=errors or {})
+
+
+@blueprint.post("/")
+def add() -> ResponseReturnValue:
+    form, field = request.form, "name"
+    groups = {str(task.id): task.id for task in watching.collect_tasks(database())}
+    try:
+        name = checked_name(form.get("name", ""), "digest")
+        field = "time"
+        schedule = None if form.get("schedule", "run") == "run" else sent_schedule()
+        field = "target"
+        # Anything else would be taken for a file on the server.
+        if not re.match(r"https?://", target := form.get("target", "").strip(), re.IGNORECASE):
+            raise UserError("Paste the webhook's URL whole, from https:// on.")
+        digest = Digest(
+            name,
+            target,
+            secret=form.get("secret"),
+            task_id=groups.get(form.get("group", "")),
+            keywords=_words(form.get("keywords", "")),
+            schedule=schedule,
+        )
+        digests.create_digest(database(), digest)
+    except UserError as error:
+        field = "name" if "named" in str(error) else "secret" if "signature" in str(error) else field
+        return index({field: explain(error)}), 400
+    flash(t("The digest is set up. Send a test to see that it arrives.", "推送已设置，可以发一条测试消息试试。"))
+    return redirect(url_for(".index"))
+
+
+@blueprint.post("/<int:digest_id>/<any(test, remove):order>")
+def control(digest_id: int, order: str) -> ResponseReturnValue:
+    digest = next((one for one in digests.list_digests(database()) if one.id == digest_id), None) or abort(404)
+    if order == "remove":
+        digests.delete_digest(database(), digest.name)
+        flash(t("The digest is removed.", "推送已删除。"))
+    else:
+        try:
+            digests.send_trial(database(), digest.name)
+        except UserError as error:
+            return index({f"digest-{digest.id}": _told(str(error), digest)}), 502
+        flash(t("The test message was delivered.", "测试消息已送达。"))
+    return redirect(url_for(".index"))
+
+
+@blueprint.get("/download")
+def download() -> ResponseReturnValue:
+    days = min(max(1, request.args.get("days", 7, int)), _MAX_DAYS)
+    sheet = board.digest_sheet(database(), days, _words(request.args.get("words", "")))
+    return send_file(BytesIO(sheet), as_attachment=True, download_name=f"digest-{datetime.now():%Y%m%d}.xlsx")
+
+
+def _words(typed: str) -> list[str]:
+    return re.findall(r"[^\s,，、;；]+", typed)
+
+
+def _told(problem: str, digest: Digest) -> str:
+    return explain(problem.replace(digests.shown_target(digest), "…"))
