@@ -1,0 +1,134 @@
+"""Time every screen of the web UI in a large database.
+
+    python -m benchmarks.screens CORPUS DATABASE_URL [PAGES]
+
+An empty database is first filled with PAGES (100,000) pages, as in ``search.py``. Then, once, the demo site is crawled,
+learnt and watched, and a model is trained on the corpus, so that each screen has something to show.
+
+The screens are the GET routes of the URL map. Those that take arguments are reached by following links. Printed for
+each route is its slowest address: the best of five times by the clock, the mean CPU time, and the first visit's CPU
+time, which includes loading a model or a library. The exit status is 1 if a screen is too slow or was not reached.
+"""
+
+import io
+import json
+import sys
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode, urljoin, urlsplit
+
+from flask.testing import FlaskClient
+from parsel import Selector
+from werkzeug.exceptions import HTTPException
+
+from benchmarks.search import WORDS, cpu_clock, fill
+from webclassify.actions import jobs, workshop
+from webclassify.actions.search import search
+from webclassify.actions.sources import add_sources
+from webclassify.demo.site import serving
+from webclassify.labelling import Recipe
+from webclassify.labelling.corpus import read_corpus
+from webclassify.labelling.progress import untracked
+from webclassify.store.database import Database
+from webclassify.store.sources import Source
+from webclassify.web.app import create_app
+
+TARGET_MS = 300
+ADDRESSES_A_ROUTE = 25
+NOT_SCREENS = {  # files and redirects
+    *("static", "home", "language.choose", "results.export", "results.attachment"),
+    *("learn.table", "learn.template", "watch_digests.download"),
+}
+
+
+def furnish(database: Database, corpus: Path, home: str) -> None:
+    column, quick = f"{home}channel1/", {"DOWNLOAD_DELAY": 0, "AUTOTHROTTLE_ENABLED": 0}
+    add_sources(database, [Source(column)])
+    for spider, seeds in {"topic": home, "site": home, "collect": column}.items():
+        jobs.wait_for_job(database, jobs.start_job(database, spider, {"seeds": seeds}, settings=quick).id)
+    rows = (json.dumps({"label": text.label, "title": text.title, "text": text.body}) for text in read_corpus(corpus))
+    corpus_id = workshop.add_corpus(database, io.BytesIO("\n".join(rows).encode()), "corpus.jsonl")
+    workshop.train_and_test(database, "benchmark", workshop.list_corpora(database)[corpus_id], Recipe(), False, untracked)
+
+
+def unlinked_addresses(client: FlaskClient, database: Database, home: str) -> Iterator[str]:
+    """Those that a user comes to by sending a form."""
+    wide = {"site": "example", "crawl": "benchmark", "originals": 1}
+    narrow = wide | {"label": search(database, "中国", limit=1).hits[0].page["label"], "since": "2016-01-01"}
+    searches = [{"words": "的"} | wide, {"words": "的"} | narrow, {"words": "中国", "newest": 1}, wide | {"page": 4000}]
+    for query in [*({"words": word} for word in WORDS), *searches]:
+        yield f"/results/?{urlencode(query)}"
+    with client.session_transaction() as session:
+        session["csrf"] = "token"
+    yield client.post("/watch/new", data={"csrf": "token", "url": f"{home}channel2/"}).location or "/watch/"
+
+
+def measure(client: FlaskClient, address: str, cpu: Callable[[], float]) -> tuple[dict[str, Any] | None, list[str]]:
+    """The times, unless the address shows no screen, and the addresses that it leads to."""
+    started = cpu()
+    reply = client.get(address)
+    first = cpu() - started
+    if reply.status_code >= 500:
+        sys.exit(f"{address} failed.")
+    if reply.status_code != 200 or reply.mimetype != "text/html":
+        return None, [reply.location] if reply.location else []
+    times, started = [], cpu()
+    for _ in range(5):
+        before = time.perf_counter()
+        client.get(address)
+        times.append(time.perf_counter() - before)
+    spent = {"ms": min(times), "CPU ms": (cpu() - started) / len(times), "first CPU ms": first}
+    links = Selector(reply.text).css("a::attr(href), iframe::attr(src)").getall()
+    return {name: round(1000 * seconds) for name, seconds in spent.items()} | {"address": address}, links
+
+
+def walk(client: FlaskClient, starts: list[str], cpu: Callable[[], float]) -> dict[str, list[dict[str, Any]]]:
+    """Return the measurements of every route. Of links that differ only in their values, the first two are followed."""
+    url_map = client.application.url_map
+    rules = [rule for rule in url_map.iter_rules() if "GET" in (rule.methods or ()) and rule.endpoint not in NOT_SCREENS]
+    found: dict[str, list[dict[str, Any]]] = {rule.endpoint: [] for rule in rules}
+    waiting = deque(dict.fromkeys([*(rule.rule for rule in rules if not rule.arguments), *starts]))
+    seen, forms = set(waiting), Counter[tuple[str, ...]]()
+
+    def endpoint_of(address: str) -> str:
+        with suppress(HTTPException):
+            return str(url_map.bind("localhost").match(urlsplit(address).path)[0])
+        return ""
+
+    while waiting:
+        times, links = measure(client, address := waiting.popleft(), cpu)
+        if times:
+            found[endpoint_of(address)].append(times)
+        for link in (urljoin(address, link).partition("#")[0] for link in links):
+            parts, endpoint = urlsplit(link), endpoint_of(link)
+            form = (endpoint_of(address), endpoint, *sorted(pair.partition("=")[0] for pair in parts.query.split("&")))
+            if not parts.netloc and link not in seen and endpoint in found and forms[form] < 2:
+                if len(found[endpoint]) < ADDRESSES_A_ROUTE:
+                    forms[form] += 1
+                    seen.add(link)
+                    waiting.append(link)
+    return found
+
+
+def main(corpus: str, url: str, pages: str = "100000") -> None:
+    with Database.open(url) as database, serving(0) as home:
+        cpu = cpu_clock(database)
+        if not search(database, limit=0).total:
+            fill(database, Path(corpus), int(pages), cpu)
+        if not workshop.list_corpora(database):
+            furnish(database, Path(corpus), home)
+        client = create_app(database).test_client()
+        found = walk(client, list(unlinked_addresses(client, database, home)), cpu)
+    slowest = {route: max(times, key=lambda each: each["CPU ms"], default=None) for route, times in found.items()}
+    for route, times in slowest.items():
+        print(json.dumps({"route": route, "addresses": len(found[route]), **(times or {})}))
+    if missed := [route for route, times in slowest.items() if not times or times["CPU ms"] >= TARGET_MS]:
+        sys.exit(f"Not reached, or not under {TARGET_MS} ms: {', '.join(missed)}.")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
