@@ -6,8 +6,8 @@ An empty database is first filled with PAGES (100,000) pages, as in ``search.py`
 learnt and watched, and a model is trained on the corpus, so that each screen has something to show.
 
 The screens are the GET routes of the URL map. Those that take arguments are reached by following links. Printed for
-each route is its slowest address: the best of five times by the clock, the mean CPU time, and the first visit's CPU
-time, which includes loading a model or a library. The exit status is 1 if a screen is too slow or was not reached.
+each route is its slowest address: the best of five times by the clock, and the mean CPU time. Beside it is the route's
+slowest first visit, which may load a model or a library. The exit status is 1 if a screen is slow or was not reached.
 """
 
 import io
@@ -38,7 +38,6 @@ from webclassify.store.sources import Source
 from webclassify.web.app import create_app
 
 TARGET_MS = 300
-ADDRESSES_A_ROUTE = 25
 NOT_SCREENS = {  # files and redirects
     *("static", "home", "language.choose", "results.export", "results.attachment"),
     *("learn.table", "learn.template", "watch_digests.download"),
@@ -52,7 +51,9 @@ def furnish(database: Database, corpus: Path, home: str) -> None:
         jobs.wait_for_job(database, jobs.start_job(database, spider, {"seeds": seeds}, settings=quick).id)
     rows = (json.dumps({"label": text.label, "title": text.title, "text": text.body}) for text in read_corpus(corpus))
     corpus_id = workshop.add_corpus(database, io.BytesIO("\n".join(rows).encode()), "corpus.jsonl")
-    workshop.train_and_test(database, "benchmark", workshop.list_corpora(database)[corpus_id], Recipe(), False, untracked)
+    workshop.train_and_test(
+        database, "benchmark", workshop.list_corpora(database)[corpus_id], Recipe(), False, untracked
+    )
 
 
 def unlinked_addresses(client: FlaskClient, database: Database, home: str) -> Iterator[str]:
@@ -74,7 +75,7 @@ def measure(client: FlaskClient, address: str, cpu: Callable[[], float]) -> tupl
     first = cpu() - started
     if reply.status_code >= 500:
         sys.exit(f"{address} failed.")
-    if reply.status_code != 200 or reply.mimetype != "text/html":
+    if reply.status_code != 200 or reply.mimetype not in ("text/html", "text/plain"):
         return None, [reply.location] if reply.location else []
     times, started = [], cpu()
     for _ in range(5):
@@ -89,7 +90,9 @@ def measure(client: FlaskClient, address: str, cpu: Callable[[], float]) -> tupl
 def walk(client: FlaskClient, starts: list[str], cpu: Callable[[], float]) -> dict[str, list[dict[str, Any]]]:
     """Return the measurements of every route. Of links that differ only in their values, the first two are followed."""
     url_map = client.application.url_map
-    rules = [rule for rule in url_map.iter_rules() if "GET" in (rule.methods or ()) and rule.endpoint not in NOT_SCREENS]
+    rules = [
+        rule for rule in url_map.iter_rules() if "GET" in (rule.methods or ()) and rule.endpoint not in NOT_SCREENS
+    ]
     found: dict[str, list[dict[str, Any]]] = {rule.endpoint: [] for rule in rules}
     waiting = deque(dict.fromkeys([*(rule.rule for rule in rules if not rule.arguments), *starts]))
     seen, forms = set(waiting), Counter[tuple[str, ...]]()
@@ -107,10 +110,9 @@ def walk(client: FlaskClient, starts: list[str], cpu: Callable[[], float]) -> di
             parts, endpoint = urlsplit(link), endpoint_of(link)
             form = (endpoint_of(address), endpoint, *sorted(pair.partition("=")[0] for pair in parts.query.split("&")))
             if not parts.netloc and link not in seen and endpoint in found and forms[form] < 2:
-                if len(found[endpoint]) < ADDRESSES_A_ROUTE:
-                    forms[form] += 1
-                    seen.add(link)
-                    waiting.append(link)
+                forms[form] += 1
+                seen.add(link)
+                waiting.append(link)
     return found
 
 
@@ -125,7 +127,8 @@ def main(corpus: str, url: str, pages: str = "100000") -> None:
         found = walk(client, list(unlinked_addresses(client, database, home)), cpu)
     slowest = {route: max(times, key=lambda each: each["CPU ms"], default=None) for route, times in found.items()}
     for route, times in slowest.items():
-        print(json.dumps({"route": route, "addresses": len(found[route]), **(times or {})}))
+        first = max((each["first CPU ms"] for each in found[route]), default=None)
+        print(json.dumps({"route": route, "addresses": len(found[route]), **(times or {}), "first CPU ms": first}))
     if missed := [route for route, times in slowest.items() if not times or times["CPU ms"] >= TARGET_MS]:
         sys.exit(f"Not reached, or not under {TARGET_MS} ms: {', '.join(missed)}.")
 

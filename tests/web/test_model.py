@@ -102,12 +102,13 @@ def test_corpus_exported_from_results_can_be_uploaded(client):
         ("a.docx", b"x", "a.docx is not a csv", "不支持这种文件"),
         ("a.csv", b"name,words\nx,y", "a.csv has no column", "“类别”和“正文”两列"),
         ("a.csv", b"label,text\nx,y", "at least two labels", "至少要有两个类别"),
+        ("a.csv", b"label,text" + b"".join(b"\n%d,y" % n for n in range(501)), "at most 500", "不能超过 500"),
         ("a.zip", b"not a zip", "damaged", "无法读取"),
         ("a.zip", zipped({"1.txt": "x"}), "a.zip has no folders", "每个类别一个文件夹"),
         ("a.zip", zipped({"a/1.txt": "x" * 2**21}), "more than 1 MiB", "解压后超过 1 MiB"),
         ("a.xlsx", zipped({"sheet.xml": "x" * 2**21}), "more than 1 MiB", "解压后超过 1 MiB"),
     ],
-    ids=["none", "kind", "columns", "one label", "damaged", "flat", "large zip", "large workbook"],
+    ids=["none", "kind", "columns", "one label", "many labels", "damaged", "flat", "large zip", "large workbook"],
 )
 def test_bad_upload_is_explained_with_no_path_of_the_server(client, monkeypatch, name, content, english, chinese):
     monkeypatch.setattr(uploads, "MAX_UNPACKED_MIB", 1)
@@ -162,6 +163,14 @@ def test_mistake_in_the_training_form_is_shown_beside_its_field(client, mistake)
     reply = client.post("/model/train?corpus=1", data={"name": "news"} | mistake)
 
     assert Selector(reply.text).css("[aria-invalid]::attr(name)").getall() == list(mistake)
+
+
+def test_find_offers_a_model_once_it_is_trained(client):
+    upload(client)
+
+    finish(client, "/model/train?corpus=1", name="news")
+
+    assert Selector(client.get("/find/").text).css("option[value^=news][value$=美食]")
 
 
 def test_corrections_are_learnt_when_asked_for(client):

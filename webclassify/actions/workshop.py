@@ -27,8 +27,8 @@ _LONGEST_LABEL = 60
 Corpus = dict[str, Any]  # id, name, created_at, and sizes by label
 
 
-class OneLabelError(UserError):
-    """There is nothing to tell apart."""
+class LabelCountError(UserError):
+    """A corpus has too few labels, or too many."""
 
 
 class UnweighableError(UserError):
@@ -43,10 +43,12 @@ def url_of(database: Database) -> str:
 
 
 def add_corpus(database: Database, stream: IO[bytes], name: str) -> int:
+    from webclassify.labelling.training import MAX_LABELS
+
     texts = read_upload(stream, name)
     sizes = Counter(text.label for text in texts)
-    if len(sizes) < 2:
-        raise OneLabelError("A corpus needs texts of at least two labels.")
+    if not 2 <= len(sizes) <= MAX_LABELS:
+        raise LabelCountError(f"A corpus needs at least two labels and at most {MAX_LABELS}, not {len(sizes):,}.")
     for label in sizes:
         if len(label) > _LONGEST_LABEL or not label.isprintable():
             raise UserError(f"A label is 1 to {_LONGEST_LABEL} printable characters, not {label[:80]!r}.")

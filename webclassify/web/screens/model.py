@@ -114,5 +114,5 @@ def _in_chinese(error: UserError) -> str:
     return {
         uploads.UnknownKindError: "不支持这种文件，请另存为 csv、xlsx、jsonl，或打包成 zip。",
         uploads.TooLargeError: f"解压后超过 {limits}，请只上传一部分。",
-        workshop.OneLabelError: "语料至少要有两个类别的文本。",
+        workshop.LabelCountError: "语料至少要有两个类别，也不能超过 500 个。请检查“类别”一列或文件夹。",
     }.get(type(error), f"无法读取这份语料。表格需有“类别”和“正文”两列，zip 里每个类别一个文件夹。具体原因：{error}")
