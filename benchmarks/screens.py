@@ -26,15 +26,17 @@ from parsel import Selector
 from werkzeug.exceptions import HTTPException
 
 from benchmarks.search import WORDS, cpu_clock, fill
-from webclassify.actions import jobs, workshop
+from webclassify.actions import jobs, tasks, workshop
 from webclassify.actions.search import search
 from webclassify.actions.sources import add_sources
 from webclassify.demo.site import serving
 from webclassify.labelling import Recipe
 from webclassify.labelling.corpus import read_corpus
 from webclassify.labelling.progress import untracked
+from webclassify.schedules import Schedule
 from webclassify.store.database import Database
 from webclassify.store.sources import Source
+from webclassify.store.tasks import Task
 from webclassify.web.app import create_app
 
 TARGET_MS = 300
@@ -47,8 +49,15 @@ NOT_SCREENS = {  # files and redirects
 def furnish(database: Database, corpus: Path, home: str) -> None:
     column, quick = f"{home}channel1/", {"DOWNLOAD_DELAY": 0, "AUTOTHROTTLE_ENABLED": 0}
     add_sources(database, [Source(column)])
-    for spider, seeds in {"topic": home, "site": home, "collect": column}.items():
-        jobs.wait_for_job(database, jobs.start_job(database, spider, {"seeds": seeds}, settings=quick).id)
+    tasks.create_task(database, Task("column", Schedule.parse(), (column,)))
+    started = [
+        jobs.start_job(database, "topic", {"seeds": home, "crawl": "benchmark"}, settings=quick),  # has all the pages
+        jobs.start_job(database, "site", {"seeds": home}, settings=quick),
+        tasks.run_task(database, "column"),
+    ]
+    for job in started:
+        if problem := jobs.wait_for_job(database, job.id).problem:
+            sys.exit(problem)
     rows = (json.dumps({"label": text.label, "title": text.title, "text": text.body}) for text in read_corpus(corpus))
     corpus_id = workshop.add_corpus(database, io.BytesIO("\n".join(rows).encode()), "corpus.jsonl")
     workshop.train_and_test(
