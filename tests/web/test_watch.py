@@ -15,6 +15,8 @@ from webclassify.store.sources import Source
 from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import runs
 from webclassify.store.tasks import Task
+from webclassify.store.templates import save_template
+from webclassify.templates import Template, save
 
 DAILY = {"name": "通知公告", "schedule": "daily", "time": "07:30"}
 CHINESE = {"Accept-Language": "zh-CN"}
@@ -164,12 +166,39 @@ def test_column_is_paused_moved_out_of_its_group_and_removed(client):
         ("名称,网址\n甲,http://a.example/\n乙,不详\n", "a.csv", "Rows to put right in a.csv: 1"),
         ("名称\n甲\n", "a.csv", "has no column"),
         ("网址,模板\nhttp://a.example/,t.json\n", "a.csv", "not a template file"),
+        ("网址,代理\nhttp://a.example/,http://b.example:1\n", "a.csv", "or a proxy"),
         ("网址\nhttp://a.example/\n", "a.doc", "not a spreadsheet"),
     ],
 )
 def test_faulty_sheet_is_explained_and_leaves_nothing(client, text, name, said):
     assert said in upload(client, text, name).text
     assert (sources.list_sources(client.database), tasks.list_tasks(client.database)) == ([], [])
+
+
+def test_edit_takes_a_stored_template_and_no_file(client, tmp_path):
+    sources.add_sources(client.database, [Source("http://a.example/")])
+    save(Template(fields={"title": "h1"}), tmp_path / "t.json")
+    with client.database.write() as connection:
+        save_template(connection, "公告", Template(fields={"title": "h1"}))
+
+    def choose(choice):
+        client.post("/watch/columns/1/edit", data={"name": "甲", "schedule": "keep", "template": choice})
+        return sources.list_sources(client.database)[0].template
+
+    assert [choose(one) for one in ("use 公告", f"use {tmp_path}/t.json", "detect")] == ["公告", "公告", None]
+
+
+@pytest.mark.parametrize(
+    "body", [b"", b"%PDF-1.4\0\xff", "<div>" * 3000 + "深", "<div>" * 20_000, "<frameset><frame src=x>"], ids=len
+)
+def test_page_that_is_no_list_breaks_no_step(client, site, body):
+    site["/"] = Reply(body)
+    replies = [client.post("/watch/new", data={"url": site.url()})]
+    if draft := replies[0].location:
+        replies += [client.get(draft + step) for step in ("", "/pick/list", "/pick/notice", "/page/list", "/schedule")]
+        replies += [client.post(draft + step, data={"role": "rows", "number": 2}) for step in ("/pick/list", "/test")]
+
+    assert {reply.status_code for reply in replies} <= {200, 302, 400}
 
 
 def test_board_is_paged_and_searched(client):

@@ -21,10 +21,17 @@ from webclassify.schedules import Schedule
 from webclassify.store.database import Database
 from webclassify.store.sources import Source
 from webclassify.store.tasks import Task
+from webclassify.store.templates import list_templates
 
 
 def collect_tasks(database: Database) -> list[Task]:
     return [task for task in tasks.list_tasks(database) if task.spider == "collect"]
+
+
+def stored_templates(database: Database) -> list[str]:
+    """Their names, without any that would be taken for a file."""
+    with database.read() as connection:
+        return [saved.name for saved in list_templates(connection) if not is_template_file(saved.name)]
 
 
 def schedule_source(database: Database, source: Source, when: Schedule | Task) -> Task:
@@ -73,7 +80,7 @@ def import_upload(
             shutil.copyfileobj(upload, file)
         task = known or tasks.create_task(database, Task(name, schedule))
         try:
-            _refuse_template_files(path)
+            _refuse_server_options(path)
             imported = sources.import_sources(database, path, name)
         except UserError as error:
             if not known:
@@ -89,11 +96,11 @@ def _start(database: Database, task: Task) -> None:
         tasks.run_task(database, task.name)
 
 
-def _refuse_template_files(path: Path) -> None:
-    """Whoever uploads a sheet may not be one who may read the server's files."""
+def _refuse_server_options(path: Path) -> None:
+    """Whoever uploads a sheet may not be one who may read the server's files, or send a source's cookies elsewhere."""
     for row in read_table(path, ["url"], COLUMN_ALIASES):
-        if is_template_file(template := row.get("template", "").strip()) or "/" in template:
-            raise UserError("An uploaded sheet may name a stored template, but not a template file.")
+        if is_template_file(template := row.get("template", "").strip()) or "/" in template or row.get("proxy"):
+            raise UserError("An uploaded sheet may name a stored template, but not a template file or a proxy.")
 
 
 def _tasks_of(database: Database, source: Source) -> list[Task]:

@@ -51,6 +51,7 @@ class Draft:
     source: Source
     template: Template
     preview: Preview
+    detected: ListSection | None  # selectors for the list that detection finds, if any can say it
     trials: list[Trial] = field(default_factory=list)
 
     def document(self, part: Part) -> Document:
@@ -66,11 +67,10 @@ class Draft:
 
     @property
     def list_section(self) -> ListSection | None:
-        """The picked one, or else the detected one."""
-        return self.template.list or (self.preview.template.list if self.preview.template else None)
+        return self.template.list or self.detected
 
 
-def begin(database: Database, url: str, *, render: bool = False, cookies: str = "") -> Draft:
+def begin(database: Database, url: str, *, render: bool, cookies: dict[str, str]) -> Draft:
     """A column that is watched already begins with its own options and template."""
     url, template = checked_url(url.strip()), Template()
     with database.read() as connection:
@@ -78,7 +78,7 @@ def begin(database: Database, url: str, *, render: bool = False, cookies: str = 
     if source.template:
         with suppress(UserError):  # a template that is lost is made anew
             template = columns.open_template(database, source.template)
-    source = replace(source, render=render or source.render, cookies=sources.parse_cookies([cookies]) or source.cookies)
+    source = replace(source, render=render or source.render, cookies=cookies or source.cookies)
     return _read(source, template)
 
 
@@ -166,13 +166,13 @@ def _picks(template: Template) -> Template | None:
 
 def _read(source: Source, template: Template) -> Draft:
     preview = columns.preview_column(source, _picks(template))
-    if _picks(template) and not template.list and preview.rows:
-        preview.template = columns.preview_column(source).template  # for the detected list's selectors
-    return Draft(source, template, preview)
+    unaided = columns.preview_column(source) if _picks(template) and not template.list else preview
+    return Draft(source, template, preview, unaided.template.list if unaided.template else None)
 
 
 def _changed(draft: Draft, **parts: object) -> Draft:
-    return _read(draft.source, draft.template.model_copy(update=parts))
+    template = draft.template.model_copy(update=parts)
+    return Draft(draft.source, template, columns.preview_column(draft.source, _picks(template)), draft.detected)
 
 
 def _with_fields(draft: Draft, part: Part, edit: Callable[[Fields], Fields]) -> Draft:

@@ -11,6 +11,7 @@ from webclassify.actions.board import Watched
 from webclassify.actions.names import checked_name
 from webclassify.errors import UserError
 from webclassify.store.jobs import Job
+from webclassify.templates import TemplateError
 from webclassify.web.language import t
 from webclassify.web.screens import database
 from webclassify.web.screens.watch_words import explain, sent_plan, sent_schedule
@@ -61,7 +62,10 @@ def column(source_id: int) -> str:
 @blueprint.route("/columns/<int:source_id>/edit", methods=["GET", "POST"])
 def edit(source_id: int) -> ResponseReturnValue:
     found, form, errors = find_column(source_id), request.form, {}
+    templates = watching.stored_templates(database())
     if request.method == "POST":
+        choices = {"detect": None} | {f"use {name}": name for name in templates}
+        template = choices.get(form.get("template", "keep"), found.source.template)
         field = "name"
         try:
             name = checked_name(form.get("name", ""), "column")
@@ -73,17 +77,18 @@ def edit(source_id: int) -> ResponseReturnValue:
             source = sources.edit_source(
                 database(),
                 found.source.url,
-                lambda old: replace(old, name=name, render="render" in form, cookies=cookies),
+                lambda old: replace(old, name=name, render="render" in form, cookies=cookies, template=template),
             )
         except UserError as error:
-            errors[field] = explain(error)
+            errors["template" if isinstance(error, TemplateError) else field] = explain(error)
         else:
             if plan:
                 watching.schedule_source(database(), source, plan)
             flash(t("Saved.", "已保存。"))
             return redirect(url_for(".column", source_id=source_id))
     groups = watching.collect_tasks(database())
-    return render_template("watch/edit.html", column=found, groups=groups, errors=errors), 400 if errors else 200
+    shown = render_template("watch/edit.html", column=found, groups=groups, templates=templates, errors=errors)
+    return shown, 400 if errors else 200
 
 
 @blueprint.post("/columns/<int:source_id>/remove")
@@ -138,12 +143,7 @@ def import_sheet() -> ResponseReturnValue:
         except UserError as error:
             errors[field] = explain(error)
         else:
-            flash(
-                t(
-                    f"Columns added: {done.added}. Known: {done.known}. Rows without a URL: {done.without_url}.",
-                    f"新增 {done.added} 个栏目，已有 {done.known} 个，跳过没有网址的 {done.without_url} 行。",
-                )
-            )
+            flash(_imported(done))
             return redirect(url_for(".columns"))
     return render_template("watch/import.html", errors=errors), 400 if errors else 200
 
@@ -152,6 +152,15 @@ def find_column(source_id: int) -> Watched:
     return next((found for found in board.watched_columns(database()) if found.source.id == source_id), None) or abort(
         404
     )
+
+
+def _imported(done: sources.Imported) -> str:
+    told = t(f"Columns added: {done.added}.", f"新增了 {done.added} 个栏目。")
+    if done.known:
+        told += t(f" Known already: {done.known}.", f"另有 {done.known} 个此前已添加。")
+    if done.without_url:
+        told += t(f" Rows without a URL: {done.without_url}.", f"跳过了没有网址的 {done.without_url} 行。")
+    return told
 
 
 def _page() -> int:

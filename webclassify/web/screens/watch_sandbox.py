@@ -7,6 +7,7 @@ would each stop those too.
 
 from collections.abc import Container
 from html import escape
+from itertools import islice
 
 from flask import Response, url_for
 
@@ -25,6 +26,7 @@ _KEPT = frozenset(
 )
 _LEFT_OUT = frozenset({"head", "script", "style", "noscript", "template", "svg", "select", "iframe", "textarea"})
 _LONGEST_MENU_ITEM = 8
+_PIECES_READ = 20
 
 
 def sandboxed(document: Document, marked: Container[Element]) -> Response:
@@ -50,4 +52,5 @@ def sandboxed(document: Document, marked: Container[Element]) -> Response:
 
 def _is_menu(element: Element) -> bool:
     """Without the site's own styles, its menus would push the content far down."""
-    return element.tag == "ul" and all(len("".join(item.itertext()).strip()) <= _LONGEST_MENU_ITEM for item in element)
+    beginnings = ("".join(islice(item.itertext(), _PIECES_READ)).strip() for item in element)
+    return element.tag == "ul" and all(len(text) <= _LONGEST_MENU_ITEM for text in beginnings)

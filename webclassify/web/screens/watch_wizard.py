@@ -9,6 +9,7 @@ from flask.typing import ResponseReturnValue
 
 from webclassify.actions import watching, wizard
 from webclassify.actions.names import MAX_NAME, checked_name
+from webclassify.actions.sources import parse_cookies
 from webclassify.actions.wizard import Draft, Part
 from webclassify.errors import UserError
 from webclassify.templates.picking import hits_of
@@ -25,18 +26,20 @@ _keeping = threading.Lock()
 
 @blueprint.post("")
 def begin() -> ResponseReturnValue:
-    form = request.form
+    form, field = request.form, "cookies"
     try:
-        draft = wizard.begin(database(), form.get("url", ""), render="render" in form, cookies=form.get("cookies", ""))
+        cookies = parse_cookies([form.get("cookies", "")])
+        field = "url"
+        draft = wizard.begin(database(), form.get("url", ""), render="render" in form, cookies=cookies)
     except UserError as error:
-        return watch.columns({"url": explain(error)}), 400
+        return watch.columns({field: explain(error)}), 400
     return redirect(url_for(".check", token=_keep(secrets.token_urlsafe(9), draft)))
 
 
 @blueprint.post("/from/<int:source_id>")
 def begin_again(source_id: int) -> ResponseReturnValue:
     try:
-        draft = wizard.begin(database(), watch.find_column(source_id).source.url)
+        draft = wizard.begin(database(), watch.find_column(source_id).source.url, render=False, cookies={})
     except UserError as error:
         abort(400, explain(error))
     return redirect(url_for(".check", token=_keep(secrets.token_urlsafe(9), draft)))

@@ -64,7 +64,7 @@ _PROBLEMS = [
     (r"not a spreadsheet", "", "请上传 .xlsx 或 .csv 表格。"),
     (r"has no column 'url'", "", "表格里没有“网址”这一列，请在第一行写上列名。"),
     (r"has no URL under", "", "表格的“网址”一列是空的。"),
-    (r"not a template file", "", "上传的表格只能填已保存的模板名称，不能填文件路径。"),
+    (r"not a template file", "", "上传的表格只能填已保存的模板名称，不能填文件路径或代理。"),
     (r"has no signature", "", "这种机器人不使用签名密钥，请留空。"),
 ]
 _UNITS = {"m": "分钟", "h": "小时", "d": "天", "w": "周"}
