@@ -4,7 +4,7 @@ from io import BytesIO
 import pytest
 from openpyxl import load_workbook
 
-from tests.support.columns import Column, frame, title
+from tests.support.columns import Column, frame, rows, title
 from tests.support.site import Reply
 from webclassify.actions import columns, digests, jobs, sources, tasks
 from webclassify.notices.diff import Version
@@ -106,6 +106,14 @@ def test_pick_that_cannot_work_is_explained_and_changes_nothing(client, column, 
 
     assert said in pick(client, draft, "list", text, **form).text
     assert "Undo my picks" not in client.get(draft).text
+
+
+def test_list_whose_links_lead_nowhere_is_refused(client, site, column):
+    site["/tzgg/"] = frame(f"<ol>{rows()}</ol>", side=rows('<li><a href="#">第{n}个栏目</a></li>'))
+    draft = begin(client, column.url)
+
+    assert "no list whose rows can be read" in pick(client, draft, "list", "第2个栏目", role="rows").text
+    assert "Rows on this page: 6" in client.get(draft).text
 
 
 def test_trial_reads_the_next_page_and_names_the_notices_that_do_not_fit(client, site, column):

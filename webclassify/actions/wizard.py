@@ -102,7 +102,9 @@ def pick_list(draft: Draft, number: int) -> Draft:
         if link.get("title"):  # the text may be cut short, and detection knows when to prefer this
             del fields["title"]
     section = ListSection(rows=[rows], fields=fields, key=[] if "link" in fields else ["title"])
-    return _changed(draft, list=section)
+    if not (changed := _changed(draft, list=section)).preview.rows:
+        raise UserError("That element is in no list whose rows can be read. Pick a title in one of the list's rows.")
+    return changed
 
 
 def pick_next(draft: Draft, number: int) -> Draft:
