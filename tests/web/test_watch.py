@@ -17,6 +17,7 @@ from webclassify.store.tables.crawling import runs
 from webclassify.store.tasks import Task
 from webclassify.store.templates import save_template
 from webclassify.templates import Template, save
+from webclassify.web.app import create_app
 
 DAILY = {"name": "通知公告", "schedule": "daily", "time": "07:30"}
 CHINESE = {"Accept-Language": "zh-CN"}
@@ -226,6 +227,17 @@ def test_changes_are_paged_filtered_and_shown_word_by_word(client):
 
     assert (ids("") + ids("before=12"), ids("kind=changed")) == (list(range(61, 0, -1)), [61])
     assert "请于<del>17</del><ins>11</ins>时前<ins>&lt;b&gt;</ins>报送。" in client.get("/watch/changes/61").text
+
+
+def test_lists_can_be_read_from_either_database(database):
+    client = create_app(database).test_client()
+    client.database = database
+    sources.add_sources(database, [Source("http://a.example/")])
+    record(client, (1, "发放补贴。"))
+
+    paths = ["", "columns/1", "changes/?column=1&kind=new&before=9", "changes/1", "digests/download"]
+
+    assert {client.get(f"/watch/{path}").status_code for path in paths} == {200}
 
 
 def test_downloaded_digest_holds_the_changes_with_a_keyword(client):

@@ -31,6 +31,7 @@ function startPicker(stage) {
     form.elements.number.value = element.dataset.number;
     form.querySelector("output").textContent = cut(textOf(element), 70) || `<${element.dataset.tag}>`;
     widen.hidden = false;
+    document.getElementById("done").hidden = true; // it would drop the selection
     for (const button of tree.querySelectorAll("[aria-pressed]")) {
       button.setAttribute("aria-pressed", button.value === element.dataset.number);
     }
