@@ -31,7 +31,7 @@ _OTHER_HEADINGS = {
     "proxy": "代理",
     "task": "任务 任务名称 任務",
 }
-_ALIASES = {other: name for name, others in _OTHER_HEADINGS.items() for other in others.split()}
+COLUMN_ALIASES = {other: name for name, others in _OTHER_HEADINGS.items() for other in others.split()}
 _ANSWERS = {
     **dict.fromkeys(("yes", "y", "true", "1", "1.0", "是", "需要", "√", "✓"), True),
     **dict.fromkeys(("no", "n", "false", "0", "0.0", "否", "不", "不需要", "×"), False),
@@ -89,7 +89,7 @@ def list_sources(database: Database, task: str | None = None) -> list[Source]:
 
 def import_sources(database: Database, path: Path, task: str | None = None) -> Imported:
     """All rows or none. For a known source, a filled cell replaces its option and an empty one leaves it."""
-    rows = [{name: cell.strip() for name, cell in row.items()} for row in read_table(path, ["url"], _ALIASES)]
+    rows = [{name: cell.strip() for name, cell in row.items()} for row in read_table(path, ["url"], COLUMN_ALIASES)]
     imported, errors = Imported(), []
     members: dict[str, list[str]] = {}
     with database.write(LOCK) as connection:

@@ -13,7 +13,7 @@ from webclassify.actions.columns import is_template_file
 from webclassify.actions.digests import list_digests
 from webclassify.actions.jobs import AlreadyRunningError
 from webclassify.actions.names import MAX_NAME, checked_name
-from webclassify.actions.sources import _ALIASES as COLUMN_ALIASES
+from webclassify.actions.sources import COLUMN_ALIASES as COLUMN_ALIASES
 from webclassify.errors import UserError
 from webclassify.files import is_table, read_table
 from webclassify.page.urls import host_of

@@ -2,19 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from webclassify.focus.aliases import Aliases
 from webclassify.focus.candidates import Candidate, Candidates
 from webclassify.focus.evidence import (
-    anchor_form,
-    block_relevances,
     hub_relevance,
-    is_directory,
-    is_pager,
-    links_to_follow,
     worth_of_links,
 )
 from webclassify.focus.grades import Grader
@@ -23,40 +18,27 @@ from webclassify.focus.link_model import (
     ANCHOR_TERMS,
     COLUMN,
     FACTORS,
-    LIST_MARK,
     MARKS,
-    NO_MARK,
     SLOTS,
     LinkModel,
     mark,
 )
 from webclassify.focus.parts import Policy
-from webclassify.focus.relevance import Anchor, Judge, Relevance
+from webclassify.focus.relevance import Judge, Relevance
 from webclassify.focus.rhits import LinkGraph
+from webclassify.focus.sightings import PROMISING, Observer, Sighting
 from webclassify.focus.topic import Terms
 from webclassify.focus.traps import Traps, shape_of
 from webclassify.focus.vocabulary import WordUse
 from webclassify.labelling.space import Array
-from webclassify.page import Link, Page
+from webclassify.page import Page
 from webclassify.page.urls import host_of, url_key
 
 FORMAT = 1  # of a lead's context, and of the saved state
-PROMISING = 0.3  # a link or a hub that is at least this relevant leads out of a tunnel
-UNWANTED_EVIDENCE = -1.5
 EMPTY_TEXT = 60
 CHANGE_WORTH_WRITING = 0.15  # as a share of the priority
 CHANGES_A_PAGE = 24
 HEAD = 16  # the links that are kept in exact order
-REMEMBERED_HOSTS = 50_000
-_MENUS = ("navigation", "footer")
-
-
-class _Sighting(NamedTuple):
-    link: Link
-    url: str
-    key: int
-    anchor: Anchor
-    block: float
 
 
 class Guide:
@@ -67,11 +49,10 @@ class Guide:
         self.pages = 0
         self.dropped: Counter[str] = Counter()
         self._parts = policy.parts
-        self._in_scope = in_scope
         self._model, self._graph, self._traps, self._aliases = LinkModel(), LinkGraph(), Traps(), Aliases()
         self._grader = Grader(policy, self._traps)
         self._links, self._word_use = Candidates(), WordUse()
-        self._hosts_read: set[str] = set()
+        self._observer = Observer(self._links, self._aliases, policy.parts, in_scope)
         self._widened: Terms = {}
         self._widened_by_mark = np.zeros(SLOTS, np.float32)
         self._rescored_at = self._ranked_at = 0
@@ -82,13 +63,11 @@ class Guide:
         key, host = url_key(page.url), host_of(page.url)
         example = self._take(lead)
         self._forget(key)
-        if len(self._hosts_read) > REMEMBERED_HOSTS:
-            self._hosts_read.clear()
-        self._hosts_read.add(host)
+        self._observer.enter(host)
         if "aliases" in self._parts and (content := page.text or page.fields.get("body")):
             self._aliases.read(page.url, key, page.title + content)
 
-        sightings = self._sight(page)
+        sightings = self._observer.sight(self.judge, page)
         degree = relevance.degree
         if page.page_type == "hub" and "blocks" in self._parts:
             degree = hub_relevance(page, [seen.link for seen in sightings], [seen.block for seen in sightings])
@@ -106,7 +85,7 @@ class Guide:
             self._forget(crowded)
         pending = [seen for seen in sightings if seen.key not in self._links.fetched]
         fresh = [seen.key not in self._links.by_key for seen in pending]
-        candidates = self._note(page, pending, degree, misses)
+        candidates = self._observer.note(page, pending, degree, misses)
         rows = np.array([candidate.row for candidate in candidates], np.intp)
         scores = self._score(rows)
 
@@ -207,104 +186,6 @@ class Guide:
             self._grader.forget(candidate)
         return candidate
 
-    def _sight(self, page: Page) -> list[_Sighting]:
-        """One sighting for each page that is linked to, those in the most relevant blocks first."""
-        links = [link for link in links_to_follow(page) if self._in_scope(link.url)]
-        anchors = self.judge.anchors([link.anchor for link in links])
-        blocks = block_relevances(self.judge, page, links, anchors) if "blocks" in self._parts else [0.0] * len(links)
-        sightings: dict[int, _Sighting] = {}
-        urls = [self._aliases.plain(link.url) if "aliases" in self._parts else link.url for link in links]
-        keys = list(map(url_key, urls))
-        every = map(_Sighting, links, urls, keys, anchors, blocks)
-        for seen in sorted(every, key=lambda seen: -seen.block):
-            sightings.setdefault(seen.key, seen)
-        return list(sightings.values())
-
-    def _note(self, page: Page, sightings: Sequence[_Sighting], degree: float, misses: int) -> list[Candidate]:
-        """Add what the page says of each link to what earlier pages said."""
-        table, host = self._links, host_of(page.url)
-        candidates, factors, fresh = [], [], []
-        # A list of what the crawl has met already is likely to go on in the same way.
-        listed = sum(page.blocks[link.block].main for link in page.links)
-        unmet = sum(page.blocks[seen.link.block].main and seen.key not in table.by_key for seen in sightings)
-        inherited = degree * min(1, 0.3 + 1.5 * unmet / max(listed, 1))
-        for seen in sightings:
-            link, block = seen.link, page.blocks[seen.link.block]
-            turns_page = "paging" in self._parts and page.page_type == "hub" and is_pager(link)
-            promising = max(seen.anchor.relevance, seen.block) >= PROMISING
-            crossed = 0 if promising else max(0, misses - (turns_page or link.kind == "frame"))
-            candidate = table.by_key.get(seen.key)
-            fresh.append(candidate is None)
-            if candidate is None:
-                candidate = table.add(seen.key, host_of(seen.url), shape_of(seen.url))
-                candidate.misses, candidate.unwanted = crossed, seen.anchor.evidence < UNWANTED_EVIDENCE
-                table.marks[candidate.row] = self._marks(page, seen, candidate, turns_page)
-                if "aliases" in self._parts:
-                    candidate.twin = self._aliases.linked(seen.url, seen.key, link.anchor)
-            elif degree > table.factors[candidate.row, COLUMN["page"]]:
-                table.marks[candidate.row, LIST_MARK] = _list_mark(page, link, turns_page)
-            candidate.misses = min(candidate.misses, crossed)
-            candidates.append(candidate)
-            values = {
-                "bias": 1.0,
-                "anchor": seen.anchor.evidence,
-                "widened anchor": 0.0,
-                "anchor words": 0.0,
-                "block": seen.block,
-                "page": degree,
-                "structure": 0.0,
-                "relevant parents": 0.0,
-                "other parents": 0.0,
-                "own list": block.main and page.page_type == "hub",
-                "navigation": block.noise in _MENUS and candidate.host == host and not turns_page,
-                "new site": candidate.host not in self._hosts_read and candidate.shape == "/",
-                "directory": is_directory(link),
-                "next page": degree if link.kind == "frame" else inherited * turns_page,
-                "tunnel": min(candidate.misses, 4),
-            }
-            factors.append(list(values.values()))
-        if candidates:
-            self._merge(
-                np.array([candidate.row for candidate in candidates]),
-                np.array(factors),
-                np.array(fresh),
-                degree,
-                page.page_type == "hub",
-            )
-        return candidates
-
-    def _merge(self, rows: Array, now: Array, fresh: Array, degree: float, on_hub: bool) -> None:
-        before = np.where(fresh[:, None], now, self._links.factors[rows])
-        merged = np.maximum(before, now)
-        for name in ("navigation", "tunnel"):
-            merged[:, COLUMN[name]] = np.minimum(before[:, COLUMN[name]], now[:, COLUMN[name]])
-        # An anchor that says nothing, such as a picture's, does not outweigh one that speaks against the link.
-        old, new = before[:, COLUMN["anchor"]], now[:, COLUMN["anchor"]]
-        merged[:, COLUMN["anchor"]] = np.where(old * new == 0, old + new, np.maximum(old, new))
-        if "structure" in self._parts:
-            counted = 1 - np.maximum(now[:, COLUMN["navigation"]], now[:, COLUMN["directory"]])  # on every page anyway
-            # A hub lists what it has, on the topic or not, so only articles speak against a link.
-            for name, vote in (("relevant parents", degree), ("other parents", 0 if on_hub else 1 - degree)):
-                merged[:, COLUMN[name]] = np.log(np.exp(before[:, COLUMN[name]]) + vote * counted).clip(max=3)
-            merged[fresh, COLUMN["structure"]] = 0.2 * degree  # until the graph is ranked again
-        self._links.factors[rows] = merged
-
-    def _marks(self, page: Page, seen: _Sighting, candidate: Candidate, turns_page: bool) -> list[int]:
-        block, source = page.blocks[seen.link.block], host_of(page.url)
-        place = f"{page.page_type} {block.noise} {block.heading if block.kind == 'links' else ''}"
-        terms = [mark(term) for term in seen.anchor.terms if len(term) > 1][:ANCHOR_TERMS]
-        return [
-            mark("site " + candidate.host),
-            mark("shape " + candidate.shape),
-            mark("shape " + candidate.host + candidate.shape),
-            mark(f"folder {candidate.host} {candidate.shape.split('/')[1]}"),
-            _list_mark(page, seen.link, turns_page),
-            mark(f"block {source} {place}"),
-            mark("form " + anchor_form(seen.link.anchor)),
-            *terms,
-            *[NO_MARK] * (ANCHOR_TERMS - len(terms)),
-        ]
-
     def _score(self, rows: Array) -> Array:
         table, widening = self._links, self.judge.widening
         marks = table.marks[rows]
@@ -323,7 +204,7 @@ class Guide:
         return score * scale
 
     def _leads(
-        self, parent: Lead, page: Page, sightings: Sequence[_Sighting], candidates: Sequence[Candidate], scores: Array
+        self, parent: Lead, page: Page, sightings: Sequence[Sighting], candidates: Sequence[Candidate], scores: Array
     ) -> list[Lead]:
         """The links that are new, or clearly better than they were."""
         queued_at, leads, chosen = self._links.queued_at, [], []
@@ -349,12 +230,6 @@ class Guide:
             | {"factors": its_factors, "marks": its_marks, "shares": shares}
             for link, its_factors, its_marks, shares in zip(candidates, *columns, strict=True)
         ]
-
-
-def _list_mark(page: Page, link: Link, turns_page: bool) -> int:
-    """A hub's own lists and its pager share one mark, so that the next page inherits their yield."""
-    own = turns_page or (page.page_type == "hub" and page.blocks[link.block].main)
-    return mark(f"list {page.url} {'' if own else link.block}")
 
 
 def explain(context: dict[str, Any] | None) -> dict[str, Any]:
