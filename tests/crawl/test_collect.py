@@ -9,26 +9,15 @@ from tests.support.columns import Column, frame, notice_page, rows, title
 from tests.support.crawling import ONE_AT_A_TIME, wait_until
 from tests.support.servers import needs_chromium
 from tests.support.site import Reply, redirect
+from tests.support.watching import NO_RETRY, changes, sources
 from webclassify.actions.changes import diff_of_change, notice_history, recent_changes
 from webclassify.store.database import Database
-from webclassify.store.sources import Source, list_sources, save_source
-
-NO_RETRY = {"RETRY_ENABLED": 0}
+from webclassify.store.sources import Source, save_source
 
 
 @pytest.fixture
 def column(site):
     return Column(site).add(*range(1, 13))
-
-
-def changes(crawls, run):
-    found = crawls.rows(f"SELECT url, kind FROM changes WHERE run_id = {run}")
-    return sorted((int(url.rpartition("/")[2].partition(".")[0]), kind) for url, kind in found)
-
-
-def sources(crawls):
-    with Database.open(crawls.db) as database, database.read() as connection:
-        return list_sources(connection)
 
 
 def file(body):

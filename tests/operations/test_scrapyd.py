@@ -1,13 +1,34 @@
 import pytest
 
 from tests.support import scrapyd
+from tests.support.columns import Column, title
 from tests.support.crawling import NO_DELAY, wait_until
 from tests.support.servers import free_port
 from tests.support.site import STORIES, Reply, article
 from webclassify.actions.nodes import Node
 from webclassify.errors import UserError
 
-SPIDERS = ["topic", "collect", "site"]
+
+def publish_stories(site, stories):
+    """Returns the seed, and the paths that a whole crawl fetches."""
+    site.publish(stories)
+    for story in stories:
+        site[story.path] = Reply(article(story), delay=0.3)
+    return site.url(), ["/", *(story.path for story in stories)]
+
+
+def publish_column(site, numbers):
+    column = Column(site).add(*numbers)
+    for n in numbers:
+        site[f"/a/{n}.html"] = Reply(column.notice(n), delay=0.3)
+    return column.url, [column.page_path(1), column.page_path(2), *(f"/a/{n}.html" for n in numbers)]
+
+
+SPIDERS = {
+    "topic": (publish_stories, STORIES[:10]),
+    "collect": (publish_column, range(1, 11)),
+    "site": (publish_stories, STORIES[10:20]),
+}
 
 
 def test_deployed_egg_runs_each_spider_and_cancels_cleanly(make_site, crawls, postgres_url, tmp_path):
@@ -15,12 +36,10 @@ def test_deployed_egg_runs_each_spider_and_cancels_cleanly(make_site, crawls, po
     db = postgres_url.replace("postgres@", "postgres:s3cret@")
     with scrapyd.deployed(tmp_path) as url:
         node = Node(url)
-        for spider in SPIDERS:
+        for spider, (publish, pages) in SPIDERS.items():
             site = make_site()
-            site.publish(STORIES[:10])
-            for story in STORIES[:10]:
-                site[story.path] = Reply(article(story), delay=0.3)
-            arguments = {"seeds": site.url(), "db": db, "crawl": spider}
+            seed, paths = publish(site, pages)
+            arguments = {"seeds": seed, "db": db, "crawl": spider}
 
             job = node.schedule(spider, arguments, NO_DELAY | {"CONCURRENT_REQUESTS": 1})
             wait_until(lambda site=site, job=job: len(site.fetched) > 2 or node.state(job) == "finished")
@@ -32,12 +51,16 @@ def test_deployed_egg_runs_each_spider_and_cancels_cleanly(make_site, crawls, po
             wait_until(lambda job=job: node.state(job) == "finished")
             log = node.log(spider, job)
             assert ("Resuming" in log, "Finished" in log, "Traceback" in log) == (True, True, False), log
-            assert sorted(site.fetched) == sorted(["/", *(story.path for story in STORIES[:10])])
+            assert sorted(site.fetched) == sorted(paths)
 
         with pytest.raises(UserError, match="spider 'absent' not found"):
             node.schedule("absent", {"db": db})
 
-    assert {(row.title, row.label) for row in crawls.rows()} == {(s.title, s.channel) for s in STORIES[:10]}
+    notices = {title(n) for n in range(1, 11)}
+    labelled = {(row.title, row.label) for row in crawls.rows()}
+    assert labelled >= {(story.title, story.channel) for story in STORIES[:10]}
+    assert crawls.titles() - {"列表"} == notices | {story.title for story in STORIES[:20]}
+    assert sorted(crawls.rows("SELECT title, kind FROM changes")) == sorted((name, "new") for name in notices)
     logs = "".join(log.read_text() for log in tmp_path.rglob("*.log") if "env" not in log.parts)
     assert "postgres@127.0.0.1" in logs
     assert "s3cret" not in logs

@@ -1,12 +1,13 @@
 """Collect notice columns, and track what changes in them."""
 
-from collections.abc import AsyncIterator, Sequence
+import time
+from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import sqlalchemy as sa
-from scrapy import Request
-from scrapy.exceptions import DownloadFailedError, DownloadTimeoutError, IgnoreRequest
+from scrapy import Request, exceptions
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
@@ -18,15 +19,29 @@ from webclassify.focus.lead import Lead
 from webclassify.items import PageItem, Visit
 from webclassify.notices.model import Reply, Row, Step
 from webclassify.page.filetypes import is_file
+from webclassify.page.urls import host_of
 from webclassify.spiders.base import FrontierSpider
 from webclassify.spiders.downloads import FILE_LIMITS, Downloads, ReplyError
 from webclassify.spiders.list_walk import ListWalk, Position
 from webclassify.spiders.notice_visit import GoneError, MisfitError, NoticeItem, NoticeVisit, save_notice
-from webclassify.store import health, tracking
+from webclassify.store import health, listings, tracking
 from webclassify.store.changes import count_changes
 from webclassify.store.database import Database, DatabaseUnavailableError
 from webclassify.store.sources import Status, list_sources
 from webclassify.store.tables.base import now
+
+_SHARE_FOR_FIRST_PAGES = 0.25  # of a budget; each may take up to three requests
+_LONG_PAUSE = "host asks for a long pause"
+_FETCH_ERRORS = (
+    UserError,
+    exceptions.IgnoreRequest,
+    exceptions.CannotResolveHostError,
+    exceptions.DownloadCancelledError,
+    exceptions.DownloadConnectionRefusedError,
+    exceptions.DownloadFailedError,
+    exceptions.DownloadTimeoutError,
+    exceptions.ResponseDataLossError,
+)
 
 
 class CollectSpider(FrontierSpider[CollectArguments]):
@@ -59,14 +74,38 @@ class CollectSpider(FrontierSpider[CollectArguments]):
                     self._unusable[walk.source.id] = ReplyError(str(error).rstrip("."))
 
     @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        if spider.arguments.max_pages:
+            with spider.run.database.read() as connection:
+                for _, walk, position in spider._queued_lists(connection):
+                    spider._walks[walk.source.id] = replace(walk, broken_off=(*walk.broken_off, position))
+        return spider
+
+    def _queued_lists(self, connection: sa.Connection) -> Iterator[tuple[Lead, ListWalk, Position]]:
+        for lead in self.frontier.best_queued(connection, None):
+            if lead.context and "list" in lead.context and (walk := self._walk_of(lead)):
+                yield lead, walk, Position.from_json(lead.context["list"])
+
+    @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
         super().update_settings(settings)
-        own = {"webclassify.middlewares.sources.SourceOptionsMiddleware": 80}
+        own = {
+            "webclassify.middlewares.sources.SourceOptionsMiddleware": 80,
+            "webclassify.middlewares.turns.TurnMiddleware": None,
+            "webclassify.middlewares.notice_turns.NoticeTurnMiddleware": 875,
+        }
         priority = max(settings.getpriority("DOWNLOADER_MIDDLEWARES") or 0, SETTINGS_PRIORITIES["spider"])
         settings.set("DOWNLOADER_MIDDLEWARES", settings.getdict("DOWNLOADER_MIDDLEWARES") | own, priority)
 
     def seed_leads(self) -> list[Lead]:
-        return [walk.lead_to(Position(Step(walk.source.url))) for walk in self._walks.values()]
+        """Under a budget, only the sources that have waited longest go ahead of what is left in the queue."""
+        budget, moment = self.arguments.max_pages, now()
+        ahead = int(budget * _SHARE_FOR_FIRST_PAGES) if budget else len(self._walks)
+        walks = sorted(
+            self._walks.values(), key=lambda walk: (bool(walk.source.checked_at), walk.source.checked_at or moment)
+        )
+        return [walk.first_lead(self.run.id, goes_first=place < ahead) for place, walk in enumerate(walks)]
 
     def queue(self, connection: sa.Connection, leads: Sequence[Lead]) -> list[Lead]:
         return self.frontier.revisit(connection, leads)
@@ -108,7 +147,7 @@ class CollectSpider(FrontierSpider[CollectArguments]):
                 self._read_list(walk, Position.from_json(context["list"]), visit, response)
             elif item := await self._read_notice(walk, Row(**context["row"]), visit, response):
                 yield item
-        except (UserError, IgnoreRequest, DownloadFailedError, DownloadTimeoutError) as error:
+        except _FETCH_ERRORS as error:
             self.give_up(visit, error)
 
     def _read_list(self, walk: ListWalk, position: Position, visit: Visit, response: Response) -> None:
@@ -126,11 +165,16 @@ class CollectSpider(FrontierSpider[CollectArguments]):
 
     async def _read_notice(self, walk: ListWalk, row: Row, visit: Visit, response: Response) -> NoticeItem | None:
         """The item, unless the pipelines have nothing to do."""
-        meta = {"source": walk.source.id, "cookiejar": walk.source.id}
+        meta = {"source": walk.source.id, "cookiejar": walk.source.id, "completes_notice": True}
         reading = NoticeVisit(
             self, self._downloads, walk.template, visit, row, response.meta["known"], meta, walk.source.render
         )
-        item = await reading.read(response)
+        try:
+            item = await reading.read(response)
+        except GoneError as error:
+            if reading.known and not await self._is_list_there(walk, visit, meta):
+                raise ReplyError(str(error)) from error
+            raise
         if not (item.is_unchanged and reading.known):
             return item
         with self.frontier.transaction() as connection:
@@ -138,6 +182,20 @@ class CollectSpider(FrontierSpider[CollectArguments]):
             self.frontier.finish(connection, visit.lead.key, "unchanged", on_topic=True)
         self.crawler.stats.inc_value("webclassify/pages/unchanged")
         return None
+
+    async def _is_list_there(self, walk: ListWalk, visit: Visit, meta: dict[str, Any]) -> bool:
+        """A notice that an earlier run left queued may be missing only because its whole site is."""
+        with self.run.database.read() as connection:
+            if listings.listed_any_in(connection, walk.source.id, self.run.id):
+                return True
+        first = Position(Step(walk.source.url))
+        request = Request(walk.source.url, meta=meta | {"visit": visit, "render": walk.source.render})
+        response = await self.crawler.engine.download_async(request)
+        if response.status != 200:
+            return False
+        with self.run.database.read() as connection:
+            page = walk.read(connection, first, Reply(first.step, response.url, response.body, now()))
+        return bool(page.rows or (page.next and not page.fault))
 
     def judge(self, item: PageItem) -> None:
         item.on_topic = True
@@ -167,8 +225,21 @@ class CollectSpider(FrontierSpider[CollectArguments]):
             health.note_fault(connection, walk.source.id, Status.LAYOUT_CHANGED, f"{visit.lead.url}: {error}")
         super()._settle_without_page(connection, visit, error)
 
+    def _report_paused_lists(self) -> None:
+        """The scheduler passes over a paused host in silence. Only a spent budget also leaves links queued."""
+        soon = time.time() + (self.settings.getfloat("WEBCLASSIFY_MAX_WAIT") if self.run.budget_spent else 0)
+        with self.frontier.transaction() as connection:
+            for lead, walk, position in self._queued_lists(connection):
+                if self.frontier.hosts.ready_at(connection, host_of(lead.url)) > soon:
+                    health.note_fault(connection, walk.source.id, Status.DOWN, position.problem(_LONG_PAUSE))
+                    if not position.pages:  # the next run asks for it in any case
+                        self.frontier.fail(connection, lead.key, _LONG_PAUSE)
+                        self.frontier.hosts.refresh(connection, [host_of(lead.url)])
+
     def closed(self, reason: str) -> None:
         try:
+            if reason == "finished":
+                self._report_paused_lists()
             with self.run.database.read() as connection:
                 counts, sources = count_changes(connection, self.run.id), list_sources(connection, self.arguments.seeds)
         except DatabaseUnavailableError:

@@ -27,6 +27,7 @@ from webclassify.store.tables.base import now
 from webclassify.templates import Template
 
 _MAX_REFRESHES = 3
+_STAND_IN_SIZE = 200  # characters of text on a login or maintenance page
 
 
 class GoneError(ReplyError):
@@ -115,14 +116,25 @@ class NoticeVisit:
         self._require_the_notice(notice, body.url)
         bodies = self.visit.bodies = [body]
         while (url := notice.page.next_part_url) and len(bodies) < MAX_PARTS and url not in [b.url for b in bodies]:
-            try:
-                bodies.append(await self._fetch(url))
-            except ReplyError:
-                if len(self._stored) > len(bodies):  # or the loss of a part would pass for a change
-                    raise
+            if not (part := await self._next_part(url, notice)):
                 break
+            bodies.append(part)
             notice = self._notice(bodies)
         return notice
+
+    async def _next_part(self, url: str, so_far: Notice) -> Body | None:
+        """None if there is no such part. Any other trouble fails the notice: its missing half would pass for news."""
+        bodies, response = self.visit.bodies, await self._download(url)
+        if response.status in (404, 410) and len(self._stored) <= len(bodies):
+            return None
+        if response.status != 200:
+            raise ReplyError(f"HTTP {response.status}")
+        part = self._notice([body := _body(response)])
+        leads_back = any(url_key(link.url) == url_key(before.url) for link in part.page.links for before in bodies)
+        is_suspect = url_key(body.url) != url_key(url) or len(part.page.text) < _STAND_IN_SIZE
+        if so_far.is_recognised and is_suspect and not (part.is_recognised or leads_back):
+            raise ReplyError("another page than the notice")
+        return body
 
     def _notice(self, bodies: list[Body]) -> Notice:
         return read_notice(bodies, self.row, self.template, now())
@@ -145,9 +157,12 @@ class NoticeVisit:
     def _was_recognised(self) -> bool:
         return not self._stored or not self._stored[0].data or self._stored_notice().is_recognised
 
-    async def _fetch(self, url: str) -> Body:
+    async def _download(self, url: str) -> Response:
         request = Request(url, meta=self.meta | {"visit": self.visit, "render": self.render})
-        response = await self.spider.crawler.engine.download_async(request)
+        return await self.spider.crawler.engine.download_async(request)
+
+    async def _fetch(self, url: str) -> Body:
+        response = await self._download(url)
         if response.status != 200:
             raise ReplyError(f"HTTP {response.status}")
         return _body(response)

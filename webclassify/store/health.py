@@ -37,8 +37,8 @@ def note_list_found(connection: sa.Connection, source_id: int, run_id: int, layo
     )
 
 
-def note_list_read(connection: sa.Connection, source_id: int, *, to_end: bool) -> None:
-    _update(connection, source_id, open_walk=None, **({"read_to_end": True} if to_end else {}))
+def note_list_read(connection: sa.Connection, source_id: int, open_walk: int | None, *, to_end: bool) -> None:
+    _update(connection, source_id, open_walk=open_walk, **({"read_to_end": True} if to_end else {}))
 
 
 def note_fault(connection: sa.Connection, source_id: int, status: Status, problem: str | None) -> None:

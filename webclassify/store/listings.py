@@ -36,6 +36,11 @@ def lists_any(connection: sa.Connection, source_id: int, rows: Sequence[Row]) ->
     return connection.scalar(query.limit(1)) is not None
 
 
+def listed_any_in(connection: sa.Connection, source_id: int, run_id: int) -> bool:
+    query = sa.select(listings.c.key).where(listings.c.source_id == source_id, listings.c.run_id == run_id)
+    return connection.scalar(query.limit(1)) is not None
+
+
 def note_rows(
     connection: sa.Connection, source_id: int, source_url: str, run_id: int, rows: Sequence[Row], old_before: str
 ) -> list[Sighting]:
@@ -66,13 +71,13 @@ def note_rows(
     return sightings
 
 
-def unsighted(connection: sa.Connection, source_id: int, run_id: int) -> Iterator[Sighting]:
-    """The source's notices that this run has not seen listed, unless they are removed."""
+def unsighted(connection: sa.Connection, source_id: int, since_run: int) -> Iterator[Sighting]:
+    """The source's notices that have not been seen listed from this run on, unless they are removed."""
     query = (
         listings.select()
         .outerjoin(notices, notices.c.id == listings.c.notice_id)
         .outerjoin(documents, documents.c.id == notices.c.document_id)
-        .where(listings.c.source_id == source_id, listings.c.run_id != run_id, listings.c.url != "")
+        .where(listings.c.source_id == source_id, listings.c.run_id < since_run, listings.c.url != "")
         .where(documents.c.removed_at.is_(None))
     )
     for listed in connection.execute(query).all():
