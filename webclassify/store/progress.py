@@ -1,6 +1,7 @@
 """How a run stands."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -36,35 +37,36 @@ class Progress:
 def progress_of(connection: sa.Connection, run_id: int) -> Progress:
     run = connection.execute(runs.select().where(runs.c.id == run_id)).one()
     count = sa.func.count()
-    links = sa.select(count).select_from(frontier).where(frontier.c.crawl_id == run.crawl_id)
-    settled = links.where(frontier.c.run_id == run_id)
-    read, on_topic = connection.execute(
-        settled.add_columns(count.filter(frontier.c.on_topic)).where(
-            frontier.c.state == "done", frontier.c.outcome != ALIAS
-        )
-    ).one()
-    failures = connection.execute(
-        settled.add_columns(frontier.c.outcome)
-        .where(frontier.c.state == "failed")
-        .group_by(frontier.c.outcome)
-        .order_by(count.desc())
-    )
-    labels = connection.execute(
-        sa.select(_LABEL, count, sa.func.count(documents.c.duplicate_of_id))
+    # Each is grouped as its index is ordered, so that no row is read and nothing is sorted.
+    settled = frontier.c.state, frontier.c.outcome, frontier.c.on_topic
+    read, on_topic, failures = 0, 0, Counter[str]()
+    for state, outcome, fits, links in connection.execute(
+        sa.select(*settled, count).where(frontier.c.run_id == run_id).group_by(*settled)
+    ):
+        if state == "failed":
+            failures[outcome] += links
+        elif state == "done" and outcome != ALIAS:
+            read, on_topic = read + links, on_topic + links * bool(fits)
+    labelled = documents.c.label, documents.c.corrected_label
+    labels, duplicates = Counter[str | None](), 0
+    for label, corrected, rows, copies in connection.execute(
+        sa.select(*labelled, count, sa.func.count(documents.c.duplicate_of_id))
         .where(documents.c.run_id == run_id)
-        .group_by(_LABEL)
-        .order_by(count.desc())
-    ).all()
+        .group_by(*labelled)
+    ):
+        labels[corrected or label] += rows
+        duplicates += copies
+    queued = sa.select(count).where(frontier.c.crawl_id == run.crawl_id, frontier.c.state == "queued")
     return Progress(
         fetched=run.spent,
         budget=run.budget,
         read=read,
         on_topic=on_topic,
-        kept=sum(rows for _, rows, _ in labels),
-        duplicates=sum(copies for *_, copies in labels),
-        queued=connection.execute(links.where(frontier.c.state == "queued")).scalar_one(),
-        labels={name: rows for name, rows, _ in labels},
-        failures={reason: number for number, reason in failures},
+        kept=labels.total(),
+        duplicates=duplicates,
+        queued=connection.execute(queued).scalar_one(),
+        labels=dict(labels.most_common()),
+        failures=dict(failures.most_common()),
     )
 
 

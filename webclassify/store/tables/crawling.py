@@ -76,3 +76,9 @@ sa.Index(
     frontier.c.priority.desc(),
     frontier.c.id,
 )
+sa.Index(
+    "ix_frontier_settled",
+    *frontier.c["run_id", "state", "outcome", "on_topic"],
+    sqlite_where=frontier.c.run_id.is_not(None),
+    postgresql_where=frontier.c.run_id.is_not(None),
+)

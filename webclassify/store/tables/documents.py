@@ -31,6 +31,7 @@ documents = sa.Table(
     sa.Column("media", sa.JSON, nullable=False),
     sa.Column("removed_at", UtcDateTime),
     sa.Column("text", sa.Text, nullable=False),  # last, so that SQLite reads the other columns without it
+    sa.Index("ix_documents_run_labels", "run_id", "label", "corrected_label", "duplicate_of_id"),
 )
 
 bodies = sa.Table(
