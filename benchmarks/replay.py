@@ -101,9 +101,9 @@ class Queue:
         return None
 
 
-def replay(site: CachedWeb, name: str, model: Model, policy: Policy) -> dict[str, float]:
+def replay(site: CachedWeb, name: str, model: Model, policy: Policy, budget: int | None) -> dict[str, float]:
     relevant = site.web.relevant(name)
-    budget = max(50, len(relevant))
+    budget = budget or max(50, len(relevant))
     guide = Guide(Judge(model, site.topic(name, model), Widening() if "widening" in policy.parts else None), policy)
     queue, under_way, fetched, kept, wasted, spent, seconds = Queue(), deque[Lead](), set(), [], 0, 0, 0.0
     for url in site.web.seeds(name):
@@ -157,16 +157,19 @@ def main() -> None:
     parser.add_argument("--model")
     parser.add_argument("--topic", action="append")
     parser.add_argument("--layout", type=int, default=1)
+    parser.add_argument("--budget", type=int, help="default: as many as there are pages on the topic")
+    parser.add_argument("--part", action="append", choices=PARTS, default=[], help="also with this one switched over")
     parser.add_argument("--each-part", action="store_true", help="also with each part switched over, and with none")
     options = parser.parse_args()
     site, model = CachedWeb(options.check, options.source, options.layout, options.cache), open_model(options.model)
     default = Policy().parts
     variants = {"default": default}
+    switched = PARTS if options.each_part else options.part
+    variants |= {("-" if part in default else "+") + part: default ^ {part} for part in switched}
     if options.each_part:
-        variants |= {("-" if part in default else "+") + part: default ^ {part} for part in PARTS}
         variants["none but tunnel"] = frozenset({"tunnel"})
     for variant, parts in variants.items():
-        trials = [replay(site, name, model, Policy(parts)) for name in options.topic or site.topics()]
+        trials = [replay(site, name, model, Policy(parts), options.budget) for name in options.topic or site.topics()]
         means = {score: round(fmean(trial[score] for trial in trials), 3) for score in trials[0]}
         print(json.dumps({"parts": variant} | means | {"each": [round(trial["harvest"], 2) for trial in trials]}))
     site.close()

@@ -24,9 +24,11 @@ def command_names(command, prefix="webclassify"):
 def test_readme_query_gives_the_output_shown(tmp_path):
     subprocess.run([sys.executable, "-m", "webclassify", "demo", "--port", "0"], cwd=tmp_path, check=True)
 
+    (tmp_path / "demo.db").rename(tmp_path / "alone.db")  # the one file must hold everything
+
     for readme in READMES:
         query, shown = re.search(r"```sql\n(.*?)```\n```text\n(.*?)```", readme.read_text("utf-8"), re.S).groups()
-        with closing(sqlite3.connect(tmp_path / "demo.db")) as connection:
+        with closing(sqlite3.connect(tmp_path / "alone.db")) as connection:
             assert ["|".join(map(str, row)) for row in connection.execute(query)] == shown.splitlines()
 
 

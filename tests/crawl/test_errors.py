@@ -10,6 +10,7 @@ from tests.support.servers import free_port
         ({"topic": "烹饪"}, "no label '烹饪'. It knows: "),
         ({"model": "absent.model"}, "absent.model"),
         ({"spider": "topics"}, "Name one spider"),
+        ({"options": ["--seeds", "x"]}, "written -a NAME=VALUE"),
     ],
 )
 def test_bad_input_gets_one_message_and_leaves_no_database(site, crawls, tmp_path, arguments, message):

@@ -33,7 +33,7 @@ def test_label_topic_keeps_its_articles_whole_and_nothing_else(site, crawls, db_
     feed = (tmp_path / "out.jsonl").read_text(encoding="utf-8")
     assert story.title in feed
     assert {json.loads(line)["title"] for line in feed.splitlines()} == titles(SPORT)
-    assert f"fetched {len(site.fetched)}/1000, kept 6, harvest {6 / len(site.fetched):.0%}, queue 0" in log
+    assert f"fetched {len(STORIES) + 1}/1000, kept 6, harvest 26%, queue 0" in log
     assert "体育 (6)" in log
     assert "FROM pages" in log
 
@@ -177,7 +177,7 @@ def test_scrapys_own_scheduler_runs_the_same_crawl(site, crawls):
     crawls.run(seeds=site.url(), topic="体育", settings={"SCHEDULER": "scrapy.core.scheduler.Scheduler"})
 
     assert crawls.titles() == titles(SPORT)
-    assert len(site.fetched) == len(set(site.fetched))
+    assert len(site.fetched) == len(STORIES) + 1
 
 
 def test_media_of_kept_pages_alone_are_downloaded(site, crawls):
@@ -187,7 +187,7 @@ def test_media_of_kept_pages_alone_are_downloaded(site, crawls):
         site[story.path] = article(replace(story, paragraphs=(*story.paragraphs, f'<img src="{name}">本文配图。')))
         site[name] = Reply(b"\x89PNG picture", headers={"Content-Type": "image/png"})
 
-    crawls.run(seeds=site.url(), topic="体育", media="images,audio,video", without="grades")
+    crawls.run(seeds=site.url(), topic="体育", media="images,audio,video")
 
     assert crawls.rows("SELECT page_url, url FROM attachments") == [(site.url(kept.path), site.url("/kept.png"))]
     assert other.path in site.fetched

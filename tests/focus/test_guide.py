@@ -67,15 +67,23 @@ def test_vague_link_in_a_relevant_block_outranks_one_in_another_block():
 def test_clearly_irrelevant_links_are_dropped_unless_every_page_is_wanted():
     pages = {"/": hub(titled(STORIES))} | {story.path: article(story) for story in STORIES}
 
-    assert titled(SPORT).keys() <= set(crawl(pages.get)) < pages.keys()
-    assert set(crawl(pages.get, thorough=True)) == pages.keys()
+    assert titled(SPORT).keys() <= set(crawl(pages.get, parts=frozenset(PARTS))) < pages.keys()
+    assert set(crawl(pages.get, parts=frozenset(PARTS), thorough=True)) == set(crawl(pages.get)) == pages.keys()
+
+
+def test_menu_link_is_never_dropped_for_its_words():
+    menu = '<nav><a href="/">首页</a> <a href="/stocks">股市基金</a> <a href="/about">关于</a></nav>'
+
+    leads = read(new_guide(parts=frozenset(PARTS)), "/", document("首页", menu + listing(titled(MONEY))))
+
+    assert "/stocks" in leads
 
 
 @pytest.mark.parametrize(("depth", "reached"), [(2, False), (3, True)])
 def test_tunnel_crosses_as_many_off_topic_pages_as_its_depth(depth, reached):
     pages = {"/": hub(["/a"]), "/a": hub(["/b"]), "/b": hub(["/c"]), "/c": hub(["/d"]), "/d": article(SPORT[0])}
 
-    assert ("/d" in crawl(pages.get, tunnel_depth=depth, parts=frozenset(PARTS) - {"grades"})) == reached
+    assert ("/d" in crawl(pages.get, tunnel_depth=depth)) == reached
 
 
 def test_tunnel_queue_holds_only_so_many_links_of_a_site():

@@ -53,7 +53,7 @@ def start_job(
     node: str | None = None,
 ) -> Job:
     """Check the spider's arguments, start it here or on the scrapyd at ``node``, and return at once."""
-    plan = plan_crawl(spider, arguments_class(spider), {**arguments, "db": _url(database)})
+    plan = plan_crawl(spider, arguments_class(spider), {**arguments, "db": database.url})
     values = {"settings": checked_settings(settings or {}), "node": Node(node).url if node else None}
     # An argument that holds for one run, such as ``quick``, is not among those that a crawl keeps.
     given = {name: text for name, text in arguments.items() if name not in ("db", "crawl")}
@@ -144,9 +144,9 @@ def launch(database: Database, job: Job) -> Job:
     child = None
     try:
         if job.node:
-            handle = NodeProcess.launch(job, _url(database))
+            handle = NodeProcess.launch(job, database.url)
         else:
-            handle, child = LocalProcess.launch(job, _url(database))
+            handle, child = LocalProcess.launch(job, database.url)
     except UserError as error:
         _conclude(database, job.id, f"Error: {error}\n")
         return get_job(database, job.id)
@@ -156,10 +156,6 @@ def launch(database: Database, job: Job) -> Job:
     if child:
         threading.Thread(target=_reap, args=(database, job.id, child), daemon=True).start()
     return job
-
-
-def _url(database: Database) -> str:
-    return database.engine.url.render_as_string(hide_password=False)
 
 
 def _reap(database: Database, job_id: int, child: subprocess.Popen[bytes]) -> None:

@@ -54,6 +54,7 @@ class TopicArguments(DatedArguments):
     scope: str = argument(one_of("web", "site"), "web")
     keep: str | None = argument(one_of("topic", "all"))
     media: tuple[str, ...] = argument(media_kinds, ())
+    using: tuple[str, ...] = argument(part_list, ())
     without: tuple[str, ...] = argument(part_list, ())
     tunnel_depth: int = argument(page_count, Policy.tunnel_depth)
     tunnel_width: int = argument(page_count, Policy.tunnel_width)
@@ -68,7 +69,12 @@ class TopicArguments(DatedArguments):
 
     @property
     def policy(self) -> Policy:
-        return Policy(frozenset(PARTS).difference(self.without), self.tunnel_depth, self.tunnel_width, self.keeps_all)
+        return Policy(
+            Policy.parts.union(self.using).difference(self.without),
+            self.tunnel_depth,
+            self.tunnel_width,
+            self.keeps_all,
+        )
 
     def given_topic(self, model: Model) -> Topic:
         taxonomy = open_taxonomy(Path(self.taxonomy)) if self.taxonomy else None

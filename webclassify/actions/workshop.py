@@ -37,11 +37,6 @@ class UnweighableError(UserError):
         self.term = term
 
 
-def url_of(database: Database) -> str:
-    """For the actions that open the database themselves."""
-    return database.engine.url.render_as_string(hide_password=False)
-
-
 def add_corpus(database: Database, stream: IO[bytes], name: str) -> int:
     from webclassify.labelling.training import MAX_LABELS
 
@@ -108,7 +103,7 @@ def train_and_test(
     from webclassify.labelling.evaluation import held_out_verdicts
     from webclassify.labelling.training import Segmented, fit
 
-    corrected = corrected_texts(url_of(database)) if corrections else []
+    corrected = corrected_texts(database.url) if corrections else []
     with database.read() as connection:
         texts = with_corrections(store.corpus_texts(connection, corpus["id"]) if corpus else [], corrected)
     trial = Trial.cross_validation(texts, 5) if len(texts) <= MAX_CROSS_VALIDATED else Trial.held_out(texts, 0.2)

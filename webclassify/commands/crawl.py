@@ -58,9 +58,12 @@ class Command(crawl.Command):
         process = self.crawler_process
         assert process
         spiders = process.spider_loader.list()
-        if len(args) != 1 or args[0] not in spiders:
-            stray = f" Arguments are written -a {args[1]}." if len(args) > 1 else ""
-            raise UserError(f"Name one spider: {', '.join(sorted(spiders))}.{stray}")
+        if not args or args[0] not in spiders:
+            raise UserError(f"Name one spider: {', '.join(sorted(spiders))}.")
+        if len(args) > 1:
+            raise UserError(
+                f"Unexpected {args[1]!r}. A spider's arguments are written -a NAME=VALUE, as in -a seeds=URL."
+            )
         crawler = self._create_crawler(args[0])
         self._crew = Crew(crawler, workers - 1) if workers > 1 else None  # signals hold it only weakly
         started: Any = process.crawl(crawler, **arguments)
@@ -69,6 +72,8 @@ class Command(crawl.Command):
         gc.freeze()
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         process.start()
+        if run := getattr(crawler.spider, "run", None):
+            run.database.close()  # SQLite then moves its log into the file, which can be copied alone
         if outcome.done() and not outcome.cancelled():
             outcome.result()
         if error := getattr(crawler.spider, "error", None):

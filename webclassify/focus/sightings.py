@@ -84,7 +84,7 @@ class Observer:
             fresh.append(candidate is None)
             if candidate is None:
                 candidate = table.add(seen.key, host_of(seen.url), shape_of(seen.url))
-                candidate.misses, candidate.unwanted = crossed, seen.anchor.evidence < UNWANTED_EVIDENCE
+                candidate.misses, candidate.unwanted = crossed, _is_unwanted(seen, block.noise)
                 table.marks[candidate.row] = self._marks(page, seen, candidate, turns_page)
                 if "aliases" in self._parts:
                     candidate.twin = self._aliases.linked(seen.url, seen.key, link.anchor)
@@ -151,6 +151,11 @@ class Observer:
             *terms,
             *[NO_MARK] * (ANCHOR_TERMS - len(terms)),
         ]
+
+
+def _is_unwanted(seen: Sighting, noise: str | None) -> bool:
+    """A menu's word or two are too little to go by, and whole sections of a site lie behind them."""
+    return seen.anchor.evidence < UNWANTED_EVIDENCE and noise not in _MENUS
 
 
 def _list_mark(page: Page, link: Link, turns_page: bool) -> int:

@@ -100,6 +100,7 @@ class TopicSpider(FrontierSpider[TopicArguments]):
                 self._checkpoint(connection)
         for grade, count in self._guide.dropped.items() if self._guide else ():
             self.crawler.stats.set_value(f"webclassify/dropped/{grade}", count)
+            self.logger.info("Links dropped as %s: %d", grade, count)
 
     def _rescore(self, connection: sa.Connection, changes: list[Change]) -> None:
         self.frontier.rescore(connection, changes)
@@ -158,7 +159,8 @@ class TopicSpider(FrontierSpider[TopicArguments]):
         if not self._topic_is_told:
             self._topic_is_told = True
             origin = "" if self.arguments.names_a_topic else ", taken from the seeds"
-            self.logger.info("Topic%s: %s", origin, self._judge.topic)
+            keeping = ". Every article is kept; -a keep=topic keeps only these" * self.arguments.keeps_all
+            self.logger.info("Topic%s: %s%s", origin, self._judge.topic, keeping)
 
     def _reason_to_discard(self, item: PageItem) -> str | None:
         if item.page.first_part_url:

@@ -48,6 +48,11 @@ class Database:
         return database
 
     @property
+    def url(self) -> str:
+        """With its password, for opening it again. Show ``location`` instead."""
+        return self.engine.url.render_as_string(hide_password=False)
+
+    @property
     def location(self) -> str:
         """Where the database is, for people: never with a password."""
         url = self.engine.url

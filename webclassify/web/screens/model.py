@@ -43,7 +43,7 @@ def index() -> ResponseReturnValue:
     return render_template(
         "model/index.html",
         starter=starter_model(),
-        models=sorted(list_models(workshop.url_of(database())), key=lambda model: model["created_at"])[::-1],
+        models=sorted(list_models(database().url), key=lambda model: model["created_at"])[::-1],
         report_of=partial(workshop.report_of, database()),
         corpora=workshop.list_corpora(database()).values(),
         corrected=workshop.corrected_sizes(database()),
@@ -85,13 +85,13 @@ def show(reference: str) -> ResponseReturnValue:
 
 @blueprint.post("/show/<reference>/relabel")
 def relabel(reference: str) -> ResponseReturnValue:
-    db, name = workshop.url_of(database()), _model(reference).name
+    db, name = database().url, _model(reference).name
     return begin("relabel", name, lambda track: f"{reprocess(db, model=name, track=track).label_changed:,}")
 
 
 @blueprint.post("/show/<reference>/remove")
 def remove(reference: str) -> ResponseReturnValue:
-    remove_model(reference, workshop.url_of(database()))
+    remove_model(reference, database().url)
     flash(t("The model is removed.", "模型已删除。"))
     return redirect(url_for(".index"))
 

@@ -12,7 +12,6 @@ from webclassify.actions.downloads import export_stream
 from webclassify.actions.reading import attachment_file, filter_choices, read_stored_page
 from webclassify.actions.search import MAX_CHARACTERS, MAX_WORDS, parse_filters, search
 from webclassify.actions.stored_labels import correct_labels
-from webclassify.actions.workshop import url_of
 from webclassify.errors import UserError
 from webclassify.store.database import DatabaseUnavailableError
 from webclassify.store.listing import Filters
@@ -55,7 +54,7 @@ def page() -> ResponseReturnValue:
     if request.method == "POST":
         label = None if "undo" in request.form else request.form.get("correction", "")
         try:
-            correct_labels({url: label}, url_of(database()))
+            correct_labels({url: label}, database().url)
         except DatabaseUnavailableError:
             raise
         except UserError:
