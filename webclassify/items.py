@@ -10,6 +10,7 @@ from webclassify.dedup import Sketch
 from webclassify.focus.lead import Lead
 from webclassify.labelling import Verdict
 from webclassify.page import Page
+from webclassify.store.attachments import Attachment
 from webclassify.store.documents import Body
 from webclassify.store.duplicates import Original
 
@@ -28,6 +29,14 @@ def visit_of(request: Request) -> Visit | None:
     """None for a request that is not a spider's own, such as one for robots.txt."""
     visit: Visit | None = request.meta.get("visit")
     return visit
+
+
+@dataclass
+class Files:
+    """What a page has. A file that failed this time is still in ``kept`` if an earlier run fetched it."""
+
+    kept: list[Attachment] = field(default_factory=list)
+    failed: dict[str, str] = field(default_factory=dict)  # the cause, by URL
 
 
 @dataclass(repr=False)
@@ -51,6 +60,8 @@ class PageItem:
     on_topic: bool | None = None
     discarded_as: str | None = None  # why the page gets no row
     leads: list[Lead] = field(default_factory=list)
+    # media
+    files: Files | None = None
 
     @property
     def is_article(self) -> bool:

@@ -1,6 +1,5 @@
 """Download the media of a page that a topic crawl is about to store."""
 
-import weakref
 from typing import Any
 
 from scrapy.exceptions import DropItem
@@ -22,8 +21,7 @@ class MediaPipeline(PagePipeline):
         if not spider.downloads.wanted(item.page):
             return item
         try:
-            spider.files[id(item)] = await spider.downloads.fetch(item.visit, item.page)
-            weakref.finalize(item, spider.files.pop, id(item))
+            item.files = await spider.downloads.fetch(item.visit, item.page)
         except (Postponed, DatabaseUnavailableError) as error:
             spider.give_up(item.visit, error)  # the page waits for the next run, with its files
             raise DropItem("postponed", log_level="DEBUG") from error

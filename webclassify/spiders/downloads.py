@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -14,7 +14,7 @@ from webclassify.attachments import attachment_name
 from webclassify.errors import UserError
 from webclassify.failures import Postponed, reason_for
 from webclassify.focus.lead import Lead
-from webclassify.items import Visit
+from webclassify.items import Files, Visit
 from webclassify.page import Media, Page
 from webclassify.page.urls import url_key
 from webclassify.spiders.base import FrontierSpider
@@ -34,14 +34,6 @@ _SAVED_BY_OFFICE = b"schemas-microsoft-com:office"
 
 class ReplyError(UserError):
     """A reply is not what was asked for. The message is the short cause."""
-
-
-@dataclass
-class Files:
-    """What a page has. A file that failed this time is still in ``kept`` if an earlier run fetched it."""
-
-    kept: list[Attachment] = field(default_factory=list)
-    failed: dict[str, str] = field(default_factory=dict)  # the cause, by URL
 
 
 def conditions(etag: str | None, last_modified: str | None) -> dict[str, str]:

@@ -9,7 +9,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from webclassify.errors import UserError
-from webclassify.items import PageItem, Visit
+from webclassify.items import Files, PageItem, Visit
 from webclassify.notices.detail import Notice, file_notice, read_notice
 from webclassify.notices.diff import File, Version, only_flickers, says_the_same
 from webclassify.notices.model import Row
@@ -17,7 +17,7 @@ from webclassify.notices.templated import DATE, TEXT, TITLE
 from webclassify.page import UnreadablePageError
 from webclassify.page.urls import url_key
 from webclassify.spiders.base import MAX_PARTS, FrontierSpider
-from webclassify.spiders.downloads import Downloads, Files, ReplyError, conditions, is_web_page, validators_of
+from webclassify.spiders.downloads import Downloads, ReplyError, conditions, is_web_page, validators_of
 from webclassify.store import tracking
 from webclassify.store.attachments import current_attachments
 from webclassify.store.documents import Body, load_bodies

@@ -17,7 +17,7 @@ from webclassify.focus.widening import Widening
 from webclassify.items import PageItem, Visit
 from webclassify.page.urls import site_of, url_key
 from webclassify.spiders.base import FrontierSpider
-from webclassify.spiders.downloads import Downloads, Files
+from webclassify.spiders.downloads import Downloads
 from webclassify.store.database import DatabaseUnavailableError
 
 RECALLED_LINKS, RECALLED_FETCHES = 5000, 100_000
@@ -38,7 +38,6 @@ class TopicSpider(FrontierSpider[TopicArguments]):
         self._guide = Guide(self._judge, policy, self.in_scope) if is_best_first else None
         self.worth_waiting_below = 0.75 if is_best_first else None
         self.downloads = Downloads(self, self.arguments.media)
-        self.files: dict[int, Files] = {}  # by the item's id, for as long as it lives
         self._unqueued: dict[int, list[Lead]] = {}  # the leads of pages that are judged and not yet committed
         self._sites = {site_of(url) for url in self.arguments.seeds}
         self._seeds = Seeds()
@@ -76,8 +75,8 @@ class TopicSpider(FrontierSpider[TopicArguments]):
             item.leads += self._leads_by_depth(item)
 
     def save_more(self, connection: sa.Connection, item: PageItem, document_id: int | None) -> None:
-        if (files := self.files.get(id(item))) and document_id:
-            self.downloads.save(connection, item.page.url, document_id, files)
+        if item.files and document_id:
+            self.downloads.save(connection, item.page.url, document_id, item.files)
         if self._unsaved_seeds:
             self._share_seeds(connection)
         if self._guide and self.scheduled_from_frontier:
