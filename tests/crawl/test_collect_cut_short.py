@@ -59,16 +59,17 @@ def test_more_sources_than_the_budget_take_turns(crawls, make_site):
     assert all_changes(crawls) == all_new([1, 2, 3, 4, 11, 12, 13, 14])
 
 
-def test_notice_with_more_files_than_the_budget_is_finished(crawls, site):
+def test_notice_with_more_files_than_the_budget_waits_whole_for_a_larger_one(crawls, site):
     column = Column(site).add(1, 2)
     for n in range(4):
         column.notices[2] += f'<p><a href="/f/{n}.txt">名单{n}.txt</a></p>'
         site[f"/f/{n}.txt"] = f"第{n}村"
 
     crawls.run("collect", seeds=column.url, max_pages=2, settings=ONE_AT_A_TIME)
+    assert (len(site.fetched), crawls.titles()) == (2, set())
 
-    assert (crawls.titles(), len(crawls.rows("SELECT * FROM attachments"))) == ({title(2)}, 4)
-    assert "/a/1.html" not in site.fetched
+    crawls.run("collect", seeds=column.url, max_pages=20)
+    assert (crawls.titles(), len(crawls.rows("SELECT * FROM attachments"))) == ({title(1), title(2)}, 4)
 
 
 def test_notice_left_in_the_queue_is_removed_only_if_its_list_is_there(crawls, site):
@@ -76,7 +77,7 @@ def test_notice_left_in_the_queue_is_removed_only_if_its_list_is_there(crawls, s
     crawls.run("collect", seeds=column.url)
     crawls.run("collect", seeds=column.url, max_pages=1)
     del column.notices[3]
-    crawls.run("collect", seeds=column.url, max_pages=1, settings=ONE_AT_A_TIME)
+    crawls.run("collect", seeds=column.url, max_pages=2, settings=ONE_AT_A_TIME)
     site.routes.clear()
 
     crawls.run("collect", seeds=column.url, status=1)

@@ -90,11 +90,7 @@ class CollectSpider(FrontierSpider[CollectArguments]):
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
         super().update_settings(settings)
-        own = {
-            "webclassify.middlewares.sources.SourceOptionsMiddleware": 80,
-            "webclassify.middlewares.turns.TurnMiddleware": None,
-            "webclassify.middlewares.notice_turns.NoticeTurnMiddleware": 875,
-        }
+        own = {"webclassify.middlewares.sources.SourceOptionsMiddleware": 80}
         priority = max(settings.getpriority("DOWNLOADER_MIDDLEWARES") or 0, SETTINGS_PRIORITIES["spider"])
         settings.set("DOWNLOADER_MIDDLEWARES", settings.getdict("DOWNLOADER_MIDDLEWARES") | own, priority)
 
@@ -165,7 +161,7 @@ class CollectSpider(FrontierSpider[CollectArguments]):
 
     async def _read_notice(self, walk: ListWalk, row: Row, visit: Visit, response: Response) -> NoticeItem | None:
         """The item, unless the pipelines have nothing to do."""
-        meta = {"source": walk.source.id, "cookiejar": walk.source.id, "completes_notice": True}
+        meta = {"source": walk.source.id, "cookiejar": walk.source.id}
         reading = NoticeVisit(
             self, self._downloads, walk.template, visit, row, response.meta["known"], meta, walk.source.render
         )
