@@ -26,6 +26,7 @@ from webclassify.store.listing import Filters, count_pages
 from webclassify.store.runs import Run
 from webclassify.store.search_index import index_all, index_page
 from webclassify.store.tables.base import now
+from webclassify.store.tables.crawling import frontier
 from webclassify.store.tables.documents import documents
 
 ONE_BY_ONE = 2000
@@ -46,7 +47,7 @@ def cpu_clock(database: Database) -> Callable[[], float]:
 def fill(database: Database, corpus: Path, pages: int, cpu: Callable[[], float]) -> dict[str, float]:
     """Load most pages in bulk. Store the last as a crawl does, and time what the index adds to that."""
     texts, generator = read_corpus(corpus), random.Random(0)
-    run = Run.join(database, "benchmark", "topic", {}, None)
+    earlier, run = (Run.join(database, name, "topic", {}, None) for name in ("benchmark", "later"))
 
     def row(number: int) -> dict[str, object]:
         text, site = texts[number % len(texts)], f"www.site{number % 200}.example"
@@ -69,6 +70,12 @@ def fill(database: Database, corpus: Path, pages: int, cpu: Callable[[], float])
             idle = cpu() - started
             index_page(connection, page)
             indexing += cpu() - started - 2 * idle  # less what reading the clock costs
+    with database.write() as connection:  # the slow case of a crawl filter: a later crawl stored every page again
+        link = {"url": "", "host": "", "priority": 0, "depth": 0, "anchor": "", "state": "done", "outcome": "stored"}
+        for crawl in (earlier, run):
+            connection.execute(
+                frontier.insert().values(crawl_id=crawl.crawl_id, **link), [{"key": key} for key in range(pages)]
+            )
     if not database.is_sqlite:
         with database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
             connection.execute(sa.text("VACUUM ANALYZE"))  # as autovacuum soon would

@@ -103,6 +103,22 @@ def test_bad_export_is_refused_and_touches_nothing(filled, tmp_path, name, colum
     assert set(tmp_path.iterdir()) == before
 
 
+def test_export_of_no_pages_replaces_no_file(filled, tmp_path):
+    (tmp_path / "keep.csv").write_bytes(b"good")
+    with pytest.raises(UserError, match="left as it was"):
+        export(filled, tmp_path / "keep.csv", "没有的词")
+
+    assert (tmp_path / "keep.csv").read_bytes() == b"good"
+    assert export(filled, tmp_path / "new.csv", "没有的词").warnings == ["No page meets the conditions."]
+
+
+def test_manifest_cites_the_chosen_crawl_even_if_it_stored_no_page_last(filled, tmp_path):
+    Run.join(filled, "earlier", "topic", {}, None)
+    done = export(filled, tmp_path / "t.csv", filters=parse_filters(crawl="earlier"), manifest=True)
+
+    assert [crawl["name"] for crawl in json.loads(done.manifest.read_bytes())["crawls"]] == ["earlier"]
+
+
 def test_stats_count_the_chosen_pages(database):
     fill(database)
     everything, chosen = stats(database), stats(database, parse_filters(until="2024-03-31"))

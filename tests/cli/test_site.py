@@ -47,6 +47,15 @@ def test_tree_and_xhtml_of_a_folder_need_no_database(run, tmp_path):
     assert list(tmp_path.glob("*.db")) == []
 
 
+def test_shortened_tree_says_how_to_see_every_page(run):
+    short, whole = run("site tree shop"), run("site tree shop --all")
+
+    assert " more" in short.stdout
+    assert "--all" in short.stderr
+    assert " more" not in whole.stdout
+    assert len(whole.stdout.splitlines()) == 24
+
+
 def test_learned_site_gives_its_families_tables_and_templates(run, tmp_path):
     learned = lines_of(run("site learn shop"))
     run("site template 1 --out book.json --name book")

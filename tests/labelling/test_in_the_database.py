@@ -6,12 +6,15 @@ import sqlalchemy as sa
 
 from tests.support.corpora import WORDS, made_up_texts, run, verdict, write_jsonl
 from tests.support.site import stories
+from tests.support.storing import store_page
 from webclassify.actions.models import open_model, save_model
 from webclassify.errors import UserError
 from webclassify.labelling import Recipe, starter_model
 from webclassify.labelling.corpus import read_corpus
 from webclassify.labelling.training import train
 from webclassify.page.urls import url_key
+from webclassify.store.database import Database
+from webclassify.store.runs import Run
 from webclassify.store.tables.documents import documents
 
 
@@ -76,7 +79,7 @@ def test_crawl_records_its_model_and_keeps_a_correction_through_a_recrawl(crawls
     crawls.run(seeds=site.url(), model="news", crawl="first")
     before = crawls.rows()[0]
 
-    run("correct", before.url, "--label", "时政", "--db", crawls.db)
+    run("correct", before.url, "--label", "时政", "--new-label", "--db", crawls.db)
     crawls.run(seeds=site.url(), model="news", crawl="second")
 
     after = crawls.rows()[0]
@@ -89,22 +92,40 @@ def test_crawl_records_its_model_and_keeps_a_correction_through_a_recrawl(crawls
 
 
 def test_cleared_correction_gives_the_models_label_back(database, db_url, urls):
-    run("correct", urls[0], "--label", "时政", "--db", db_url)
+    run("correct", urls[0], "--label", "财经", "--db", db_url)
 
     assert run("correct", urls[0], "--clear", "--db", db_url) == [
         {"url": urls[0], "label": "体育", "pages_with_label": 10}
     ]
 
 
+def test_mistyped_label_is_refused_with_the_nearest(database, db_url, urls):
+    with pytest.raises(UserError, match=r"Did you mean '体育'\?.*--new-label"):
+        run("correct", urls[10], "--label", "体肓", "--db", db_url)
+    assert shown_label(database, urls[10]) == "财经"
+
+
+@pytest.mark.parametrize("kept_in", ["database", "file"])
+def test_label_that_only_the_pages_model_has_is_no_new_label(sqlite_url, tmp_path, kept_in):
+    model = save_model(train(made_up_texts(2, ["体育", "美食"])), "news", sqlite_url)
+    (tmp_path / "my.model").write_bytes(model.to_bytes())
+    name, arguments = (model.name, {}) if kept_in == "database" else ("my", {"model": str(tmp_path / "my.model")})
+    with Database.open(sqlite_url) as database:
+        crawl = Run.join(database, "tea", "topic", arguments, None)
+        store_page(database, "http://a.test/1", label="体育", model_name=name, run_id=crawl.id)
+
+    assert run("correct", "http://a.test/1", "--label", "美食", "--db", sqlite_url)[0]["label"] == "美食"
+
+
 def test_one_unknown_url_corrects_nothing(database, db_url, urls):
     with pytest.raises(UserError, match="No stored page has the URL"):
-        run("correct", urls[0], "http://a.test/none", "--label", "时政", "--db", db_url)
+        run("correct", urls[0], "http://a.test/none", "--label", "财经", "--db", db_url)
     assert shown_label(database, urls[0]) == "体育"
 
 
 def test_corrections_feed_training_and_replace_the_corpus_own_copies(db_url, urls, tmp_path):
     run("corpus", "add", tmp_path / "corpus", "--db", db_url)
-    run("correct", *urls[10:], "--label", "美食", "--db", db_url)
+    run("correct", *urls[10:], "--label", "美食", "--new-label", "--db", db_url)
 
     [summary] = run("train", tmp_path / "corpus", "--name", "news", "--db", db_url)
 
@@ -136,7 +157,9 @@ def test_marks_give_the_precision_and_can_correct_labels(database, db_url, urls,
     lines = [f"{right},{correct},{'体育' if row < 10 else '财经'},{urls[row]}" for right, correct, row in marks]
     (tmp_path / "a.csv").write_text("\n".join(["right,correct_label,label,url", *lines]), encoding="utf-8")
 
-    estimates = run("audit", "score", tmp_path / "a.csv", "--correct", "--db", db_url)
+    with pytest.raises(UserError, match="no label '美食'"):
+        run("audit", "score", tmp_path / "a.csv", "--correct", "--db", db_url)
+    estimates = run("audit", "score", tmp_path / "a.csv", "--correct", "--new-label", "--db", db_url)
 
     assert [(row["label"], row["marked"], row["precision"]) for row in estimates] == [
         ("(all)", 5, 0.6),

@@ -1,5 +1,6 @@
 """What changed in the watched columns, and how."""
 
+from itertools import pairwise
 from typing import Any
 
 from webclassify.actions.seeds import checked_url
@@ -35,13 +36,17 @@ def diff_of_change(database: Database, change_id: int) -> list[Edit]:
 
 
 def notice_history(database: Database, url: str) -> list[dict[str, Any]]:
-    """Each version of a notice, oldest first, with its ``edits`` against the one before."""
+    """A notice's versions and removals, oldest first. A version has its ``edits`` against the one before."""
     with database.read() as connection:
         if not (notice := tracking.find_notice(connection, url_key(checked_url(url.strip())))):
             raise UserError(f"{url} is not a collected notice. See them with: webclassify changes")
-        seen = tracking.history(connection, notice.id)
-    return [
-        {"run_id": one.run_id, "seen_at": one.seen_at, "title": one.version.title}
-        | {"edits": compare(seen[index - 1].version, one.version) if index else []}
-        for index, one in enumerate(seen)
-    ]
+        seen, removals = tracking.history(connection, notice.id), tracking.removals(connection, notice.id)
+    events: list[dict[str, Any]] = []
+    for before, one in pairwise([seen[0], *seen]):
+        kind = "new" if before is one or before.id in removals else "changed"
+        event = {"run_id": one.run_id, "seen_at": one.seen_at, "kind": kind, "title": one.version.title}
+        events.append(event | {"edits": [] if before is one else compare(before.version, one.version)})
+        if one.id in removals:
+            run_id, removed_at = removals[one.id]
+            events.append(event | {"run_id": run_id, "seen_at": removed_at, "kind": "removed", "edits": []})
+    return events

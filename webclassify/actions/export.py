@@ -1,6 +1,7 @@
 """Write stored pages to a table, or to a corpus with a folder for each label."""
 
 import hashlib
+import os.path
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -48,6 +49,8 @@ def export(
     if is_corpus and columns:
         raise UserError("A corpus has no columns to choose. Leave them out, or export a table.")
     words, ids = find_pages(database, typed, filters)
+    if not len(ids) and os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises for a name that is too long
+        raise UserError(f"No page meets the conditions, so {path} is left as it was.")
     tally, warnings = Manifest(), []
     pages = _pages(database, ids, with_texts=suffix == ".jsonl")
     if is_corpus:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from webclassify.errors import UserError
+from webclassify.files.paths import refuse_web_address
 from webclassify.page import Block, Page, UnreadablePageError, read_page
 from webclassify.page.urls import Resolver
 
@@ -13,6 +14,7 @@ def extract_file(path: Path, url: str = "") -> Page:
     """Read a saved HTML page. ``url`` is where it came from, against which its links are resolved."""
     if url and not Resolver("")(url):
         raise UserError(f"{url!r} is not a web address. It should look like https://www.example.com/news/1.html.")
+    refuse_web_address(path)
     try:
         return read_page(path.read_bytes(), url)
     except OSError as error:

@@ -12,6 +12,7 @@ from typing import Any
 from webclassify import __version__
 from webclassify.files import write_bytes
 from webclassify.store.database import Database
+from webclassify.store.listing import run_ids
 from webclassify.store.provenance import describe_crawls
 from webclassify.store.tables.base import now
 
@@ -41,7 +42,8 @@ class Manifest:
         with table.open("rb") as stream:
             digest = hashlib.file_digest(stream, "sha256").hexdigest()
         with database.read() as connection:
-            crawls = describe_crawls(connection, self._runs)
+            chosen = run_ids(connection, selection["crawl"]) if selection["crawl"] else []
+            crawls = describe_crawls(connection, self._runs.union(chosen))
         content = {
             "format": "webclassify-manifest",
             "version": VERSION,

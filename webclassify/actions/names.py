@@ -1,8 +1,12 @@
-"""The names that people give to tasks and digests."""
+"""The names that people give to things, and type to choose them."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
 
 from webclassify.errors import UserError
 
 MAX_NAME = 100
+_MOST_LISTED = 20
 
 
 def checked_name(name: str, kind: str) -> str:
@@ -10,3 +14,12 @@ def checked_name(name: str, kind: str) -> str:
     if not (0 < len(tidy) <= MAX_NAME and tidy.isprintable()):
         raise UserError(f"A {kind}'s name is one line of 1 to {MAX_NAME} characters, not {name[: 2 * MAX_NAME]!r}.")
     return tidy
+
+
+def alternatives(typed: str, known: Sequence[str]) -> str:
+    """What to say after refusing a name: the nearest of those ``known``, and the first of them."""
+    folded = {name.casefold(): name for name in known}
+    nearest = get_close_matches(typed.casefold(), folded, n=1, cutoff=0.5)
+    guess = f"Did you mean {folded[nearest[0]]!r}? " if nearest else ""
+    rest = f" and {len(known) - _MOST_LISTED:,} more" if len(known) > _MOST_LISTED else ""
+    return f"{guess}Known: {', '.join(known[:_MOST_LISTED]) or 'none'}{rest}."

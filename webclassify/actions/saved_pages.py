@@ -10,6 +10,7 @@ import numpy as np
 
 from webclassify.errors import UserError
 from webclassify.files import read_bytes, write_bytes
+from webclassify.files.paths import refuse_web_address
 from webclassify.labelling.progress import Track, untracked
 from webclassify.page import Page, UnreadablePageError, read_page
 from webclassify.page.urls import Resolver, url_key
@@ -32,6 +33,7 @@ def find_pages(paths: Sequence[Path]) -> list[Path]:
     """The files as given, with each folder replaced by the web pages in it."""
     found = []
     for path in paths:
+        refuse_web_address(path)
         inside = [file for file in sorted(path.rglob("*")) if _is_page(file)] if path.is_dir() else [path]
         if not inside:
             raise UserError(f"{path} holds no web pages: no file's name ends in {', '.join(_SUFFIXES)}.")
@@ -64,6 +66,7 @@ def read_folder(
     folder: Path, url: str, skipped: Skipped, track: Track = untracked
 ) -> Iterator[tuple[LinkedPage, bytes]]:
     """A saved site's pages. ``url`` is the folder's address; by default its name, if that is a domain."""
+    refuse_web_address(folder)
     if not folder.is_dir():
         raise UserError(f"{folder} is not a folder. Give the one that holds the site's saved pages.")
     name = folder.resolve().name.lower()

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from webclassify.actions.arguments import day
+from webclassify.actions.names import alternatives
 from webclassify.errors import UserError
 from webclassify.page.urls import host_of
-from webclassify.store import listing
+from webclassify.store import counts, listing
 from webclassify.store.database import Database
 from webclassify.store.listing import Filters
 from webclassify.store.search_index import Searcher, searched_text
@@ -61,6 +62,18 @@ def parse_filters(
     return Filters(
         label="" if unlabelled else label, site=host, crawl=crawl, since=first, until=last, originals=originals
     )
+
+
+def require_known(database: Database, filters: Filters) -> None:
+    """Refuse a label or a site that no stored page has: finding nothing would hide the typing mistake."""
+    with database.read() as connection:
+        for kind, typed, alone, count in (
+            ("label", filters.label, Filters(label=filters.label), counts.pages_by_label),
+            ("site", filters.site, Filters(site=filters.site), counts.pages_by_site),
+        ):
+            if typed and not listing.has_pages(connection, alone):
+                known = [name for name, _ in count(connection, Filters()) if name]
+                raise UserError(f"No stored page has the {kind} {typed!r}. {alternatives(typed, known)}")
 
 
 def search(

@@ -1,34 +1,42 @@
 """Correcting stored pages' labels, and taking stored pages as training texts."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import sqlalchemy as sa
 
+from webclassify.actions.models import open_model
+from webclassify.actions.names import alternatives
 from webclassify.errors import UserError
 from webclassify.labelling.corpus import Text
-from webclassify.store import labels
+from webclassify.store import counts, labels
 from webclassify.store.database import Database
 from webclassify.store.labels import PageChoice
+from webclassify.store.listing import Filters
 
 _LONGEST_LABEL = 60
 
 
-def correct_labels(corrections: Mapping[str, str | None], db: str | None = None) -> list[dict[str, Any]]:
+def correct_labels(
+    corrections: Mapping[str, str | None], db: str | None = None, *, new_labels: bool = True
+) -> list[dict[str, Any]]:
     """Set each URL's corrected label, or with ``None`` go back to the model's: all of them, or none.
 
-    ``pages_with_label`` in the result shows a mistyped label up.
+    Without ``new_labels``, a label that neither the page's model nor any stored page has is refused.
     """
     cleaned = {url: None if label is None else label.strip() for url, label in corrections.items()}
     for label in cleaned.values():
         if label is not None and not (0 < len(label) <= _LONGEST_LABEL and label.isprintable()):
             raise UserError(f"A label is 1 to {_LONGEST_LABEL} printable characters, not {label[:80]!r}.")
+    if not new_labels:
+        _require_known(cleaned, db)
     with Database.open(db, create=False) as database, database.write() as connection:
         for url, label in cleaned.items():
             labels.set_corrected_label(connection, url, label)
         pages = [labels.chosen_pages(connection, PageChoice(urls=[url]))[0] for url in cleaned]
-        counts = {label: labels.count_labelled(connection, label) for label in {page.label for page in pages}}
-    return [{"url": page.url, "label": page.label, "pages_with_label": counts[page.label]} for page in pages]
+        totals = {label: labels.count_labelled(connection, label) for label in {page.label for page in pages}}
+    return [{"url": page.url, "label": page.label, "pages_with_label": totals[page.label]} for page in pages]
 
 
 def stored_texts(choice: PageChoice, label: str | None = None, db: str | None = None) -> list[Text]:
@@ -51,6 +59,22 @@ def with_corrections(texts: Sequence[Text], corrected: Sequence[Text]) -> list[T
     """Add corrected pages to a corpus, in place of copies that it took before they were corrected."""
     bodies = {text.body.strip() for text in corrected if text.body.strip()}
     return [*(text for text in texts if text.body not in bodies), *corrected]
+
+
+def _require_known(corrections: Mapping[str, str | None], db: str | None) -> None:
+    with Database.open(db, create=False) as database, database.read() as connection:
+        stored = [label for label, _ in counts.pages_by_label(connection, Filters()) if label]
+        unseen = {url: label for url, label in corrections.items() if label and label not in stored}
+        references = {url: labels.model_references(connection, url) for url in unseen}
+    of_model: dict[str, Sequence[str]] = {}
+    for reference in set().union(*references.values()):
+        with suppress(UserError):  # its file may be gone, or on another machine
+            of_model[reference] = open_model(reference, db).labels
+    for url, label in unseen.items():
+        modelled = [known for reference in sorted(references[url]) for known in of_model.get(reference, ())]
+        if label not in modelled:
+            others = alternatives(label, list(dict.fromkeys(stored + modelled)))
+            raise UserError(f"There is no label {label!r}. {others} To make a new one, add --new-label.")
 
 
 def _as_text(page: sa.Row[Any], label: str) -> Text:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from webclassify.cli.options import Database
+from webclassify.cli.options import Database, NewLabel
 from webclassify.cli.output import print_rows
 
 app = typer.Typer(name="audit", help="Estimate a crawl's precision from a sample that you mark.", no_args_is_help=True)
@@ -36,6 +36,7 @@ def draw(
 def score(
     sheet: Annotated[Path, typer.Argument(help="The marked sheet: csv or xlsx.")],
     correct: Annotated[bool, typer.Option("--correct", help="Also store the column correct_label.")] = False,
+    new_label: NewLabel = False,
     db: Database = None,
 ) -> None:
     """Estimate the precision from the marks, with a 95% interval.
@@ -47,6 +48,7 @@ def score(
 
     marks = read_marks(sheet)
     if correct:
-        stored = correct_labels({mark.url: mark.correct_label for mark in marks if mark.correct_label}, db)
+        corrections = {mark.url: mark.correct_label for mark in marks if mark.correct_label}
+        stored = correct_labels(corrections, db, new_labels=new_label)
         print(f"Corrected labels: {len(stored)}", file=sys.stderr)
     print_rows(estimate_precision(marks), ["label", "marked", "unmarked", "right", "precision", "low", "high"])

@@ -41,7 +41,7 @@ def changes(
 
 @app.command()
 def diff(
-    change: Annotated[str, typer.Argument(help="A change's id, or a notice's URL for all its versions.")],
+    change: Annotated[str, typer.Argument(help="A change's id, or a notice's URL for its versions and removals.")],
     db: options.Database = None,
 ) -> None:
     """Show what changed in a notice.
@@ -57,7 +57,7 @@ def diff(
             return
         for version in notice_history(database, change):
             if for_a_person():
-                print(as_plain_text(f"Run {version['run_id']}, {version['seen_at']:%F %R} UTC: {version['title']}"))
+                print(as_plain_text("Run {run_id}, {seen_at:%F %R} UTC, {kind}: {title}".format_map(version)))
             _show(version.pop("edits"), version)
 
 

@@ -1,5 +1,6 @@
 """``webclassify classify``."""
 
+import os.path
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -32,8 +33,15 @@ def classify(
     """
     from webclassify.actions import classify as action
     from webclassify.actions.models import open_model
+    from webclassify.files.paths import refuse_web_address
     from webclassify.labelling.corpus import read_texts
 
+    refuse_web_address(source)
+    if not os.path.exists(source):  # noqa: PTH110 - Path.exists raises for a long text
+        raise UserError(
+            f"There is no file {str(source)[:200]!r}. A saved file is expected, not the text itself: "
+            "give a txt, HTML, csv, xlsx or jsonl file, or a folder."
+        )
     chosen = open_model(model, db)
     if weights:
         chosen = chosen.with_weights(weights)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from webclassify.cli.options import Database
+from webclassify.cli.options import Database, NewLabel
 from webclassify.cli.output import print_rows
 from webclassify.errors import UserError
 
@@ -16,6 +16,7 @@ def correct(
     urls: Annotated[list[str], typer.Argument(help="Stored pages.")],
     label: Annotated[str | None, typer.Option(help="Their right label.")] = None,
     clear: Annotated[bool, typer.Option("--clear", help="Go back to the model's label.")] = False,
+    new_label: NewLabel = False,
     db: Database = None,
 ) -> None:
     """Correct stored pages' labels. A correction outlasts re-crawls, and feeds the next training.
@@ -26,4 +27,5 @@ def correct(
 
     if clear == (label is not None):
         raise UserError("Give either --label LABEL or --clear.")
-    print_rows(correct_labels(dict.fromkeys(urls, label), db), ["url", "label", "pages_with_label"])
+    corrected = correct_labels(dict.fromkeys(urls, label), db, new_labels=new_label)
+    print_rows(corrected, ["url", "label", "pages_with_label"])

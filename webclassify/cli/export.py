@@ -32,7 +32,7 @@ def export(
     Example: webclassify export notices.xlsx --search 补贴 --since 2024-01-01
     """
     from webclassify.actions import export as action
-    from webclassify.actions.search import parse_filters
+    from webclassify.actions.search import parse_filters, require_known
     from webclassify.store.database import Database
 
     filters = parse_filters(
@@ -40,6 +40,7 @@ def export(
     )
     names = columns.lower().replace("，", " ").replace(",", " ").split()
     with Database.open(db, create=False) as database:
+        require_known(database, filters)
         done = action.export(database, file, search, filters, columns=names, manifest=manifest)
     for warning in done.warnings:
         print(f"Warning: {warning}", file=sys.stderr)

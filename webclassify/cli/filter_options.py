@@ -12,7 +12,7 @@ def _option(*names: str, help: str, **more: Any) -> Any:
 Label = Annotated[str | None, _option(help="Pages with this label.")]
 Unlabelled = Annotated[bool, _option("--unlabelled", help="Pages with no label.")]
 Site = Annotated[str | None, _option(help="Pages of this host or its subdomains.")]
-Crawl = Annotated[str | None, _option(help="Pages that this crawl stored last.")]
+Crawl = Annotated[str | None, _option(help="Pages that this crawl kept.")]
 Since = Annotated[str | None, _option(metavar="DATE", help="Published on or after this day.")]
 Until = Annotated[str | None, _option(metavar="DATE", help="Published on or before this day.")]
 Originals = Annotated[bool, _option("--originals", help="Leave duplicates out.")]

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from webclassify.actions.search import Hit
 
 app = typer.Typer()
-_ALSO_PRINTED = ("label", "published_at", "site", "duplicate_of")
+_ALSO_PRINTED = ("label", "published_at", "site", "duplicate_of", "removed_at")
 
 
 @app.command()
@@ -42,6 +42,7 @@ def search(
         label=label, unlabelled=unlabelled, site=site, crawl=crawl, since=since, until=until, originals=originals
     )
     with Database.open(db, create=False) as database:
+        action.require_known(database, filters)
         results = action.search(database, " ".join(words or ()), filters, newest=newest, limit=limit, offset=offset)
     for hit in results.hits:
         if for_a_person():
@@ -64,6 +65,7 @@ def _show(hit: "Hit") -> None:
     )
     facts = [(hit.page["published_at"] or "")[:10], hit.page["label"], hit.page["url"]]
     facts += [hit.page["duplicate_of"] and "duplicate", hit.attachment and f"in {hit.attachment}"]
+    facts += [hit.page["removed_at"] and f"removed {hit.page['removed_at']:%F}"]
     console = Console(soft_wrap=True)
     console.print(title, style="bold")
     console.print(Text(as_plain_text("  ".join(filter(None, facts)))), style="dim")

@@ -81,6 +81,7 @@ def tree(
     folder: Folder = None,
     out: Annotated[Path | None, typer.Option(help="Write the whole tree to a .json or Graphviz .dot file.")] = None,
     depth: Annotated[int, typer.Option(min=0, help="How many levels to print.")] = 2,
+    everything: Annotated[bool, typer.Option("--all", help="Print every page, at any depth.")] = False,
     url: Address = "",
     crawl: Crawl = None,
     db: Database = None,
@@ -100,7 +101,9 @@ def tree(
         if out:
             site_results.write_tree(site_map, out)
         else:
-            print(as_plain_text("\n".join(site_map.as_drawing(depth))))
+            print(as_plain_text("\n".join(site_map.as_drawing(None if everything else depth))))
+            if not everything:
+                print("To see every page, add --all, or --out tree.json.", file=sys.stderr)
         print(
             f"{len(site_map.pages):,} pages. Links removed: {site_map.upward_links:,} to a higher directory, "
             f"{site_map.repeated_links:,} to a page already seen.",

@@ -26,13 +26,14 @@ def stats(
     Example: webclassify stats --since 2024-01-01
     """
     from webclassify.actions import stats as action
-    from webclassify.actions.search import parse_filters
+    from webclassify.actions.search import parse_filters, require_known
     from webclassify.store.database import Database
 
     filters = parse_filters(
         label=label, unlabelled=unlabelled, site=site, crawl=crawl, since=since, until=until, originals=originals
     )
     with Database.open(db, create=False) as database:
+        require_known(database, filters)
         found = action.stats(database, filters)
     if not for_a_person():
         print_json(found)

@@ -7,6 +7,7 @@ from pathlib import Path
 import chardet
 
 from webclassify.errors import UserError
+from webclassify.files.paths import refuse_web_address
 from webclassify.files.writing import replacing
 
 MAX_BYTES = 4 * 2**30
@@ -21,6 +22,7 @@ class UnreadableFileError(UserError):
 
 def read_bytes(path: Path) -> bytes:
     """Return a file's content, unpacked if its name ends in ``.gz``."""
+    refuse_web_address(path)
     chunks: list[bytes] = []
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:

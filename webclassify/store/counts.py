@@ -1,12 +1,13 @@
 """How many pages there are, and of what sorts."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import sqlalchemy as sa
 
-from webclassify.store.listing import LABEL, RUN, Filters
+from webclassify.store.listing import KEPT_PAGES, LABEL, Filters, matching_ids
 from webclassify.store.tables.attachments import kept_files, page_files
-from webclassify.store.tables.crawling import crawls, runs
+from webclassify.store.tables.crawling import crawls, frontier, runs
 from webclassify.store.tables.documents import documents
 
 _COUNT = sa.func.count()
@@ -42,14 +43,27 @@ def pages_by_site(connection: sa.Connection, filters: Filters) -> list[tuple[Any
 
 
 def pages_by_crawl(connection: sa.Connection, filters: Filters) -> list[tuple[Any, int]]:
-    names = dict(connection.execute(sa.select(runs.c.id, crawls.c.name).join_from(runs, crawls)).all())
-    totals: dict[str | None, int] = {}
-    for run, pages in _grouped(connection, filters, documents.c.run_id if filters == Filters() else RUN):
-        totals[names.get(run)] = totals.get(names.get(run), 0) + pages
-    return sorted(totals.items(), key=lambda item: -item[1])
+    """A page counts for each crawl that kept it. Filtered here, as PostgreSQL may plan that join to be quadratic."""
+    pairs = sa.union_all(
+        KEPT_PAGES.add_columns(frontier.c.crawl_id),
+        sa.select(documents.c.id, runs.c.crawl_id).outerjoin_from(documents, runs),
+    ).subquery()
+    query = sa.select(pairs.c.crawl_id, sa.func.aggregate_strings(sa.cast(pairs.c.id, sa.Text), " "))
+    names = dict(connection.execute(sa.select(crawls.c.id, crawls.c.name)).all())
+    chosen = None if filters == Filters() else set(matching_ids(connection, filters).tolist())
+    totals = []
+    for crawl_id, joined in connection.execute(query.group_by(pairs.c.crawl_id)):
+        ids = set(map(int, joined.split()))
+        if pages := len(ids if chosen is None else ids & chosen):
+            totals.append((names.get(crawl_id), pages))
+    return _largest_first(totals)
 
 
 def _grouped(connection: sa.Connection, filters: Filters, key: sa.ColumnElement[Any]) -> list[tuple[Any, int]]:
-    """Largest first. With filters, ``key`` should be an expression, for the reason that ``listing`` gives."""
+    """With filters, ``key`` should be an expression, for the reason that ``listing`` gives."""
     query = sa.select(key, _COUNT).where(*filters.conditions(connection)).group_by(key)
-    return sorted(((name, pages) for name, pages in connection.execute(query)), key=lambda row: (-row[1], str(row[0])))
+    return _largest_first((name, pages) for name, pages in connection.execute(query))
+
+
+def _largest_first(totals: Iterable[tuple[Any, int]]) -> list[tuple[Any, int]]:
+    return sorted(totals, key=lambda row: (-row[1], str(row[0])))

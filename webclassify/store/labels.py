@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from webclassify.errors import UserError
 from webclassify.page.urls import url_key
+from webclassify.store.listing import kept_by
 from webclassify.store.tables.crawling import crawls, runs
 from webclassify.store.tables.documents import documents
 
@@ -46,6 +47,15 @@ def count_labelled(connection: sa.Connection, label: str | None) -> int:
     return connection.execute(sa.select(sa.func.count()).where(_LABEL.is_not_distinct_from(label))).scalar_one()
 
 
+def model_references(connection: sa.Connection, url: str) -> set[str]:
+    """What may open the model that labelled a page: its name, and the ``model`` that the page's crawl was given."""
+    query = sa.select(documents.c.model_name, crawls.c.arguments).select_from(
+        documents.outerjoin(runs).outerjoin(crawls)
+    )
+    name, arguments = connection.execute(query.where(documents.c.id == _id_of(connection, url))).one()
+    return set(filter(None, (name, (arguments or {}).get("model"))))
+
+
 def _id_of(connection: sa.Connection, url: str) -> int:
     found: int | None = connection.scalar(sa.select(documents.c.id).where(documents.c.key == url_key(url)))
     if found is None:
@@ -66,12 +76,7 @@ def _chosen_ids(connection: sa.Connection, choice: PageChoice) -> list[int]:
     if choice.label:
         query = query.where(_LABEL.in_([choice.label]))
     if choice.crawl:
-        names = list(connection.scalars(sa.select(crawls.c.name).order_by(crawls.c.id.desc())))
-        if choice.crawl not in names:
-            raise UserError(f"There is no crawl {choice.crawl!r}. The latest are: {', '.join(names[:10]) or 'none'}.")
-        query = query.where(
-            documents.c.run_id.in_(sa.select(runs.c.id).join(crawls).where(crawls.c.name == choice.crawl))
-        )
+        query = query.where(kept_by(connection, choice.crawl))
     return list(connection.scalars(query))
 
 

@@ -14,7 +14,7 @@ import sqlalchemy as sa
 from webclassify.errors import UserError
 from webclassify.store.tables.attachments import kept_files, page_files
 from webclassify.store.tables.base import UtcDateTime
-from webclassify.store.tables.crawling import crawls, runs
+from webclassify.store.tables.crawling import crawls, frontier, runs
 from webclassify.store.tables.documents import documents
 from webclassify.text.symbols import Positions
 
@@ -30,6 +30,10 @@ _TYPES: dict[str, Any] = {"fetched_at": UtcDateTime, "removed_at": UtcDateTime, 
 _PAGES = sa.table("pages", *(sa.column(name, _TYPES.get(name)) for name in PAGE_COLUMNS))
 _NEWEST_FIRST = (documents.c.published_at.desc().nulls_last(), documents.c.id.desc())
 _ROWS_AT_ONCE = 200
+
+_KEPT = documents.alias("kept")
+_WAS_KEPT = frontier.c.outcome.in_(["stored", "watched notice", "unchanged", "removed"])
+KEPT_PAGES = sa.select(_KEPT.c.id).join_from(frontier, _KEPT, _KEPT.c.key == frontier.c.key).where(_WAS_KEPT)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +59,7 @@ class Filters:
         if self.site:
             found.append(("." + documents.c.site + ":").contains(f".{self.site}:", autoescape=True))
         if self.crawl:
-            found.append(among(RUN, _run_ids(connection, self.crawl)))
+            found.append(kept_by(connection, self.crawl))
         if self.since:
             found.append(day >= self.since)
         if self.until:
@@ -66,6 +70,23 @@ class Filters:
 def among(column: sa.ColumnElement[int], numbers: Sequence[int]) -> sa.ColumnElement[bool]:
     """IN, with the numbers written out: hundreds of parameters cost psycopg more than the query does."""
     return column.in_(sa.bindparam(None, numbers, sa.BigInteger, literal_execute=True))
+
+
+def kept_by(connection: sa.Connection, crawl: str) -> sa.ColumnElement[bool]:
+    """The pages that a crawl's frontier says it kept, and those it stored last, which may have another key there."""
+    of_crawl, stored_last = frontier.c.crawl_id == _crawl_id(connection, crawl), among(RUN, run_ids(connection, crawl))
+    if connection.dialect.name == "sqlite":  # the key is not in the listing's index
+        return stored_last | (documents.c.id + sa.literal_column("0")).in_(KEPT_PAGES.where(of_crawl))
+    # Given IN, PostgreSQL may read the whole subquery again for each page.
+    return stored_last | sa.exists().where(of_crawl, frontier.c.key == documents.c.key, _WAS_KEPT).correlate(documents)
+
+
+def run_ids(connection: sa.Connection, crawl: str) -> list[int]:
+    return list(connection.scalars(sa.select(runs.c.id).where(runs.c.crawl_id == _crawl_id(connection, crawl))))
+
+
+def has_pages(connection: sa.Connection, filters: Filters) -> bool:
+    return connection.scalar(sa.select(documents.c.id).where(*filters.conditions(connection)).limit(1)) is not None
 
 
 def count_pages(connection: sa.Connection, filters: Filters) -> int:
@@ -116,8 +137,8 @@ def _as_array(connection: sa.Connection, ids: sa.Select[Any]) -> Positions:
     return np.fromstring(joined or "", np.intp, sep=" ")
 
 
-def _run_ids(connection: sa.Connection, name: str) -> list[int]:
+def _crawl_id(connection: sa.Connection, name: str) -> int:
     known: dict[str, int] = dict(connection.execute(sa.select(crawls.c.name, crawls.c.id).order_by(crawls.c.id)).all())
     if name not in known:
         raise UserError(f"There is no crawl {name!r}. The latest are: {', '.join(list(known)[-10:]) or 'none'}.")
-    return list(connection.scalars(sa.select(runs.c.id).where(runs.c.crawl_id == known[name])))
+    return known[name]

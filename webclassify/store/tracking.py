@@ -104,6 +104,12 @@ def history(connection: sa.Connection, notice_id: int) -> list[SeenVersion]:
     return [SeenVersion(row.id, row.run_id, row.seen_at, _version(row)) for row in rows]
 
 
+def removals(connection: sa.Connection, notice_id: int) -> dict[int, tuple[int, datetime]]:
+    """For the id of each version that was withdrawn, the run that found it gone, and when."""
+    rows = connection.execute(changes.select().where(changes.c.notice_id == notice_id, changes.c.kind == "removed"))
+    return {row.version_id: (row.run_id, row.changed_at) for row in rows}
+
+
 def versions_around(connection: sa.Connection, change_id: int) -> tuple[Version | None, Version | None] | None:
     """The notice before and after a change; one of them is None unless it was ``changed``."""
     if not (change := connection.execute(changes.select().where(changes.c.id == change_id)).first()):

@@ -84,14 +84,14 @@ class SiteMap:
                 yield f"  {row['parent']} -> {row['id']};"
         yield "}"
 
-    def as_drawing(self, max_depth: int) -> Iterator[str]:
-        """The largest branches first. Where there are many, the rest are counted."""
+    def as_drawing(self, max_depth: int | None) -> Iterator[str]:
+        """The largest branches first. Where there are many, the rest are counted. ``None`` draws every page."""
         children, beneath = children_of(self.parents), count_beneath(self.parents)
 
         def entries(parent: int | None, indent: str, depth: int) -> list[tuple[str, int | None, str, int]]:
             ranked = sorted(children.get(parent, []), key=lambda page: -beneath[page])
             branches = sum(beneath[page] > 0 for page in ranked)
-            shown = ranked[: min(_BRANCHES_SHOWN, branches + _LEAVES_SHOWN)]
+            shown = ranked if max_depth is None else ranked[: min(_BRANCHES_SHOWN, branches + _LEAVES_SHOWN)]
             rest = sum(beneath[page] + 1 for page in ranked[len(shown) :])
             lines: list[tuple[str, int | None]] = [(self._line(page, beneath[page]), page) for page in shown]
             lines += [(f"… {rest:,} more", None)] * bool(rest)
@@ -105,7 +105,7 @@ class SiteMap:
         while stack:
             line, page, indent, depth = stack.pop()
             yield line
-            if page is not None and depth < max_depth:
+            if page is not None and (max_depth is None or depth < max_depth):
                 stack += entries(page, indent, depth + 1)
 
     def _line(self, index: int, beneath: int) -> str:
