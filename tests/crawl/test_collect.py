@@ -95,6 +95,17 @@ def test_health_tells_each_sources_trouble_apart_and_nothing_is_removed(crawls, 
     ]
     assert changes(crawls, 2) == [(22, "new")]
     assert "down: HTTP 404" in log
+    assert "source remove" not in log
+
+
+def test_mistyped_seed_is_named_with_the_way_to_remove_it_and_no_other_crawl_asks_for_it(crawls, site):
+    column = Column(site).add(1, 2)
+
+    log = crawls.run("collect", seeds=f"{column.url},{site.url('/tzg/')}")
+    crawls.run("collect", seeds=column.url)
+
+    assert "never been read. If it is a mistake: webclassify source remove 2" in log
+    assert site.fetched.count("/tzg/") == 1
 
 
 def test_quick_run_stops_early_unless_the_last_walk_broke_off(crawls, site, column):

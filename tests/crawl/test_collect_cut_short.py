@@ -1,9 +1,10 @@
 """The collect spider when a budget, a failing part or a paused host cuts its work short."""
 
 from tests.support.columns import Column, notice_page, title
-from tests.support.crawling import ONE_AT_A_TIME
 from tests.support.site import Reply, redirect
 from tests.support.watching import NO_RETRY, changes, sources
+from webclassify.actions.sources import remove_sources
+from webclassify.store.database import Database
 
 
 def all_changes(crawls):
@@ -16,12 +17,12 @@ def all_new(numbers):
 
 def test_capped_runs_come_to_store_every_notice_and_see_news_at_once(crawls, site):
     column = Column(site).add(*range(1, 21))
-    crawls.run("collect", seeds=column.url, max_pages=7, settings=ONE_AT_A_TIME)
+    crawls.run("collect", seeds=column.url, max_pages=7)
     assert changes(crawls, 1) == [(n, "new") for n in range(16, 21)]
     column.add(21)
 
     for _ in range(4):
-        crawls.run("collect", seeds=column.url, max_pages=7, settings=ONE_AT_A_TIME)
+        crawls.run("collect", seeds=column.url, max_pages=7)
 
     assert (21, "new") in changes(crawls, 2)
     assert all_changes(crawls) == all_new(range(1, 22))
@@ -34,18 +35,18 @@ def test_capped_runs_reach_the_end_of_a_known_list_longer_than_the_budget(crawls
     column.unlisted.clear()
 
     for _ in range(2):
-        crawls.run("collect", seeds=column.url, max_pages=5, settings=ONE_AT_A_TIME)
+        crawls.run("collect", seeds=column.url, max_pages=5)
 
     assert all_changes(crawls) == all_new(range(1, 31))
 
 
 def test_row_that_moves_up_during_a_break_is_found_even_by_quick_runs(crawls, site):
     column = Column(site).add(*range(1, 16))
-    crawls.run("collect", seeds=column.url, max_pages=12, quick="yes", settings=ONE_AT_A_TIME)
+    crawls.run("collect", seeds=column.url, max_pages=12, quick="yes")
     column.unlisted.add(15)
 
     for _ in range(2):
-        crawls.run("collect", seeds=column.url, max_pages=12, quick="yes", settings=ONE_AT_A_TIME)
+        crawls.run("collect", seeds=column.url, max_pages=12, quick="yes")
 
     assert all_changes(crawls) == all_new(range(1, 16))
 
@@ -54,22 +55,59 @@ def test_more_sources_than_the_budget_take_turns(crawls, make_site):
     seeds = ",".join(Column(make_site()).add(n, n + 10).url for n in range(1, 5))
 
     for _ in range(4):
-        crawls.run("collect", seeds=seeds, max_pages=3, settings=ONE_AT_A_TIME)
+        crawls.run("collect", seeds=seeds, max_pages=3)
 
     assert all_changes(crawls) == all_new([1, 2, 3, 4, 11, 12, 13, 14])
 
 
-def test_notice_with_more_files_than_the_budget_waits_whole_for_a_larger_one(crawls, site):
+def attach(column, notice, *names):
+    for name in names:
+        column.notices[notice] += f'<p><a href="/f/{name}.txt">{name}.txt</a></p>'
+        column.site[f"/f/{name}.txt"] = f"名单{name}"
+
+
+def test_notice_with_more_files_than_the_budget_gathers_them_over_runs_and_is_stored_whole(crawls, site):
     column = Column(site).add(1, 2)
-    for n in range(4):
-        column.notices[2] += f'<p><a href="/f/{n}.txt">名单{n}.txt</a></p>'
-        site[f"/f/{n}.txt"] = f"第{n}村"
+    attach(column, 2, "a", "b", "c", "d")
+    del site.routes["/f/b.txt"]
 
-    crawls.run("collect", seeds=column.url, max_pages=2, settings=ONE_AT_A_TIME)
-    assert (len(site.fetched), crawls.titles()) == (2, set())
+    for _ in range(2):
+        crawls.run("collect", seeds=column.url, max_pages=3)
+        assert crawls.titles() == set()
+    crawls.run("collect", seeds=column.url, max_pages=3)
 
-    crawls.run("collect", seeds=column.url, max_pages=20)
-    assert (crawls.titles(), len(crawls.rows("SELECT * FROM attachments"))) == ({title(1), title(2)}, 4)
+    assert crawls.titles() == {title(1), title(2)}
+    assert sorted(crawls.rows("SELECT text FROM attachments")) == [("名单a",), ("名单c",), ("名单d",)]
+    assert crawls.failures() == {site.url("/f/b.txt"): "HTTP 404"}
+    assert [path for path in site.fetched if path.startswith("/f/")] == [f"/f/{name}.txt" for name in "abcd"]
+
+
+def test_small_budget_finishes_notices_rather_than_begin_many(crawls, site):
+    column = Column(site).add(*range(1, 6))
+    for n in column.notices:
+        attach(column, n, n)
+
+    crawls.run("collect", seeds=column.url, max_pages=5)
+
+    assert crawls.titles() == {title(5), title(4)}
+
+
+def test_budget_that_goes_on_failing_leftovers_is_no_failure_of_the_seeds(crawls, site):
+    column = Column(site).add(1, 2, 3)
+    crawls.run("collect", seeds=column.url, max_pages=1)
+    site["/a/3.html"] = site["/a/2.html"] = Reply(status=403)
+
+    assert "Failures: HTTP 403 (2)" in crawls.run("collect", seeds=column.url, max_pages=2)
+
+
+def test_links_of_a_removed_source_are_not_fetched_for_the_next(crawls, site, make_site):
+    crawls.run("collect", crawl="c", seeds=Column(site).add(1, 2, 3).url, max_pages=1)
+    with Database.open(crawls.db) as database:
+        remove_sources(database, ["1"])
+
+    crawls.run("collect", crawl="c", seeds=Column(make_site()).add(4, 5).url, max_pages=50)
+
+    assert (site.fetched, crawls.titles()) == (["/tzgg/"], {title(4), title(5)})
 
 
 def test_notice_left_in_the_queue_is_removed_only_if_its_list_is_there(crawls, site):
@@ -77,7 +115,7 @@ def test_notice_left_in_the_queue_is_removed_only_if_its_list_is_there(crawls, s
     crawls.run("collect", seeds=column.url)
     crawls.run("collect", seeds=column.url, max_pages=1)
     del column.notices[3]
-    crawls.run("collect", seeds=column.url, max_pages=2, settings=ONE_AT_A_TIME)
+    crawls.run("collect", seeds=column.url, max_pages=2)
     site.routes.clear()
 
     crawls.run("collect", seeds=column.url, status=1)

@@ -53,7 +53,7 @@ class Reporting:
             self._clock.stop()
         if self._spider.error or not (progress := self._progress()):
             return
-        if reason == "finished" and progress.failures and not progress.read:
+        if reason == "finished" and progress.failures and not progress.read and not self._has_untried_seed():
             self._spider.error = UserError(f"No seed could be read: {_counts(progress.failures)}.")
             return
         lines = [
@@ -66,6 +66,12 @@ class Reporting:
         if progress.queued or reason != "finished":
             lines.append("The same command goes on from here.")
         logger.info("%s", "\n  ".join(lines))
+
+    def _has_untried_seed(self) -> bool:
+        """The budget may have gone on what an earlier run left queued."""
+        spider = self._spider
+        with spider.run.database.read() as connection:
+            return spider.run.budget_spent and spider.frontier.any_queued(connection, spider.seed_leads())
 
     def _progress(self) -> Progress | None:
         try:

@@ -15,8 +15,8 @@ from webclassify.actions.collect_arguments import CollectArguments
 from webclassify.actions.columns import open_template, watch_seeds
 from webclassify.errors import UserError
 from webclassify.failures import AlreadyFetched, Postponed, reason_for
-from webclassify.focus.lead import Lead
-from webclassify.items import PageItem, Visit
+from webclassify.focus.lead import Change, Lead
+from webclassify.items import Files, PageItem, Visit
 from webclassify.notices.model import Reply, Row, Step
 from webclassify.page.filetypes import is_file
 from webclassify.page.urls import host_of
@@ -25,12 +25,14 @@ from webclassify.spiders.downloads import FILE_LIMITS, Downloads, ReplyError
 from webclassify.spiders.list_walk import ListWalk, Position
 from webclassify.spiders.notice_visit import GoneError, MisfitError, NoticeItem, NoticeVisit, save_notice
 from webclassify.store import health, listings, tracking
+from webclassify.store.attachments import Attachment
 from webclassify.store.changes import count_changes
 from webclassify.store.database import Database, DatabaseUnavailableError
 from webclassify.store.sources import Status, list_sources
 from webclassify.store.tables.base import now
 
 _SHARE_FOR_FIRST_PAGES = 0.25  # of a budget; each may take up to three requests
+_BUDGET_PER_VISIT = 16  # with more visits at once, a budget could go on their pages and finish none
 _LONG_PAUSE = "host asks for a long pause"
 _FETCH_ERRORS = (
     UserError,
@@ -45,7 +47,10 @@ _FETCH_ERRORS = (
 
 
 class CollectSpider(FrontierSpider[CollectArguments]):
-    """A lead's context names its source, and either a place in the source's ``list`` or a ``row`` of it."""
+    """A lead's context names its source, and either a place in the source's ``list`` or a ``row`` of it.
+
+    A notice that was postponed also has the ``files`` that had been fetched for it, so that no run's work is lost.
+    """
 
     name = "collect"
     arguments_class = CollectArguments
@@ -76,11 +81,18 @@ class CollectSpider(FrontierSpider[CollectArguments]):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
-        if spider.arguments.max_pages:
+        spider._drop_links_of_former_sources()
+        if budget := spider.arguments.max_pages:
+            _limit_concurrency(crawler.settings, max(1, budget // _BUDGET_PER_VISIT))
             with spider.run.database.read() as connection:
                 for _, walk, position in spider._queued_lists(connection):
                     spider._walks[walk.source.id] = replace(walk, broken_off=(*walk.broken_off, position))
         return spider
+
+    def _drop_links_of_former_sources(self) -> None:
+        with self.frontier.transaction() as connection:
+            former = [lead for lead in self.frontier.best_queued(connection, None) if not self._walk_of(lead)]
+            self.frontier.rescore(connection, [Change(lead.key, host_of(lead.url), 0, {}) for lead in former])
 
     def _queued_lists(self, connection: sa.Connection) -> Iterator[tuple[Lead, ListWalk, Position]]:
         for lead in self.frontier.best_queued(connection, None):
@@ -132,7 +144,8 @@ class CollectSpider(FrontierSpider[CollectArguments]):
 
     def _walk_of(self, lead: Lead) -> ListWalk | None:
         """None for a link that an earlier run left queued, of a source that is no longer among the seeds."""
-        return self._walks.get((lead.context or {}).get("source", 0))
+        walk = self._walks.get((lead.context or {}).get("source", 0))
+        return walk if walk and walk.source.url == lead.parent_url else None  # a removed source's id is used again
 
     async def _read(self, response: Response) -> AsyncIterator[PageItem]:
         visit: Visit = response.meta["visit"]
@@ -162,11 +175,15 @@ class CollectSpider(FrontierSpider[CollectArguments]):
     async def _read_notice(self, walk: ListWalk, row: Row, visit: Visit, response: Response) -> NoticeItem | None:
         """The item, unless the pipelines have nothing to do."""
         meta = {"source": walk.source.id, "cookiejar": walk.source.id}
-        reading = NoticeVisit(
-            self, self._downloads, walk.template, visit, row, response.meta["known"], meta, walk.source.render
-        )
+        context, known = visit.lead.context or {}, response.meta["known"]
+        kept, failed = context.get("files", ([], {}))
+        files = Files([Attachment(*file) for file in kept], dict(failed))
+        reading = NoticeVisit(self, self._downloads, walk.template, visit, row, known, meta, walk.source.render, files)
         try:
             item = await reading.read(response)
+        except Postponed:
+            visit.lead.context = context | {"files": (files.kept, files.failed)}
+            raise
         except GoneError as error:
             if reading.known and not await self._is_list_there(walk, visit, meta):
                 raise ReplyError(str(error)) from error
@@ -220,6 +237,9 @@ class CollectSpider(FrontierSpider[CollectArguments]):
         elif walk and isinstance(error, MisfitError):
             health.note_fault(connection, walk.source.id, Status.LAYOUT_CHANGED, f"{visit.lead.url}: {error}")
         super()._settle_without_page(connection, visit, error)
+        if isinstance(error, Postponed) and "files" in context:
+            lead = visit.lead
+            self.frontier.rescore(connection, [Change(lead.key, host_of(lead.url), lead.priority, context)])
 
     def _report_paused_lists(self) -> None:
         """The scheduler passes over a paused host in silence. Only a spent budget also leaves links queued."""
@@ -243,5 +263,14 @@ class CollectSpider(FrontierSpider[CollectArguments]):
         for source in sources:
             if source.is_broken:
                 self.logger.warning("%s: %s: %s", source.name or source.url, source.status, source.problem)
+            if source.is_broken and not source.last_success_at:
+                self.logger.warning(
+                    "It has never been read. If it is a mistake: webclassify source remove %d", source.id
+                )
         told = ", ".join(f"{count} {kind}" for kind, count in counts.items())
         self.logger.info("Notices: %s. See them with: webclassify changes --run %d", told, self.run.id)
+
+
+def _limit_concurrency(settings: BaseSettings, most: int) -> None:
+    name = "CONCURRENT_REQUESTS"
+    settings.set(name, min(most, settings.getint(name) or most), settings.getpriority(name) or 0)

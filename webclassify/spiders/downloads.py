@@ -55,11 +55,19 @@ class Downloads:
         self._kinds = kinds
         self._readers = asyncio.Semaphore(_READERS)
 
-    async def fetch(self, visit: Visit, page: Page, meta: Mapping[str, Any] | None = None) -> Files:
-        """One after another, each conditional if the page had it before. ``meta`` is added to the requests."""
-        files, wanted = Files(), self.wanted(page)
-        had = self._current(page) if wanted else {}
-        for medium in wanted:
+    async def fetch(
+        self, visit: Visit, page: Page, meta: Mapping[str, Any] | None = None, so_far: Files | None = None
+    ) -> Files:
+        """One after another, each conditional if the page had it before. ``meta`` is added to the requests.
+
+        ``so_far`` is filled in as the files come, and those that it has already are not asked for.
+        """
+        files, wanted = so_far or Files(), self.wanted(page)
+        had, urls = self._current(page) if wanted else {}, {medium.url for medium in wanted}
+        files.kept = [file for file in files.kept if file.url in urls]
+        files.failed = {url: reason for url, reason in files.failed.items() if url in urls}
+        settled = {file.url for file in files.kept} | files.failed.keys()
+        for medium in (medium for medium in wanted if medium.url not in settled):
             try:
                 files.kept.append(await self._fetch(medium, had.get(medium.url), visit, page, meta or {}))
             except (Postponed, DatabaseUnavailableError):

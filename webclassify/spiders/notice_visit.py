@@ -59,6 +59,7 @@ class NoticeVisit:
     known: tracking.Tracked | None
     meta: dict[str, Any]  # of the requests that follow
     render: bool
+    fetched: Files  # so far, in this run and in those that postponed it
     _stored: list[Body] = field(default_factory=list)
 
     async def read(self, response: Response) -> NoticeItem:
@@ -75,7 +76,7 @@ class NoticeVisit:
         notice = await self._read_page(body) if body.data else None
         if notice:
             notice.page.url = self.known.url if self.known else notice.page.url
-            files = await self.downloads.fetch(self.visit, notice.page, self.meta)
+            files = await self.downloads.fetch(self.visit, notice.page, self.meta, self.fetched)
         else:
             notice, files = await self._read_file(response)
         validators = self.known.validators if self.known and is_as_stored else conditions(*validators_of(response))

@@ -112,6 +112,9 @@ class Frontier:
         rows = connection.execute(query.order_by(frontier.c.priority.desc()).limit(count), {"crawl": self.run.crawl_id})
         return [Lead(*row) for row in rows]
 
+    def any_queued(self, connection: sa.Connection, leads: Sequence[Lead]) -> bool:
+        return any(row.state == "queued" for row in list(self._look_up(connection, [lead.key for lead in leads])))
+
     def queued_after(self, connection: sa.Connection, place: int, span: int) -> tuple[list[Lead], int]:
         """The queued links among the ``span`` rows after ``place``, and the next place: a walk round the table."""
         start = connection.scalar(sa.select(sa.func.min(frontier.c.id)).where(frontier.c.id > place))
