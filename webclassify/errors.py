@@ -1,5 +1,31 @@
-"""The error that reaches people as a message, not as a traceback."""
+"""What reaches people as a message, not as a traceback."""
 
 
 class UserError(Exception):
-    """Something the user can put right. The message names the cause and the remedy."""
+    """Something the user can put right. The message names the cause and the remedy.
+
+    One that the web UI shows beside a field also says it in ``chinese``.
+    """
+
+    def __init__(self, message: str, *, chinese: str | None = None) -> None:
+        super().__init__(message)
+        self.chinese = chinese
+
+
+class Cause:
+    """Words that are stored as part of a problem, and by which the web UI knows it again."""
+
+    HOST_NOT_FOUND = "host not found"
+    CONNECTION_REFUSED = "connection refused"
+    TIMED_OUT = "timed out"
+    ROBOTS = "forbidden by robots.txt"
+    LONG_PAUSE = "host asks for a long pause"
+    NO_LIST = "no list of notices was found"
+    NO_ROWS = "the list has no rows"
+    NO_SCRIPTED_ROWS = "the page's script fetches no rows with links"
+    EMPTY_SHELL = "the page is an empty shell that scripts fill"
+    LIST_GONE = "the list is no longer where it was"
+    LIST_MOVED = "the list has moved and is all new"
+    LIST_RESHAPED = "the list's data has another form"
+    FIELDS_MISSING = "nothing was found for"  # and then their names
+    NOT_DELIVERED = "did not take the message"  # and then why

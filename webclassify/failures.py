@@ -5,19 +5,19 @@ from scrapy import exceptions
 from scrapy.exceptions import IgnoreRequest
 from scrapy.spidermiddlewares.httperror import HttpError
 
-from webclassify.errors import UserError
+from webclassify.errors import Cause, UserError
 
 _REASONS: dict[type[BaseException], str] = {
-    exceptions.CannotResolveHostError: "host not found",
-    exceptions.DownloadConnectionRefusedError: "connection refused",
-    exceptions.DownloadTimeoutError: "timed out",
+    exceptions.CannotResolveHostError: Cause.HOST_NOT_FOUND,
+    exceptions.DownloadConnectionRefusedError: Cause.CONNECTION_REFUSED,
+    exceptions.DownloadTimeoutError: Cause.TIMED_OUT,
     exceptions.ResponseDataLossError: "reply cut short",
     exceptions.DownloadCancelledError: "reply too large",
     exceptions.UnsupportedURLSchemeError: "not an http(s) URL",
 }
 # Scrapy tells these apart only in its message.
 _REASONS_BY_WORDING = {
-    "by robots.txt": "forbidden by robots.txt",
+    "by robots.txt": Cause.ROBOTS,
     "max redirections": "too many redirects",
     "DOWNLOAD_MAXSIZE": "reply too large",
 }

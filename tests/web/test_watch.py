@@ -5,8 +5,10 @@ import pytest
 from openpyxl import load_workbook
 
 from tests.support.columns import Column, frame, rows, title
+from tests.support.servers import free_port
 from tests.support.site import Reply
 from webclassify.actions import columns, digests, jobs, sources, tasks
+from webclassify.errors import Cause
 from webclassify.notices.diff import Version
 from webclassify.schedules import Schedule
 from webclassify.store import tracking
@@ -18,6 +20,7 @@ from webclassify.store.tasks import Task
 from webclassify.store.templates import save_template
 from webclassify.templates import Template, save
 from webclassify.web.app import create_app
+from webclassify.web.screens.watch_words import explain
 
 DAILY = {"name": "通知公告", "schedule": "daily", "time": "07:30"}
 CHINESE = {"Accept-Language": "zh-CN"}
@@ -70,12 +73,25 @@ def test_detected_column_is_saved_with_its_schedule_and_no_template(client, colu
     assert (tasks.get_task(client.database, "通知公告").schedule.cron, started) == ("30 7 * * *", ["通知公告"])
 
 
-@pytest.mark.parametrize(("path", "said"), [(None, "这不是网址"), ("/none", "没有这个页面（HTTP 404）")])
+@pytest.mark.parametrize(("path", "said"), [(None, "“通知公告”不是网址"), ("/none", "没有这个页面（HTTP 404）")])
 def test_bad_url_is_explained_beside_the_field(client, site, path, said):
     reply = client.post("/watch/new", data={"url": site.url(path) if path else "通知公告"}, headers=CHINESE)
 
     assert reply.status_code == 400
     assert said in re.search(r'id="url-note" role="alert">(.*?)<', reply.text)[1]
+
+
+def test_site_that_cannot_be_reached_is_explained(client):
+    reply = client.post("/watch/new", data={"url": f"http://127.0.0.1:{free_port()}/"}, headers=CHINESE)
+
+    assert "无法连接到这个网站" in reply.text
+
+
+def test_every_stored_cause_is_told_in_chinese(client):
+    causes = [words for name, words in vars(Cause).items() if name.isupper()]
+
+    with client.application.test_request_context(headers=CHINESE):
+        assert [cause for cause in causes if explain(f"page 2 of the list: {cause}").isascii()] == []
 
 
 def test_rows_without_links_are_picked_named_and_keyed_by_their_title(client, site):
@@ -98,7 +114,7 @@ def test_rows_without_links_are_picked_named_and_keyed_by_their_title(client, si
     [
         ("政务动态", {"role": "date"}, "not in one of the list"),
         ("政务动态", {"role": "next"}, "no link to another page"),
-        (title(7), {"role": "own", "name": " "}, "Give a name"),
+        (title(7), {"role": "own", "name": " "}, "Give the field a name"),
         (title(7), {"role": "rows", "number": "9" * 30}, "Nothing is picked"),
     ],
 )

@@ -12,10 +12,6 @@ T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
 
-class BusyError(UserError):
-    """Other work has not ended."""
-
-
 class _StoppedError(Exception):
     pass
 
@@ -60,6 +56,9 @@ class Background:
     def start(self, kind: str, subject: str, task: Callable[[Track], str]) -> None:
         with self._starting:
             if self.latest and self.latest.state == "running":
-                raise BusyError(f"Work on the model {self.latest.subject} is under way. Wait for it, or stop it.")
+                raise UserError(
+                    f"Work on the model {self.latest.subject} is under way. Wait for it, or stop it.",
+                    chinese="还有一项模型任务正在进行，请等它结束，或先停止它。",
+                )
             self.latest = Work(kind, subject)
             threading.Thread(target=self.latest.run, args=(task,), daemon=True).start()

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import sqlalchemy as sa
 
-from webclassify.actions.names import checked_name
+from webclassify.actions.names import NameTakenError, checked_name
 from webclassify.actions.news import gather
 from webclassify.actions.seeds import checked_url
 from webclassify.delivery.atom import write_feed
@@ -30,6 +30,10 @@ from webclassify.store.tasks import select_tasks
 LEASE = timedelta(minutes=5)
 LONGEST_RETRY_MINUTES = 60
 _FILE_FORMATS = {".xlsx": "xlsx", ".xml": "atom", ".atom": "atom"}
+
+
+class NeedlessSecretError(UserError):
+    """The digest has a secret, and its format no signature."""
 
 
 def create_digest(database: Database, digest: Digest) -> Digest:
@@ -176,14 +180,14 @@ def _find(connection: sa.Connection, name: str) -> Digest:
 
 def _require_free_name(connection: sa.Connection, digest: Digest) -> None:
     if any(other.id != digest.id for other in store.select_digests(connection, name=digest.name)):
-        raise UserError(f"There is already a digest named {digest.name!r}. Edit it, or choose another name.")
+        raise NameTakenError("digest", digest.name)
 
 
 def _checked(digest: Digest) -> Digest:
     """No message repeats the target, which may hold a token."""
     target, asked = digest.target.strip(), digest.format.strip().lower()
     if "://" in target:
-        target = _checked_webhook(target)
+        target = checked_webhook(target)
         host = urlsplit(target).hostname
         possible = list(WEBHOOKS)
         natural = next((name for name, webhook in WEBHOOKS.items() if host in webhook.hosts), "json")
@@ -195,7 +199,9 @@ def _checked(digest: Digest) -> Digest:
     if chosen not in possible:
         raise UserError(f"The format for this target is {' or '.join(possible)}, not {asked!r}.")
     if secret and not (chosen in WEBHOOKS and WEBHOOKS[chosen].takes_secret):
-        raise UserError(f"The {chosen} format has no signature. Leave the secret out.")
+        raise NeedlessSecretError(
+            f"The {chosen} format has no signature. Leave the secret out.", chinese="这种机器人不使用签名密钥，请留空。"
+        )
     if not digest.kinds or not set(digest.kinds) <= set(KINDS):
         raise UserError(f"The kinds of change are {', '.join(KINDS)}, not {', '.join(digest.kinds) or 'none'}.")
     return replace(digest, name=checked_name(digest.name, "digest"), target=target, format=chosen, secret=secret)
@@ -206,11 +212,19 @@ def _place(target: str) -> list[str] | str:
     return target.split("/")[2:3] if "://" in target else Path(target).suffix
 
 
-def _checked_webhook(target: str) -> str:
+def checked_webhook(target: str) -> str:
     try:
-        url = checked_url(target)
+        url = checked_url(target) if "://" in target else None
     except UserError:
-        raise UserError("The webhook's URL is not a web address. Paste it whole, from https:// on.") from None
+        url = None
+    if not url:
+        raise UserError(
+            "The webhook's URL is not a web address. Paste it whole, from https:// on.",
+            chinese="请粘贴完整的 Webhook 地址（以 https:// 开头）。",
+        )
     if "@" in urlsplit(url).netloc:
-        raise UserError("A webhook's URL cannot hold a user and password. Use a token in its path, or a secret.")
+        raise UserError(
+            "A webhook's URL cannot hold a user and password. Use a token in its path, or a secret.",
+            chinese="Webhook 地址不能含有用户名和密码。",
+        )
     return url

@@ -11,7 +11,7 @@ from w3lib.url import safe_url_string
 
 from webclassify import settings
 from webclassify.actions.seeds import checked_url
-from webclassify.errors import UserError
+from webclassify.errors import Cause, UserError
 from webclassify.network.addresses import AddressRules
 from webclassify.network.browser import find_chromium, launch_options, proxy_options, settle
 from webclassify.network.connector import GuardedConnector
@@ -43,7 +43,12 @@ def fetch(
     try:
         return asyncio.run(_fetch(url, sent, proxy, rules, render, body))
     except TimeoutError:
-        raise UserError(f"Cannot fetch {url}: timed out.") from None
+        raise UserError(f"Cannot fetch {url}: {Cause.TIMED_OUT}.") from None
+    except aiohttp.ClientSSLError as error:
+        raise UserError(f"Cannot fetch {url}: {error}.") from None
+    except aiohttp.ClientConnectorError as error:
+        cause = Cause.HOST_NOT_FOUND if isinstance(error, aiohttp.ClientConnectorDNSError) else Cause.CONNECTION_REFUSED
+        raise UserError(f"Cannot fetch {url}: {cause}.") from None
     except aiohttp.InvalidURL:  # its message would show a proxy's password
         raise UserError(f"Cannot fetch {url}: a redirect or the proxy has a malformed address.") from None
     except (aiohttp.ClientError, UserError, ValueError) as error:

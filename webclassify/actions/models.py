@@ -37,7 +37,8 @@ def open_model(reference: str | None, db: str | None = None) -> Model:
 def check_model_name(name: str) -> None:
     if "@" in name or name == STARTER or not _REFERENCE.fullmatch(name):
         raise UserError(
-            f"A model cannot be called {name!r}. Use up to 80 letters, digits, - and _, and not {STARTER!r}."
+            f"A model cannot be called {name!r}. Use up to 80 letters, digits, - and _, and not {STARTER!r}.",
+            chinese=f"请填写名称：最多 80 个汉字、字母、数字、- 或 _，不含空格，且不能是 {STARTER}。",
         )
 
 

@@ -61,4 +61,7 @@ def checked_url(word: str, where: str = "") -> str:
             return safe_url_string(url)
     except ValueError:
         pass
-    raise UserError(f"The seed {word!r}{where} is not a web address. Write it like https://example.com/news/.")
+    raise UserError(
+        f"{word!r}{where} is not a web address. Write it like https://example.com/news/.",
+        chinese=f"“{word}”不是网址。请写成 https://example.com/news/ 这样的形式。",
+    )

@@ -103,17 +103,22 @@ def import_sources(database: Database, path: Path, task: str | None = None) -> I
                 source = replace(known or Source(url), **_options_in(row))
                 store.save_source(connection, _checked(connection, source, known))
             except UserError as error:
-                errors.append(f"{row.get('name') or row['url']}: {error}")
+                errors.append((row.get("name") or row["url"], error))
                 continue
             imported.added += not known
             imported.known += bool(known)
             for name in filter(None, {task, row.get("task")}):
                 members.setdefault(name, []).append(url)
         if errors:
-            listed = "\n  ".join(errors[:_MOST_ERRORS_SHOWN])
-            raise UserError(f"Nothing was imported. Rows to put right in {path}: {len(errors)}.\n  {listed}")
+            shown = errors[:_MOST_ERRORS_SHOWN]
+            listed = "".join(f"\n  {name}: {error}" for name, error in shown)
+            in_chinese = "".join(f"\n  {name}：{error.chinese or error}" for name, error in shown)
+            raise UserError(
+                f"Nothing was imported. Rows to put right in {path}: {len(errors)}.{listed}",
+                chinese=f"没有导入任何栏目，请先改正这 {len(errors)} 行：{in_chinese}",
+            )
         if not imported.added + imported.known:
-            raise UserError(f"{path} has no URL under its header.")
+            raise UserError(f"{path} has no URL under its header.", chinese="表格的“网址”一列是空的。")
         for name, urls in members.items():
             _join(connection, name, urls)
     return imported
@@ -121,20 +126,20 @@ def import_sources(database: Database, path: Path, task: str | None = None) -> I
 
 def parse_headers(lines: Iterable[str]) -> dict[str, str]:
     """From ``Name: value`` lines."""
-    return _pairs(lines, ":", "A header is written Name: value.")
+    return _pairs(lines, ":", "header", "Name: value")
 
 
 def parse_cookies(lines: Iterable[str]) -> dict[str, str]:
     """From ``name=value; other=value``, as a browser shows them."""
-    return _pairs((pair for line in lines for pair in line.split(";")), "=", "Cookies are written a=1; b=2.")
+    return _pairs((pair for line in lines for pair in line.split(";")), "=", "cookie", "a=1; b=2")
 
 
-def _pairs(texts: Iterable[str], separator: str, form: str) -> dict[str, str]:
+def _pairs(texts: Iterable[str], separator: str, kind: str, form: str) -> dict[str, str]:
     """The message does not repeat the text, which may be a secret."""
     parts = [text.partition(separator) for text in texts if text.strip()]
     pairs = {name.strip(): value.strip() for name, _, value in parts}
     if not all(found for _, found, _ in parts):
-        raise UserError(form)
+        raise UserError(f"A {kind} is written {form}.", chinese=f"请写成 {form} 的形式。")
     return pairs
 
 
@@ -175,7 +180,10 @@ def _find(connection: sa.Connection, reference: str) -> Source:
 def _checked(connection: sa.Connection, source: Source, before: Source | None = None) -> Source:
     for name, value in (*source.headers.items(), *source.cookies.items()):
         if not (_HTTP_NAME.fullmatch(name) and value.isprintable()):
-            raise UserError("A header or cookie has a name of letters, digits and dashes, and a value on one line.")
+            raise UserError(
+                "A header or cookie has a name of letters, digits and dashes, and a value on one line.",
+                chinese="Cookie 和请求头的名称只能含字母、数字和短横线，值不能换行。",
+            )
     if source.proxy and not re.fullmatch(r"https?://(\S+@)?([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?/?", source.proxy):
         raise UserError("A proxy is written http://[user:password@]host:port.")
     template = source.template or None

@@ -18,6 +18,14 @@ from webclassify.store.listing import Filters
 _LONGEST_LABEL = 60
 
 
+def check_label(label: str) -> None:
+    if not (0 < len(label) <= _LONGEST_LABEL and label.isprintable()):
+        raise UserError(
+            f"A label is 1 to {_LONGEST_LABEL} printable characters, not {label[:80]!r}.",
+            chinese=f"类别名称不能为空，最多 {_LONGEST_LABEL} 个字。",
+        )
+
+
 def correct_labels(
     corrections: Mapping[str, str | None], db: str | None = None, *, new_labels: bool = True
 ) -> list[dict[str, Any]]:
@@ -27,8 +35,8 @@ def correct_labels(
     """
     cleaned = {url: None if label is None else label.strip() for url, label in corrections.items()}
     for label in cleaned.values():
-        if label is not None and not (0 < len(label) <= _LONGEST_LABEL and label.isprintable()):
-            raise UserError(f"A label is 1 to {_LONGEST_LABEL} printable characters, not {label[:80]!r}.")
+        if label is not None:
+            check_label(label)
     if not new_labels:
         _require_known(cleaned, db)
     with Database.open(db, create=False) as database, database.write() as connection:

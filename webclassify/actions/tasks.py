@@ -7,7 +7,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from webclassify.actions import jobs
-from webclassify.actions.names import checked_name
+from webclassify.actions.names import NameTakenError, checked_name
 from webclassify.actions.nodes import Node
 from webclassify.actions.seeds import checked_url
 from webclassify.errors import UserError
@@ -125,7 +125,7 @@ def _add_job(connection: sa.Connection, task: Task, moment: datetime) -> Job:
 
 def _require_free_name(connection: sa.Connection, task: Task) -> None:
     if any(other.id != task.id for other in store.select_tasks(connection, name=task.name)):
-        raise UserError(f"There is already a task named {task.name!r}. Edit it, or choose another name.")
+        raise NameTakenError("task", task.name)
 
 
 def _checked(task: Task) -> Task:

@@ -22,19 +22,14 @@ _UTF8_NAME = 0x800
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
 
 
-class UnknownKindError(UserError):
-    """The file's name has none of ``SUFFIXES``."""
-
-
-class TooLargeError(UserError):
-    """The file unpacks to too much."""
-
-
 def read_upload(stream: IO[bytes], name: str) -> list[Text]:
     """A table, or a zip of one table or of a folder a label. No message shows where it was put meanwhile."""
     name = safe_name(name)
     if (suffix := Path(name).suffix.lower()) not in SUFFIXES:
-        raise UnknownKindError(f"{name} is not a csv, xlsx, jsonl or zip file. Save it as one of these.")
+        raise UserError(
+            f"{name} is not a csv, xlsx, jsonl or zip file. Save it as one of these.",
+            chinese="不支持这种文件，请另存为 csv、xlsx、jsonl，或打包成 zip。",
+        )
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, name)
         try:
@@ -47,7 +42,7 @@ def read_upload(stream: IO[bytes], name: str) -> list[Text]:
                 shutil.copyfileobj(stream, copy)
             return read_corpus(path)
         except UserError as error:
-            raise type(error)(str(error).replace(folder + os.sep, "")) from None
+            raise UserError(str(error).replace(folder + os.sep, ""), chinese=error.chinese) from None
         except _DAMAGE as error:
             cause = getattr(error, "strerror", None) or "it is damaged, or has a password"
             raise UserError(f"Cannot unpack {name}: {cause}.") from None
@@ -56,7 +51,10 @@ def read_upload(stream: IO[bytes], name: str) -> list[Text]:
 def _check_size(stream: IO[bytes], name: str) -> None:
     members = zipfile.ZipFile(stream).infolist()
     if len(members) > MAX_FILES or sum(member.file_size for member in members) > MAX_UNPACKED_MIB * 2**20:
-        raise TooLargeError(f"{name} unpacks to more than {MAX_UNPACKED_MIB} MiB or {MAX_FILES:,} files. Use a part.")
+        raise UserError(
+            f"{name} unpacks to more than {MAX_UNPACKED_MIB} MiB or {MAX_FILES:,} files. Use a part.",
+            chinese=f"解压后超过 {MAX_UNPACKED_MIB} MiB 或 {MAX_FILES:,} 个文件，请只上传一部分。",
+        )
     # Only with these does zipfile stop at the size that a member declares.
     if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
         raise UserError(f"{name} is compressed by an unusual method. Pack it again as an ordinary zip.")

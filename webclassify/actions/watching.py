@@ -71,7 +71,9 @@ def import_upload(
     """Import into the task ``group``, which is made with ``schedule`` if there is none, and run it. All or nothing."""
     sent = PurePosixPath(filename)
     if not is_table(Path(sent.name)) or sent.suffix.lower() == ".gz":
-        raise UserError("The file is not a spreadsheet. Save it as .xlsx or .csv.")
+        raise UserError(
+            "The file is not a spreadsheet. Save it as .xlsx or .csv.", chinese="请上传 .xlsx 或 .csv 表格。"
+        )
     name = checked_name(group.strip() or sent.stem[:MAX_NAME], "group")
     known = next((task for task in tasks.list_tasks(database) if task.name == name), None)
     with tempfile.TemporaryDirectory() as folder:
@@ -85,7 +87,7 @@ def import_upload(
         except UserError as error:
             if not known:
                 tasks.delete_task(database, name)
-            raise UserError(str(error).replace(str(path), sent.name)) from None
+            raise UserError(str(error).replace(str(path), sent.name), chinese=error.chinese) from None
     _start(database, task)
     return imported
 
@@ -100,7 +102,10 @@ def _refuse_server_options(path: Path) -> None:
     """Whoever uploads a sheet may not be one who may read the server's files, or send a source's cookies elsewhere."""
     for row in read_table(path, ["url"], COLUMN_ALIASES):
         if is_template_file(template := row.get("template", "").strip()) or "/" in template or row.get("proxy"):
-            raise UserError("An uploaded sheet may name a stored template, but not a template file or a proxy.")
+            raise UserError(
+                "An uploaded sheet may name a stored template, but not a template file or a proxy.",
+                chinese="上传的表格只能填已保存的模板名称，不能填文件路径或代理。",
+            )
 
 
 def _tasks_of(database: Database, source: Source) -> list[Task]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import IO, TYPE_CHECKING, Any
 
 from webclassify.actions.models import STARTER
-from webclassify.actions.stored_labels import corrected_texts, with_corrections
+from webclassify.actions.stored_labels import check_label, corrected_texts, with_corrections
 from webclassify.actions.uploads import read_upload
 from webclassify.attachments.names import safe_name
 from webclassify.errors import UserError
@@ -22,19 +22,8 @@ if TYPE_CHECKING:  # scikit-learn is slow to import, so only the work that needs
     from webclassify.actions.evaluate import Evaluation
 
 MAX_CROSS_VALIDATED = 2000
-_LONGEST_LABEL = 60
 
 Corpus = dict[str, Any]  # id, name, created_at, and sizes by label
-
-
-class LabelCountError(UserError):
-    """A corpus has too few labels, or too many."""
-
-
-class UnweighableError(UserError):
-    def __init__(self, term: str) -> None:
-        super().__init__(f"{term!r} cannot be weighted: it is not one word, or it is a noise word.")
-        self.term = term
 
 
 def add_corpus(database: Database, stream: IO[bytes], name: str) -> int:
@@ -43,10 +32,12 @@ def add_corpus(database: Database, stream: IO[bytes], name: str) -> int:
     texts = read_upload(stream, name)
     sizes = Counter(text.label for text in texts)
     if not 2 <= len(sizes) <= MAX_LABELS:
-        raise LabelCountError(f"A corpus needs at least two labels and at most {MAX_LABELS}, not {len(sizes):,}.")
+        raise UserError(
+            f"A corpus needs at least two labels and at most {MAX_LABELS}, not {len(sizes):,}.",
+            chinese=f"语料至少要有两个类别，也不能超过 {MAX_LABELS} 个。请检查“类别”一列或文件夹。",
+        )
     for label in sizes:
-        if len(label) > _LONGEST_LABEL or not label.isprintable():
-            raise UserError(f"A label is 1 to {_LONGEST_LABEL} printable characters, not {label[:80]!r}.")
+        check_label(label)
     packed = store.pack_texts(texts)
     with database.write() as connection:
         return store.add_corpus(connection, safe_name(name), sizes, packed)
@@ -90,7 +81,10 @@ def weighted_recipe(fields: Mapping[str, float], terms: Mapping[str, float], noi
     segmenter, weights = Segmenter(words=words, noise_words=tuple(dict.fromkeys(noise_words))), {}
     for term, weight in terms.items():
         if len(cut := segmenter.terms(term)) != 1:
-            raise UnweighableError(term)
+            raise UserError(
+                f"{term!r} cannot be weighted: it is not one word, or it is a noise word.",
+                chinese=f"无法给“{term}”加权：它不是一个词，或已被列为噪声词。",
+            )
         weights[cut[0]] = weight
     return Recipe(segmenter=segmenter, weights=Weights(fields=dict(fields), terms=weights))
 

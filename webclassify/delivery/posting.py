@@ -10,6 +10,7 @@ from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 from webclassify.delivery.messages import Webhook
 from webclassify.delivery.report import DeliveryError, Report, one_line
+from webclassify.errors import Cause
 
 TIMEOUT_SECONDS = 20
 _MAX_REPLY_BYTES = 65_536
@@ -46,7 +47,7 @@ def post(webhook: Webhook, url: str, secret: str | None, report: Report) -> None
         words = [word for word in re.split("[/&=]", f"{parts.path}/{parts.query}") if len(word) >= _SHORTEST_TOKEN]
         for hidden in filter(None, sorted([secret or "", *words, *map(unquote, words)], key=len, reverse=True)):
             cause = cause.replace(hidden, "…")
-        raise DeliveryError(f"{public_part(url)} did not take the message: {one_line(cause, 300)}")
+        raise DeliveryError(f"{public_part(url)} {Cause.NOT_DELIVERED}: {one_line(cause, 300)}")
 
 
 def _refusal(webhook: Webhook, reply: bytes) -> str | None:

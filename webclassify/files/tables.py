@@ -50,10 +50,17 @@ def _column_names(written: Sequence[str], aliases: Mapping[str, str]) -> list[st
     return names
 
 
-def _missing_column(where: str, required: Sequence[str], names: Sequence[str]) -> UnreadableFileError:
+def _missing_column(
+    where: str, required: Sequence[str], names: Sequence[str], aliases: Mapping[str, str]
+) -> UnreadableFileError:
     missing = " or ".join(repr(name) for name in required if name not in names)
+    in_chinese = {name: other for other, name in reversed(list(aliases.items())) if not other.isascii()}
+    headings = "、".join(f"“{in_chinese.get(name, name)}”" for name in required if name not in names)
     found = ", ".join(repr(name[:20]) for name in names[:10]) or "nothing"
-    return UnreadableFileError(f"{where} has no column {missing}. It needs {', '.join(required)}; it has {found}.")
+    return UnreadableFileError(
+        f"{where} has no column {missing}. It needs {', '.join(required)}; it has {found}.",
+        chinese=f"表格缺少这些列：{headings}。请在第一行写上列名。",
+    )
 
 
 def _json_records(path: Path, required: Sequence[str], aliases: Mapping[str, str]) -> Iterator[dict[str, Any]]:
@@ -62,7 +69,7 @@ def _json_records(path: Path, required: Sequence[str], aliases: Mapping[str, str
             raise UnreadableFileError(f"{where} is not a JSON object.")
         names = _column_names(list(value), aliases)
         if not set(required) <= set(names):
-            raise _missing_column(where, required, names)
+            raise _missing_column(where, required, names, aliases)
         yield dict(zip(names, value.values(), strict=True))
 
 
@@ -110,4 +117,4 @@ def _sheet_records(path: Path, required: Sequence[str], aliases: Mapping[str, st
                 yield {name: cell for name, cell in zip(names, padded, strict=False) if name}
     closest = max(headers, key=lambda names: len(set(required) & set(names)), default=[])
     if not set(required) <= set(closest):
-        raise _missing_column(str(path), required, closest)
+        raise _missing_column(str(path), required, closest, aliases)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from webclassify.errors import Cause
 from webclassify.notices.model import Batch, Reply, Row, Step
 from webclassify.notices.paging import DATA_FAMILIES, PAGE_FAMILIES
 from webclassify.notices.rows import CONVINCING, SAYS_EMPTY, FoundList, find_lists, has_place
@@ -86,10 +87,10 @@ def _read_data(reply: Reply, layout: Layout | None) -> ListPage:
     if (step := reply.step.otherwise) and (step.is_data or not _TITLED.search(reply.text)):
         return ListPage([], step)
     if not layout:
-        return ListPage([], fault="no list", problem="the page's script fetches no rows with links; try render")
+        return ListPage([], fault="no list", problem=f"{Cause.NO_SCRIPTED_ROWS}; try render")
     if re.search(r"\[\s*\]|<recordset|\bnull\b", reply.text) or SAYS_EMPTY.search(reply.text):
-        return ListPage([], fault="suddenly empty", problem="the list has no rows")
-    return ListPage([], fault="layout changed", problem="the list's data has another form")
+        return ListPage([], fault="suddenly empty", problem=Cause.NO_ROWS)
+    return ListPage([], fault="layout changed", problem=Cause.LIST_RESHAPED)
 
 
 def _data_page(
@@ -148,7 +149,7 @@ def _detect(reply: Reply, layout: Layout | None, knows_any: Callable[[Sequence[R
     if not layout or own.place == layout.place or reply.step.number > 1 or knows_any(own.rows):
         return page
     if own.has_pager:
-        return replace(page, fault="layout changed", problem="the list has moved and is all new; check the rows")
+        return replace(page, fault="layout changed", problem=f"{Cause.LIST_MOVED}; check the rows")
     return _missing(reply, layout, candidates)
 
 
@@ -163,13 +164,13 @@ def _missing(reply: Reply, layout: Layout | None, candidates: Sequence[FoundList
     root = reply.document.root
     text = text_of(root)
     if layout and not any(map(_is_a_column, candidates)) and (has_place(root, layout.place) or SAYS_EMPTY.search(text)):
-        return ListPage([], fault="suddenly empty", problem="the list has no rows")
+        return ListPage([], fault="suddenly empty", problem=Cause.NO_ROWS)
     if len(text) < _SHELL_SIZE and root.find(".//script") is not None:
-        problem = "the page is an empty shell that scripts fill; fetch it with a browser: -a render=yes"
+        problem = f"{Cause.EMPTY_SHELL}; fetch it with a browser: -a render=yes"
     elif layout:
-        problem = "the list is no longer where it was; see webclassify column detect, then column reset"
+        problem = f"{Cause.LIST_GONE}; see webclassify column detect, then column reset"
     else:
-        problem = "no list of notices was found; give a template, or try -a render=yes if scripts write the list"
+        problem = f"{Cause.NO_LIST}; give a template, or try -a render=yes if scripts write the list"
     return ListPage([], fault="layout changed" if layout else "no list", problem=problem)
 
 

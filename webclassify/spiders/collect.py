@@ -13,7 +13,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from webclassify.actions.collect_arguments import CollectArguments
 from webclassify.actions.columns import open_template, watch_seeds
-from webclassify.errors import UserError
+from webclassify.errors import Cause, UserError
 from webclassify.failures import AlreadyFetched, Postponed, reason_for
 from webclassify.focus.lead import Change, Lead
 from webclassify.items import Files, PageItem, Visit
@@ -33,7 +33,6 @@ from webclassify.store.tables.base import now
 
 _SHARE_FOR_FIRST_PAGES = 0.25  # of a budget; each may take up to three requests
 _BUDGET_PER_VISIT = 16  # with more visits at once, a budget could go on their pages and finish none
-_LONG_PAUSE = "host asks for a long pause"
 _FETCH_ERRORS = (
     UserError,
     exceptions.IgnoreRequest,
@@ -247,9 +246,9 @@ class CollectSpider(FrontierSpider[CollectArguments]):
         with self.frontier.transaction() as connection:
             for lead, walk, position in self._queued_lists(connection):
                 if self.frontier.hosts.ready_at(connection, host_of(lead.url)) > soon:
-                    health.note_fault(connection, walk.source.id, Status.DOWN, position.problem(_LONG_PAUSE))
+                    health.note_fault(connection, walk.source.id, Status.DOWN, position.problem(Cause.LONG_PAUSE))
                     if not position.pages:  # the next run asks for it in any case
-                        self.frontier.fail(connection, lead.key, _LONG_PAUSE)
+                        self.frontier.fail(connection, lead.key, Cause.LONG_PAUSE)
                         self.frontier.hosts.refresh(connection, [host_of(lead.url)])
 
     def closed(self, reason: str) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from webclassify.errors import Cause
 from webclassify.page.dates import find_date
 from webclassify.templates.document import Document, Element, Source, as_document
 from webclassify.templates.errors import TemplateError, TemplateMismatchError, Values
@@ -34,7 +35,7 @@ def apply(template: Template, page: Source, url: str = "") -> Values:
         failed += [hole.name for hole in holes if hole.required and not values[hole.name]]
     if failed:
         raise TemplateMismatchError(
-            f"The page does not fit the template: nothing was found for {', '.join(map(repr, failed))}.",
+            f"The page does not fit the template: {Cause.FIELDS_MISSING} {', '.join(map(repr, failed))}.",
             failed,
             {name: found for name, found in values.items() if name not in failed},
         )
@@ -60,7 +61,7 @@ def apply_list(template: Template, page: Source, url: str = "") -> Listing:
             return Listing(allowed, following[0] if following else None)
         failed = min((_lacking(fields, row) for row in rows), key=len, default=failed)
     raise TemplateMismatchError(
-        f"The page does not fit the template's list: nothing was found for {', '.join(map(repr, failed))}.", failed
+        f"The page does not fit the template's list: {Cause.FIELDS_MISSING} {', '.join(map(repr, failed))}.", failed
     )
 
 

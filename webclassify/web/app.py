@@ -12,7 +12,7 @@ from werkzeug.exceptions import HTTPException
 from webclassify.errors import UserError
 from webclassify.store.database import Database, DatabaseUnavailableError
 from webclassify.web import language, safety, screens
-from webclassify.web.language import t
+from webclassify.web.language import t, told
 
 MAX_UPLOAD_MIB = 200
 
@@ -49,9 +49,8 @@ def _moment(when: datetime | None) -> str:
 
 
 def _explain_refusal(error: UserError) -> ResponseReturnValue:
-    return render_template("error.html", message=str(error)), 503 if isinstance(
-        error, DatabaseUnavailableError
-    ) else 400
+    status = 503 if isinstance(error, DatabaseUnavailableError) else 400
+    return render_template("error.html", message=told(error)), status
 
 
 def _explain_status(error: HTTPException) -> ResponseReturnValue:

@@ -3,6 +3,7 @@
 from flask import Blueprint, redirect, request
 from flask.typing import ResponseReturnValue
 
+from webclassify.errors import UserError
 from webclassify.web.paths import local_path
 
 blueprint = Blueprint("language", __name__)
@@ -22,6 +23,10 @@ def language() -> str:
 @blueprint.app_template_global()
 def t(english: str, chinese: str) -> str:
     return chinese if language() == "zh" else english
+
+
+def told(error: UserError) -> str:
+    return t(str(error), error.chinese or str(error))
 
 
 @blueprint.get("/language/<any(zh, en):chosen>")

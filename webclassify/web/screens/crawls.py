@@ -13,7 +13,7 @@ from webclassify.actions.nodes import Node
 from webclassify.actions.seeds import read_seeds
 from webclassify.errors import UserError
 from webclassify.store.jobs import Job
-from webclassify.web.language import t
+from webclassify.web.language import t, told
 from webclassify.web.screens import database
 
 blueprint = Blueprint("crawls", __name__, url_prefix="/crawls")
@@ -38,8 +38,7 @@ def start_from_form(spider: str, arguments: Mapping[str, str], errors: dict[str,
         # With a line break it is never taken for the name of a file on the server.
         given["seeds"] = "\n".join(read_seeds(request.form.get("seeds", "") + "\n"))
     except UserError as error:
-        wrong = t(str(error), "有的网址不完整。请写成 https://example.com/news/ 的形式，每行一个。")
-        errors["seeds"] = wrong if request.form.get("seeds", "").strip() else t("Enter a URL.", "请输入网址。")
+        errors["seeds"] = told(error) if request.form.get("seeds", "").strip() else t("Enter a URL.", "请输入网址。")
     try:
         given["max_pages"] = str(page_count(request.form.get("max_pages", "").strip()))
     except ValueError:
@@ -49,7 +48,7 @@ def start_from_form(spider: str, arguments: Mapping[str, str], errors: dict[str,
     try:
         return start_job(database(), spider, given, node=_nodes().get(request.form.get("node", "")))
     except UserError as error:
-        errors["form"] = str(error)
+        errors["form"] = told(error)
         return None
 
 

@@ -24,6 +24,7 @@ blueprint = Blueprint("model", __name__, url_prefix="/model")
 
 MATRIX_LABELS = 40
 _TYPICAL_WORDS = 8
+_UNREADABLE = "无法读取这份语料。表格需有“类别”和“正文”两列，zip 里每个类别一个文件夹。"
 
 
 @blueprint.route("/", methods=["GET", "POST"])
@@ -39,7 +40,7 @@ def index() -> ResponseReturnValue:
             except DatabaseUnavailableError:
                 raise
             except UserError as error:
-                errors["corpus"] = t(str(error), _in_chinese(error))
+                errors["corpus"] = t(str(error), error.chinese or f"{_UNREADABLE}具体原因：{error}")
     return render_template(
         "model/index.html",
         starter=starter_model(),
@@ -107,12 +108,3 @@ def _matrix(report: dict[str, Any]) -> dict[str, Any]:
     rows = sorted(sorted(wrong, key=lambda label: -wrong[label])[:MATRIX_LABELS])
     others = {answer for truth, answer in counts if answer and truth in rows}.difference(rows)
     return {"rows": rows, "columns": [*rows, *sorted(others), None], "counts": counts}
-
-
-def _in_chinese(error: UserError) -> str:
-    limits = f"{uploads.MAX_UNPACKED_MIB} MiB 或 {uploads.MAX_FILES:,} 个文件"
-    return {
-        uploads.UnknownKindError: "不支持这种文件，请另存为 csv、xlsx、jsonl，或打包成 zip。",
-        uploads.TooLargeError: f"解压后超过 {limits}，请只上传一部分。",
-        workshop.LabelCountError: "语料至少要有两个类别，也不能超过 500 个。请检查“类别”一列或文件夹。",
-    }.get(type(error), f"无法读取这份语料。表格需有“类别”和“正文”两列，zip 里每个类别一个文件夹。具体原因：{error}")

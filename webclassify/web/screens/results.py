@@ -17,7 +17,7 @@ from webclassify.store.database import DatabaseUnavailableError
 from webclassify.store.listing import Filters
 from webclassify.text.snippets import Marked, mark
 from webclassify.text.symbols import split_words
-from webclassify.web.language import t
+from webclassify.web.language import t, told
 from webclassify.web.screens import database
 
 blueprint = Blueprint("results", __name__, url_prefix="/results")
@@ -57,10 +57,8 @@ def page() -> ResponseReturnValue:
             correct_labels({url: label}, database().url)
         except DatabaseUnavailableError:
             raise
-        except UserError:
-            errors["correction"] = t(
-                "Choose or type a label of up to 60 characters.", "请选择或输入类别，最多 60 个字。"
-            )
+        except UserError as error:
+            errors["correction"] = told(error)
         else:
             flash(t("The label is saved.", "类别已保存。"))
             return redirect(request.full_path)

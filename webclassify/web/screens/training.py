@@ -10,14 +10,14 @@ from flask import Blueprint, abort, current_app, redirect, render_template, requ
 from flask.typing import ResponseReturnValue
 
 from webclassify.actions import workshop
-from webclassify.actions.background import Background, BusyError
+from webclassify.actions.background import Background
 from webclassify.actions.models import check_model_name
 from webclassify.errors import UserError
 from webclassify.labelling import Recipe
 from webclassify.labelling.progress import Track
 from webclassify.text.segmenters import split_words
 from webclassify.text.weights import DEFAULT_FIELDS, MAX_WEIGHT
-from webclassify.web.language import t
+from webclassify.web.language import t, told
 from webclassify.web.screens import database
 
 blueprint = Blueprint("training", __name__, url_prefix="/model")
@@ -32,10 +32,7 @@ def background() -> Background:
 
 
 def begin(kind: str, subject: str, task: Callable[[Track], str]) -> ResponseReturnValue:
-    try:
-        background().start(kind, subject, task)
-    except BusyError as error:
-        raise BusyError(t(str(error), "还有一项模型任务正在进行，请等它结束，或先停止它。")) from None
+    background().start(kind, subject, task)
     return redirect(url_for("training.progress"))
 
 
@@ -80,11 +77,8 @@ def stop() -> ResponseReturnValue:
 def _name(errors: dict[str, str]) -> str:
     try:
         check_model_name(name := request.form.get("name", "").strip())
-    except UserError:
-        errors["name"] = t(
-            "Give a name of up to 80 letters, digits, - and _, with no spaces. “starter” is taken.",
-            "请填写名称：最多 80 个汉字、字母、数字、- 或 _，不含空格，且不能是 starter。",
-        )
+    except UserError as error:
+        errors["name"] = told(error)
     return name
 
 
@@ -103,8 +97,8 @@ def _recipe(errors: dict[str, str]) -> Recipe | None:
             errors[field] = t(f"Give at most {MAX_WORDS:,} words.", f"最多 {MAX_WORDS:,} 个词。")
     try:
         return None if errors else workshop.weighted_recipe(fields, terms, noise_words)
-    except workshop.UnweighableError as error:
-        errors["terms"] = t(str(error), f"无法给“{error.term}”加权：它不是一个词，或已被列为噪声词。")
+    except UserError as error:
+        errors["terms"] = told(error)
         return None
 
 

@@ -149,9 +149,8 @@ def import_sheet() -> ResponseReturnValue:
 
 
 def find_column(source_id: int) -> Watched:
-    return next((found for found in board.watched_columns(database()) if found.source.id == source_id), None) or abort(
-        404
-    )
+    by_id = {column.source.id: column for column in board.watched_columns(database())}
+    return by_id.get(source_id) or abort(404)
 
 
 def _imported(done: sources.Imported) -> str:

@@ -8,7 +8,7 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, s
 from flask.typing import ResponseReturnValue
 
 from webclassify.actions import board, digests, watching
-from webclassify.actions.names import checked_name
+from webclassify.actions.names import NameTakenError, checked_name
 from webclassify.errors import UserError
 from webclassify.store.digests import Digest
 from webclassify.web.language import t
@@ -36,12 +36,9 @@ def add() -> ResponseReturnValue:
         field = "time"
         schedule = None if form.get("schedule", "run") == "run" else sent_schedule()
         field = "target"
-        # Anything else would be taken for a file on the server.
-        if not re.match(r"https?://", target := form.get("target", "").strip(), re.IGNORECASE):
-            raise UserError("Paste the webhook's URL whole, from https:// on.")
         digest = Digest(
             name,
-            target,
+            digests.checked_webhook(form.get("target", "").strip()),  # never a file on the server
             secret=form.get("secret"),
             task_id=groups.get(form.get("group", "")),
             keywords=_words(form.get("keywords", "")),
@@ -49,7 +46,7 @@ def add() -> ResponseReturnValue:
         )
         digests.create_digest(database(), digest)
     except UserError as error:
-        field = "name" if "named" in str(error) else "secret" if "signature" in str(error) else field
+        field = {NameTakenError: "name", digests.NeedlessSecretError: "secret"}.get(type(error), field)
         return index({field: explain(error)}), 400
     flash(t("The digest is set up. Send a test to see that it arrives.", "推送已设置，可以发一条测试消息试试。"))
     return redirect(url_for(".index"))
