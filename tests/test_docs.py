@@ -1,24 +1,101 @@
-"""The docs say what the product does."""
+"""The manual says what the product does, and leaves nothing out."""
 
 import re
+import shlex
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import fields
 
 import pytest
+import sqlalchemy as sa
 from typer.main import get_command
 
 from tests.support.crawling import ROOT
+from webclassify.actions.jobs import SPIDERS
 from webclassify.cli import build_app
 
+DOCS = ROOT / "docs"
 READMES = sorted(ROOT.glob("README*.md"))
-PAGES = [*READMES, *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*READMES, *sorted(DOCS.glob("*.md"))]
+PRACTICE_SITE = "http://127.0.0.1:8800/"
+NO_DELAY = ["-s", "DOWNLOAD_DELAY=0", "-s", "AUTOTHROTTLE_ENABLED=0"]
+
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
-def command_names(command, prefix="webclassify"):
-    for name, child in getattr(command, "commands", {}).items():
-        yield from command_names(child, f"{prefix} {name}") if hasattr(child, "commands") else [f"{prefix} {name}"]
+def manual(name):
+    return (DOCS / name).read_text("utf-8")
+
+
+def sections(name):
+    return dict(re.findall(r"^## ([^\n]+)\n(.*?)(?=^## |\Z)", manual(name), re.S | re.M))
+
+
+def first_column(text):
+    """What the tables of a text name, in code type, in their first column."""
+    return [name for cell in re.findall(r"^\|(.*?)\|", text, re.M) for name in re.findall(r"`(.*?)`", cell)]
+
+
+def without_fences(page):
+    return re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.S)
+
+
+def links(page):
+    return re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", re.sub(r"`[^`]*`", "", without_fences(page)))
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", without_fences(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def command_names(command, prefix=""):
+    for name, child in command.commands.items():
+        yield from command_names(child, f"{prefix}{name} ") if hasattr(child, "commands") else [prefix + name]
+
+
+@each_page
+def test_links_lead_to_a_file_and_a_heading(page):
+    targets = [(page.parent / path if path else page, anchor) for path, anchor in links(page)]
+
+    assert [(file, anchor) for file, anchor in targets if not file.exists()] == []
+    assert [(file, anchor) for file, anchor in targets if anchor and anchor not in anchors(file)] == []
+
+
+@pytest.mark.parametrize("index", [*READMES, DOCS / "README.md"], ids=lambda page: str(page.relative_to(ROOT)))
+def test_each_index_links_every_page(index):
+    assert set(DOCS.glob("*.md")) - {index} <= {index.parent / path for path, _ in links(index)}
+
+
+def test_the_table_of_commands_is_complete():
+    documented = {re.sub(r" [A-Z].*", "", name) for name in first_column(manual("commands.md"))}
+
+    assert documented == set(command_names(get_command(build_app())))
+
+
+@pytest.mark.parametrize("spider", SPIDERS)
+def test_the_tables_of_spider_arguments_are_complete(spider):
+    tables = sections("spiders.md")
+    documented = first_column(tables["Every spider"] + tables[f"`{spider}`"].partition("\n### ")[0])
+
+    assert set(documented) == {field.name for field in fields(SPIDERS[spider])} | {"db", "crawl"}
+
+
+def test_every_setting_of_our_own_is_documented():
+    code = "".join(file.read_text("utf-8") for file in (ROOT / "webclassify").rglob("*.py"))
+
+    assert set(re.findall(r"WEBCLASSIFY_\w+", manual("settings.md"))) == set(re.findall(r"WEBCLASSIFY_\w+", code))
+
+
+def test_every_view_is_documented_with_its_columns(database):
+    inspector = sa.inspect(database.engine)
+    documented = {name.strip("`"): text for name, text in sections("database.md").items() if name.startswith("`")}
+
+    assert documented.keys() == set(inspector.get_view_names())
+    for view, text in documented.items():
+        assert [column["name"] for column in inspector.get_columns(view) if f"`{column['name']}`" not in text] == []
 
 
 def test_readme_query_gives_the_output_shown(tmp_path):
@@ -32,15 +109,38 @@ def test_readme_query_gives_the_output_shown(tmp_path):
             assert ["|".join(map(str, row)) for row in connection.execute(query)] == shown.splitlines()
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_between_pages_lead_somewhere(page):
-    prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text("utf-8"), flags=re.S)
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
+def test_python_example_runs():
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", sections("extending.md")["From Python"], re.S)[1], names)
 
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    assert (names["verdict"].label, names["attachment"].text) == ("体育", "申报指南")
 
 
-def test_every_command_is_in_the_manual():
-    manual = "".join(page.read_text("utf-8") for page in PAGES)
+@contextmanager
+def practice_site(*options):
+    command = [sys.executable, DOCS / "practice_site.py", *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            yield re.search(r"http://[\d.]+:(\d+)/", server.stdout.readline())
+        finally:
+            server.terminate()
 
-    assert [name for name in command_names(get_command(build_app())) if name not in manual] == []
+
+@pytest.mark.parametrize("name", ["find.md", "watch.md", "learn.md"])
+def test_walk_through_can_be_followed(name, tmp_path):
+    """Each command succeeds, and the crawls sum up as shown. Tables are not compared, as a pipe gets JSON."""
+    with ExitStack() as running:
+        home, port = running.enter_context(practice_site("--port", "0")).group(0, 1)
+        for step in sections(name).values():
+            if "`--later`" in step:
+                running.close()
+                running.enter_context(practice_site("--port", port, "--later"))
+            printed = ""
+            for line in "".join(re.findall(r"```bash\n(.*?)```", step, re.S)).splitlines():
+                words = shlex.split(line.replace(PRACTICE_SITE, home))
+                command = [sys.executable, "-m", *words, *(NO_DELAY if words[1] == "crawl" else [])]
+                done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
+                assert done.returncode == 0, (line, done.stderr)
+                printed += done.stdout + done.stderr
+            shown = re.findall(r"^ *((?:Topic|Labels|Notices|Learned the site):.*)", step, re.M)
+            assert [line for line in shown if line not in printed] == [], printed

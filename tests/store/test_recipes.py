@@ -51,12 +51,3 @@ def test_pandas_recipes(filled, db_url):
 
     assert names["by_month"].to_dict() == {"三农": {"2024-03": 1}}
     assert names["prices"]["茶"].tolist() == [8.5]
-
-
-def test_views_have_the_columns_that_the_page_names(database):
-    sections = dict(re.findall(r"^## `(\w+)`\n(.*?)(?=^## )", PAGE, re.S | re.M))
-    inspector = sa.inspect(database.engine)
-
-    assert {"pages", "attachments", "records", "changes", "failures"} <= sections.keys()
-    for view, section in sections.items():
-        assert [column["name"] for column in inspector.get_columns(view) if f"`{column['name']}`" not in section] == []

@@ -5,7 +5,7 @@ import pytest
 
 from webclassify.templates import TemplateMismatchError, apply, apply_list, from_text
 
-MANUAL = (Path(__file__).parents[2] / "docs/templates.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/formats.md").read_text(encoding="utf-8")
 EXAMPLE = from_text(re.search(r"```json\n(.*?)```", MANUAL, re.DOTALL)[1])
 DETAIL = """<h1>停水通知</h1><p class=info>作者：王芳　时间：2024-03-05<p class=tags><a>供水</a><a>检修</a>
 <div id=content><p>第一段。<script>track()</script><p>第<b>二</b>段。<div class=share>分享</div></div>"""
