@@ -12,7 +12,7 @@ from apscheduler.triggers.interval import IntervalTrigger
 from tzlocal import get_localzone_name
 
 from webclassify.errors import UserError
-from webclassify.page.dates import find_date
+from webclassify.page.dates import find_date, has_ambiguous_date
 
 _MINUTES_IN = {
     **dict.fromkeys(("m", "min", "mins", "minute", "minutes", "分", "分钟"), 1),
@@ -125,12 +125,21 @@ def _moment(text: str, now: datetime) -> datetime:
         try:
             moment = datetime.fromisoformat(text)
         except ValueError:
-            moment = datetime.fromisoformat(find_date(text) or "")
+            moment = datetime.fromisoformat(_spelled_date(text))
         if not 2000 <= moment.year < 2200:
             raise ValueError
     except ValueError:
         raise UserError(f"The start must be a time such as 08:00 or 2030-03-05 08:00, not {text!r}.") from None
     return (moment.astimezone(now.tzinfo) if moment.tzinfo else moment).replace(microsecond=0)
+
+
+def _spelled_date(text: str) -> str:
+    """A time of day that cannot be read must not pass for midnight."""
+    found = find_date(text)
+    has_more_than_a_day = len(re.findall(r"[\d〇零一二三四五六七八九十廿]+|[a-zA-Z]{3,}", text)) > 3
+    if not found or has_ambiguous_date(text) or (has_more_than_a_day and "T" not in found):
+        raise ValueError
+    return found
 
 
 def _interval(text: str) -> timedelta:

@@ -1,3 +1,5 @@
+import time
+
 import openpyxl
 import pytest
 
@@ -13,9 +15,25 @@ def plan(**given):
     return plan_crawl("topic", TopicArguments, given)
 
 
-@pytest.mark.parametrize("between", [",", ", ", "，", "\n", "\r\n", ";", " "])
+@pytest.mark.parametrize("between", [",", ", ", "，", "\n", "\r\n", ";", " ", "。", ";,", ",，"])
 def test_seeds_are_split_but_a_comma_inside_a_url_stays(between):
     assert read_seeds(between.join([B, A, B]) + between) == [B, A]
+
+
+def test_long_run_of_commas_in_a_url_takes_linear_time():
+    url, started = A + ",;" * 50_000 + "x", time.process_time()
+
+    assert read_seeds(url) == [url]
+    assert time.process_time() - started < 5
+
+
+def test_separators_before_a_seed_without_a_scheme_are_no_part_of_the_one_before():
+    assert read_seeds(f"{A};,b.example/") == [A, "http://b.example/"]
+
+
+@pytest.mark.parametrize("typed", ["2024-3-25", "2024年3月25日", "25/03/2024", "03/25/2024", "20240325"])
+def test_day_is_read_in_any_spelling_that_has_one_meaning(typed):
+    assert plan(seeds=A, since=typed).arguments.since == "2024-03-25"
 
 
 def test_seed_without_a_scheme_gets_one():
@@ -64,6 +82,7 @@ def test_mistyped_url_in_a_file_is_not_skipped_in_silence(tmp_path):
         ({"max_pages": "0"}, "max_pages must be a whole number"),
         ({"max_pages": "1,5"}, "max_pages must be a whole number"),
         ({"strategy": "random"}, "one of best-first, bfs, dfs"),
+        ({"until": "01/02/2024"}, "until must be a date such as 2024-03-05"),
         ({"since": "spring"}, "since must be a date"),
         ({"since": "2024-05-01", "until": "2024-04-01"}, "later than until"),
         ({"keywords": " "}, "keywords must be given a value"),

@@ -66,6 +66,18 @@ def test_cron_waits_for_the_start():
     assert times(schedule, 1) == ["Mon 04-01 08:00"]
 
 
+@pytest.mark.parametrize(
+    ("typed", "start"),
+    [
+        ("2030年3月5日", "2030-03-05T00:00:00"),
+        ("March 5, 2030", "2030-03-05T00:00:00"),
+        ("2030/3/5 下午3:30", "2030-03-05T15:30:00"),
+    ],
+)
+def test_start_is_read_as_people_spell_it(typed, start):
+    assert Schedule.parse(start=typed).start == start
+
+
 def test_start_alone_comes_once():
     schedule = Schedule.parse(start="2030-03-02 09:00", timezone="Asia/Shanghai")
 
@@ -92,6 +104,9 @@ def test_cron_expression_replaces_the_interval_and_keeps_the_zone():
         ({"cron": "0 8 * * 5-1"}, "weekday"),
         ({"cron": "0 8 30 2 *"}, "never comes"),
         ({"start": "25:00"}, "such as 08:00"),
+        ({"start": "2030-03-05 25:00"}, "such as 08:00"),
+        ({"start": "2030年3月5日8点"}, "such as 08:00"),
+        ({"start": "01/02/2030 08:00"}, "such as 08:00"),
         ({"start": "soon"}, "such as 08:00"),
         ({"timezone": "Beijing"}, "Asia/Shanghai"),
         ({"timezone": "Asia"}, "Asia/Shanghai"),

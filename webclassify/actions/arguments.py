@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self
 
 from webclassify.actions.seeds import read_seeds
 from webclassify.errors import UserError
-from webclassify.page.dates import find_date
+from webclassify.page.dates import find_date, has_ambiguous_date
 
 MAX_BUDGET = 2_000_000_000
 
@@ -28,7 +28,7 @@ def page_count(text: str) -> int:
 
 
 def day(text: str) -> str:
-    if not (found := find_date(text)):
+    if not (found := find_date(text)) or has_ambiguous_date(text):
         raise ValueError("a date such as 2024-03-05")
     return found[:10]
 

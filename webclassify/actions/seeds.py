@@ -14,7 +14,9 @@ _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls")
 _BARE_ADDRESS = r"(?:(?:[a-z0-9-]+\.)+[a-z]{2,}|(?:\d+\.){3}\d+|localhost)(?::\d+)?(?=[/?,;\s]|$)"
 _ADDRESS = re.compile(rf"[a-z]*:?//|https?[:：]|{_BARE_ADDRESS}", re.IGNORECASE)
 # A comma may be part of a URL, so it separates only before the next address.
-_SEPARATOR = re.compile(rf"[\s，；、]+|[,;]+(?=\s|$|[a-z]+://|www\.)|^[,;]+|,(?={_BARE_ADDRESS}/)", re.IGNORECASE)
+_SEPARATOR = re.compile(
+    rf"[\s，；、。]+|^[,;]+|(?<![,;])[,;]++(?=[\s，；、。]|$|[a-z]+://|www\.|{_BARE_ADDRESS}/)", re.IGNORECASE
+)
 _HOST = re.compile(r"[\w.-]+|[0-9a-f:.]+")
 
 

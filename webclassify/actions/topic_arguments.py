@@ -9,6 +9,7 @@ from webclassify.actions.collect_arguments import media_kinds
 from webclassify.actions.seeds import named_file
 from webclassify.errors import UserError
 from webclassify.files import read_text
+from webclassify.files.paths import typed_path
 from webclassify.focus.parts import PARTS, STRATEGIES, Policy
 from webclassify.focus.taxonomy import open_taxonomy
 from webclassify.focus.topic import Topic
@@ -49,7 +50,7 @@ class TopicArguments(DatedArguments):
     keywords: tuple[str, ...] = argument(word_list, ())
     describe: tuple[str, ...] = argument(read_samples, ())
     exclude: tuple[str, ...] = argument(word_list, ())
-    taxonomy: str | None = argument(lambda text: str(Path(text).expanduser().resolve()))
+    taxonomy: str | None = argument(lambda text: str(typed_path(text).resolve()))
     strategy: str = argument(one_of(*STRATEGIES), "best-first")
     scope: str = argument(one_of("web", "site"), "web")
     keep: str | None = argument(one_of("topic", "all"))

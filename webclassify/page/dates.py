@@ -10,6 +10,7 @@ _MONTH = (
     r"|oct(?:ober)?|(?:nov|dec)(?:ember)?"
 )
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
+_YEAR_LAST = re.compile(rf"(?<![\d.])(?P<day>\d\d?)(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark){_YEAR}(?!\d)", re.ASCII)
 _WITH_YEAR = tuple(
     re.compile(pattern, re.IGNORECASE | re.ASCII)
     for pattern in (
@@ -17,7 +18,7 @@ _WITH_YEAR = tuple(
         r"(?<!\d)(?P<year>\d{4}|1\d\d|[012]\d) ?年 ?(?P<month>[\d十]{1,3}) ?月 ?(?P<day>[\d十廿]{1,3}) ?[日号號]?",
         rf"\b(?P<month>{_MONTH})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? {_YEAR}",
         rf"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th)?[ -](?P<month>{_MONTH})\.?,?[ -]{_YEAR}",
-        rf"(?<![\d.])(?P<day>\d\d?)(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark){_YEAR}(?!\d)",
+        _YEAR_LAST.pattern,
         r"(?<![\d-])(?P<year>[012]\d)(?P<mark>[-/])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?= \d\d?:\d\d)",
         rf"^{_YEAR}(?P<month>\d\d)(?P<day>\d\d)$",
     )
@@ -52,6 +53,13 @@ def find_date(text: str, now: datetime | None = None) -> str | None:
         if day := _day_of(found):
             return _with_clock(day, text, found.end())
     return _relative(text, now) if now and not matches else None
+
+
+def has_ambiguous_date(text: str) -> bool:
+    """Whether it has a date such as 01/02/2024, whose day and month could change places."""
+    found = _YEAR_LAST.search(text.translate(_DIGITS))
+    numbers = {int(found["day"]), int(found["month"])} if found else set()
+    return len(numbers) == 2 and max(numbers) <= 12
 
 
 def date_in_url(url: str) -> str | None:
