@@ -4,13 +4,13 @@ from itertools import pairwise
 from typing import Any
 
 from webclassify.actions.seeds import checked_url
+from webclassify.actions.sources import find_sources
 from webclassify.errors import UserError
 from webclassify.notices.diff import Edit, Version, compare
 from webclassify.page.urls import url_key
 from webclassify.store import changes, tracking
 from webclassify.store.changes import Change
 from webclassify.store.database import Database
-from webclassify.store.sources import get_source
 
 _NOTHING = Version("", None, "")
 
@@ -18,11 +18,9 @@ _NOTHING = Version("", None, "")
 def recent_changes(
     database: Database, *, source: str | None = None, run_id: int | None = None, limit: int | None = 50
 ) -> list[Change]:
-    """Newest first. ``source`` is a list page's URL."""
-    urls = [checked_url(source.strip())] if source else None
+    """Newest first. ``source`` is its URL, name or id."""
+    urls = [find_sources(database, [source])[0].url] if source else None
     with database.read() as connection:
-        if urls and not get_source(connection, urls[0]):
-            raise UserError(f"{source} is not a source. See them with: webclassify source list")
         return changes.list_changes(connection, source_urls=urls, run_id=run_id, newest_first=True, limit=limit)
 
 

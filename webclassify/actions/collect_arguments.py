@@ -5,19 +5,23 @@ from dataclasses import dataclass
 
 from webclassify.actions.arguments import DatedArguments, argument, model_reference, page_count, word_list
 
+_ANSWERS = {
+    **dict.fromkeys(("yes", "y", "true", "1", "1.0", "on", "是", "需要", "√", "✓"), True),
+    **dict.fromkeys(("no", "n", "false", "0", "0.0", "off", "否", "不", "不需要", "×"), False),
+}
 _MEDIA = {"attachments": "attachment", "images": "image", "audio": "audio", "video": "video"}
-_MAX_DAYS = 36_500
+MAX_REREAD_DAYS = 36_500
 
 
 def yes_or_no(text: str) -> bool:
-    if text.lower() not in ("yes", "true", "1", "on", "是", "no", "false", "0", "off", "否"):
+    if text.lower() not in _ANSWERS:
         raise ValueError("yes or no")
-    return text.lower() in ("yes", "true", "1", "on", "是")
+    return _ANSWERS[text.lower()]
 
 
 def day_count(text: str) -> int:
-    if not text.isdecimal() or int(text) > _MAX_DAYS:
-        raise ValueError(f"a number of days from 0 to {_MAX_DAYS:,}")
+    if not text.isdecimal() or int(text) > MAX_REREAD_DAYS:
+        raise ValueError(f"a number of days from 0 to {MAX_REREAD_DAYS:,}")
     return int(text)
 
 

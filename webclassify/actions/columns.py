@@ -1,6 +1,5 @@
 """Trying a column before it is watched: detect its list, test a template on it, and keep what was detected."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -14,10 +13,8 @@ from webclassify.notices.model import Reply, Row, Step
 from webclassify.notices.templated import detail_fields, list_section
 from webclassify.page.filetypes import is_file
 from webclassify.page.urls import host_of
-from webclassify.store import sources
 from webclassify.store.database import Database
 from webclassify.store.documents import Body
-from webclassify.store.health import forget_layout
 from webclassify.store.sources import Source
 from webclassify.store.tables.base import now
 from webclassify.store.templates import load_template
@@ -85,20 +82,6 @@ def is_template_file(reference: str) -> bool:
 def load_template_file(path: Path) -> Template:
     template = templates.load(path)
     return template if template.name else template.model_copy(update={"name": path.stem})
-
-
-def watch_seeds(database: Database, urls: Sequence[str]) -> list[Source]:
-    """The source of each URL, added if there is none."""
-    with database.write() as connection:
-        return [sources.get_source(connection, url) or sources.save_source(connection, Source(url)) for url in urls]
-
-
-def reset_column(database: Database, url: str) -> None:
-    """Let the next run look for the source's list afresh, as after a redesign. Its history stays."""
-    with database.write() as connection:
-        if not (source := sources.get_source(connection, checked_url(url.strip()))):
-            raise UserError(f"{url} is not a source. See them with: webclassify source list")
-        forget_layout(connection, source.id)
 
 
 def _follow(source: Source, step: Step) -> Reply:

@@ -2,11 +2,12 @@
 
 import hashlib
 import os.path
+import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from webclassify.actions.manifest import Manifest
 from webclassify.actions.search import find_pages
@@ -68,6 +69,25 @@ def export(
     elif beside.exists():
         warnings.append(f"{beside} describes an earlier export.")
     return Exported(written.rows, warnings + written.warnings, beside if manifest else None)
+
+
+def export_stream(database: Database, kind: str, typed: str, filters: Filters) -> IO[bytes]:
+    """For a download. ``kind`` is xlsx, csv, jsonl, or zip for a corpus with its manifest.
+
+    Closing the stream deletes its file.
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"pages.{kind}")
+        if kind == "zip":
+            export(database, corpus := path.with_suffix(""), typed, filters, manifest=True)
+            shutil.make_archive(str(corpus), "zip", corpus)
+        else:
+            export(database, path, typed, filters)
+        stream = tempfile.TemporaryFile()  # noqa: SIM115
+        with path.open("rb") as written:
+            shutil.copyfileobj(written, stream)
+    stream.seek(0)
+    return stream
 
 
 def _pages(database: Database, ids: Positions, *, with_texts: bool) -> Iterator[Page]:

@@ -12,7 +12,7 @@ from typing import Self
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
-from webclassify.actions.digests import send_due_digests
+from webclassify.actions.deliveries import send_due_digests
 from webclassify.actions.jobs import list_jobs, stop_job, wait_for_job
 from webclassify.actions.tasks import run_if_due
 from webclassify.errors import UserError

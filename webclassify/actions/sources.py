@@ -8,6 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from webclassify.actions.collect_arguments import yes_or_no
 from webclassify.actions.columns import is_template_file, load_template_file
 from webclassify.actions.seeds import checked_url
 from webclassify.actions.tasks import find_task
@@ -16,6 +17,7 @@ from webclassify.files import read_table
 from webclassify.files.paths import typed_path
 from webclassify.store import sources as store
 from webclassify.store.database import Database
+from webclassify.store.health import forget_layout
 from webclassify.store.jobs import LOCK
 from webclassify.store.sources import Source
 from webclassify.store.tasks import save_task
@@ -32,10 +34,6 @@ _OTHER_HEADINGS = {
     "task": "任务 任务名称 任務",
 }
 COLUMN_ALIASES = {other: name for name, others in _OTHER_HEADINGS.items() for other in others.split()}
-_ANSWERS = {
-    **dict.fromkeys(("yes", "y", "true", "1", "1.0", "是", "需要", "√", "✓"), True),
-    **dict.fromkeys(("no", "n", "false", "0", "0.0", "否", "不", "不需要", "×"), False),
-}
 _HTTP_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _MOST_ERRORS_SHOWN = 10
 
@@ -75,6 +73,12 @@ def remove_sources(database: Database, references: Iterable[str]) -> list[Source
         for source in found:
             store.delete_source(connection, source.url)
         return found
+
+
+def reset_source(database: Database, reference: str) -> None:
+    """Let the next run look for the source's list afresh, as after a redesign. Its history stays."""
+    with database.write(LOCK) as connection:
+        forget_layout(connection, _find(connection, reference).id)
 
 
 def find_sources(database: Database, references: Iterable[str]) -> list[Source]:
@@ -145,9 +149,10 @@ def _pairs(texts: Iterable[str], separator: str, kind: str, form: str) -> dict[s
 
 def _options_in(row: Mapping[str, str]) -> dict[str, Any]:
     def answer(text: str) -> bool:
-        if text.lower() not in _ANSWERS:
-            raise UserError(f"render is yes or no (是, 否), not {text!r}.")
-        return _ANSWERS[text.lower()]
+        try:
+            return yes_or_no(text)
+        except ValueError:
+            raise UserError(f"render is yes or no (是, 否), not {text!r}.") from None
 
     readers: dict[str, Callable[[str], Any]] = {
         **dict.fromkeys(("name", "template", "proxy"), str),
@@ -168,12 +173,12 @@ def _join(connection: sa.Connection, name: str, urls: Iterable[str]) -> None:
 def _find(connection: sa.Connection, reference: str) -> Source:
     reference = reference.strip()
     found = [source for source in store.list_sources(connection) if reference in (source.name or None, str(source.id))]
-    if not found and "." in reference:
+    if not found and ("." in reference or "/" in reference):
         found = store.list_sources(connection, [checked_url(reference)])
     if len(found) > 1:
         raise UserError(f"Several sources are called {reference!r}. Give one's URL: {', '.join(s.url for s in found)}.")
     if not found:
-        raise UserError(f"There is no source {reference!r}. Give its URL, its name or its id.")
+        raise UserError(f"There is no source {reference!r}. See them with: webclassify source list")
     return found[0]
 
 

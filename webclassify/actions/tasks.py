@@ -7,6 +7,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from webclassify.actions import jobs
+from webclassify.actions.collect_arguments import MAX_REREAD_DAYS
 from webclassify.actions.names import NameTakenError, checked_name
 from webclassify.actions.nodes import Node
 from webclassify.actions.seeds import checked_url
@@ -17,7 +18,6 @@ from webclassify.store.jobs import LOCK, Job, add_job
 from webclassify.store.tables.base import now
 from webclassify.store.tasks import Task
 
-MAX_REREAD_DAYS = 36_500
 _SET_BY_THE_TASK = {
     "topic": ("db", "crawl"),
     "collect": ("db", "crawl", "seeds", "reread_days", "quick"),

@@ -56,7 +56,7 @@ def apply_to_file(template: Template, path: Path, url: str = "") -> dict[str, An
     return {"fields": mismatches[0].found, "error": " ".join(map(str, mismatches)), "failed": mismatches[0].failed}
 
 
-def save_template(template: Template, path: Path) -> None:
+def write_template(template: Template, path: Path) -> None:
     """Replace only a template, so that a slip such as ``--out *.html`` costs no page."""
     if path.is_file() and read_text(path).lstrip()[:1] not in ("{", ""):
         raise UserError(f"{path} exists and is not a template. Give --out another name.")

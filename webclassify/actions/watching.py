@@ -13,7 +13,6 @@ from webclassify.actions.columns import is_template_file
 from webclassify.actions.digests import list_digests
 from webclassify.actions.jobs import AlreadyRunningError
 from webclassify.actions.names import MAX_NAME, checked_name
-from webclassify.actions.sources import COLUMN_ALIASES as COLUMN_ALIASES
 from webclassify.errors import UserError
 from webclassify.files import is_table, read_table
 from webclassify.page.urls import host_of
@@ -53,9 +52,8 @@ def schedule_source(database: Database, source: Source, when: Schedule | Task) -
 
 def check_now(database: Database, source: Source) -> None:
     """Run the source's task. One that has none is given one, which runs only on request."""
-    _start(
-        database, next(iter(_tasks_of(database, source)), None) or schedule_source(database, source, Schedule.parse())
-    )
+    own = _tasks_of(database, source)
+    _start(database, own[0] if own else schedule_source(database, source, Schedule.parse()))
 
 
 def stop_watching(database: Database, source: Source) -> None:
@@ -100,7 +98,7 @@ def _start(database: Database, task: Task) -> None:
 
 def _refuse_server_options(path: Path) -> None:
     """Whoever uploads a sheet may not be one who may read the server's files, or send a source's cookies elsewhere."""
-    for row in read_table(path, ["url"], COLUMN_ALIASES):
+    for row in read_table(path, ["url"], sources.COLUMN_ALIASES):
         if is_template_file(template := row.get("template", "").strip()) or "/" in template or row.get("proxy"):
             raise UserError(
                 "An uploaded sheet may name a stored template, but not a template file or a proxy.",

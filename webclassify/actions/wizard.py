@@ -163,7 +163,7 @@ def save(database: Database, draft: Draft, name: str) -> Source:
         template = f"watched-column-{source.id}"
         with database.write() as connection:
             save_template(connection, template, draft.template)
-    columns.reset_column(database, url)
+    sources.reset_source(database, url)
     options: dict[str, Any] = {"render": draft.source.render, "cookies": draft.source.cookies}
     return sources.edit_source(database, url, lambda old: replace(old, name=name, template=template, **options))
 

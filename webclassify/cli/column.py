@@ -35,8 +35,8 @@ def detect(
 
     Example: webclassify column detect https://example.com/tzgg/ --out tzgg.json
     """
-    from webclassify import templates
     from webclassify.actions.columns import preview_column
+    from webclassify.actions.templates import write_template
     from webclassify.store.database import Database
     from webclassify.store.templates import save_template
 
@@ -47,7 +47,7 @@ def detect(
     if not preview.template:
         raise UserError("No selectors can say what was detected. Collect this column without a template.")
     if out:
-        templates.save(preview.template, out)
+        write_template(preview.template, out)
     if save:
         with Database.open(db) as database, database.write() as connection:
             save_template(connection, save, preview.template)
@@ -85,11 +85,11 @@ def reset(url: Url, db: options.Database = None) -> None:
 
     Example: webclassify column reset https://example.com/tzgg/
     """
-    from webclassify.actions.columns import reset_column
+    from webclassify.actions.sources import reset_source
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:
-        reset_column(database, url)
+        reset_source(database, url)
 
 
 def _source(url: str, render: bool, db: str | None) -> "Source":

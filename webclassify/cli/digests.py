@@ -107,7 +107,7 @@ def preview(name: str, db: options.Database = None) -> None:
 
     Example: webclassify digest preview 补贴日报
     """
-    from webclassify.actions.digests import preview_digest
+    from webclassify.actions.deliveries import preview_digest
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:
@@ -124,7 +124,7 @@ def send(
 
     Example: webclassify digest send 补贴日报
     """
-    from webclassify.actions.digests import send_digest, send_trial
+    from webclassify.actions.deliveries import send_digest, send_trial
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:

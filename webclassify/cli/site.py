@@ -209,6 +209,7 @@ def template(
     """
     from webclassify import templates
     from webclassify.actions.site_results import family_template, keep_template
+    from webclassify.actions.templates import write_template
 
     with _open(db) as opened:
         found = family_template(opened, crawl, number)
@@ -216,7 +217,7 @@ def template(
             keep_template(opened, crawl, number, name)
             print(f"Kept as {name}.", file=sys.stderr)
     if out:
-        templates.save(found, out)
+        write_template(found, out)
     elif name is None:
         print(as_plain_text(templates.describe(found)) if for_a_person() else templates.to_text(found))
 

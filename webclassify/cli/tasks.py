@@ -156,7 +156,7 @@ def run(
 
     Example: webclassify task run 招标 --wait
     """
-    from webclassify.actions.digests import send_due_digests
+    from webclassify.actions.deliveries import send_due_digests
     from webclassify.actions.jobs import stop_job, wait_for_job
     from webclassify.actions.tasks import run_task
     from webclassify.store.database import Database

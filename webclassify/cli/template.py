@@ -93,9 +93,9 @@ def show(template: TemplateFile) -> None:
 
 
 def _save(template: "Template", out: Path) -> None:
-    from webclassify.actions.templates import save_template
+    from webclassify.actions.templates import write_template
 
-    save_template(template, out)
+    write_template(template, out)
     print(as_plain_text(f"Wrote {out}, with the fields: {', '.join(template.field_names)}"), file=sys.stderr)
 
 

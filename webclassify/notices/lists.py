@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from webclassify.errors import Cause
+from webclassify.notices.detection import CONVINCING, SAYS_EMPTY, FoundList, find_lists, has_place
 from webclassify.notices.model import Batch, Reply, Row, Step
 from webclassify.notices.paging import DATA_FAMILIES, PAGE_FAMILIES
-from webclassify.notices.rows import CONVINCING, SAYS_EMPTY, FoundList, find_lists, has_place
 from webclassify.notices.targets import MAX_HANDLER, scripted_target
 from webclassify.notices.templated import rows_by_template
 from webclassify.page.metadata import Metadata

@@ -3,8 +3,9 @@
 from dataclasses import replace
 from itertools import islice
 
+from webclassify.notices.detection import FoundList
 from webclassify.notices.model import Reply, Row
-from webclassify.notices.rows import FoundList, links_under, read_entries
+from webclassify.notices.rows import links_under, read_entries
 from webclassify.page import Page
 from webclassify.page.dates import find_date
 from webclassify.page.headline import letters

@@ -12,7 +12,7 @@ from scrapy.http import Response
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from webclassify.actions.collect_arguments import CollectArguments
-from webclassify.actions.columns import open_template, watch_seeds
+from webclassify.actions.columns import open_template
 from webclassify.errors import Cause, UserError
 from webclassify.failures import AlreadyFetched, Postponed, reason_for
 from webclassify.focus.lead import Change, Lead
@@ -28,7 +28,7 @@ from webclassify.store import health, listings, tracking
 from webclassify.store.attachments import Attachment
 from webclassify.store.changes import count_changes
 from webclassify.store.database import Database, DatabaseUnavailableError
-from webclassify.store.sources import Status, list_sources
+from webclassify.store.sources import Status, list_sources, source_of
 from webclassify.store.tables.base import now
 
 _SHARE_FOR_FIRST_PAGES = 0.25  # of a budget; each may take up to three requests
@@ -59,7 +59,8 @@ class CollectSpider(FrontierSpider[CollectArguments]):
         arguments = self.arguments
         with Database.open(self.plan.db) as database:
             template = open_template(database, arguments.template) if arguments.template else None
-            self.sources = {source.id: source for source in watch_seeds(database, arguments.seeds)}
+            with database.write() as connection:
+                self.sources = {source.id: source for source in (source_of(connection, url) for url in arguments.seeds)}
             self._walks = {
                 source.id: ListWalk(replace(source, render=source.render or arguments.render), template, arguments)
                 for source in self.sources.values()

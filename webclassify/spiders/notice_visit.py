@@ -193,7 +193,9 @@ class NoticeVisit:
             is_unchanged = is_same and known.version.published_at == version.published_at
             is_reworded = not is_same and self._is_reworded(known.version, version)
         return NoticeItem(
-            *(self.visit, page, now()),
+            self.visit,
+            page,
+            now(),
             version=version,
             files=files,
             validators=validators,

@@ -12,8 +12,8 @@ from webclassify.attachments import read_attachment
 from webclassify.attachments.kinds import extension_of
 from webclassify.attachments.limits import NEEDS_LIBREOFFICE
 from webclassify.attachments.names import safe_name
+from webclassify.files import write_bytes
 from webclassify.files.paths import typed_path
-from webclassify.files.writing import replacing
 from webclassify.store.database import Database, upsert
 from webclassify.store.search_index import index_page
 from webclassify.store.tables.attachments import kept_files, page_files
@@ -62,7 +62,7 @@ def keep_file(database: Database, folder: Path, data: bytes, name: str) -> str:
         known = connection.execute(query).first()
     if known and NEEDS_LIBREOFFICE not in (known.unread or ""):
         if not Path(known.folder, known.path).exists():
-            _write(folder / known.path, data)
+            write_bytes(folder / known.path, data)
             with database.write() as connection:
                 connection.execute(kept_files.update().where(this_file).values(folder=str(folder)))
         return sha256
@@ -70,7 +70,7 @@ def keep_file(database: Database, folder: Path, data: bytes, name: str) -> str:
     if not extension_of(name) and reading.kind != "unknown":
         name = f"{name}.{reading.kind}"
     path = known.path if known else f"{sha256[:2]}/{sha256}/{safe_name(name)}"
-    _write(folder / path, data)
+    write_bytes(folder / path, data)
     values = reading._asdict() | {"size": len(data), "folder": str(folder), "path": path}
     with database.write() as connection:
         insert = upsert(connection, kept_files).values(sha256=sha256, **values)
@@ -108,8 +108,3 @@ def set_attachments(connection: sa.Connection, document_id: int, attachments: It
     if searched_differs:
         index_page(connection, document_id)
     return changed
-
-
-def _write(path: Path, data: bytes) -> None:
-    with replacing(path) as draft:
-        draft.write_bytes(data)

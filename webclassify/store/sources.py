@@ -63,6 +63,11 @@ def save_source(connection: sa.Connection, source: Source) -> Source:
     return list_sources(connection, [source.url])[0]
 
 
+def source_of(connection: sa.Connection, url: str) -> Source:
+    """Added if there is none."""
+    return get_source(connection, url) or save_source(connection, Source(url))
+
+
 def get_source(connection: sa.Connection, url: str) -> Source | None:
     return next(iter(list_sources(connection, [url])), None)
 

@@ -7,7 +7,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from webclassify.schedules import Schedule
-from webclassify.store.sources import Source, get_source, save_source
+from webclassify.store.sources import source_of
 from webclassify.store.tables.tasks import task_sources, tasks
 from webclassify.store.tables.watching import sources
 
@@ -56,7 +56,7 @@ def save_task(connection: sa.Connection, task: Task) -> Task:
     statement = tasks.update().where(tasks.c.id == task_id) if task_id else tasks.insert()
     task_id = connection.execute(statement.values(values).returning(tasks.c.id)).scalar_one()
     connection.execute(task_sources.delete().where(task_sources.c.task_id == task_id))
-    if ids := {(get_source(connection, url) or save_source(connection, Source(url))).id for url in urls}:
+    if ids := {source_of(connection, url).id for url in urls}:
         connection.execute(task_sources.insert(), [{"task_id": task_id, "source_id": source_id} for source_id in ids])
     return select_tasks(connection, id=task_id)[0]
 

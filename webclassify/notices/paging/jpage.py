@@ -5,9 +5,9 @@ from dataclasses import replace
 from html import unescape
 from typing import Any
 
+from webclassify.notices.detection import rows_of_fragments
 from webclassify.notices.expressions import Evaluation, as_number, as_text
 from webclassify.notices.model import Batch, Reply, Row, Step
-from webclassify.notices.rows import rows_of_fragments
 
 NAME = "jpage"
 

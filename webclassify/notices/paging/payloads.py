@@ -9,9 +9,9 @@ from itertools import islice
 from typing import Any
 
 from webclassify.notices.cells import clean_title
+from webclassify.notices.detection import rows_of_markup
 from webclassify.notices.expressions import PLACEHOLDER, Evaluation
 from webclassify.notices.model import Reply, Row
-from webclassify.notices.rows import rows_of_markup
 from webclassify.notices.scripts import MAX_MATCHES, STRING
 from webclassify.notices.targets import target_of
 from webclassify.page.dates import find_date

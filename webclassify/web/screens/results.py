@@ -8,7 +8,7 @@ from typing import Any
 from flask import Blueprint, abort, flash, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from webclassify.actions.downloads import export_stream
+from webclassify.actions.export import export_stream
 from webclassify.actions.reading import attachment_file, filter_choices, read_stored_page
 from webclassify.actions.search import MAX_CHARACTERS, MAX_WORDS, parse_filters, search
 from webclassify.actions.stored_labels import correct_labels

@@ -1,16 +1,16 @@
 """Digests: send them to a webhook, or download one."""
 
-import re
 from datetime import datetime
 from io import BytesIO
 
 from flask import Blueprint, abort, flash, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from webclassify.actions import board, digests, watching
+from webclassify.actions import board, deliveries, digests, watching
 from webclassify.actions.names import NameTakenError, checked_name
 from webclassify.errors import UserError
 from webclassify.store.digests import Digest
+from webclassify.text.segmenters import split_words
 from webclassify.web.language import t
 from webclassify.web.screens import database
 from webclassify.web.screens.watch_words import explain, sent_schedule
@@ -41,7 +41,7 @@ def add() -> ResponseReturnValue:
             digests.checked_webhook(form.get("target", "").strip()),  # never a file on the server
             secret=form.get("secret"),
             task_id=groups.get(form.get("group", "")),
-            keywords=_words(form.get("keywords", "")),
+            keywords=split_words(form.get("keywords", "")),
             schedule=schedule,
         )
         digests.create_digest(database(), digest)
@@ -60,7 +60,7 @@ def control(digest_id: int, order: str) -> ResponseReturnValue:
         flash(t("The digest is removed.", "推送已删除。"))
     else:
         try:
-            digests.send_trial(database(), digest.name)
+            deliveries.send_trial(database(), digest.name)
         except UserError as error:
             return index({f"digest-{digest.id}": _told(str(error), digest)}), 502
         flash(t("The test message was delivered.", "测试消息已送达。"))
@@ -70,12 +70,8 @@ def control(digest_id: int, order: str) -> ResponseReturnValue:
 @blueprint.get("/download")
 def download() -> ResponseReturnValue:
     days = min(max(1, request.args.get("days", 7, int)), _MAX_DAYS)
-    sheet = board.digest_sheet(database(), days, _words(request.args.get("words", "")))
+    sheet = board.digest_sheet(database(), days, split_words(request.args.get("words", "")))
     return send_file(BytesIO(sheet), as_attachment=True, download_name=f"digest-{datetime.now():%Y%m%d}.xlsx")
-
-
-def _words(typed: str) -> list[str]:
-    return re.findall(r"[^\s,，、;；]+", typed)
 
 
 def _told(problem: str, digest: Digest) -> str:
