@@ -7,7 +7,7 @@ from tests.support.servers import free_port
     ("arguments", "message"),
     [
         ({"seeds": "htp:/oops"}, "'htp:/oops' is not a web address"),
-        ({"topic": "烹饪"}, "no label '烹饪'. It knows: "),
+        ({"topic": "烹饪"}, "no label '烹饪', and there is no such concept. The labels are: "),
         ({"model": "absent.model"}, "absent.model"),
         ({"spider": "topics"}, "Name one spider"),
         ({"options": ["--seeds", "x"]}, "written -a NAME=VALUE"),
