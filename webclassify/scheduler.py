@@ -1,21 +1,27 @@
-"""Hand out the frontier's best link whose host is free."""
+"""Hand out the frontier's best links whose hosts are free."""
 
 import asyncio
 import time
-from collections import defaultdict
+from bisect import insort
+from collections import Counter, deque
 from typing import Any
 
 from scrapy import Request
+from scrapy.core.downloader import Downloader
 from scrapy.core.scheduler import BaseScheduler, Scheduler
 from scrapy.crawler import Crawler
 
+from webclassify.engine import pages_under_way, wake
+from webclassify.focus.lead import Lead
 from webclassify.page.urls import host_of
 from webclassify.spiders.base import SEED_PRIORITY, FrontierSpider
 from webclassify.store.database import DatabaseUnavailableError
+from webclassify.store.frontier import Head
 from webclassify.store.hosts import Host
 
-HOSTS_IN_VIEW = 64  # beside the busy ones
+HOSTS_IN_VIEW = 64  # beside those with a request under way
 PATIENCE_SECONDS = 5.0  # a host that is busy for longer no longer holds up the worse links
+WORTH_PATIENCE = 0.05  # the less a link promises than this, the worse the links that may pass it
 POLL_SECONDS = 0.25
 SLOW_START_REQUESTS = 30  # after each so many, one more request may be under way
 SLOW_START_SECONDS = 1.0  # a slower request holds up no other
@@ -33,6 +39,7 @@ class FrontierScheduler(BaseScheduler):
         self._frontier = spider.frontier
         self._max_wait = max_wait
         self._follow_ups: list[Request] = []
+        self._leaving: deque[Lead] = deque()  # leased together; the engine takes them one by one
         self._leased = 0
         self._alarm: asyncio.TimerHandle | None = None
         spider.scheduled_from_frontier = True
@@ -55,20 +62,21 @@ class FrontierScheduler(BaseScheduler):
     def has_pending_requests(self) -> bool:
         if self._spider.run.budget_spent or self._spider.error:
             return False
+        if self._follow_ups or self._leaving:
+            return True
         try:
             with self._spider.run.database.read() as connection:
                 queued = self._frontier.hosts.leading(connection, time.time() + self._max_wait, 1)
-                return bool(self._follow_ups or queued or self._frontier.leased_elsewhere(connection))
+                return bool(queued or self._frontier.leased_elsewhere(connection))
         except DatabaseUnavailableError as error:
             self._spider.abort(error)
             return False
 
     def next_request(self) -> Request | None:
-        if self._spider.run.budget_spent or self._spider.error or self._has_enough_under_way():
+        if self._spider.run.budget_spent or self._spider.error or self._room() <= 0:
             return None
-        busy_since = self._busy_hosts()
         try:
-            request = self._next_follow_up(busy_since) or self._next_from_frontier(busy_since)
+            request = self._next_request()
         except DatabaseUnavailableError as error:
             self._spider.abort(error)
             return None
@@ -79,15 +87,22 @@ class FrontierScheduler(BaseScheduler):
             self._wake_in(POLL_SECONDS)  # other workers may add links
         return request
 
-    def _has_enough_under_way(self) -> bool:
+    def _room(self) -> int:
         """Replies that are not read yet count too: each may hold a better link than any in the queue."""
-        engine = self._spider.crawler.engine
-        unread = len(engine.scraper.slot.active) if engine.scraper.slot else 0
-        return 0 < engine.downloader.total_concurrency <= len(engine.downloader.active) + unread
+        limit = self._spider.crawler.engine.downloader.total_concurrency
+        return limit - pages_under_way(self._spider.crawler) if limit else HOSTS_IN_VIEW
 
-    def _next_follow_up(self, busy_since: dict[str, float]) -> Request | None:
+    def _next_request(self) -> Request | None:
+        if not self._leaving:
+            load = _Load(self._spider.crawler.engine.downloader)
+            if follow_up := self._next_follow_up(load):
+                return follow_up
+            self._leaving.extend(self._lease_best(load))
+        return self._spider.request_for(self._leaving.popleft()) if self._leaving else None
+
+    def _next_follow_up(self, load: "_Load") -> Request | None:
         for request in self._follow_ups:
-            if (host := host_of(request.url)) not in busy_since:
+            if not load.is_busy(host := host_of(request.url)):
                 with self._spider.run.database.read() as connection:
                     wait = self._frontier.hosts.ready_at(connection, host) - time.time()
                 # A wait that is too long is for the middleware, which gives the link back.
@@ -97,62 +112,85 @@ class FrontierScheduler(BaseScheduler):
                 self._wake_in(wait)
         return None
 
-    def _next_from_frontier(self, busy_since: dict[str, float]) -> Request | None:
+    def _lease_best(self, load: "_Load") -> list[Lead]:
+        """As many links as can leave now, best first, in one transaction."""
         with self._spider.run.database.read() as connection:
-            count = HOSTS_IN_VIEW + len(busy_since)
+            count = HOSTS_IN_VIEW + len(load.requests)
             hosts = self._frontier.hosts.leading(connection, time.time() + PATIENCE_SECONDS, count)
-        if not (host := self._choose(hosts, busy_since)) or self._is_too_early_for(host):
-            return None
+        if not (host := self._choose(hosts, load)):
+            return []
+        room, chosen = self._room(), list[int]()
+        heads: dict[str, deque[Head]] = {}
         with self._frontier.transaction() as connection:
-            lead = self._frontier.lease(connection, host.name)
-        self._leased += 1
-        return self._spider.request_for(lead) if lead else None
+            while host and len(chosen) < room:
+                hosts.remove(host)
+                if host.name not in heads:
+                    heads[host.name] = deque(self._frontier.heads(connection, host.name, room + 1))
+                if queue := heads[host.name]:
+                    chosen.append(queue.popleft().id)
+                    load.add(host.name)
+                    self._leased += 1
+                if queue:
+                    insort(hosts, host._replace(best=queue[0].priority), key=lambda other: -other.best)
+                host = self._choose(hosts, load)
+            return self._frontier.lease(connection, chosen)
 
-    def _is_too_early_for(self, host: Host) -> bool:
-        """A best-first crawl starts slowly: its first pages teach the most about which link is best."""
-        if not self._spider.worth_waiting_below or host.best >= SEED_PRIORITY:
-            return False
-        slow = time.time() - SLOW_START_SECONDS
-        active = self._spider.crawler.engine.downloader.active
-        overdue = sum(request.meta.get("handed_out_at", 0) < slow for request in active)
-        return self._spider.pages_under_way() - overdue > self._leased // SLOW_START_REQUESTS
-
-    def _choose(self, hosts: list[Host], busy_since: dict[str, float]) -> Host | None:
+    def _choose(self, hosts: list[Host], load: "_Load") -> Host | None:
         now, share, floor = time.time(), self._spider.worth_waiting_below, None
         for host in hosts:
             if floor is not None and host.best < floor:
                 break
             if host.ready_at > now:
                 self._wake_in(host.ready_at - now)
-            elif host.name not in busy_since:
-                return host
-            if floor is None and share and now - busy_since.get(host.name, now) < PATIENCE_SECONDS:
-                floor = share * host.best
+            elif not load.is_busy(host.name):
+                return None if self._is_too_early_for(host, load) else host
+            if floor is None and share and now - load.busy_since(host.name) < PATIENCE_SECONDS:
+                floor = share * host.best * min(1, host.best / WORTH_PATIENCE)
         return None
 
-    def _busy_hosts(self) -> dict[str, float]:
-        """The hosts that cannot take another request now, each with the time of its oldest one."""
-        downloader = self._spider.crawler.engine.downloader
-        active = defaultdict(list)
-        for request in downloader.active:
-            active[host_of(request.url)].append(request.meta.get("handed_out_at", time.time()))
-        busy = {}
-        for host, starts in active.items():
-            slot = downloader.slots.get(host)
-            if not slot or len(starts) >= slot.concurrency or (slot.delay and len(starts) > len(slot.transferring)):
-                busy[host] = min(starts)
-        return busy
+    def _is_too_early_for(self, host: Host, load: "_Load") -> bool:
+        """A best-first crawl starts slowly: its first pages teach the most about which link is best."""
+        if not self._spider.worth_waiting_below or host.best >= SEED_PRIORITY:
+            return False
+        return pages_under_way(self._spider.crawler) + load.added - load.overdue > self._leased // SLOW_START_REQUESTS
 
     def _wake_in(self, seconds: float) -> None:
-        """Left alone, the engine would ask again only after five seconds."""
         loop = asyncio.get_running_loop()
         if self._alarm and self._alarm.when() <= loop.time() + seconds:
             return
         if self._alarm:
             self._alarm.cancel()
-        self._alarm = loop.call_later(seconds, self._wake)
+        self._alarm = loop.call_later(seconds, self._ring)
 
-    def _wake(self) -> None:
+    def _ring(self) -> None:
         self._alarm = None
-        if slot := self._spider.crawler.engine._slot:
-            slot.nextcall.schedule()
+        wake(self._spider.crawler)
+
+
+class _Load:
+    """The downloader's requests by host, and those that are about to join them."""
+
+    def __init__(self, downloader: Downloader) -> None:
+        self.requests: Counter[str] = Counter()
+        self.added = self.overdue = 0
+        self._slots = downloader.slots
+        self._now = time.time()
+        self._oldest: dict[str, float] = {}
+        for request in downloader.active:
+            host, since = host_of(request.url), request.meta.get("handed_out_at", self._now)
+            self.requests[host] += 1
+            self.overdue += self._now - since > SLOW_START_SECONDS
+            self._oldest[host] = min(since, self._oldest.get(host, since))
+
+    def add(self, host: str) -> None:
+        self.requests[host] += 1
+        self.added += 1
+
+    def is_busy(self, host: str) -> bool:
+        if not (count := self.requests[host]):
+            return False
+        slot = self._slots.get(host)
+        return not slot or count >= slot.concurrency or bool(slot.delay and count > len(slot.transferring))
+
+    def busy_since(self, host: str) -> float:
+        return self._oldest.get(host, self._now) if self.is_busy(host) else self._now

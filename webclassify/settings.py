@@ -2,6 +2,8 @@
 
 import os
 
+from scrapy.settings import default_settings
+
 from webclassify import __version__
 
 BOT_NAME = "webclassify"
@@ -65,6 +67,8 @@ REMOTE_CONTROL_ENABLED = False
 # Lean
 CONCURRENT_ITEMS = 1  # a reply yields one item
 METAREFRESH_ENABLED = False  # it would decode each page a second time; the spiders follow refreshes
+# This one is only raised by Twisted's handler, whose import takes half a second.
+RETRY_EXCEPTIONS = [name for name in default_settings.RETRY_EXCEPTIONS if not str(name).endswith(".TunnelError")]
 WARN_ON_GENERATOR_RETURN_VALUE = False
 
 # Output

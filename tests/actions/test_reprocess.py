@@ -15,7 +15,7 @@ from webclassify.errors import UserError
 from webclassify.labelling import training
 from webclassify.labelling.corpus import Text
 from webclassify.page import Page
-from webclassify.store.documents import Body, page_columns, save_bodies, save_document
+from webclassify.store.documents import Body, page_columns, save_document
 from webclassify.store.reprocess import rewrite, stored_rows
 from webclassify.store.runs import Run
 
@@ -31,10 +31,8 @@ def store(database, *markups, url="http://a.example/1.html", **columns):
         "model_name": "starter",
     }
     with database.write() as connection:
-        document = save_document(connection, row | columns, Sketch(row["title"], row["text"]), None)
-        if markups:
-            save_bodies(connection, document, [Body(url, "text/html", markup.encode()) for markup in markups])
-    return document
+        parts = [Body(url, "text/html", markup.encode()) for markup in markups]
+        return save_document(connection, row | columns, Sketch(row["title"], row["text"]), None, parts)
 
 
 def rows(database):

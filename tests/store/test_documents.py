@@ -5,18 +5,18 @@ from tests.support.site import STORIES, article
 from webclassify.dedup import Sketch
 from webclassify.errors import UserError
 from webclassify.page import read_page
-from webclassify.store.documents import Body, load_bodies, page_columns, save_bodies, save_document
+from webclassify.store.documents import Body, load_bodies, page_columns, save_document
 from webclassify.store.duplicates import find_original, require_scheme
 from webclassify.store.tables.base import now
 
 
-def store(connection, name, story):
+def store(connection, name, story, parts=()):
     page = read_page(article(story).encode(), f"http://a.example/{name}")
     row, sketch = (
         page_columns(page) | {"fetched_at": now(), "keywords": "", "label": "体育"},
         Sketch(page.title, page.text),
     )
-    return save_document(connection, row, sketch, find_original(connection, row["key"], sketch))
+    return save_document(connection, row, sketch, find_original(connection, row["key"], sketch), parts)
 
 
 def originals(connection):
@@ -52,9 +52,9 @@ def test_corrected_label_outlasts_a_new_crawl_of_the_page(database):
 def test_raw_bytes_come_back_as_they_went_in(database):
     parts = [Body("http://a.example/1", "text/html", bytes(range(256))), Body("http://a.example/2", "", b"")]
     with database.write() as connection:
+        store(connection, "a", STORIES[0], parts[:1])
+        store(connection, "a", STORIES[0], parts)
         document_id = store(connection, "a", STORIES[0])
-        save_bodies(connection, document_id, parts[:1])
-        save_bodies(connection, document_id, parts)
 
         assert load_bodies(connection, document_id) == parts
 

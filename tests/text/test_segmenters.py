@@ -6,7 +6,7 @@ from webclassify.errors import UserError
 from webclassify.text import SEGMENTERS, Segmenter, default_segmenter, fold
 from webclassify.text.keywords import top_keywords
 from webclassify.text.matching import MaximumMatcher
-from webclassify.text.rarity import idf
+from webclassify.text.rarity import idfs
 from webclassify.text.segmenters import read_words
 
 each_segmenter = pytest.mark.parametrize(
@@ -75,7 +75,9 @@ def test_word_list_may_be_in_jiebas_form(tmp_path):
 
 
 def test_rarer_terms_have_a_higher_idf():
-    assert idf("the") < idf("people") < idf("足球") < idf("kubernetes")
+    the, people, football, kubernetes = idfs(["the", "people", "足球", "kubernetes"])
+
+    assert the < people < football < kubernetes
 
 
 def test_keywords_are_rare_frequent_words_and_never_numbers_or_characters():

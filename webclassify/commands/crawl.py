@@ -9,6 +9,7 @@ import sys
 from collections import Counter
 from typing import Any
 
+from scrapy import signals
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 from scrapy.settings import SETTINGS_PRIORITIES
@@ -40,6 +41,9 @@ class Command(crawl.Command):
             raise UsageError(f"Error: --workers must be from 1 to {MAX_WORKERS}.", print_help=False)
         if opts.workers > 1 and self.settings.getdict("FEEDS"):
             raise UsageError("Error: workers cannot share a feed. Use `webclassify export` after.", print_help=False)
+        # The spiders' libraries are loaded next. Nothing of them is garbage, and BLAS threads would only spin.
+        gc.disable()
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         if IN_CREW in os.environ:
             opts.workers = 1
             self.settings.set("LOG_LEVEL", "WARNING", priority="cmdline")
@@ -68,9 +72,7 @@ class Command(crawl.Command):
         self._crew = Crew(crawler, workers - 1) if workers > 1 else None  # signals hold it only weakly
         started: Any = process.crawl(crawler, **arguments)
         outcome = started if isinstance(started, asyncio.Future) else started.asFuture(asyncio.get_event_loop())
-        # A page makes many short-lived objects, and each full collection would walk all that start-up has loaded.
-        gc.freeze()
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        crawler.signals.connect(_collect_garbage_from_now, signals.engine_started)
         process.start()
         if run := getattr(crawler.spider, "run", None):
             run.database.close()  # SQLite then moves its log into the file, which can be copied alone
@@ -80,3 +82,10 @@ class Command(crawl.Command):
             raise error
         if crawler.stats.get_value("finish_reason", "shutdown") == "shutdown":
             self.exitcode = _INTERRUPTED
+
+
+def _collect_garbage_from_now() -> None:
+    """A page makes many short-lived objects, and each full collection would walk all that start-up has loaded."""
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.enable()

@@ -36,8 +36,8 @@ class Sketch:
     def shingles(self) -> NDArray[np.uint32]:
         """The sorted hashes of the text's runs of letters."""
         codes = np.frombuffer(letters(self.folded).ljust(SHINGLE_LENGTH).encode("utf-32-le"), dtype="<u4")
-        runs = np.lib.stride_tricks.sliding_window_view(codes, SHINGLE_LENGTH)
-        hashes: NDArray[np.uint32] = np.sort((_hash_rows(runs) >> np.uint64(32)).astype(np.uint32))
+        runs = [codes[start : len(codes) - SHINGLE_LENGTH + 1 + start] for start in range(SHINGLE_LENGTH)]
+        hashes: NDArray[np.uint32] = np.sort((_hash_columns(runs) >> np.uint64(32)).astype(np.uint32))
         return hashes.compress(np.append(True, hashes[1:] != hashes[:-1]))  # np.unique takes several times as long
 
     @cached_property
@@ -46,8 +46,8 @@ class Sketch:
         signature = _blank_signature().copy()
         for start in range(0, len(self.shingles), _BATCH):
             signature.update_batch(self.shingles[start : start + _BATCH].tolist())
-        numbered = np.column_stack([np.arange(BANDS, dtype=np.uint32), signature.hashvalues.reshape(BANDS, ROWS)])
-        keys: list[int] = _hash_rows(numbered).view(np.int64).tolist()
+        numbered = [np.arange(BANDS, dtype=np.uint32), *signature.hashvalues.reshape(BANDS, ROWS).T]
+        keys: list[int] = _hash_columns(numbered).view(np.int64).tolist()
         return keys
 
 
@@ -55,9 +55,10 @@ def letters(text: str) -> str:
     return _NOT_LETTERS.sub("", text)
 
 
-def _hash_rows(rows: NDArray[np.uint32]) -> NDArray[np.uint64]:
-    hashes = np.zeros(len(rows), dtype=np.uint64)
-    for column in rows.T:
+def _hash_columns(columns: list[NDArray[np.uint32]]) -> NDArray[np.uint64]:
+    """One hash for each row."""
+    hashes = np.zeros(len(columns[0]), dtype=np.uint64)
+    for column in columns:
         hashes = (hashes + column) * _MIXER
     return hashes
 

@@ -30,7 +30,7 @@ class GuardedDownloadHandler:
         self._crawler = crawler
         self._rules = rules
         self._direct = _Aiohttp(crawler, rules)
-        self._proxied = _Aiohttp(crawler, AddressRules(_ANYWHERE))  # the user chose the proxy, wherever it is
+        self._proxied: _Aiohttp | None = None
         self._renderer: Renderer | None = None
         self._starting_browser = asyncio.Lock()
 
@@ -45,13 +45,15 @@ class GuardedDownloadHandler:
         if render:
             return await (await self._browser()).download(request)
         request.meta["verbatim_url"] = True  # as it was linked: aiohttp would respell its escapes
-        return await (self._proxied if proxy else self._direct).download_request(request)
+        if not proxy:
+            return await self._direct.download_request(request)
+        # The user chose the proxy, wherever it is.
+        self._proxied = self._proxied or _Aiohttp(self._crawler, AddressRules(_ANYWHERE))
+        return await self._proxied.download_request(request)
 
     async def close(self) -> None:
-        await self._direct.close()
-        await self._proxied.close()
-        if self._renderer:
-            await self._renderer.close()
+        for way in filter(None, (self._direct, self._proxied, self._renderer)):
+            await way.close()
 
     async def _browser(self) -> "Renderer":
         from webclassify.download.rendering import Renderer

@@ -8,6 +8,8 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider
 
+from webclassify.engine import wake
+
 IN_CREW = "WEBCLASSIFY_IN_CREW"
 
 
@@ -44,9 +46,3 @@ class Crew:
             if process.returncode is None:
                 process.terminate()
         await self._all_done
-
-
-def wake(crawler: Crawler) -> None:
-    """Left alone, the engine would look for work again only after five seconds."""
-    if slot := crawler.engine._slot:
-        slot.nextcall.schedule()

@@ -5,7 +5,6 @@ from typing import Any
 from zlib import crc32
 
 import numpy as np
-from scipy.special import expit
 
 from webclassify.labelling.space import Array
 
@@ -71,7 +70,8 @@ class LinkModel:
 
     def score(self, factors: Array, marks: Array) -> Array:
         # einsum, because BLAS would wake a pool of threads for one small product.
-        scores: Array = expit(np.einsum("lf,f->l", factors, self._weights) + self._mark_weights[marks].sum(axis=1))
+        log_odds = np.einsum("lf,f->l", factors, self._weights) + self._mark_weights[marks].sum(axis=1)
+        scores: Array = 1 / (1 + np.exp(-log_odds.clip(min=-100)))
         return scores
 
     def shares(self, factors: Array, marks: Array) -> Array:

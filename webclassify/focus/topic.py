@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from heapq import nlargest
 from typing import Self
 
+import numpy as np
+
 from webclassify.errors import UserError
 from webclassify.focus.taxonomy import KIN_WEIGHTS, Concept, Taxonomy, open_taxonomy
 from webclassify.labelling import Model
-from webclassify.text.rarity import idf
+from webclassify.text.rarity import idfs
 
 MAX_TERMS = 200
 
@@ -99,7 +101,8 @@ def _with_plurals(vector: Terms) -> dict[str, float]:
 
 def term_vector(counts: Terms) -> dict[str, float]:
     """Unit TF-IDF under general-language IDF, so that it also covers words that the model has never met."""
-    return unit({term: math.log1p(count) * idf(term) for term, count in counts.items()})
+    weights = np.log1p(np.fromiter(counts.values(), float, len(counts))) * idfs(counts)
+    return unit(dict(zip(counts, weights.tolist(), strict=True)))
 
 
 def blend(vectors: Iterable[Terms]) -> dict[str, float]:

@@ -63,9 +63,8 @@ class Segmented:
         for counts in batches:
             counts.resize(counts.shape[0], len(vocabulary.terms))
         counts = vstack(batches, format="csr")
-        rarities = np.array(
-            [0 if is_character(term) else min(rarity.idf(term), _MAX_RARITY) for term in vocabulary.terms]
-        )
+        is_word = np.array([not is_character(term) for term in vocabulary.terms])
+        rarities = is_word * rarity.idfs(vocabulary.terms).clip(max=_MAX_RARITY)
         return cls(
             texts,
             vocabulary.terms,

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Sequence
 from email.utils import parsedate_to_datetime
 from typing import Any, Self
 
@@ -12,6 +13,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.robotstxt import RobotParser
 
+from webclassify.batching import Batcher
 from webclassify.failures import Postponed
 from webclassify.items import visit_of
 from webclassify.page.urls import host_of
@@ -33,6 +35,7 @@ class TurnMiddleware:
         self._max_wait = max_wait
         self._agent = agent
         self._crawl_delays: dict[str, float] = {}
+        self._turns = Batcher(self._take_turns)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -47,7 +50,7 @@ class TurnMiddleware:
         host = request.meta["download_slot"] = host_of(request.url)
         if not (visit := visit_of(request)):
             return
-        while (wait := self._take_turn(host)) > 0:
+        while (wait := self._own_wait(host) or await self._turns.submit(host)) > 0:
             # Put back, a link on a free host would be fetched again at once, only to come here again.
             if wait > self._max_wait and host != host_of(visit.parts[0].url if visit.parts else visit.lead.url):
                 raise IgnoreRequest("host asks for a long pause")
@@ -64,21 +67,24 @@ class TurnMiddleware:
                 self._spider.logger.warning("%s asks for a pause of %d s: its links stay queued.", host, wait)
         return response
 
-    def _take_turn(self, host: str) -> float:
-        """Take the host's turn and pay, or return the seconds still to wait."""
+    def _own_wait(self, host: str) -> float:
+        """Held back by Scrapy after taking its turn, a request would come too close to the next one."""
         slot = self._spider.crawler.engine.downloader.slots.get(host)
-        own_delay = slot.delay if slot else 0
-        # Held back by Scrapy after taking its turn, a request would come too close to the next one.
-        if slot and (wait := slot.lastseen + own_delay - time.monotonic()) > 0:
+        return max(0, slot.lastseen + slot.delay - time.monotonic()) if slot else 0
+
+    def _take_turns(self, hosts: Sequence[str]) -> list[float | Postponed]:
+        with self._spider.frontier.transaction() as connection:
+            return [self._take_turn(connection, host) for host in hosts]
+
+    def _take_turn(self, connection: sa.Connection, host: str) -> float | Postponed:
+        """Take the host's turn and pay, or return the seconds still to wait."""
+        if (wait := self._spider.frontier.hosts.ready_at(connection, host) - time.time()) > 0:
             return wait
-        frontier = self._spider.frontier
-        with frontier.transaction() as connection:
-            if (wait := frontier.hosts.ready_at(connection, host) - time.time()) > 0:
-                return wait
-            if not self._spider.run.spend(connection):
-                raise Postponed
-            if gap := max(own_delay, self._crawl_delays.get(host, 0)):
-                self._pause(connection, host, gap)
+        if not self._spider.run.spend(connection):
+            return Postponed()
+        slot = self._spider.crawler.engine.downloader.slots.get(host)
+        if gap := max(slot.delay if slot else 0, self._crawl_delays.get(host, 0)):
+            self._pause(connection, host, gap)
         return 0
 
     def _pause(self, connection: sa.Connection, host: str, seconds: float) -> None:

@@ -1,12 +1,13 @@
 """What the pipelines share."""
 
-import asyncio
 import time
 from collections.abc import Sequence
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
 
+from webclassify.batching import Batcher
+from webclassify.engine import pages_under_way
 from webclassify.items import PageItem
 from webclassify.spiders.base import FrontierSpider, spider_of
 
@@ -22,8 +23,7 @@ class PagePipeline:
 
     def __init__(self, spider: FrontierSpider[Any]) -> None:
         self.spider = spider
-        self._waiting: list[tuple[PageItem, asyncio.Future[Any]]] = []
-        self._step: asyncio.TimerHandle | None = None
+        self._batcher = Batcher(self._take_step, self.gather_seconds, self._is_enough)
         self._stat = f"webclassify/seconds/{type(self).__name__.removesuffix('Pipeline').lower()}"
 
     @classmethod
@@ -31,16 +31,7 @@ class PagePipeline:
         return cls(spider_of(crawler))
 
     async def process_item(self, item: Any) -> Any:
-        if not isinstance(item, PageItem):
-            return item
-        loop = asyncio.get_running_loop()
-        outcome = loop.create_future()
-        self._waiting.append((item, outcome))
-        if self.gather_seconds and len(self._waiting) >= 0.75 * self.spider.pages_under_way():
-            self._take_step()
-        elif not self._step:
-            self._step = loop.call_later(self.gather_seconds, self._take_step)
-        return await outcome
+        return await self._batcher.submit(item) if isinstance(item, PageItem) else item
 
     def process_page(self, item: PageItem) -> Any:
         raise NotImplementedError
@@ -55,18 +46,11 @@ class PagePipeline:
         except Exception as error:
             return error
 
-    def _take_step(self) -> None:
-        if self._step:
-            self._step.cancel()
-        batch, self._waiting, self._step = self._waiting, [], None
-        started = time.thread_time()
-        for (_, outcome), result in zip(batch, self._results([item for item, _ in batch]), strict=True):
-            if not outcome.cancelled():
-                (outcome.set_exception if isinstance(result, Exception) else outcome.set_result)(result)
-        self.spider.count_time(self._stat, started)
+    def _is_enough(self, waiting: int) -> bool:
+        return bool(self.gather_seconds) and waiting >= 0.75 * pages_under_way(self.spider.crawler)
 
-    def _results(self, items: Sequence[PageItem]) -> Sequence[Any]:
-        try:
-            return self.process_pages(items)
-        except Exception as error:
-            return [error] if len(items) == 1 else [self._results([item])[0] for item in items]
+    def _take_step(self, items: Sequence[PageItem]) -> Sequence[Any]:
+        started = time.thread_time()
+        results = self.process_pages(items)
+        self.spider.count_time(self._stat, started)
+        return results

@@ -6,7 +6,7 @@ from webclassify.dedup import Sketch
 from webclassify.items import PageItem
 from webclassify.page.urls import url_key
 from webclassify.pipelines.base import PagePipeline
-from webclassify.store.duplicates import find_original
+from webclassify.store.duplicates import OriginalFinder
 
 
 class DedupPipeline(PagePipeline):
@@ -15,9 +15,9 @@ class DedupPipeline(PagePipeline):
     gather_seconds = 0.05
 
     def process_pages(self, items: Sequence[PageItem]) -> Sequence[PageItem]:
+        articles = [(item, Sketch(item.page.title, item.page.text)) for item in items if item.is_article]
         with self.spider.run.database.read() as connection:
-            for item in items:
-                if item.is_article:
-                    item.sketch = Sketch(item.page.title, item.page.text)
-                    item.original = find_original(connection, url_key(item.page.url), item.sketch)
+            finder = OriginalFinder(connection, [sketch for _, sketch in articles])
+            for item, sketch in articles:
+                item.sketch, item.original = sketch, finder.find(url_key(item.page.url), sketch)
         return items

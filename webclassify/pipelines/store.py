@@ -13,9 +13,10 @@ from webclassify.items import PageItem
 from webclassify.page.urls import url_key
 from webclassify.pipelines.base import PagePipeline
 from webclassify.spiders.notice_visit import NoticeItem
-from webclassify.store.documents import page_columns, save_bodies, save_document
-from webclassify.store.duplicates import find_original
-from webclassify.store.tracking import find_notice
+from webclassify.store.documents import page_columns, save_document
+from webclassify.store.duplicates import OriginalFinder
+from webclassify.store.frontier import ALIAS, Outcome
+from webclassify.store.tracking import watched_among
 from webclassify.text.keywords import top_keywords
 
 _INTERNAL_COLUMNS = ("key", "run_id")
@@ -34,8 +35,8 @@ class StorePipeline(PagePipeline):
         items = [copy(item) for item in given]  # what is learnt in the transaction must go if it is rolled back
         rows = [None if item.discarded_as else self._row(item) for item in items]
         with self.spider.frontier.transaction() as connection:
-            new_leads = [self._commit(connection, item, row) for item, row in zip(items, rows, strict=True)]
-        self.spider.announce([lead for leads in new_leads for lead in leads])
+            new_leads = self._commit(connection, items, rows)
+        self.spider.announce(new_leads)
         for item in items:
             self.spider.crawler.stats.inc_value(f"webclassify/pages/{item.outcome}")
         return [
@@ -43,21 +44,30 @@ class StorePipeline(PagePipeline):
             for item, row in zip(items, rows, strict=True)
         ]
 
-    def _commit(self, connection: sa.Connection, item: PageItem, row: dict[str, Any] | None) -> list[Lead]:
-        frontier, key, document_id = self.spider.frontier, url_key(item.page.url), None
-        if row and not isinstance(item, NoticeItem) and find_notice(connection, key):
-            item.discarded_as = "watched notice"  # replaced, it would hide its next change from collect
-        elif row:
-            sketch = item.sketch or Sketch(item.page.title, item.page.text)
-            if item.sketch and not item.original:
-                # Its twin may have been stored since dedup looked: in this batch, or by another worker.
-                item.original = find_original(connection, key, sketch)
-            document_id = save_document(connection, row, sketch, item.original)
-            save_bodies(connection, document_id, item.visit.bodies)
-        self.spider.save_more(connection, item, document_id)
-        frontier.finish_aliases(connection, set(item.visit.keys) - {key})
-        frontier.finish(connection, key, item.outcome, relevance=item.relevance, on_topic=item.on_topic)
-        return self.spider.queue(connection, item.leads)
+    def _commit(
+        self, connection: sa.Connection, items: Sequence[PageItem], rows: Sequence[dict[str, Any] | None]
+    ) -> list[Lead]:
+        watched = watched_among(connection, [row["key"] for row in rows if row])
+        sketches = [item.sketch for item, row in zip(items, rows, strict=True) if row and item.sketch]
+        finder, outcomes = OriginalFinder(connection, sketches), []
+        for item, row in zip(items, rows, strict=True):
+            key, document_id = url_key(item.page.url), None
+            if row and key in watched and not isinstance(item, NoticeItem):
+                item.discarded_as = "watched notice"  # replaced, it would hide its next change from collect
+            elif row:
+                sketch = item.sketch or Sketch(item.page.title, item.page.text)
+                if item.sketch and not item.original:
+                    # Its twin may have been stored since dedup looked: in this batch, or by another worker.
+                    item.original = finder.find(key, sketch)
+                document_id = save_document(connection, row, sketch, item.original, item.visit.bodies)
+                finder.expect(sketch)
+            self.spider.save_more(connection, item, document_id)
+            outcomes += [Outcome(alias, ALIAS) for alias in set(item.visit.keys) - {key}]
+            outcomes.append(Outcome(key, item.outcome, item.relevance, item.on_topic))
+        self.spider.frontier.finish_all(connection, outcomes)
+        new_leads = self.spider.queue(connection, [lead for item in items for lead in item.leads])
+        self.spider.save_learning(connection)
+        return new_leads
 
     def _row(self, item: PageItem) -> dict[str, Any]:
         model, lead = self.spider.model, item.visit.lead

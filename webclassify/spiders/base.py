@@ -29,7 +29,7 @@ from webclassify.store.database import DatabaseUnavailableError
 from webclassify.store.documents import Body
 from webclassify.store.duplicates import require_scheme
 from webclassify.store.failures import failure_of
-from webclassify.store.frontier import Frontier
+from webclassify.store.frontier import ALIAS, Frontier, Outcome
 from webclassify.store.tables.base import now
 
 SEED_PRIORITY = 1e6
@@ -96,6 +96,9 @@ class FrontierSpider(Spider, Generic[Arguments]):
 
     def save_more(self, connection: sa.Connection, item: PageItem, document_id: int | None) -> None:
         """Write whatever must be committed together with the page."""
+
+    def save_learning(self, connection: sa.Connection) -> None:
+        """Write what the pages of this transaction have taught, after their links are queued."""
 
     # From leads to requests
 
@@ -198,11 +201,6 @@ class FrontierSpider(Spider, Generic[Arguments]):
     def _item(self, visit: Visit) -> PageItem:
         return PageItem(visit, join_parts(visit.parts) if len(visit.parts) > 1 else visit.parts[0], now())
 
-    def pages_under_way(self) -> int:
-        """Requests that are being downloaded, and replies that are not yet stored."""
-        engine = self.crawler.engine
-        return len(engine.downloader.active) + (len(engine.scraper.slot.active) if engine.scraper.slot else 0)
-
     def count_time(self, stat: str, started: float) -> None:
         """Add to a stage's processor time. ``started`` is from ``time.thread_time``."""
         stats = self.crawler.stats
@@ -230,7 +228,7 @@ class FrontierSpider(Spider, Generic[Arguments]):
         if isinstance(error, AlreadyFetched):
             # The target may have failed since the redirect came, and this link with it.
             keys = [key for key in visit.keys if not failure_of(connection, self.run.crawl_id, key)]
-            self.frontier.finish_aliases(connection, keys)
+            self.frontier.finish_all(connection, [Outcome(key, ALIAS) for key in keys])
         else:
             reason = reason_for(error)
             # With it fail the links that were redirected here meanwhile, as a firewall does with many at once.

@@ -77,11 +77,13 @@ class TopicSpider(FrontierSpider[TopicArguments]):
     def save_more(self, connection: sa.Connection, item: PageItem, document_id: int | None) -> None:
         if item.files and document_id:
             self.downloads.save(connection, item.page.url, document_id, item.files)
+        self._unqueued.pop(item.visit.lead.key, None)
+
+    def save_learning(self, connection: sa.Connection) -> None:
         if self._unsaved_seeds:
             self._share_seeds(connection)
         if self._guide and self.scheduled_from_frontier:
             self._rescore(connection, self._guide.changes())
-        self._unqueued.pop(item.visit.lead.key, None)
         if self._pages - self._saved_at >= min(CHECKPOINT_PAGES.start + self._pages // 5, CHECKPOINT_PAGES.stop):
             self._checkpoint(connection)
 

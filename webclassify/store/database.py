@@ -1,6 +1,5 @@
 """Open the result database, and give out its connections and transactions."""
 
-import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import sqlalchemy as sa
+from pydantic_core import from_json, to_json
 from sqlalchemy.dialects import postgresql, sqlite
 
 from webclassify.errors import UserError
@@ -123,7 +123,7 @@ def resolve_url(text: str | None) -> sa.URL:
 
 
 def _engine(url: sa.URL) -> sa.Engine:
-    create = partial(sa.create_engine, url, json_serializer=partial(json.dumps, ensure_ascii=False))
+    create = partial(sa.create_engine, url, json_serializer=_json_text, json_deserializer=from_json)
     try:
         if url.get_backend_name() != "sqlite":
             engine = create(connect_args={"connect_timeout": CONNECT_SECONDS, **_KEEPALIVES})
@@ -139,6 +139,11 @@ def _engine(url: sa.URL) -> sa.Engine:
         ) from error
     sa.event.listen(engine, "connect", _configure_sqlite)
     return engine
+
+
+def _json_text(value: object) -> str:
+    """Every queued link carries JSON, and this writes it several times quicker than the standard module."""
+    return to_json(value).decode()
 
 
 def _configure_postgresql(connection: Any, _: object) -> None:

@@ -19,6 +19,7 @@ _COMPRESSION_LEVEL = 3
 _STORED = sa.select(documents.c.id, documents.c.title, documents.c.text).where(documents.c.key == sa.bindparam("key"))
 _INSERT = documents.insert().returning(documents.c.id)
 _UPDATE = documents.update().where(documents.c.id == sa.bindparam("document"))
+_INSERT_BODIES = bodies.insert()
 _DELETE_BODIES = bodies.delete().where(bodies.c.document_id == sa.bindparam("document"))
 
 
@@ -47,14 +48,20 @@ def page_columns(page: Page) -> dict[str, Any]:
 
 
 def save_document(
-    connection: sa.Connection, row: Mapping[str, Any], sketch: Sketch, original: duplicates.Original | None
+    connection: sa.Connection,
+    row: Mapping[str, Any],
+    sketch: Sketch,
+    original: duplicates.Original | None,
+    parts: Sequence[Body] = (),
 ) -> int:
-    """Insert the row, or update the one with its key, and return its id. Columns that it omits are kept."""
+    """Insert the row, or update the one with its key, and return its id. What is not given is kept, raw bytes too."""
     values = {**row, "duplicate_of_id": original.id if original else None}
     if stored := connection.execute(_STORED, {"key": row["key"]}).first():
         document_id: int = stored.id
         connection.execute(_UPDATE, values | {"document": document_id})
         duplicates.unindex(connection, document_id, Sketch(stored.title, stored.text))
+        if parts:
+            connection.execute(_DELETE_BODIES, {"document": document_id})
         if original:
             copies = documents.update().where(documents.c.duplicate_of_id == document_id)
             connection.execute(copies.values(duplicate_of_id=original.id))
@@ -64,11 +71,12 @@ def save_document(
         duplicates.index(connection, document_id, sketch)
     if not stored or any(row.get(name, old) != old for name, old in (("title", stored.title), ("text", stored.text))):
         index_page(connection, document_id)
+    if parts:
+        _insert_bodies(connection, document_id, parts)
     return document_id
 
 
-def save_bodies(connection: sa.Connection, document_id: int, parts: Sequence[Body]) -> None:
-    connection.execute(_DELETE_BODIES, {"document": document_id})
+def _insert_bodies(connection: sa.Connection, document_id: int, parts: Sequence[Body]) -> None:
     rows = [
         {
             "document_id": document_id,
@@ -79,7 +87,7 @@ def save_bodies(connection: sa.Connection, document_id: int, parts: Sequence[Bod
         }
         for number, body in enumerate(parts, 1)
     ]
-    connection.execute(bodies.insert(), rows)
+    connection.execute(_INSERT_BODIES, rows)
 
 
 def load_bodies(connection: sa.Connection, document_id: int) -> list[Body]:

@@ -1,6 +1,7 @@
 """The LSH index. It lives in the database, so that it spans runs and workers and takes no memory."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -21,6 +22,16 @@ _HITS = (
     .where(dedup_bands.c.band.in_([sa.bindparam(name) for name in _BAND_NAMES]))
     .limit(MAX_BAND_HITS)
 )
+# EXISTS stops at a band's first page, where a plain IN would read all of them.
+_KNOWN = {
+    "sqlite": sa.text(
+        "SELECT value FROM json_each(:bands) WHERE EXISTS (SELECT 1 FROM dedup_bands WHERE band = value)"
+    ),
+    "postgresql": sa.text(
+        "SELECT value::bigint FROM json_array_elements_text(CAST(:bands AS json))"
+        " WHERE EXISTS (SELECT 1 FROM dedup_bands WHERE band = value::bigint)"
+    ),
+}
 _INDEX = dedup_bands.insert()
 _ID_OF_KEY = sa.select(documents.c.id).where(documents.c.key == sa.bindparam("key"))
 _CANDIDATE = sa.select(documents.c.url, documents.c.title, documents.c.text).where(documents.c.id == sa.bindparam("id"))
@@ -37,6 +48,22 @@ def require_scheme(connection: sa.Connection) -> None:
     found = connection.scalar(sa.select(formats.c.version).where(formats.c.name == "dedup"))
     if found != SCHEME:
         raise UserError(f"The database's dedup index has an unknown format ({found}). Upgrade webclassify.")
+
+
+class OriginalFinder:
+    """``find_original`` for several pages. Most share no band with any stored page, and one query tells which."""
+
+    def __init__(self, connection: sa.Connection, sketches: Iterable[Sketch]) -> None:
+        self._connection = connection
+        bands = [band for sketch in sketches for band in sketch.bands]
+        self._known = set(connection.scalars(_KNOWN[connection.dialect.name], {"bands": str(bands)}) if bands else ())
+
+    def find(self, key: int, sketch: Sketch) -> Original | None:
+        return None if self._known.isdisjoint(sketch.bands) else find_original(self._connection, key, sketch)
+
+    def expect(self, sketch: Sketch) -> None:
+        """Say that this page has been stored meanwhile."""
+        self._known.update(sketch.bands)
 
 
 def find_original(connection: sa.Connection, key: int, sketch: Sketch) -> Original | None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -21,6 +21,7 @@ ALIAS = "alias"  # the outcome of a URL that only led to a page, or held a part 
 
 _LEAD_FIELDS = [field.name for field in fields(Lead)]
 _OF_CRAWL = frontier.c.crawl_id == sa.bindparam("crawl")
+_INSERT = frontier.insert()
 _CHANGE = frontier.update().where(_OF_CRAWL, frontier.c.key == sa.bindparam("link"))
 _LOOK_UP = sa.select(frontier.c.key, frontier.c.state, frontier.c.priority, frontier.c.run_id, frontier.c.host).where(
     _OF_CRAWL, frontier.c.key.in_(sa.bindparam("keys", expanding=True))
@@ -28,19 +29,34 @@ _LOOK_UP = sa.select(frontier.c.key, frontier.c.state, frontier.c.priority, fron
 _STILL_QUEUED = _OF_CRAWL & (frontier.c.key == sa.bindparam("link")) & (frontier.c.state == "queued")
 _RESCORE = frontier.update().where(_STILL_QUEUED)
 _WITHDRAW = frontier.delete().where(_STILL_QUEUED)
-_BEST_OF_HOST = (
-    sa.select(frontier.c.id)
+_HEADS = (
+    sa.select(frontier.c.id, frontier.c.priority)
     .where(_OF_CRAWL, frontier.c.state == "queued", frontier.c.host == sa.bindparam("of_host"))
     .order_by(frontier.c.priority.desc(), frontier.c.id)
-    .limit(1)
-    .scalar_subquery()
+    .limit(sa.bindparam("count", type_=sa.Integer))
 )
 _LEASE = (
     frontier.update()
-    .where(frontier.c.id == _BEST_OF_HOST)
+    .where(frontier.c.id.in_(sa.bindparam("ids", expanding=True)))
     .values(state="leased", worker_id=sa.bindparam("worker"))
-    .returning(*(frontier.c[name] for name in _LEAD_FIELDS))
+    .returning(frontier.c.id, frontier.c.host, *(frontier.c[name] for name in _LEAD_FIELDS))
 )
+
+
+class Head(NamedTuple):
+    """A link near the head of its host's queue."""
+
+    id: int
+    priority: float
+
+
+class Outcome(NamedTuple):
+    """What a fetched link turned out to be."""
+
+    key: int
+    kind: str
+    relevance: float | None = None
+    on_topic: bool | None = None
 
 
 class Frontier:
@@ -84,7 +100,7 @@ class Frontier:
         if raised:
             connection.execute(_CHANGE, raised)
         if new:
-            connection.execute(frontier.insert(), new)
+            connection.execute(_INSERT, new)
         self.hosts.refresh(connection, changed_hosts | {row["host"] for row in raised + new})
         return list(contenders.values())
 
@@ -99,12 +115,16 @@ class Frontier:
         self._put(connection, stale)
         return stale + self.add(connection, leads)
 
-    def lease(self, connection: sa.Connection, host: str) -> Lead | None:
-        """Take the host's best link; among equals, the oldest."""
-        values = {"crawl": self.run.crawl_id, "of_host": host, "worker": self.run.worker_id}
-        row = connection.execute(_LEASE, values).first()
-        self.hosts.refresh(connection, [host])
-        return Lead(*row) if row else None
+    def heads(self, connection: sa.Connection, host: str, count: int) -> list[Head]:
+        """The host's best links; among equals, the oldest first."""
+        rows = connection.execute(_HEADS, {"crawl": self.run.crawl_id, "of_host": host, "count": count})
+        return [Head(*row) for row in rows.all()]
+
+    def lease(self, connection: sa.Connection, ids: Sequence[int]) -> list[Lead]:
+        """Take links that ``heads`` gave in this transaction."""
+        rows = {row.id: row for row in connection.execute(_LEASE, {"ids": ids, "worker": self.run.worker_id}).all()}
+        self.hosts.refresh(connection, {row.host for row in rows.values()})
+        return [Lead(*rows[link][2:]) for link in ids]
 
     def best_queued(self, connection: sa.Connection, count: int | None) -> list[Lead]:
         """A look at the head of the queue. It sorts the whole of it."""
@@ -155,23 +175,14 @@ class Frontier:
         self._put(connection, [lead], state="leased", worker_id=self.run.worker_id)
         return True
 
-    def finish(
-        self,
-        connection: sa.Connection,
-        key: int,
-        outcome: str,
-        *,
-        relevance: float | None = None,
-        on_topic: bool | None = None,
-    ) -> None:
-        self._settle(connection, key, state="done", outcome=outcome, relevance=relevance, on_topic=on_topic)
+    def finish(self, connection: sa.Connection, key: int, kind: str, *, on_topic: bool | None = None) -> None:
+        self.finish_all(connection, [Outcome(key, kind, on_topic=on_topic)])
 
-    def finish_aliases(self, connection: sa.Connection, keys: Collection[int]) -> None:
-        for key in keys:
-            self.finish(connection, key, ALIAS)
+    def finish_all(self, connection: sa.Connection, outcomes: Sequence[Outcome]) -> None:
+        self._settle(connection, "done", outcomes)
 
     def fail(self, connection: sa.Connection, key: int, reason: str) -> None:
-        self._settle(connection, key, state="failed", outcome=reason, relevance=None, on_topic=None)
+        self._settle(connection, "failed", [Outcome(key, reason)])
 
     def refuse(self, connection: sa.Connection, leads: Sequence[Lead], reason: str) -> None:
         """Record links as failed without fetching them."""
@@ -196,16 +207,21 @@ class Frontier:
         requeue = frontier.update().where(self._leased(), which).values(state="queued", worker_id=None)
         self.hosts.refresh(connection, set(connection.scalars(requeue.returning(frontier.c.host))))
 
-    def _settle(self, connection: sa.Connection, key: int, **values: Any) -> None:
-        self._to_beat[key] = math.inf
-        where = {"crawl": self.run.crawl_id, "link": key}
-        connection.execute(_CHANGE, where | values | {"worker_id": None, "run_id": self.run.id, "settled_at": now()})
+    def _settle(self, connection: sa.Connection, state: str, outcomes: Sequence[Outcome]) -> None:
+        self._to_beat.update((outcome.key, math.inf) for outcome in outcomes)
+        shared = {"crawl": self.run.crawl_id, "state": state, "worker_id": None, "run_id": self.run.id}
+        rows = [
+            shared | {"link": key, "outcome": kind, "relevance": relevance, "on_topic": on_topic, "settled_at": now()}
+            for key, kind, relevance, on_topic in outcomes
+        ]
+        if rows:
+            connection.execute(_CHANGE, rows)
 
     def _put(self, connection: sa.Connection, leads: Sequence[Lead], **values: Any) -> None:
         """Write these links whether they are known or not."""
         if not leads:
             return
-        rows = [self._row(lead) | values for lead in leads]
+        rows = list({lead.key: self._row(lead) | values for lead in leads}.values())
         insert = upsert(connection, frontier)
         replace = {name: insert.excluded[name] for name in rows[0]}
         connection.execute(insert.on_conflict_do_update(index_elements=["crawl_id", "key"], set_=replace), rows)

@@ -1,5 +1,6 @@
 """Each notice's versions, and the changes between them."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -46,6 +47,11 @@ _LATEST = (
 _LISTED_AS = sa.select(listings.c.notice_id).where(listings.c.key == sa.bindparam("link"))
 _BY_LINK = _LATEST.where(notices.c.id.in_(_LISTED_AS))
 _BY_KEY = _LATEST.where(notices.c.key == sa.bindparam("link"))
+_KEYS: sa.BindParameter[Any] = sa.bindparam("keys", expanding=True)
+_WATCHED = sa.union(
+    sa.select(listings.c.key).where(listings.c.key.in_(_KEYS), listings.c.notice_id.is_not(None)),
+    sa.select(notices.c.key).where(notices.c.key.in_(_KEYS)),
+)
 
 
 def find_notice(connection: sa.Connection, key: int) -> Tracked | None:
@@ -54,6 +60,11 @@ def find_notice(connection: sa.Connection, key: int) -> Tracked | None:
     if not row:
         return None
     return Tracked(row.notice_id, row.url, row.document_id, row.validators, bool(row.removed_at), row.id, _version(row))
+
+
+def watched_among(connection: sa.Connection, keys: Sequence[int]) -> set[int]:
+    """Those of the keys that ``find_notice`` would find."""
+    return set(connection.scalars(_WATCHED, {"keys": keys})) if keys else set()
 
 
 def track(

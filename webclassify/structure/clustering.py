@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
 
 from webclassify.structure.likeness import Indexes, Survey, Vectors
 from webclassify.structure.outline import Outline
@@ -71,6 +69,9 @@ def _leaders(vectors: Vectors, pages: Indexes, ancestors: Indexes) -> Indexes:
 
 def _agglomerate(groups: Vectors, sizes: Indexes) -> Indexes:
     """Phase two: average linkage. Past ``MAX_GROUPS``, each smaller group joins the group most like it, if any is."""
+    from scipy.cluster.hierarchy import fcluster, linkage  # slow, and every crawl imports every spider
+    from scipy.spatial.distance import squareform
+
     families = np.arange(len(groups)) + len(groups) + 1
     largest, rest = np.split(np.argsort(-sizes, kind="stable"), [MAX_GROUPS])
     compared = groups.take(largest)

@@ -1,12 +1,15 @@
 """A page's keywords."""
 
-import heapq
 from collections.abc import Mapping
+from itertools import islice
 
-from webclassify.text.rarity import idf
+import numpy as np
+
+from webclassify.text.rarity import idfs
 
 
 def top_keywords(counts: Mapping[str, float], limit: int = 10) -> list[str]:
     """Return the terms with the highest count × IDF, best first. Single characters and numbers are left out."""
-    words = [term for term in counts if len(term) > 1 and (term[0].isalpha() or term[-1].isalpha())]
-    return heapq.nlargest(limit, words, key=lambda term: counts[term] * idf(term))
+    terms, weights = list(counts), np.fromiter(counts.values(), float, len(counts)) * idfs(counts)
+    ranked = map(terms.__getitem__, np.argsort(-weights, kind="stable").tolist())
+    return list(islice((term for term in ranked if len(term) > 1 and (term[0].isalpha() or term[-1].isalpha())), limit))

@@ -1,0 +1,48 @@
+"""Do together what many coroutines ask for at about the same time."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, TypeVar
+
+Job = TypeVar("Job")
+
+
+class Batcher(Generic[Job]):
+    """``work`` gives each job's result, or the exception that is its result. If it raises, each job is tried alone.
+
+    The first job of a batch waits ``patience`` seconds for others, unless ``is_enough`` says that they have come.
+    """
+
+    def __init__(
+        self,
+        work: Callable[[Sequence[Job]], Sequence[Any]],
+        patience: float = 0,
+        is_enough: Callable[[int], bool] = lambda _: False,
+    ) -> None:
+        self._work, self._patience, self._is_enough = work, patience, is_enough
+        self._waiting: list[tuple[Job, asyncio.Future[Any]]] = []
+        self._timer: asyncio.TimerHandle | None = None
+
+    def submit(self, job: Job) -> asyncio.Future[Any]:
+        loop = asyncio.get_running_loop()
+        outcome = loop.create_future()
+        self._waiting.append((job, outcome))
+        if self._is_enough(len(self._waiting)):
+            self._run()
+        elif not self._timer:
+            self._timer = loop.call_later(self._patience, self._run)
+        return outcome
+
+    def _run(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        batch, self._waiting, self._timer = self._waiting, [], None
+        for (_, outcome), result in zip(batch, self._results([job for job, _ in batch]), strict=True):
+            if not outcome.cancelled():
+                (outcome.set_exception if isinstance(result, Exception) else outcome.set_result)(result)
+
+    def _results(self, jobs: Sequence[Job]) -> Sequence[Any]:
+        try:
+            return self._work(jobs)
+        except Exception as error:
+            return [error] if len(jobs) == 1 else [self._results([job])[0] for job in jobs]
