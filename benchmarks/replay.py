@@ -30,9 +30,9 @@ from webclassify.focus.widening import Widening
 from webclassify.labelling import Model
 from webclassify.page import Page, read_page
 from webclassify.page.urls import host_of, url_key
-from webclassify.scheduler import SLOW_START_REQUESTS
+from webclassify.scheduler import allowed_at_once
 
-AT_ONCE, AT_ONCE_ON_A_HOST, WORTH_WAITING_BELOW = 16, 4, 0.75
+AT_ONCE, AT_ONCE_ON_A_HOST, WORTH_WAITING_BELOW = 32, 4, 0.75
 PORT = 8000
 
 
@@ -109,7 +109,7 @@ def replay(site: CachedWeb, name: str, model: Model, policy: Policy, budget: int
     for url in site.web.seeds(name):
         queue.add(Lead(url, url_key(url), 1e6))
     while True:
-        while spent < budget and len(under_way) < min(AT_ONCE, 1 + spent // SLOW_START_REQUESTS):
+        while spent < budget and len(under_way) < min(AT_ONCE, allowed_at_once(spent, budget)):
             if not (lead := queue.take(Counter(host_of(other.url) for other in under_way))):
                 break
             if lead.url.endswith("/legal.html"):  # the check's robots.txt forbids it

@@ -21,9 +21,10 @@ from webclassify.store.hosts import Host
 
 HOSTS_IN_VIEW = 64  # beside those with a request under way
 PATIENCE_SECONDS = 5.0  # a host that is busy for longer no longer holds up the worse links
-WORTH_PATIENCE = 0.05  # the less a link promises than this, the worse the links that may pass it
+WORTH_PATIENCE = 0.25  # the less a link promises than this, the worse the links that may pass it
 POLL_SECONDS = 0.25
 SLOW_START_REQUESTS = 30  # after each so many, one more request may be under way
+SLOW_START_BUDGET = 300  # and one more from the start for each so many of the budget, which can afford the misses
 SLOW_START_SECONDS = 1.0  # a slower request holds up no other
 
 
@@ -152,7 +153,8 @@ class FrontierScheduler(BaseScheduler):
         """A best-first crawl starts slowly: its first pages teach the most about which link is best."""
         if not self._spider.worth_waiting_below or host.best >= SEED_PRIORITY:
             return False
-        return pages_under_way(self._spider.crawler) + load.added - load.overdue > self._leased // SLOW_START_REQUESTS
+        under_way = pages_under_way(self._spider.crawler) + load.added - load.overdue
+        return under_way >= allowed_at_once(self._leased, self._spider.arguments.max_pages or 0)
 
     def _wake_in(self, seconds: float) -> None:
         loop = asyncio.get_running_loop()
@@ -165,6 +167,10 @@ class FrontierScheduler(BaseScheduler):
     def _ring(self) -> None:
         self._alarm = None
         wake(self._spider.crawler)
+
+
+def allowed_at_once(leased: int, budget: int) -> int:
+    return 1 + leased // SLOW_START_REQUESTS + budget // SLOW_START_BUDGET
 
 
 class _Load:

@@ -6,7 +6,7 @@ from webclassify.dedup import Sketch
 from webclassify.errors import UserError
 from webclassify.page import read_page
 from webclassify.store.documents import Body, load_bodies, page_columns, save_document
-from webclassify.store.duplicates import find_original, require_scheme
+from webclassify.store.duplicates import OriginalFinder, find_original, require_scheme
 from webclassify.store.tables.base import now
 
 
@@ -57,6 +57,19 @@ def test_raw_bytes_come_back_as_they_went_in(database):
         document_id = store(connection, "a", STORIES[0])
 
         assert load_bodies(connection, document_id) == parts
+
+
+def test_finder_sees_what_was_stored_before_it_and_what_it_is_told_of(database):
+    earlier, later, absent = (Sketch("", read_page(article(story).encode()).text) for story in STORIES[:3])
+    with database.write() as connection:
+        first = store(connection, "a", STORIES[0])
+        finder = OriginalFinder(connection, [earlier, later, absent])
+        second = store(connection, "b", STORIES[1])
+        finder.expect(later)
+
+        found = [finder.find(0, sketch) for sketch in (earlier, later, absent)]
+
+    assert [original and original.id for original in found] == [first, second, None]
 
 
 def test_index_of_another_scheme_is_refused(database):

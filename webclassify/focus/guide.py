@@ -8,21 +8,10 @@ import numpy as np
 
 from webclassify.focus.aliases import Aliases
 from webclassify.focus.candidates import Candidate, Candidates
-from webclassify.focus.evidence import (
-    hub_relevance,
-    worth_of_links,
-)
+from webclassify.focus.evidence import hub_relevance, worth_of_links
 from webclassify.focus.grades import Grader
 from webclassify.focus.lead import Change, Lead
-from webclassify.focus.link_model import (
-    ANCHOR_TERMS,
-    COLUMN,
-    FACTORS,
-    MARKS,
-    SLOTS,
-    LinkModel,
-    mark,
-)
+from webclassify.focus.link_model import ANCHOR_TERMS, COLUMN, FACTORS, MARKS, SLOTS, LinkModel, mark
 from webclassify.focus.parts import Policy
 from webclassify.focus.relevance import Judge, Relevance
 from webclassify.focus.rhits import LinkGraph
@@ -37,6 +26,7 @@ from webclassify.page.urls import host_of, url_key
 FORMAT = 1  # of a lead's context, and of the saved state
 EMPTY_TEXT = 60
 CHANGE_WORTH_WRITING = 0.15  # as a share of the priority
+LEAST_CHANGE = 0.002  # beyond the head; most of a long queue is worth less, and is never reached
 CHANGES_A_PAGE = 24
 HEAD = 16  # the links that are kept in exact order
 
@@ -123,8 +113,9 @@ class Guide:
         head = np.argsort(-urgency)[: 20 * CHANGES_A_PAGE * waited]
         for row, score in zip(rows[head[:HEAD]].tolist(), scores[head[:HEAD]].tolist(), strict=True):
             self._regrade(table.by_key[int(table.keys[row])], score)
-        tolerance = np.where(np.arange(len(head)) < HEAD, 0.003, CHANGE_WORTH_WRITING)
-        moved = np.abs(scores[head] * table.scales[rows[head]] - old[head]) > tolerance * urgency[head]
+        tolerance = np.maximum(CHANGE_WORTH_WRITING * urgency[head], LEAST_CHANGE)
+        tolerance[:HEAD] = 0.003 * urgency[head[:HEAD]]
+        moved = np.abs(scores[head] * table.scales[rows[head]] - old[head]) > tolerance
         due = head[moved][: CHANGES_A_PAGE * waited]
         keys = table.keys[rows[due]].tolist()
         candidates = [table.by_key[key] for key in keys]
@@ -187,6 +178,8 @@ class Guide:
         return candidate
 
     def _score(self, rows: Array) -> Array:
+        if not len(rows):
+            return np.zeros(0)
         table, widening = self._links, self.judge.widening
         marks = table.marks[rows]
         table.factors[rows, COLUMN["anchor words"]] = self._word_use.leanings(marks[:, -ANCHOR_TERMS:])
@@ -222,7 +215,8 @@ class Guide:
         return leads
 
     def _contexts(self, candidates: Sequence[Candidate]) -> list[dict[str, Any]]:
-        rows = [candidate.row for candidate in candidates]
+        if not (rows := [candidate.row for candidate in candidates]):
+            return []
         factors, marks = self._links.factors[rows].astype(float), self._links.marks[rows]
         columns = (factors.round(2).tolist(), marks.tolist(), self._model.shares(factors, marks).round(2).tolist())
         return [

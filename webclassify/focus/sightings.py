@@ -7,20 +7,8 @@ import numpy as np
 
 from webclassify.focus.aliases import Aliases
 from webclassify.focus.candidates import Candidate, Candidates
-from webclassify.focus.evidence import (
-    anchor_form,
-    block_relevances,
-    is_directory,
-    is_pager,
-    links_to_follow,
-)
-from webclassify.focus.link_model import (
-    ANCHOR_TERMS,
-    COLUMN,
-    LIST_MARK,
-    NO_MARK,
-    mark,
-)
+from webclassify.focus.evidence import anchor_form, block_relevances, is_directory, is_pager, links_to_follow
+from webclassify.focus.link_model import ANCHOR_TERMS, COLUMN, LIST_MARK, NO_MARK, mark
 from webclassify.focus.relevance import Anchor, Judge
 from webclassify.focus.traps import shape_of
 from webclassify.labelling.space import Array

@@ -112,6 +112,7 @@ def _plain_escapes(url: str) -> str:
     return _ESCAPE.sub(respelt, url) if "%" in url else url
 
 
+@lru_cache(maxsize=4096)  # most links repeat on every page of a site
 def url_key(url: str) -> int:
     """A signed 64-bit hash, equal for aliases of one page."""
     digest = blake2b(normalise_url(url).encode(errors="replace"), digest_size=8).digest()

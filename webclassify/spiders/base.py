@@ -90,6 +90,9 @@ class FrontierSpider(Spider, Generic[Arguments]):
     def in_scope(self, url: str) -> bool:
         return True
 
+    def look_ahead(self, items: Sequence[PageItem]) -> None:
+        """Do for these pages at once what ``judge`` would do for each at a higher cost."""
+
     def judge(self, item: PageItem) -> None:
         """Given a labelled page, set its ``leads``, and ``discarded_as`` unless it is to be stored."""
         raise NotImplementedError

@@ -1,5 +1,6 @@
 """Find pages on a topic."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -52,6 +53,10 @@ class TopicSpider(FrontierSpider[TopicArguments]):
 
     def in_scope(self, url: str) -> bool:
         return self.arguments.scope == "web" or site_of(url) in self._sites
+
+    def look_ahead(self, items: Sequence[PageItem]) -> None:
+        if self._guide:
+            self._judge.anchors([link.anchor for item in items for link in links_to_follow(item.page)])
 
     def judge(self, item: PageItem) -> None:
         page, lead = item.page, item.visit.lead

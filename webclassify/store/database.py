@@ -155,3 +155,5 @@ def _configure_postgresql(connection: Any, _: object) -> None:
 def _configure_sqlite(connection: Any, _: object) -> None:
     # With a write-ahead log, readers never block the crawl and a commit need not wait for the disk.
     connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON;")
+    # Index pages are written over and over. A longer log copies each to the file once, not ten times.
+    connection.execute("PRAGMA wal_autocheckpoint=10000")
