@@ -52,8 +52,11 @@ class GuardedDownloadHandler:
         return await self._proxied.download_request(request)
 
     async def close(self) -> None:
-        for way in filter(None, (self._direct, self._proxied, self._renderer)):
-            await way.close()
+        await self._direct.close()
+        if self._proxied:
+            await self._proxied.close()
+        if self._renderer:
+            await self._renderer.close()
 
     async def _browser(self) -> "Renderer":
         from webclassify.download.rendering import Renderer

@@ -29,7 +29,7 @@ from webclassify.store.database import DatabaseUnavailableError
 from webclassify.store.documents import Body
 from webclassify.store.duplicates import require_scheme
 from webclassify.store.failures import failure_of
-from webclassify.store.frontier import ALIAS, Frontier, Outcome
+from webclassify.store.frontier import Frontier
 from webclassify.store.tables.base import now
 
 SEED_PRIORITY = 1e6
@@ -231,7 +231,7 @@ class FrontierSpider(Spider, Generic[Arguments]):
         if isinstance(error, AlreadyFetched):
             # The target may have failed since the redirect came, and this link with it.
             keys = [key for key in visit.keys if not failure_of(connection, self.run.crawl_id, key)]
-            self.frontier.finish_all(connection, [Outcome(key, ALIAS) for key in keys])
+            self.frontier.finish_aliases(connection, keys)
         else:
             reason = reason_for(error)
             # With it fail the links that were redirected here meanwhile, as a firewall does with many at once.

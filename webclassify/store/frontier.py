@@ -181,6 +181,9 @@ class Frontier:
     def finish_all(self, connection: sa.Connection, outcomes: Sequence[Outcome]) -> None:
         self._settle(connection, "done", outcomes)
 
+    def finish_aliases(self, connection: sa.Connection, keys: Collection[int]) -> None:
+        self.finish_all(connection, [Outcome(key, ALIAS) for key in keys])
+
     def fail(self, connection: sa.Connection, key: int, reason: str) -> None:
         self._settle(connection, "failed", [Outcome(key, reason)])
 

@@ -18,7 +18,8 @@ def idfs(terms: Collection[str]) -> NDArray[np.float64]:
     hashes, values = _table()
     listed, wanted = list(terms), np.fromiter(map(hash, terms), np.int64, len(terms))
     places = hashes.searchsorted(wanted).clip(max=len(hashes) - 1)
-    found, unknown = values[places], np.flatnonzero(hashes[places] != wanted)
+    found: NDArray[np.float64] = values[places]
+    unknown = np.flatnonzero(hashes[places] != wanted)
     found[unknown] = [_guess(listed[place]) for place in unknown.tolist()]
     return found
 
