@@ -20,7 +20,7 @@ from itertools import count
 from pathlib import Path
 from statistics import fmean
 
-from webclassify.actions.models import open_model
+from webclassify.actions.labelling.models import open_model
 from webclassify.focus.guide import Guide
 from webclassify.focus.lead import Change, Lead
 from webclassify.focus.parts import PARTS, Policy

@@ -26,9 +26,10 @@ from parsel import Selector
 from werkzeug.exceptions import HTTPException
 
 from benchmarks.search import WORDS, cpu_clock, fill
-from webclassify.actions import jobs, tasks, workshop
-from webclassify.actions.search import search
-from webclassify.actions.sources import add_sources
+from webclassify.actions.labelling import workshop
+from webclassify.actions.results.search import search
+from webclassify.actions.running import jobs, tasks
+from webclassify.actions.watch.sources import add_sources
 from webclassify.demo.site import serving
 from webclassify.labelling import Recipe
 from webclassify.labelling.corpus import read_corpus

@@ -18,8 +18,8 @@ from pathlib import Path
 import psutil
 import sqlalchemy as sa
 
-from webclassify.actions.search import parse_filters, search
-from webclassify.actions.stats import stats
+from webclassify.actions.results.search import parse_filters, search
+from webclassify.actions.results.stats import stats
 from webclassify.labelling.corpus import read_corpus
 from webclassify.store.database import Database
 from webclassify.store.listing import Filters, count_pages

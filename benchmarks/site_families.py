@@ -22,7 +22,7 @@ from urllib.parse import unquote, urlsplit
 import sqlalchemy as sa
 from sklearn.metrics.cluster import pair_confusion_matrix
 
-from webclassify.actions.learn_site import StoredSite
+from webclassify.actions.learn.sites import StoredSite
 from webclassify.store.database import Database
 from webclassify.structure.clustering import cluster
 from webclassify.structure.outline import outline_of

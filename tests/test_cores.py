@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.site import STORIES
 from webclassify import cores
-from webclassify.actions import classify
+from webclassify.actions.labelling import classify
 from webclassify.labelling import starter_model, training
 from webclassify.labelling.corpus import Text
 

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from typer.main import get_command
 
 from tests.support.crawling import ROOT
-from webclassify.actions.jobs import SPIDERS
+from webclassify.actions.running.jobs import SPIDERS
 from webclassify.cli import build_app
 
 DOCS = ROOT / "docs"

@@ -4,8 +4,8 @@ import openpyxl
 import pytest
 
 from webclassify.actions.crawls import plan_crawl
+from webclassify.actions.find.arguments import TopicArguments
 from webclassify.actions.seeds import read_seeds
-from webclassify.actions.topic_arguments import TopicArguments
 from webclassify.errors import UserError
 
 A, B = "https://a.example/news/", "http://www.b.example/list?ids=1,2"

@@ -4,8 +4,8 @@ import pytest
 from typer.testing import CliRunner
 
 from tests.support.columns import Column, frame, rows, title
-from webclassify.actions.collect_arguments import CollectArguments
-from webclassify.actions.columns import preview_column
+from webclassify.actions.watch.arguments import CollectArguments
+from webclassify.actions.watch.columns import preview_column
 from webclassify.cli import build_app
 from webclassify.errors import UserError
 from webclassify.store.sources import Source

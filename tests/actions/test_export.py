@@ -5,9 +5,9 @@ import pytest
 
 from tests.support.attachments import docx
 from tests.support.storing import store_page
-from webclassify.actions.export import export
-from webclassify.actions.search import parse_filters
-from webclassify.actions.stats import stats
+from webclassify.actions.results.export import export
+from webclassify.actions.results.search import parse_filters
+from webclassify.actions.results.stats import stats
 from webclassify.errors import UserError
 from webclassify.files import read_table
 from webclassify.labelling.corpus import read_corpus

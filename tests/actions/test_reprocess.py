@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from tests.support import pages
 from tests.support.site import STORIES, article, stories
 from webclassify import cores
-from webclassify.actions.reprocess import Reprocessed, reprocess
+from webclassify.actions.results.reprocess import Reprocessed, reprocess
 from webclassify.dedup import Sketch
 from webclassify.errors import UserError
 from webclassify.labelling import training

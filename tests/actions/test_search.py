@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from tests.support.attachments import docx
 from tests.support.storing import store_page
-from webclassify.actions.search import parse_filters, search
+from webclassify.actions.results.search import parse_filters, search
 from webclassify.errors import UserError
 from webclassify.store import migrate, search_index
 from webclassify.store.attachments import Attachment, keep_file, set_attachments

@@ -6,10 +6,10 @@ import pytest
 import sqlalchemy as sa
 
 from tests.support.bookshop import book, book_title, bookshop, save
-from webclassify.actions import learn_site as learning
-from webclassify.actions import site_results
-from webclassify.actions.learn_site import learn_site, store_folder
-from webclassify.actions.saved_pages import map_folder
+from webclassify.actions.learn import site_results
+from webclassify.actions.learn import sites as learning
+from webclassify.actions.learn.saved_pages import map_folder
+from webclassify.actions.learn.sites import learn_site, store_folder
 from webclassify.errors import UserError
 from webclassify.store.database import Database
 from webclassify.store.runs import Run

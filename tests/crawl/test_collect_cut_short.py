@@ -3,7 +3,7 @@
 from tests.support.columns import Column, notice_page, title
 from tests.support.site import Reply, redirect
 from tests.support.watching import NO_RETRY, changes, sources
-from webclassify.actions.sources import remove_sources
+from webclassify.actions.watch.sources import remove_sources
 from webclassify.store.database import Database
 
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from tests.support.site import STORIES, article, hub, stories
-from webclassify.actions.harvest import compare, run_curve, why
-from webclassify.actions.topics import show_topic_of_crawl
+from webclassify.actions.find.harvest import compare, run_curve, why
+from webclassify.actions.find.topics import show_topic_of_crawl
 from webclassify.errors import UserError
 from webclassify.focus.curves import draw_curves
 from webclassify.store.database import Database

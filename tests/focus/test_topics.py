@@ -4,7 +4,7 @@ import tarfile
 import pytest
 
 from tests.support.site import document, listing, stories
-from webclassify.actions.topics import import_directory, list_topics, show_topic
+from webclassify.actions.find.topics import import_directory, list_topics, show_topic
 from webclassify.errors import UserError
 from webclassify.focus.relevance import Judge
 from webclassify.focus.seed_topic import Seed

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from tests.support.corpora import WORDS, made_up_texts, run, verdict, write_jsonl
 from tests.support.site import stories
 from tests.support.storing import store_page
-from webclassify.actions.models import open_model, save_model
+from webclassify.actions.labelling.models import open_model, save_model
 from webclassify.errors import UserError
 from webclassify.labelling import Recipe, starter_model
 from webclassify.labelling.corpus import read_corpus

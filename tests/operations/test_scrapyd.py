@@ -5,7 +5,7 @@ from tests.support.columns import Column, title
 from tests.support.crawling import NO_DELAY, wait_until
 from tests.support.servers import free_port
 from tests.support.site import STORIES, Reply, article
-from webclassify.actions.nodes import Node
+from webclassify.actions.running.nodes import Node
 from webclassify.errors import UserError
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from webclassify.actions.jobs import list_jobs, stop_job, wait_for_job
+from webclassify.actions.running.jobs import list_jobs, stop_job, wait_for_job
 from webclassify.store.database import Database
 
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from tests.support.site import Reply
-from webclassify.actions import deliveries, digests
+from webclassify.actions.watch import deliveries, digests
 from webclassify.delivery.messages import WEBHOOKS
 from webclassify.delivery.report import DeliveryError, Entry, Report
 from webclassify.files import read_table

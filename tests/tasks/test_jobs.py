@@ -5,7 +5,7 @@ from tests.support import scrapyd
 from tests.support.crawling import NO_DELAY, ONE_AT_A_TIME, wait_until
 from tests.support.servers import free_port
 from tests.support.site import STORIES, Reply, article
-from webclassify.actions import jobs
+from webclassify.actions.running import jobs
 from webclassify.errors import UserError
 from webclassify.store.database import Database
 from webclassify.store.progress import progress_of

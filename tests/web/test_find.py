@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.site import STORIES, Reply, article, stories
-from webclassify.actions.jobs import list_jobs
+from webclassify.actions.running.jobs import list_jobs
 
 
 def test_topic_is_found_stopped_and_resumed_by_clicks(page, site):

@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 from tests.support.corpora import WORDS, made_up_texts, write_jsonl
 from tests.support.crawling import wait_until
 from tests.support.storing import store_page
-from webclassify.actions import uploads, workshop
-from webclassify.actions.models import list_models
+from webclassify.actions.labelling import uploads, workshop
+from webclassify.actions.labelling.models import list_models
 from webclassify.labelling import Recipe, starter_model
 from webclassify.labelling.progress import untracked
 from webclassify.web.screens.training import begin

@@ -7,7 +7,8 @@ from openpyxl import load_workbook
 from tests.support.columns import Column, frame, rows, title
 from tests.support.servers import free_port
 from tests.support.site import Reply
-from webclassify.actions import columns, digests, jobs, sources, tasks
+from webclassify.actions.running import jobs, tasks
+from webclassify.actions.watch import columns, digests, sources
 from webclassify.errors import Cause
 from webclassify.notices.diff import Version
 from webclassify.schedules import Schedule

@@ -25,7 +25,7 @@ def draw(
 
     Example: webclassify audit draw sample.csv --size 100
     """
-    from webclassify.actions.audit import draw_sample
+    from webclassify.actions.find.audit import draw_sample
     from webclassify.store.labels import PageChoice
 
     rows = draw_sample(sheet, PageChoice(crawl=crawl, label=labelled), size, seed, db)
@@ -43,8 +43,8 @@ def score(
 
     Example: webclassify audit score sample.csv --correct
     """
-    from webclassify.actions.audit import estimate_precision, read_marks
-    from webclassify.actions.stored_labels import correct_labels
+    from webclassify.actions.find.audit import estimate_precision, read_marks
+    from webclassify.actions.labelling.stored_labels import correct_labels
 
     marks = read_marks(sheet)
     if correct:

@@ -28,7 +28,7 @@ def changes(
 
     Example: webclassify changes --source https://example.com/tzgg/
     """
-    from webclassify.actions.changes import recent_changes
+    from webclassify.actions.watch.changes import recent_changes
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:
@@ -48,7 +48,7 @@ def diff(
 
     Example: webclassify diff 412
     """
-    from webclassify.actions.changes import diff_of_change, notice_history
+    from webclassify.actions.watch.changes import diff_of_change, notice_history
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:

@@ -31,8 +31,8 @@ def classify(
 
     Example: webclassify classify articles.csv --model news.model --explain
     """
-    from webclassify.actions import classify as action
-    from webclassify.actions.models import open_model
+    from webclassify.actions.labelling import classify as action
+    from webclassify.actions.labelling.models import open_model
     from webclassify.files.paths import refuse_web_address
     from webclassify.labelling.corpus import read_texts
 

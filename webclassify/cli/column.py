@@ -12,7 +12,7 @@ from webclassify.cli.output import as_plain_text, for_a_person, print_json, prin
 from webclassify.errors import UserError
 
 if TYPE_CHECKING:
-    from webclassify.actions.columns import Preview
+    from webclassify.actions.watch.columns import Preview
     from webclassify.store.sources import Source
 
 app = typer.Typer(name="column", help="Try a notice column before watching it.", no_args_is_help=True)
@@ -35,8 +35,8 @@ def detect(
 
     Example: webclassify column detect https://example.com/tzgg/ --out tzgg.json
     """
-    from webclassify.actions.columns import preview_column
-    from webclassify.actions.templates import write_template
+    from webclassify.actions.learn.templates import write_template
+    from webclassify.actions.watch.columns import preview_column
     from webclassify.store.database import Database
     from webclassify.store.templates import save_template
 
@@ -65,7 +65,7 @@ def test(
 
     Example: webclassify column test https://example.com/tzgg/ tzgg.json
     """
-    from webclassify.actions import columns
+    from webclassify.actions.watch import columns
     from webclassify.store.database import Database
 
     if columns.is_template_file(template):
@@ -85,7 +85,7 @@ def reset(url: Url, db: options.Database = None) -> None:
 
     Example: webclassify column reset https://example.com/tzgg/
     """
-    from webclassify.actions.sources import reset_source
+    from webclassify.actions.watch.sources import reset_source
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:

@@ -26,7 +26,7 @@ def import_texts(
 
     Example: webclassify corpus import saved_pages my_corpus --label 政策
     """
-    from webclassify.actions import corpus as action
+    from webclassify.actions.labelling import corpus as action
 
     print_rows(action.import_texts(source, folder, label, track), _ADDED)
 
@@ -46,8 +46,8 @@ def add(
 
     Example: webclassify corpus add my_corpus --site zfcg.example.gov.cn --label 招标
     """
-    from webclassify.actions.corpus import add_texts
-    from webclassify.actions.stored_labels import stored_texts
+    from webclassify.actions.labelling.corpus import add_texts
+    from webclassify.actions.labelling.stored_labels import stored_texts
     from webclassify.store.labels import PageChoice
 
     choice = PageChoice(urls=urls or (), crawl=crawl, site=site, label=labelled, corrected=corrected)
@@ -60,7 +60,7 @@ def sizes(corpus: Corpus) -> None:
 
     Example: webclassify corpus sizes my_corpus
     """
-    from webclassify.actions.corpus import label_sizes
+    from webclassify.actions.labelling.corpus import label_sizes
     from webclassify.labelling.corpus import read_corpus
 
     print_rows(label_sizes(read_corpus(corpus, track)), ["label", "texts", "median_length"])
@@ -72,7 +72,7 @@ def duplicates(corpus: Corpus) -> None:
 
     Example: webclassify corpus duplicates my_corpus
     """
-    from webclassify.actions.corpus import find_duplicates
+    from webclassify.actions.labelling.corpus import find_duplicates
     from webclassify.labelling.corpus import read_corpus
 
     print_rows(
@@ -86,7 +86,7 @@ def suspects(corpus: Corpus) -> None:
 
     Example: webclassify corpus suspects my_corpus
     """
-    from webclassify.actions.corpus import find_suspects
+    from webclassify.actions.labelling.corpus import find_suspects
     from webclassify.labelling.corpus import read_corpus
 
     print_rows(find_suspects(read_corpus(corpus, track), track), ["id", "label", "suggested", "score", "title"])

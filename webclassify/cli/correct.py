@@ -23,7 +23,7 @@ def correct(
 
     Example: webclassify correct https://example.com/a/1.html --label 财经
     """
-    from webclassify.actions.stored_labels import correct_labels
+    from webclassify.actions.labelling.stored_labels import correct_labels
 
     if clear == (label is not None):
         raise UserError("Give either --label LABEL or --clear.")

@@ -42,8 +42,8 @@ def evaluate(
 
     Example: webclassify evaluate my_corpus --classifier knn --classifier vsm --picture confusion.png
     """
-    from webclassify.actions.evaluate import Trial, compare, evaluate_model
-    from webclassify.actions.models import open_model
+    from webclassify.actions.labelling.evaluate import Trial, compare, evaluate_model
+    from webclassify.actions.labelling.models import open_model
     from webclassify.labelling.corpus import read_corpus
     from webclassify.labelling.picture import check_drawable, draw_confusion
 

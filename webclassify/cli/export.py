@@ -31,8 +31,8 @@ def export(
 
     Example: webclassify export notices.xlsx --search 补贴 --since 2024-01-01
     """
-    from webclassify.actions import export as action
-    from webclassify.actions.search import parse_filters, require_known
+    from webclassify.actions.results import export as action
+    from webclassify.actions.results.search import parse_filters, require_known
     from webclassify.store.database import Database
 
     filters = parse_filters(

@@ -21,7 +21,7 @@ def failures(db: options.Database = None, crawl: Crawl = None, reason: Reason = 
 
     Example: webclassify failures --reason "HTTP 5"
     """
-    from webclassify.actions.failures import list_failures
+    from webclassify.actions.results.failures import list_failures
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:
@@ -34,7 +34,7 @@ def retry(context: typer.Context, db: options.Database = None, crawl: Crawl = No
 
     Example: webclassify retry --reason "timed out" -s DOWNLOAD_TIMEOUT=120
     """
-    from webclassify.actions.failures import requeue_failures
+    from webclassify.actions.results.failures import requeue_failures
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:

@@ -28,7 +28,7 @@ def report(
 
     Example: webclassify report --picture harvest.png
     """
-    from webclassify.actions.harvest import run_curve
+    from webclassify.actions.find.harvest import run_curve
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:
@@ -47,7 +47,7 @@ def compare(
 
     Example: webclassify compare -a seeds=https://example.com/ -a topic=体育 -a max_pages=200 --picture both.png
     """
-    from webclassify.actions import harvest
+    from webclassify.actions.find import harvest
     from webclassify.focus.curves import check_picture
 
     if picture:
@@ -62,7 +62,7 @@ def why(url: str, db: options.Database = None, crawl: Crawl = None) -> None:
 
     Example: webclassify why https://example.com/news/17.html
     """
-    from webclassify.actions import harvest
+    from webclassify.actions.find import harvest
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:

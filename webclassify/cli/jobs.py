@@ -35,7 +35,7 @@ def start(
 
     Example: webclassify job start topic -a seeds=https://example.com/news/ -a topic=体育
     """
-    from webclassify.actions.jobs import start_job
+    from webclassify.actions.running.jobs import start_job
     from webclassify.store.database import Database
 
     given = named_values(arguments)
@@ -49,7 +49,7 @@ def list_(limit: Limit = 20, db: options.Database = None) -> None:
 
     Example: webclassify job list --limit 5
     """
-    from webclassify.actions.jobs import list_jobs
+    from webclassify.actions.running.jobs import list_jobs
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:
@@ -62,7 +62,7 @@ def stop(job: JobId, db: options.Database = None) -> None:
 
     Example: webclassify job stop 12
     """
-    from webclassify.actions.jobs import stop_job, wait_for_job
+    from webclassify.actions.running.jobs import stop_job, wait_for_job
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:
@@ -75,7 +75,7 @@ def resume(job: JobId, db: options.Database = None) -> None:
 
     Example: webclassify job resume 12
     """
-    from webclassify.actions.jobs import resume_job
+    from webclassify.actions.running.jobs import resume_job
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:
@@ -88,7 +88,7 @@ def log(job: JobId, db: options.Database = None) -> None:
 
     Example: webclassify job log 12
     """
-    from webclassify.actions.jobs import job_log
+    from webclassify.actions.running.jobs import job_log
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:
@@ -114,7 +114,7 @@ def report(database: "Database", job: "Job") -> None:
 
 
 def print_jobs(database: "Database", jobs: Iterable["Job"]) -> None:
-    from webclassify.actions.jobs import job_counts
+    from webclassify.actions.running.jobs import job_counts
 
     def row(job: "Job") -> dict[str, Any]:
         times = {"started_at": shown(job.started_at), "finished_at": shown(job.finished_at)}

@@ -22,7 +22,7 @@ def list_models(db: Database = None) -> None:
 
     Example: webclassify models list
     """
-    from webclassify.actions import models
+    from webclassify.actions.labelling import models
 
     print_rows(models.list_models(db), ["model", "fingerprint", "created_at", "classifier", "texts", "pages"])
 
@@ -33,7 +33,7 @@ def show(reference: Reference = "starter", db: Database = None) -> None:
 
     Example: webclassify models show news@2
     """
-    from webclassify.actions import models
+    from webclassify.actions.labelling import models
 
     model = models.open_model(reference, db)
     summary = models.describe_model(model)
@@ -57,7 +57,7 @@ def add(
 
     Example: webclassify models add news.model news
     """
-    from webclassify.actions import models
+    from webclassify.actions.labelling import models
 
     print_rows([models.describe_model(models.save_model(models.open_model(reference, db), name, db))], _SUMMARY)
 
@@ -68,7 +68,7 @@ def export(reference: Reference, file: Annotated[Path, typer.Argument(help="To w
 
     Example: webclassify models export news@2 news.model
     """
-    from webclassify.actions import models
+    from webclassify.actions.labelling import models
     from webclassify.files import write_bytes
 
     write_bytes(file, models.open_model(reference, db).to_bytes())
@@ -80,7 +80,7 @@ def remove(reference: Annotated[str, typer.Argument(metavar="NAME@VERSION")], db
 
     Example: webclassify models remove news@1
     """
-    from webclassify.actions import models
+    from webclassify.actions.labelling import models
 
     models.remove_model(reference, db)
 

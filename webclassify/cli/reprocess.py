@@ -25,7 +25,7 @@ def reprocess(
 
     Example: webclassify reprocess --model news.model
     """
-    from webclassify.actions import reprocess as action
+    from webclassify.actions.results import reprocess as action
 
     counts = action.reprocess(db, model=model, site=site, track=track)
     row = asdict(counts)

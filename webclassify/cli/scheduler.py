@@ -22,8 +22,8 @@ def scheduler(
 
     Example: webclassify scheduler --db sqlite:///notices.db
     """
-    from webclassify.actions.scheduling import Scheduler, logger
-    from webclassify.actions.tasks import list_tasks
+    from webclassify.actions.running.scheduling import Scheduler, logger
+    from webclassify.actions.running.tasks import list_tasks
     from webclassify.store.database import Database
 
     logging.basicConfig(format="%(asctime)s %(levelname)s: %(message)s", datefmt="%Y-%m-%d %H:%M:%S")

@@ -10,7 +10,7 @@ from webclassify.cli import options
 from webclassify.cli.output import as_plain_text, for_a_person, print_json
 
 if TYPE_CHECKING:
-    from webclassify.actions.search import Hit
+    from webclassify.actions.results.search import Hit
 
 app = typer.Typer()
 _ALSO_PRINTED = ("label", "published_at", "site", "duplicate_of", "removed_at")
@@ -35,7 +35,7 @@ def search(
 
     Example: webclassify search 茶园 补贴 --site gov.cn --since 2024-01-01
     """
-    from webclassify.actions import search as action
+    from webclassify.actions.results import search as action
     from webclassify.store.database import Database
 
     filters = action.parse_filters(

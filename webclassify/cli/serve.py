@@ -25,7 +25,7 @@ def serve(
 
     Example: webclassify serve --db sqlite:///pages.db --port 8700
     """
-    from webclassify.actions.scheduling import Scheduler
+    from webclassify.actions.running.scheduling import Scheduler
     from webclassify.store.database import Database
     from webclassify.web.server import create_server
 

@@ -14,7 +14,7 @@ from webclassify.cli.progress import track
 from webclassify.errors import UserError
 
 if TYPE_CHECKING:
-    from webclassify.actions.saved_pages import Skipped
+    from webclassify.actions.learn.saved_pages import Skipped
     from webclassify.files.writing import Written
     from webclassify.store import database
     from webclassify.store.site_findings import Family
@@ -41,7 +41,7 @@ def cluster(files: Annotated[list[Path], typer.Argument(help="Saved pages, or fo
 
     Example: webclassify cluster pages/*.html
     """
-    from webclassify.actions.saved_pages import cluster_files
+    from webclassify.actions.learn.saved_pages import cluster_files
 
     with _skipping() as skipped:
         found = cluster_files(files, skipped, track)
@@ -56,7 +56,7 @@ def learn(folder: Folder = None, url: Address = "", crawl: Crawl = None, db: Dat
 
     Example: webclassify site learn www.example.com/
     """
-    from webclassify.actions.learn_site import learn_site, store_folder
+    from webclassify.actions.learn.sites import learn_site, store_folder
 
     with _skipping() as skipped, _open(db, create=bool(folder and folder.is_dir())) as opened:
         if folder:
@@ -70,7 +70,7 @@ def list_sites(db: Database = None) -> None:
 
     Example: webclassify site list
     """
-    from webclassify.actions import site_results
+    from webclassify.actions.learn import site_results
 
     with _open(db) as opened:
         print_rows(site_results.list_sites(opened), ["crawl", "pages", "families"])
@@ -90,14 +90,14 @@ def tree(
 
     Example: webclassify site tree --out tree.dot
     """
-    from webclassify.actions import learn_site, saved_pages, site_results
+    from webclassify.actions.learn import saved_pages, site_results, sites
 
     with _skipping() as skipped:
         if folder:
             site_map = saved_pages.map_folder(folder, url, skipped, track)
         else:
             with _open(db) as opened:
-                site_map = learn_site.StoredSite.load(opened, crawl).map
+                site_map = sites.StoredSite.load(opened, crawl).map
         if out:
             site_results.write_tree(site_map, out)
         else:
@@ -122,7 +122,7 @@ def xhtml(
 
     Example: webclassify site xhtml notice.html > notice.xhtml
     """
-    from webclassify.actions import saved_pages, site_results
+    from webclassify.actions.learn import saved_pages, site_results
 
     if not out:
         if not source or source.is_dir():
@@ -144,7 +144,7 @@ def families(crawl: Crawl = None, db: Database = None) -> None:
 
     Example: webclassify site families
     """
-    from webclassify.actions.site_results import list_families
+    from webclassify.actions.learn.site_results import list_families
 
     with _open(db) as opened:
         _print_families(list_families(opened, crawl))
@@ -161,7 +161,7 @@ def table(
 
     Example: webclassify site table 1 --out notices.xlsx
     """
-    from webclassify.actions import site_results
+    from webclassify.actions.learn import site_results
 
     with _open(db) as opened:
         family = site_results.find_family(opened, crawl, number)
@@ -189,7 +189,7 @@ def export(
 
     Example: webclassify site export tables --format csv
     """
-    from webclassify.actions.site_results import write_families
+    from webclassify.actions.learn.site_results import write_families
 
     with _open(db) as opened:
         _print_written(write_families(opened, crawl, folder, kind))
@@ -208,8 +208,8 @@ def template(
     Example: webclassify site template 1 --name notices
     """
     from webclassify import templates
-    from webclassify.actions.site_results import family_template, keep_template
-    from webclassify.actions.templates import write_template
+    from webclassify.actions.learn.site_results import family_template, keep_template
+    from webclassify.actions.learn.templates import write_template
 
     with _open(db) as opened:
         found = family_template(opened, crawl, number)

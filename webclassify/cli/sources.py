@@ -43,7 +43,7 @@ def add(
 
     Example: webclassify source add https://example.com/tzgg/ --name 通知公告 --task 政策
     """
-    from webclassify.actions.sources import add_sources
+    from webclassify.actions.watch.sources import add_sources
     from webclassify.store.database import Database
     from webclassify.store.sources import Source
 
@@ -67,7 +67,7 @@ def edit(
 
     Example: webclassify source edit 通知公告 --render
     """
-    from webclassify.actions.sources import edit_source
+    from webclassify.actions.watch.sources import edit_source
     from webclassify.store.database import Database
 
     given = _given(name, template, render, headers, cookies, proxy)
@@ -85,7 +85,7 @@ def list_(
 
     Example: webclassify source list --broken
     """
-    from webclassify.actions.sources import list_sources
+    from webclassify.actions.watch.sources import list_sources
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:
@@ -98,7 +98,7 @@ def remove(sources: Annotated[list[str], typer.Argument(help=_REFERENCE_HELP)], 
 
     Example: webclassify source remove https://example.com/tzgg/
     """
-    from webclassify.actions.sources import remove_sources
+    from webclassify.actions.watch.sources import remove_sources
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:
@@ -112,7 +112,7 @@ def import_(file: Path, task: Task = None, db: options.Database = None) -> None:
 
     Example: webclassify source import 栏目.xlsx --task 政策
     """
-    from webclassify.actions.sources import import_sources
+    from webclassify.actions.watch.sources import import_sources
     from webclassify.store.database import Database
 
     with Database.open(db) as database:
@@ -124,7 +124,7 @@ def import_(file: Path, task: Task = None, db: options.Database = None) -> None:
 def _given(
     name: Name, template: Template, render: Render, headers: Headers, cookies: Cookies, proxy: Proxy
 ) -> dict[str, Any]:
-    from webclassify.actions.sources import parse_cookies, parse_headers
+    from webclassify.actions.watch.sources import parse_cookies, parse_headers
 
     given: dict[str, Any] = {"name": name, "template": template, "render": render, "proxy": proxy}
     given |= {"headers": parse_headers(headers) if headers else None}

@@ -25,8 +25,8 @@ def stats(
 
     Example: webclassify stats --since 2024-01-01
     """
-    from webclassify.actions import stats as action
-    from webclassify.actions.search import parse_filters, require_known
+    from webclassify.actions.results import stats as action
+    from webclassify.actions.results.search import parse_filters, require_known
     from webclassify.store.database import Database
 
     filters = parse_filters(

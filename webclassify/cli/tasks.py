@@ -44,7 +44,7 @@ def create(
 
     Example: webclassify task create 招标 --source https://example.com/zbgg/ --cron "0 8,14 * * 1-5"
     """
-    from webclassify.actions.tasks import create_task
+    from webclassify.actions.running.tasks import create_task
     from webclassify.schedules import Schedule
     from webclassify.store.database import Database
     from webclassify.store.tasks import Task
@@ -86,8 +86,8 @@ def edit(
 
     Example: webclassify task edit 招标 --every 2h --reread-days 30
     """
-    from webclassify.actions.sources import find_sources
-    from webclassify.actions.tasks import edit_task
+    from webclassify.actions.running.tasks import edit_task
+    from webclassify.actions.watch.sources import find_sources
     from webclassify.store.database import Database
 
     given: dict[str, Any] = {"name": rename, "reread_days": reread_days, "quick": quick, "node": node}
@@ -113,7 +113,7 @@ def list_(db: options.Database = None) -> None:
 
     Example: webclassify task list
     """
-    from webclassify.actions.tasks import list_tasks
+    from webclassify.actions.running.tasks import list_tasks
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:
@@ -126,7 +126,7 @@ def pause(name: str, db: options.Database = None) -> None:
 
     Example: webclassify task pause 招标
     """
-    from webclassify.actions.tasks import pause_task
+    from webclassify.actions.running.tasks import pause_task
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:
@@ -139,7 +139,7 @@ def resume(name: str, db: options.Database = None) -> None:
 
     Example: webclassify task resume 招标
     """
-    from webclassify.actions.tasks import resume_task
+    from webclassify.actions.running.tasks import resume_task
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:
@@ -156,9 +156,9 @@ def run(
 
     Example: webclassify task run 招标 --wait
     """
-    from webclassify.actions.deliveries import send_due_digests
-    from webclassify.actions.jobs import stop_job, wait_for_job
-    from webclassify.actions.tasks import run_task
+    from webclassify.actions.running.jobs import stop_job, wait_for_job
+    from webclassify.actions.running.tasks import run_task
+    from webclassify.actions.watch.deliveries import send_due_digests
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:
@@ -181,7 +181,7 @@ def delete(name: str, db: options.Database = None) -> None:
 
     Example: webclassify task delete 招标
     """
-    from webclassify.actions.tasks import delete_task
+    from webclassify.actions.running.tasks import delete_task
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:
@@ -195,7 +195,7 @@ def history(name: str, limit: Limit = 20, db: options.Database = None) -> None:
 
     Example: webclassify task history 招标
     """
-    from webclassify.actions.tasks import task_history
+    from webclassify.actions.running.tasks import task_history
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:
@@ -208,8 +208,8 @@ def log(name: str, db: options.Database = None) -> None:
 
     Example: webclassify task log 招标
     """
-    from webclassify.actions.jobs import job_log
-    from webclassify.actions.tasks import task_history
+    from webclassify.actions.running.jobs import job_log
+    from webclassify.actions.running.tasks import task_history
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:
@@ -225,8 +225,8 @@ def _urls(given: Iterable[str] | None) -> tuple[str, ...]:
 
 
 def _print(database: "Database", tasks: Iterable["Task"]) -> None:
-    from webclassify.actions.nodes import Node
-    from webclassify.actions.tasks import task_history
+    from webclassify.actions.running.nodes import Node
+    from webclassify.actions.running.tasks import task_history
 
     def row(task: "Task") -> dict[str, Any]:
         latest = next(iter(task_history(database, task.name, limit=1)), None)

@@ -25,8 +25,8 @@ def list_(
 
     Example: webclassify topic list 能源
     """
-    from webclassify.actions.models import open_model
-    from webclassify.actions.topics import list_topics
+    from webclassify.actions.find.topics import list_topics
+    from webclassify.actions.labelling.models import open_model
 
     print_rows(list_topics(open_model(model, db), taxonomy, containing), ["topic", "kind", "words"])
 
@@ -49,7 +49,7 @@ def show(
 
     Example: webclassify topic show 光伏 --keywords 补贴
     """
-    from webclassify.actions.topics import show_topic, show_topic_of_crawl
+    from webclassify.actions.find.topics import show_topic, show_topic_of_crawl
     from webclassify.errors import UserError
 
     named = {"topic": topic, "keywords": keywords, "exclude": exclude, "describe": describe}
@@ -70,6 +70,6 @@ def import_(
 
     Example: webclassify topic import curlie-rdf-all.tar.gz --under World/Chinese_Simplified --out curlie.txt
     """
-    from webclassify.actions.topics import import_directory
+    from webclassify.actions.find.topics import import_directory
 
     print_rows([{"file": str(out), "concepts": import_directory(dump, out, under)}], ["file", "concepts"])

@@ -38,7 +38,7 @@ def train(
 
     Example: webclassify train my_corpus --model news.model
     """
-    from webclassify.actions import train as action
+    from webclassify.actions.labelling import train as action
 
     terms = {"selection": selection, "max_terms": max_terms}
     recipe = options.build_recipe(

@@ -4,7 +4,7 @@ from typing import Self
 
 from scrapy.crawler import Crawler
 
-from webclassify.actions.manifest import without_secrets
+from webclassify.actions.results.manifest import without_secrets
 from webclassify.spiders.base import spider_of
 from webclassify.store.provenance import save_settings
 

@@ -8,7 +8,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import create_looping_call
 
-from webclassify.actions.topic_arguments import TopicArguments
+from webclassify.actions.find.arguments import TopicArguments
 from webclassify.errors import UserError
 from webclassify.spiders.base import FrontierSpider, spider_of
 from webclassify.store.database import DatabaseUnavailableError

@@ -17,7 +17,7 @@ from scrapy.utils.defer import deferred_from_coro
 from twisted.python.failure import Failure
 
 from webclassify.actions.crawls import Arguments, plan_crawl
-from webclassify.actions.models import open_model
+from webclassify.actions.labelling.models import open_model
 from webclassify.errors import UserError
 from webclassify.failures import AlreadyFetched, Postponed, reason_for
 from webclassify.focus.lead import Lead

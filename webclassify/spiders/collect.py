@@ -11,8 +11,8 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
-from webclassify.actions.collect_arguments import CollectArguments
-from webclassify.actions.columns import open_template
+from webclassify.actions.watch.arguments import CollectArguments
+from webclassify.actions.watch.columns import open_template
 from webclassify.errors import Cause, UserError
 from webclassify.failures import AlreadyFetched, Postponed, reason_for
 from webclassify.focus.lead import Change, Lead

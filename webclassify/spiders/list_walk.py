@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import sqlalchemy as sa
 
-from webclassify.actions.collect_arguments import CollectArguments
+from webclassify.actions.watch.arguments import CollectArguments
 from webclassify.focus.lead import Lead
 from webclassify.notices.diff import Version
 from webclassify.notices.lists import Layout, ListPage, read_list

@@ -13,8 +13,8 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 
 from webclassify.actions.arguments import CrawlArguments
-from webclassify.actions.learn_site import find_site, learn_site
-from webclassify.actions.saved_pages import MAX_PAGES, linked_page
+from webclassify.actions.learn.saved_pages import MAX_PAGES, linked_page
+from webclassify.actions.learn.sites import find_site, learn_site
 from webclassify.errors import UserError
 from webclassify.focus.lead import Lead
 from webclassify.items import PageItem

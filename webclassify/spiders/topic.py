@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from webclassify.actions.topic_arguments import TopicArguments
+from webclassify.actions.find.arguments import TopicArguments
 from webclassify.failures import Postponed
 from webclassify.focus.evidence import links_to_follow
 from webclassify.focus.guide import Guide

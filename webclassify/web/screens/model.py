@@ -8,9 +8,9 @@ from typing import Any
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from webclassify.actions import uploads, workshop
-from webclassify.actions.models import list_models, remove_model
-from webclassify.actions.reprocess import reprocess
+from webclassify.actions.labelling import uploads, workshop
+from webclassify.actions.labelling.models import list_models, remove_model
+from webclassify.actions.results.reprocess import reprocess
 from webclassify.errors import UserError
 from webclassify.labelling import Model, starter_model
 from webclassify.store.database import DatabaseUnavailableError

@@ -8,10 +8,10 @@ from typing import Any
 from flask import Blueprint, abort, flash, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from webclassify.actions.export import export_stream
-from webclassify.actions.reading import attachment_file, filter_choices, read_stored_page
-from webclassify.actions.search import MAX_CHARACTERS, MAX_WORDS, parse_filters, search
-from webclassify.actions.stored_labels import correct_labels
+from webclassify.actions.labelling.stored_labels import correct_labels
+from webclassify.actions.results.export import export_stream
+from webclassify.actions.results.reading import attachment_file, filter_choices, read_stored_page
+from webclassify.actions.results.search import MAX_CHARACTERS, MAX_WORDS, parse_filters, search
 from webclassify.errors import UserError
 from webclassify.store.database import DatabaseUnavailableError
 from webclassify.store.listing import Filters

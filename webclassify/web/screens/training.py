@@ -9,9 +9,9 @@ from functools import partial
 from flask import Blueprint, abort, current_app, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from webclassify.actions import workshop
-from webclassify.actions.background import Background
-from webclassify.actions.models import check_model_name
+from webclassify.actions.labelling import workshop
+from webclassify.actions.labelling.models import check_model_name
+from webclassify.actions.running.background import Background
 from webclassify.errors import UserError
 from webclassify.labelling import Recipe
 from webclassify.labelling.progress import Track

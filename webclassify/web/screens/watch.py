@@ -6,9 +6,10 @@ from urllib.parse import urlsplit
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from webclassify.actions import board, jobs, sources, tasks, watching
-from webclassify.actions.board import Watched
 from webclassify.actions.names import checked_name
+from webclassify.actions.running import jobs, tasks
+from webclassify.actions.watch import board, sources, watching
+from webclassify.actions.watch.board import Watched
 from webclassify.errors import UserError
 from webclassify.store.jobs import Job
 from webclassify.templates import TemplateError

@@ -2,8 +2,8 @@
 
 from flask import Blueprint, abort, render_template, request
 
-from webclassify.actions import board
-from webclassify.actions.changes import diff_of_change
+from webclassify.actions.watch import board
+from webclassify.actions.watch.changes import diff_of_change
 from webclassify.delivery.report import KINDS
 from webclassify.web.screens import database
 from webclassify.web.screens.watch import find_column

@@ -6,8 +6,8 @@ from io import BytesIO
 from flask import Blueprint, abort, flash, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from webclassify.actions import board, deliveries, digests, watching
 from webclassify.actions.names import NameTakenError, checked_name
+from webclassify.actions.watch import board, deliveries, digests, watching
 from webclassify.errors import UserError
 from webclassify.store.digests import Digest
 from webclassify.text.segmenters import split_words

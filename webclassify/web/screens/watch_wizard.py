@@ -7,10 +7,10 @@ from collections.abc import Callable
 from flask import Blueprint, abort, current_app, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from webclassify.actions import watching, wizard
 from webclassify.actions.names import MAX_NAME, checked_name
-from webclassify.actions.sources import parse_cookies
-from webclassify.actions.wizard import Draft, Part
+from webclassify.actions.watch import watching, wizard
+from webclassify.actions.watch.sources import parse_cookies
+from webclassify.actions.watch.wizard import Draft, Part
 from webclassify.errors import UserError
 from webclassify.templates.picking import hits_of
 from webclassify.web.language import t

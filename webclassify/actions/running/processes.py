@@ -11,7 +11,7 @@ from typing import Any
 
 import psutil
 
-from webclassify.actions.nodes import Node
+from webclassify.actions.running.nodes import Node
 from webclassify.errors import UserError
 from webclassify.store.jobs import Job
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from webclassify.actions.jobs import list_jobs
-from webclassify.actions.news import gather
+from webclassify.actions.running.jobs import list_jobs
+from webclassify.actions.watch.news import gather
 from webclassify.delivery.sheet import write_sheet
 from webclassify.store import board as store
 from webclassify.store.board import Headline

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from webclassify.actions.models import STARTER
+from webclassify.actions.labelling.models import STARTER
 from webclassify.focus.taxonomy import open_taxonomy
 from webclassify.labelling import starter_model
 from webclassify.store import models

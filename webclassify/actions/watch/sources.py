@@ -8,10 +8,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from webclassify.actions.collect_arguments import yes_or_no
-from webclassify.actions.columns import is_template_file, load_template_file
+from webclassify.actions.running.tasks import find_task
 from webclassify.actions.seeds import checked_url
-from webclassify.actions.tasks import find_task
+from webclassify.actions.watch.arguments import yes_or_no
+from webclassify.actions.watch.columns import is_template_file, load_template_file
 from webclassify.errors import UserError
 from webclassify.files import read_table
 from webclassify.files.paths import typed_path

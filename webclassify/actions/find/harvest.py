@@ -9,8 +9,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from webclassify.actions.models import open_model
-from webclassify.actions.topic_arguments import TopicArguments
+from webclassify.actions.find.arguments import TopicArguments
+from webclassify.actions.labelling.models import open_model
 from webclassify.errors import UserError
 from webclassify.focus.curves import Curve
 from webclassify.focus.guide import explain

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from webclassify.actions.saved_pages import MAX_PAGES, Skipped, read_folder
+from webclassify.actions.learn.saved_pages import MAX_PAGES, Skipped, read_folder
 from webclassify.errors import UserError
 from webclassify.labelling.progress import Track, untracked
 from webclassify.store.database import Database

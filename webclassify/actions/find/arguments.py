@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from webclassify.actions.arguments import DatedArguments, argument, one_of, page_count, word_list
-from webclassify.actions.collect_arguments import media_kinds
 from webclassify.actions.seeds import named_file
+from webclassify.actions.watch.arguments import media_kinds
 from webclassify.errors import UserError
 from webclassify.files import read_text
 from webclassify.files.paths import typed_path

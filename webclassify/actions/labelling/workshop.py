@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import IO, TYPE_CHECKING, Any
 
-from webclassify.actions.models import STARTER
-from webclassify.actions.stored_labels import check_label, corrected_texts, with_corrections
-from webclassify.actions.uploads import read_upload
+from webclassify.actions.labelling.models import STARTER
+from webclassify.actions.labelling.stored_labels import check_label, corrected_texts, with_corrections
+from webclassify.actions.labelling.uploads import read_upload
 from webclassify.attachments.names import safe_name
 from webclassify.errors import UserError
 from webclassify.labelling import Model, Recipe, starter_model
@@ -19,7 +19,7 @@ from webclassify.text import Segmenter
 from webclassify.text.weights import Weights
 
 if TYPE_CHECKING:  # scikit-learn is slow to import, so only the work that needs it does
-    from webclassify.actions.evaluate import Evaluation
+    from webclassify.actions.labelling.evaluate import Evaluation
 
 MAX_CROSS_VALIDATED = 2000
 
@@ -93,7 +93,7 @@ def train_and_test(
     database: Database, name: str, corpus: Corpus | None, recipe: Recipe, corrections: bool, track: Track
 ) -> str:
     """Keep the model as the next version of ``name``, with a report on texts held out. Return ``name@version``."""
-    from webclassify.actions.evaluate import Evaluation, Trial
+    from webclassify.actions.labelling.evaluate import Evaluation, Trial
     from webclassify.labelling.evaluation import held_out_verdicts
     from webclassify.labelling.training import Segmented, fit
 
@@ -114,7 +114,7 @@ def train_and_test(
 
 def score_on_corpus(database: Database, model: Model, corpus: Corpus, track: Track) -> str:
     """Replace the model's report, and return its name."""
-    from webclassify.actions.evaluate import evaluate_model
+    from webclassify.actions.labelling.evaluate import evaluate_model
 
     with database.read() as connection:
         texts = store.corpus_texts(connection, corpus["id"])

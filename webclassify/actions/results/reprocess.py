@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from webclassify.actions.models import open_model
+from webclassify.actions.labelling.models import open_model
 from webclassify.cores import on_all_cores
 from webclassify.errors import UserError
 from webclassify.labelling import Model

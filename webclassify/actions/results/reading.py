@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from webclassify.actions.workshop import kept_model
+from webclassify.actions.labelling.workshop import kept_model
 from webclassify.labelling import Model
 from webclassify.labelling.explanation import deciding_terms, nearest_texts
 from webclassify.store import listing, reading

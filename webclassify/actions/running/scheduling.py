@@ -12,9 +12,9 @@ from typing import Self
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
-from webclassify.actions.deliveries import send_due_digests
-from webclassify.actions.jobs import list_jobs, stop_job, wait_for_job
-from webclassify.actions.tasks import run_if_due
+from webclassify.actions.running.jobs import list_jobs, stop_job, wait_for_job
+from webclassify.actions.running.tasks import run_if_due
+from webclassify.actions.watch.deliveries import send_due_digests
 from webclassify.errors import UserError
 from webclassify.store.database import Database
 from webclassify.store.jobs import LOCK, Job, State

@@ -15,11 +15,11 @@ from typing import Any
 import sqlalchemy as sa
 
 from webclassify.actions.arguments import CrawlArguments
-from webclassify.actions.collect_arguments import CollectArguments
 from webclassify.actions.crawls import plan_crawl
-from webclassify.actions.nodes import Node
-from webclassify.actions.processes import LocalProcess, NodeProcess, process_of
-from webclassify.actions.topic_arguments import TopicArguments
+from webclassify.actions.find.arguments import TopicArguments
+from webclassify.actions.running.nodes import Node
+from webclassify.actions.running.processes import LocalProcess, NodeProcess, process_of
+from webclassify.actions.watch.arguments import CollectArguments
 from webclassify.errors import UserError
 from webclassify.store import jobs as store
 from webclassify.store.changes import count_changes

@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from webclassify.actions.models import open_model
+from webclassify.actions.labelling.models import open_model
 from webclassify.actions.names import alternatives
 from webclassify.errors import UserError
 from webclassify.labelling.corpus import Text

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from webclassify import templates
-from webclassify.actions.saved_pages import find_pages
+from webclassify.actions.learn.saved_pages import find_pages
 from webclassify.errors import UserError
 from webclassify.files import read_bytes, read_text
 from webclassify.page import UnreadablePageError

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from webclassify.actions.models import check_model_name, describe_model, save_model
+from webclassify.actions.labelling.models import check_model_name, describe_model, save_model
 from webclassify.errors import UserError
 from webclassify.files import write_bytes
 from webclassify.labelling import Recipe, training
@@ -30,7 +30,7 @@ def train(
         check_model_name(name)
     texts, corrected = read_corpus(corpus, track), []
     if corrections:
-        from webclassify.actions.stored_labels import corrected_texts, with_corrections
+        from webclassify.actions.labelling.stored_labels import corrected_texts, with_corrections
 
         corrected = corrected_texts(db)
         texts = with_corrections(texts, corrected)

@@ -4,7 +4,7 @@ from itertools import pairwise
 from typing import Any
 
 from webclassify.actions.seeds import checked_url
-from webclassify.actions.sources import find_sources
+from webclassify.actions.watch.sources import find_sources
 from webclassify.errors import UserError
 from webclassify.notices.diff import Edit, Version, compare
 from webclassify.page.urls import url_key

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from webclassify.actions.digests import find_digest
-from webclassify.actions.news import gather
+from webclassify.actions.watch.digests import find_digest
+from webclassify.actions.watch.news import gather
 from webclassify.delivery.atom import write_feed
 from webclassify.delivery.messages import WEBHOOKS
 from webclassify.delivery.posting import post

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from webclassify.actions.learn_site import StoredSite, find_site
+from webclassify.actions.learn.sites import StoredSite, find_site
 from webclassify.errors import UserError
 from webclassify.files import write_bytes
 from webclassify.files.writing import TABLE_SUFFIXES, Written, replacing, write_table

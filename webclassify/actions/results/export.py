@@ -9,8 +9,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from webclassify.actions.manifest import Manifest
-from webclassify.actions.search import find_pages
+from webclassify.actions.results.manifest import Manifest
+from webclassify.actions.results.search import find_pages
 from webclassify.attachments.names import safe_name
 from webclassify.errors import UserError
 from webclassify.files.writing import TABLE_SUFFIXES, Written, write_table

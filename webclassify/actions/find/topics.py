@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from webclassify.actions.harvest import topic_runs
-from webclassify.actions.models import open_model
-from webclassify.actions.topic_arguments import TopicArguments
+from webclassify.actions.find.arguments import TopicArguments
+from webclassify.actions.find.harvest import topic_runs
+from webclassify.actions.labelling.models import open_model
 from webclassify.errors import UserError
 from webclassify.files import write_bytes
 from webclassify.focus.directories import read_dump

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from webclassify.actions.jobs import list_jobs
+from webclassify.actions.running.jobs import list_jobs
 from webclassify.store.database import Database
 from webclassify.store.jobs import Job
 from webclassify.store.progress import Progress, latest_rows, progress_of, queue_head

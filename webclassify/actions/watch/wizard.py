@@ -9,10 +9,10 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, Literal
 
-from webclassify.actions import columns, sources
-from webclassify.actions.columns import Preview
 from webclassify.actions.names import NameTakenError, checked_name
 from webclassify.actions.seeds import checked_url
+from webclassify.actions.watch import columns, sources
+from webclassify.actions.watch.columns import Preview
 from webclassify.errors import UserError
 from webclassify.notices.detail import Notice, read_notice
 from webclassify.notices.lists import read_list

@@ -6,11 +6,11 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from webclassify.actions import jobs
-from webclassify.actions.collect_arguments import MAX_REREAD_DAYS
 from webclassify.actions.names import NameTakenError, checked_name
-from webclassify.actions.nodes import Node
+from webclassify.actions.running import jobs
+from webclassify.actions.running.nodes import Node
 from webclassify.actions.seeds import checked_url
+from webclassify.actions.watch.arguments import MAX_REREAD_DAYS
 from webclassify.errors import UserError
 from webclassify.store import tasks as store
 from webclassify.store.database import Database

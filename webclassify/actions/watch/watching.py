@@ -8,11 +8,12 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from webclassify.actions import sources, tasks
-from webclassify.actions.columns import is_template_file
-from webclassify.actions.digests import list_digests
-from webclassify.actions.jobs import AlreadyRunningError
 from webclassify.actions.names import MAX_NAME, checked_name
+from webclassify.actions.running import tasks
+from webclassify.actions.running.jobs import AlreadyRunningError
+from webclassify.actions.watch import sources
+from webclassify.actions.watch.columns import is_template_file
+from webclassify.actions.watch.digests import list_digests
 from webclassify.errors import UserError
 from webclassify.files import is_table, read_table
 from webclassify.page.urls import host_of

@@ -79,7 +79,7 @@ def find_duplicates(texts: Sequence[Text], track: Track = untracked) -> Iterator
 
 def find_suspects(texts: Sequence[Text], track: Track = untracked) -> list[dict[str, Any]]:
     """Return the texts that a model trained on the others is sure belong elsewhere, surest first."""
-    from webclassify.actions.evaluate import Trial, compare  # scikit-learn is slow to import
+    from webclassify.actions.labelling.evaluate import Trial, compare  # scikit-learn is slow to import
 
     [evaluation] = compare(Trial.cross_validation(texts, 5), [Recipe()], track=track)
     suspects = [

@@ -1,0 +1,1 @@
+"""Corpora and models: building, training, evaluating and labelling with them."""

@@ -1,0 +1,1 @@
+"""Learning how a site is built, and extracting with it, from stored pages or saved files."""

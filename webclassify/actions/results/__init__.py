@@ -1,0 +1,1 @@
+"""Using what the crawls stored: searching, reading, exporting and reprocessing."""

@@ -1,0 +1,1 @@
+"""Work that runs unattended: background jobs, tasks, their scheduler and scrapyd nodes."""

@@ -1,0 +1,1 @@
+"""Watching columns of notices: setting them up, seeing what changed, and sending digests."""
