@@ -22,11 +22,11 @@ from webclassify.actions.results.search import parse_filters, search
 from webclassify.actions.results.stats import stats
 from webclassify.labelling.corpus import read_corpus
 from webclassify.store.database import Database
+from webclassify.store.documents import note_kept
 from webclassify.store.listing import Filters, count_pages
 from webclassify.store.runs import Run
 from webclassify.store.search_index import index_all, index_page
 from webclassify.store.tables.base import now
-from webclassify.store.tables.crawling import frontier
 from webclassify.store.tables.documents import documents
 
 ONE_BY_ONE = 2000
@@ -70,12 +70,9 @@ def fill(database: Database, corpus: Path, pages: int, cpu: Callable[[], float])
             idle = cpu() - started
             index_page(connection, page)
             indexing += cpu() - started - 2 * idle  # less what reading the clock costs
-    with database.write() as connection:  # the slow case of a crawl filter: a later crawl stored every page again
-        link = {"url": "", "host": "", "priority": 0, "depth": 0, "anchor": "", "state": "done", "outcome": "stored"}
+    with database.write() as connection:
         for crawl in (earlier, run):
-            connection.execute(
-                frontier.insert().values(crawl_id=crawl.crawl_id, **link), [{"key": key} for key in range(pages)]
-            )
+            note_kept(connection, crawl.crawl_id, connection.scalars(sa.select(documents.c.id)).all())
     if not database.is_sqlite:
         with database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
             connection.execute(sa.text("VACUUM ANALYZE"))  # as autovacuum soon would

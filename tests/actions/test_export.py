@@ -129,5 +129,5 @@ def test_stats_count_the_chosen_pages(database):
         1,
         "2024-04-01",
     ]
-    assert everything["crawls"] == [{"crawl": "tea", "pages": 2}, {"crawl": None, "pages": 1}]
+    assert everything["crawls"] == [{"crawl": "tea", "pages": 2}]
     assert (chosen["labels"], chosen["sites"]) == ([{"label": "三农", "pages": 1}], [{"site": "a.example", "pages": 1}])

@@ -6,12 +6,10 @@ from tests.support.corpora import run
 from tests.support.site import STORIES
 from tests.support.storing import store_page
 from webclassify.errors import UserError
-from webclassify.focus.lead import Lead
 from webclassify.notices.diff import Version
 from webclassify.page.urls import url_key
 from webclassify.store import tracking
 from webclassify.store.database import Database
-from webclassify.store.frontier import Frontier
 from webclassify.store.runs import Run
 
 URL = "http://www.a.example/1"
@@ -35,18 +33,13 @@ def test_crawled_pages_are_searched_counted_and_exported_with_their_settings(cra
 
 def test_later_crawl_leaves_an_earlier_one_its_pages(database, db_url, tmp_path):
     first, second = (Run.join(database, name, "topic", {}, None) for name in ("first", "second"))
-    outcomes = {f"{URL}/{n}": kept for n, kept in enumerate(["stored", "watched notice", "unchanged", "off topic"])}
-    frontier = Frontier(first)
-    with frontier.transaction() as connection:
-        for url, outcome in outcomes.items():
-            frontier.lease_target(connection, Lead(url, url_key(url), 0))
-            frontier.finish(connection, url_key(url), outcome)
-    for url in outcomes:
-        store_page(database, url, text=f"正文 {url}", run_id=second.id)
-    store_page(database, URL, run_id=first.id)
+    shared = [f"{URL}/{number}" for number in range(3)]
+    for its_run, urls in ((first, [URL, *shared]), (second, [*shared, f"{URL}/other"])):
+        for url in urls:
+            store_page(database, url, text=f"正文 {url}", run_id=its_run.id)
     chosen = ("--crawl", "first", "--db", db_url)
 
-    assert {hit["url"] for hit in run("search", "正文", *chosen)} == {URL, *list(outcomes)[:3]}
+    assert {hit["url"] for hit in run("search", "正文", *chosen)} == {URL, *shared}
     assert [row["pages"] for row in run("stats", "--db", db_url)[0]["crawls"]] == [4, 4]
     assert [row["pages"] for row in run("stats", *chosen)[0]["crawls"]] == [4, 3]
     assert run("corpus", "add", tmp_path / "corpus", "--label", "a", *chosen)[0]["added"] == 4

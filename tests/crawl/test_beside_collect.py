@@ -21,6 +21,7 @@ def test_another_spider_does_not_hide_a_notices_change(site, crawls):
     crawls.run("collect", seeds=site.url())
 
     assert len(crawls.rows("SELECT * FROM changes WHERE kind = 'changed'")) == 5
+    assert crawls.rows("SELECT count(*) FROM crawl_pages GROUP BY crawl_id") == [(5,), (5,)]
 
 
 def test_attachment_host_that_asks_for_a_long_pause_gets_it_and_the_crawl_ends(site, make_site, crawls):

@@ -13,7 +13,7 @@ from webclassify.items import PageItem
 from webclassify.page.urls import url_key
 from webclassify.pipelines.base import PagePipeline
 from webclassify.spiders.notice_visit import NoticeItem
-from webclassify.store.documents import page_columns, save_document
+from webclassify.store.documents import note_kept, page_columns, save_document
 from webclassify.store.duplicates import OriginalFinder
 from webclassify.store.frontier import ALIAS, Outcome
 from webclassify.store.tracking import watched_among
@@ -49,11 +49,12 @@ class StorePipeline(PagePipeline):
     ) -> list[Lead]:
         watched = watched_among(connection, [row["key"] for row in rows if row])
         sketches = [item.sketch for item, row in zip(items, rows, strict=True) if row and item.sketch]
-        finder, outcomes = OriginalFinder(connection, sketches), []
+        finder, outcomes, kept = OriginalFinder(connection, sketches), [], []
         for item, row in zip(items, rows, strict=True):
             key, document_id = url_key(item.page.url), None
             if row and key in watched and not isinstance(item, NoticeItem):
                 item.discarded_as = "watched notice"  # replaced, it would hide its next change from collect
+                kept.append(watched[key])
             elif row:
                 sketch = item.sketch or Sketch(item.page.title, item.page.text)
                 if item.sketch and not item.original:
@@ -61,9 +62,11 @@ class StorePipeline(PagePipeline):
                     item.original = finder.find(key, sketch)
                 document_id = save_document(connection, row, sketch, item.original, item.visit.bodies)
                 finder.expect(sketch)
+                kept.append(document_id)
             self.spider.save_more(connection, item, document_id)
             outcomes += [Outcome(alias, ALIAS) for alias in set(item.visit.keys) - {key}]
             outcomes.append(Outcome(key, item.outcome, item.relevance, item.on_topic))
+        note_kept(connection, self.spider.run.crawl_id, kept)
         self.spider.frontier.finish_all(connection, outcomes)
         new_leads = self.spider.queue(connection, [lead for item in items for lead in item.leads])
         self.spider.save_learning(connection)

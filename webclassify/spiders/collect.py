@@ -28,6 +28,7 @@ from webclassify.store import health, listings, tracking
 from webclassify.store.attachments import Attachment
 from webclassify.store.changes import count_changes
 from webclassify.store.database import Database, DatabaseUnavailableError
+from webclassify.store.documents import note_kept
 from webclassify.store.sources import Status, list_sources, source_of
 from webclassify.store.tables.base import now
 
@@ -192,6 +193,7 @@ class CollectSpider(FrontierSpider[CollectArguments]):
             return item
         with self.frontier.transaction() as connection:
             self.save_more(connection, item, reading.known.document_id)
+            note_kept(connection, self.run.crawl_id, [reading.known.document_id])
             self.frontier.finish(connection, visit.lead.key, "unchanged", on_topic=True)
         self.crawler.stats.inc_value("webclassify/pages/unchanged")
         return None

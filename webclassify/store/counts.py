@@ -5,10 +5,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from webclassify.store.listing import KEPT_PAGES, LABEL, Filters, matching_ids
+from webclassify.store.listing import LABEL, Filters
 from webclassify.store.tables.attachments import kept_files, page_files
-from webclassify.store.tables.crawling import crawls, frontier, runs
-from webclassify.store.tables.documents import documents
+from webclassify.store.tables.crawling import crawls
+from webclassify.store.tables.documents import crawl_pages, documents
 
 _COUNT = sa.func.count()
 
@@ -43,20 +43,12 @@ def pages_by_site(connection: sa.Connection, filters: Filters) -> list[tuple[Any
 
 
 def pages_by_crawl(connection: sa.Connection, filters: Filters) -> list[tuple[Any, int]]:
-    """A page counts for each crawl that kept it. Filtered here, as PostgreSQL may plan that join to be quadratic."""
-    pairs = sa.union_all(
-        KEPT_PAGES.add_columns(frontier.c.crawl_id),
-        sa.select(documents.c.id, runs.c.crawl_id).outerjoin_from(documents, runs),
-    ).subquery()
-    query = sa.select(pairs.c.crawl_id, sa.func.aggregate_strings(sa.cast(pairs.c.id, sa.Text), " "))
+    """A page counts for each crawl that kept it."""
+    query = sa.select(crawl_pages.c.crawl_id, _COUNT).group_by(crawl_pages.c.crawl_id)
+    if conditions := filters.conditions(connection):
+        query = query.where(crawl_pages.c.document_id.in_(sa.select(documents.c.id).where(*conditions)))
     names = dict(connection.execute(sa.select(crawls.c.id, crawls.c.name)).all())
-    chosen = None if filters == Filters() else set(matching_ids(connection, filters).tolist())
-    totals = []
-    for crawl_id, joined in connection.execute(query.group_by(pairs.c.crawl_id)):
-        ids = set(map(int, joined.split()))
-        if pages := len(ids if chosen is None else ids & chosen):
-            totals.append((names.get(crawl_id), pages))
-    return _largest_first(totals)
+    return _largest_first((names[crawl_id], pages) for crawl_id, pages in connection.execute(query))
 
 
 def _grouped(connection: sa.Connection, filters: Filters, key: sa.ColumnElement[Any]) -> list[tuple[Any, int]]:

@@ -1,7 +1,7 @@
 """Write a page's row, with its raw bytes and its place in the dedup and search indexes."""
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
@@ -11,8 +11,9 @@ from webclassify.dedup import Sketch
 from webclassify.page import Page
 from webclassify.page.urls import host_of, url_key
 from webclassify.store import duplicates
+from webclassify.store.database import upsert
 from webclassify.store.search_index import index_page
-from webclassify.store.tables.documents import bodies, documents
+from webclassify.store.tables.documents import bodies, crawl_pages, documents
 
 _COMPRESSION_LEVEL = 3
 
@@ -88,6 +89,12 @@ def _insert_bodies(connection: sa.Connection, document_id: int, parts: Sequence[
         for number, body in enumerate(parts, 1)
     ]
     connection.execute(_INSERT_BODIES, rows)
+
+
+def note_kept(connection: sa.Connection, crawl_id: int, document_ids: Iterable[int | None]) -> None:
+    """Count these pages among the crawl's, whichever crawl stores them last."""
+    if rows := [{"crawl_id": crawl_id, "document_id": document_id} for document_id in filter(None, document_ids)]:
+        connection.execute(upsert(connection, crawl_pages).on_conflict_do_nothing(), rows)
 
 
 def load_bodies(connection: sa.Connection, document_id: int) -> list[Body]:

@@ -5,7 +5,7 @@ columns. Given a bare column it would take that column's index, and then visit e
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,12 +14,11 @@ import sqlalchemy as sa
 from webclassify.errors import UserError
 from webclassify.store.tables.attachments import kept_files, page_files
 from webclassify.store.tables.base import UtcDateTime
-from webclassify.store.tables.crawling import crawls, frontier, runs
-from webclassify.store.tables.documents import documents
+from webclassify.store.tables.crawling import crawls, runs
+from webclassify.store.tables.documents import crawl_pages, documents
 from webclassify.text.symbols import Positions
 
 LABEL = sa.func.coalesce(documents.c.corrected_label, documents.c.label)
-RUN = documents.c.run_id + sa.literal_column("0")
 IS_ORIGINAL = sa.func.coalesce(documents.c.duplicate_of_id, 0) == 0
 PAGE_COLUMNS = (
     *("url", "title", "label", "score", "relevance", "published_at", "site", "source", "author", "keywords"),
@@ -30,10 +29,6 @@ _TYPES: dict[str, Any] = {"fetched_at": UtcDateTime, "removed_at": UtcDateTime, 
 _PAGES = sa.table("pages", *(sa.column(name, _TYPES.get(name)) for name in PAGE_COLUMNS))
 _NEWEST_FIRST = (documents.c.published_at.desc().nulls_last(), documents.c.id.desc())
 _ROWS_AT_ONCE = 200
-
-_KEPT = documents.alias("kept")
-_WAS_KEPT = frontier.c.outcome.in_(["stored", "watched notice", "unchanged", "removed"])
-KEPT_PAGES = sa.select(_KEPT.c.id).join_from(frontier, _KEPT, _KEPT.c.key == frontier.c.key).where(_WAS_KEPT)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,12 +68,9 @@ def among(column: sa.ColumnElement[int], numbers: Sequence[int]) -> sa.ColumnEle
 
 
 def kept_by(connection: sa.Connection, crawl: str) -> sa.ColumnElement[bool]:
-    """The pages that a crawl's frontier says it kept, and those it stored last, which may have another key there."""
-    of_crawl, stored_last = frontier.c.crawl_id == _crawl_id(connection, crawl), among(RUN, run_ids(connection, crawl))
-    if connection.dialect.name == "sqlite":  # the key is not in the listing's index
-        return stored_last | (documents.c.id + sa.literal_column("0")).in_(KEPT_PAGES.where(of_crawl))
-    # Given IN, PostgreSQL may read the whole subquery again for each page.
-    return stored_last | sa.exists().where(of_crawl, frontier.c.key == documents.c.key, _WAS_KEPT).correlate(documents)
+    kept = crawl_pages.alias().c
+    of_crawl = kept.crawl_id == _crawl_id(connection, crawl)
+    return sa.exists().where(of_crawl, kept.document_id == documents.c.id).correlate(documents)
 
 
 def run_ids(connection: sa.Connection, crawl: str) -> list[int]:
@@ -96,13 +88,24 @@ def count_pages(connection: sa.Connection, filters: Filters) -> int:
 
 def newest_ids(connection: sa.Connection, filters: Filters, limit: int | None = None, offset: int = 0) -> Positions:
     """By date of publication, with undated pages last."""
-    query = sa.select(documents.c.id).where(*filters.conditions(connection)).order_by(*_NEWEST_FIRST)
-    return _as_array(connection, query.limit(limit).offset(offset))
+    query = sa.select(documents.c.id).order_by(*_NEWEST_FIRST)
+    if filters.crawl:
+        return _chosen_ids(connection, query, filters)[offset:][:limit]
+    return _chosen_ids(connection, query.limit(limit).offset(offset), filters)
 
 
 def matching_ids(connection: sa.Connection, filters: Filters) -> Positions:
     """In no order."""
-    return _as_array(connection, sa.select(documents.c.id).where(*filters.conditions(connection)))
+    return _chosen_ids(connection, sa.select(documents.c.id), filters)
+
+
+def _chosen_ids(connection: sa.Connection, query: sa.Select[Any], filters: Filters) -> Positions:
+    """Reading all of a crawl's ids takes a quarter of the time of looking each page up among them."""
+    ids = _as_array(connection, query.where(*replace(filters, crawl=None).conditions(connection)))
+    if not filters.crawl:
+        return ids
+    of_crawl = crawl_pages.c.crawl_id == _crawl_id(connection, filters.crawl)
+    return ids[np.isin(ids, _as_array(connection, sa.select(crawl_pages.c.document_id.label("id")).where(of_crawl)))]
 
 
 def read_pages(connection: sa.Connection, ids: Positions) -> Iterator[list[dict[str, Any]]]:

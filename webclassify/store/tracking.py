@@ -49,8 +49,8 @@ _BY_LINK = _LATEST.where(notices.c.id.in_(_LISTED_AS))
 _BY_KEY = _LATEST.where(notices.c.key == sa.bindparam("link"))
 _KEYS: sa.BindParameter[Any] = sa.bindparam("keys", expanding=True)
 _WATCHED = sa.union(
-    sa.select(listings.c.key).where(listings.c.key.in_(_KEYS), listings.c.notice_id.is_not(None)),
-    sa.select(notices.c.key).where(notices.c.key.in_(_KEYS)),
+    sa.select(listings.c.key, notices.c.document_id).join_from(listings, notices).where(listings.c.key.in_(_KEYS)),
+    sa.select(notices.c.key, notices.c.document_id).where(notices.c.key.in_(_KEYS)),
 )
 
 
@@ -62,9 +62,9 @@ def find_notice(connection: sa.Connection, key: int) -> Tracked | None:
     return Tracked(row.notice_id, row.url, row.document_id, row.validators, bool(row.removed_at), row.id, _version(row))
 
 
-def watched_among(connection: sa.Connection, keys: Sequence[int]) -> set[int]:
-    """Those of the keys that ``find_notice`` would find."""
-    return set(connection.scalars(_WATCHED, {"keys": keys})) if keys else set()
+def watched_among(connection: sa.Connection, keys: Sequence[int]) -> dict[int, int | None]:
+    """Those of the keys that ``find_notice`` would find, each with the id of its page."""
+    return dict(connection.execute(_WATCHED, {"keys": keys}).all()) if keys else {}
 
 
 def track(

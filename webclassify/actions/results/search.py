@@ -89,7 +89,7 @@ def search(
     filters = filters or Filters()
     limit, offset = (min(max(0, number), _LAST_OFFSET) for number in (limit, offset))
     words: list[str] = []
-    if typed.strip():
+    if typed.strip() or filters.crawl:  # a crawl's ids are all read anyway, and need no second count
         words, found = find_pages(database, typed, filters, newest=newest)
         total, ids = len(found), found[offset : offset + limit]
     else:

@@ -34,6 +34,14 @@ documents = sa.Table(
     sa.Index("ix_documents_run_labels", "run_id", "label", "corrected_label", "duplicate_of_id"),
 )
 
+crawl_pages = sa.Table(  # a page has one row in ``documents``, however many crawls keep it
+    "crawl_pages",
+    metadata,
+    sa.Column("crawl_id", sa.ForeignKey("crawls.id"), primary_key=True),
+    sa.Column("document_id", sa.ForeignKey("documents.id"), primary_key=True),
+    sqlite_with_rowid=False,
+)
+
 bodies = sa.Table(
     "bodies",
     metadata,
