@@ -1,3 +1,4 @@
+import re
 from random import Random
 
 import pytest
@@ -172,3 +173,43 @@ def test_matching_compares_each_node_with_each_slot_once_however_ambiguous_the_p
 
     assert sum(len(list(filter(None, values))) for values in record.values()) == 2000
     assert len(comparisons) <= 11 * 2000 + 1
+
+
+BRIEF_BODIES = {
+    "paragraphs": "<p>现将{name}的申报事项通知如下。</p><p>请于3月2{n}日17时前报送材料。</p>",
+    "boxes": "<div>现将{name}的申报事项通知如下。</div><div>请于3月2{n}日17时前报送材料。</div>",
+    "line breaks": "现将{name}的申报事项通知如下。<br>请于3月2{n}日17时前报送材料。",
+    "one sentence": "<p>请于3月2{n}日17时前报送材料。</p>",
+    "one sentence with emphasis": "<p>请{name}于<b>3月2{n}日</b>前报送材料。</p>",
+    "English": "<p>Send the forms to the county office by March 2{n}, 2025.</p>",
+}
+
+
+@pytest.mark.parametrize("body", BRIEF_BODIES.values(), ids=BRIEF_BODIES)
+def test_the_sentences_of_a_brief_notice_come_out_whole_in_one_field(body):
+    bodies = [body.format(name=name, n=n) for n, name in enumerate(NAMES)]
+    pages = [
+        f"<h1>通知{n}</h1><div>时间：2025-03-0{n + 1}</div><div id=zoom>{own}</div>" for n, own in enumerate(bodies)
+    ]
+
+    record = apply(induce(pages[:4]), pages[4])
+
+    text = re.sub("<.*?>", "", re.sub("</p>|</div>|<br>", "\n", bodies[4])).strip()
+    assert list(record.values()) == [["通知4"], ["2025-03-05"], [text]]
+
+
+def test_the_stock_phrases_of_a_brief_notice_stay_in_its_text():
+    page = "<h1>通知{0}</h1><div id=zoom><p>各乡镇：</p><p>请于<b>3月2{0}日</b>前报送材料。</p><p>特此通知。</p></div>"
+
+    record = apply(induce(map(page.format, range(4))), page.format(4))
+
+    assert record["text"] == ["各乡镇：\n请于3月24日前报送材料。\n特此通知。"]
+
+
+def test_sentences_with_a_name_or_a_label_stay_fields_of_their_own():
+    card = "<div><p class=use>适合{0}使用。</p><p class=care>请{0}手洗。</p></div>"
+    card += "<div><p>优点：{0}说轻。</p><p>缺点：{0}嫌贵。</p></div>"
+
+    record = apply(induce(map(card.format, NAMES)), card.format("孙丽"))
+
+    assert list(record.values()) == [["适合孙丽使用。"], ["请孙丽手洗。"], ["孙丽说轻。"], ["孙丽嫌贵。"]]

@@ -8,7 +8,7 @@ from webclassify.page.layout import size_of
 from webclassify.templates.kinds import Kind
 from webclassify.templates.outline import GROUP, TEXT, Node
 from webclassify.templates.reading import BOXES
-from webclassify.templates.wording import ends_as_label
+from webclassify.templates.wording import ends_as_label, is_sentence
 
 _SENTENCE = re.compile(r"[，。！？；]|[,.!?] ")
 _PARAGRAPH = 20  # Chinese characters, or three times as many letters
@@ -24,6 +24,8 @@ def is_phrase(nodes: Sequence[Node]) -> bool:
     inner = [each for node in nodes for child in node.children for each in child.walk()]
     if any(each.tag not in _EMPHASIS or ends_as_label(each.lead) for each in inner):
         return False
+    if nodes[0].tag == "p" and not any(each.classes for each in inner) and all(map(_is_one_sentence, nodes)):
+        return True
     builds = {tuple(child.tag == TEXT for child in node.children) for node in nodes if node.children}
     opens_both_ways = len({build[0] for build in builds}) > 1
     return opens_both_ways or len({sum(build) for build in builds}) > 2
@@ -34,14 +36,39 @@ def is_body(nodes: Sequence[Node], kinds: dict[Node, Kind], landmarks: Container
     if nodes[0].tag in _LISTS:
         return False
     seen = Counter(text for node in nodes for text in set(node.texts))
+    is_once_a_page = len({node.page for node in nodes}) == len(nodes)  # in a list, two sentences may be two fields
     bodies = 0
     for node in nodes:
         free = [child for child in node.children if _is_free(child, kinds[child], len(nodes), landmarks)]
         sizes = [size for child in free if (size := _prose(child, seen)) >= _PARAGRAPH]
         whole = sum(size_of(text) for text in node.texts if seen[text] == 1)
         loose = sum(size_of(text) for child in free for text in child.texts)
-        bodies += sum(sizes) >= _BODY and (2 * sum(sizes) >= whole or (len(sizes) > 2 and 2 * loose >= whole))
+        is_long = sum(sizes) >= _BODY and (2 * sum(sizes) >= whole or (len(sizes) > 2 and 2 * loose >= whole))
+        bodies += is_long or (is_once_a_page and _is_brief_body(node, free, kinds, len(nodes)))
     return 5 * bodies >= 2 * len(nodes)
+
+
+def _is_brief_body(node: Node, free: Sequence[Node], kinds: dict[Node, Kind], rows: int) -> bool:
+    """Whether it has several plain sentences, and beside its paragraphs only what would keep a field of its own."""
+    sentences = {child for child in node.children if _is_plain_sentence(child, kinds[child])}
+    if len(sentences) < 2 or 2 * len(sentences) < len(free):
+        return False
+    return all(
+        is_fixture(kind, rows) for kind in {kinds[child] for child in set(node.children) - sentences - set(free)}
+    )
+
+
+def _is_plain_sentence(node: Node, kind: Kind) -> bool:
+    """A name or a label of its own makes a sentence one of the page's facts."""
+    is_named = kind.names and max(kind.counts.values()) == 1
+    is_labelled = kind.label and ends_as_label(node.lead)
+    is_paragraph = node.tag in (TEXT, "p", "div") and not any(each.tag in BOXES for each in node.children)
+    return is_paragraph and not (is_named or is_labelled) and is_sentence("".join(node.texts))
+
+
+def _is_one_sentence(node: Node) -> bool:
+    is_one_line = node.element is not None and node.element.find(".//br") is None
+    return is_one_line and any(child.tag == TEXT for child in node.children) and is_sentence(node.read())
 
 
 def is_fixture(kind: Kind, rows: int) -> bool:

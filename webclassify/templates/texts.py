@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from webclassify.templates.wording import DATE, LABEL
+from webclassify.templates.wording import DATE, LABEL, is_sentence
 
 _LONGEST_LINE = 300  # a longer text is prose, whatever colons and dates it has
 _LONGEST_DATELINE = 100
@@ -80,6 +80,8 @@ def _shared_labels(texts: Sequence[str]) -> list[str]:
 def _around_a_date(values: Sequence[str], label: str) -> Pieces:
     dated = [found for value in values if len(value) <= _LONGEST_DATELINE and (found := DATE.search(value))]
     if len(dated) < len(values) or any(len(DATE.findall(value)) > 1 for value in values):
+        return [Hole(label)]
+    if not label and 2 * sum(map(is_sentence, values)) > len(values):
         return [Hole(label)]
     before = {found.string[: found.start()].strip() for found in dated}
     after = {found.string[found.end() :].strip() for found in dated}

@@ -30,6 +30,7 @@ _STATE = re.compile(
 TERM_TAGS = frozenset({"th", "dt", "label"})  # their text is a label, with a colon or without
 LABEL_TAGS = TERM_TAGS.union({"b", "strong", "h2", "h3", "h4", "h5", "h6"})
 LONGEST_LABEL = 30
+_SENTENCE_SPACES = 7
 
 
 def is_separator(text: str) -> bool:
@@ -39,6 +40,12 @@ def is_separator(text: str) -> bool:
 
 def ends_as_label(text: str) -> bool:
     return 1 < len(text) <= LONGEST_LABEL and text.endswith((":", "：")) and sum(map(str.isdigit, text)) <= 2
+
+
+def is_sentence(text: str) -> bool:
+    """Whether it ends as one. A Latin full stop also ends "5 Mar." and "Acme Inc.", so several words must precede."""
+    last = text.rstrip("”’\"')）")[-1:]
+    return last in ("。", "！", "？") or (last in (".", "!", "?") and text.count(" ") >= _SENTENCE_SPACES)
 
 
 def lasting_id(element: Element) -> str:
