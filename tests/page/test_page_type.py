@@ -55,6 +55,35 @@ def test_a_two_line_notice_is_a_topic_page():
     assert (page.page_type, page.title, page.text) == ("topic", TITLE, "详见附件。\n附件：站点名单.docx")
 
 
+@pytest.mark.parametrize("text", ["足球联赛第十轮昨晚结束，主队二比一获胜，球迷涌入球场。", "主队获胜。"])
+@pytest.mark.parametrize(
+    "frame",
+    ["{}", '<nav><a href="/">首页</a> <a href="/ty/">体育</a></nav>{}<footer><a href="/us">关于我们</a></footer>'],
+)
+def test_an_undated_headline_and_sentence_are_a_topic_page(frame, text):
+    page = read(frame.format(f"<h1>主队补时绝杀</h1><p>{text}</p>"))
+
+    assert (page.page_type, page.title, page.text) == ("topic", "主队补时绝杀", text)
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<h1>通知公告</h1><p>本栏目暂无内容。</p>",
+        "<h1>政务服务网</h1><p>正在加载，请稍候。</p><div id=app></div>",
+        "<h1>系统提示</h1><p>服务器繁忙，请重试。</p>",
+        "<h1>系统提示</h1><p>该文章已被删除。</p>",
+        "<h1>用户登录</h1><p>请输入账号。</p>",
+        "<h1>502 Bad Gateway</h1><p>That is all we know.</p>",
+        "<h1>2024年3月</h1><p>本月没有活动。</p><table>" + rows(5, "<tr>" + '<td><a href="?d={n}">{n}</a>' * 7),
+        '<h1>2024年3月</h1><p>本月没有活动。</p><a href="?m=2">上月</a> <a href="?m=4">下月</a>',
+        "<h1>全部栏目</h1><p>欢迎光临。</p><ul>" + rows(5, '<li><a href="/{n}/">栏目{n}</a>'),
+    ],
+)
+def test_a_sentence_does_not_make_an_article_of_a_shell_an_error_a_calendar_or_an_index(markup):
+    assert read(markup).page_type == "hub"
+
+
 def test_a_notice_that_is_only_a_scan_is_a_topic_page_with_its_image():
     page = read(article('<p><img src="scan.jpg"></p>'))
 

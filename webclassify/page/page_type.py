@@ -7,6 +7,8 @@ from webclassify.page import rules
 from webclassify.page.content import is_prose
 from webclassify.page.layout import Line
 
+_OPENING = 3  # lines under the headline
+
 
 def weigh_evidence(
     page: Sequence[Line],
@@ -36,12 +38,24 @@ def weigh_evidence(
         "dateline": dated,
         "declared": declared,
         "attachment": attached,
+        "alone": headline is not None and not listed and _stands_alone(page, headline, text),
         "links": listed / (listed + 3 * prose + 1),
         "far": min(1.0, len(crossed) / 6),
         "rows": rows / (rows + prose + 40),
         "teasers": teased / (teased + prose / 4 + 1),
     }
     return {name: weight * features[name] for name, weight in rules.PAGE_TYPE_WEIGHTS.items()}
+
+
+def _stands_alone(page: Sequence[Line], headline: Line, text: Sequence[Line]) -> bool:
+    """Whether a sentence follows the headline, with no excuse for missing content and no list after it."""
+    below = page[page.index(headline) + 1 :]
+    if not any(is_prose(line) and line in text for line in below[:_OPENING]):
+        return False
+    opening = " ".join(line.text[: rules.NOT_FOUND_SIZE] for line in (headline, *below[:_OPENING]) if not line.noise)
+    if rules.EXCUSE.search(opening) or rules.NOT_FOUND.search(opening):
+        return False
+    return not any(_is_row(line) and line.box.inherited is None for line in below)
 
 
 def _said(line: Line) -> float:

@@ -95,6 +95,14 @@ NOT_FOUND = re.compile(
     re.IGNORECASE,
 )
 NOT_FOUND_SIZE = 120  # an error page says no more than this
+# What an empty shell, an error page or a gate says in place of content.
+EXCUSE = re.compile(
+    r"暂无|暫無|暂未|没有(?:相关|任何|数据|记录|内容)|加载|载入|跳转|浏览器|建设中|敬请期待|维护|升级中|稍[后後候]"
+    r"|出错|错误|錯誤|抱歉|对不起|服务器|访问|权限|登[录陆錄]|密码|验证|\b[45]0\d\b"
+    r"|javascript|browser|loading|redirect|\bmoved\b|error|sorry|server|forbidden|denied|unavailable|maintenance"
+    r"|try again|(?:log|sign) ?in\b|password|verif|coming soon|no (?:results|posts|items|events)",
+    re.IGNORECASE,
+)
 
 # --- Choosing the main text: see content.py for the formula ------------------------------------------------------
 
@@ -125,6 +133,7 @@ PAGE_TYPE_WEIGHTS = {
     "dateline": 1.8,  # and a date by that
     "declared": 2.0,  # a meta tag says that this is an article
     "attachment": 2.0,
+    "alone": 2.2,  # a headline and a sentence, on a page that lists nothing
     "links": -1.5,  # the page's lists of titles, against the main text
     "far": -1.5,  # a list stands between the headline and the text
     "rows": -7.0,  # rows of links between the headline and the end of the text, against the text
