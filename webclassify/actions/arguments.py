@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -13,11 +13,12 @@ from webclassify.errors import UserError
 from webclassify.page.dates import find_date, has_ambiguous_date
 
 MAX_BUDGET = 2_000_000_000
+_WHERE_KEPT = {"db": "SQLAlchemy URL of the database", "crawl": "A name. The same name resumes the crawl"}
 
 
-def argument(parse: Callable[[str], Any], default: Any = None) -> Any:
+def argument(parse: Callable[[str], Any], default: Any = None, *, about: str = "") -> Any:
     """Declare a field of an arguments class. ``parse`` raises ``ValueError`` with what it expected."""
-    return field(default=default, metadata={"parse": parse})
+    return field(default=default, metadata={"parse": parse, "about": about})
 
 
 def page_count(text: str) -> int:
@@ -54,6 +55,11 @@ def model_reference(text: str) -> str:
     return str(Path(text).resolve()) if Path(text).is_file() else text
 
 
+def _meaning(declared: Field[Any]) -> str:
+    about, default = declared.metadata["about"], declared.default
+    return f"{about}. Default: {default}" if default and isinstance(default, str | int) else str(about)
+
+
 @dataclass(frozen=True)
 class CrawlArguments:
     """What every spider takes, beside ``db`` and ``crawl``, which say where the crawl is kept."""
@@ -61,9 +67,16 @@ class CrawlArguments:
     # What makes a crawl the crawl that it is: these give its default name, with the seeds, and cannot change.
     IDENTITY: ClassVar[tuple[str, ...]] = ()
 
-    seeds: tuple[str, ...] = argument(lambda text: tuple(read_seeds(text)), ())
-    max_pages: int | None = argument(page_count, 1000)
-    model: str | None = argument(model_reference)
+    seeds: tuple[str, ...] = argument(
+        lambda text: tuple(read_seeds(text)), (), about="URLs separated by commas, or a txt, csv or xlsx file of them"
+    )
+    max_pages: int | None = argument(page_count, 1000, about="Requests in this run")
+    model: str | None = argument(model_reference, about="A model's file or stored name, in place of the starter model")
+
+    @classmethod
+    def meanings(cls) -> dict[str, str]:
+        """Every argument's name, with a line for ``--help``."""
+        return {declared.name: _meaning(declared) for declared in fields(cls)} | _WHERE_KEPT
 
     @classmethod
     def parse(cls, given: Mapping[str, str]) -> Self:
@@ -71,7 +84,7 @@ class CrawlArguments:
         values = {}
         for name, text in given.items():
             if name not in parsers:
-                known = [*parsers, "db", "crawl"]
+                known = list(cls.meanings())
                 hint = "".join(f" Did you mean {close}?" for close in get_close_matches(name, known, n=1))
                 raise UserError(f"Unknown argument {name!r}.{hint} This spider takes: {', '.join(known)}.")
             try:
@@ -93,8 +106,8 @@ class CrawlArguments:
 
 @dataclass(frozen=True)
 class DatedArguments(CrawlArguments):
-    since: str | None = argument(day)
-    until: str | None = argument(day)
+    since: str | None = argument(day, about="Keep what was published on or after this day")
+    until: str | None = argument(day, about="Keep what was published on or before this day")
 
     def __post_init__(self) -> None:
         if self.since and self.until and self.since > self.until:

@@ -1,13 +1,19 @@
 """``webclassify crawl``: ``scrapy crawl``, from any folder."""
 
+import inspect
 import os
+import textwrap
 
 import typer
 
 app = typer.Typer()
 
 
-@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+@app.command(
+    options_metavar="SPIDER [OPTIONS]",
+    add_help_option=False,
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+)
 def crawl(context: typer.Context) -> None:
     """Run a spider, with the options of `scrapy crawl`: -a for an argument, -s for a setting, -O for a feed.
 
@@ -15,7 +21,11 @@ def crawl(context: typer.Context) -> None:
 
     Example: webclassify crawl topic -a seeds=https://example.com/news/ -a topic=体育 -a max_pages=200
     """
-    run_scrapy_crawl(context.args)
+    if {"--help", "-h"}.isdisjoint(context.args):
+        run_scrapy_crawl(context.args)
+    else:
+        print(context.get_help(), end="")
+        _print_spiders(context.args)
 
 
 def run_scrapy_crawl(arguments: list[str]) -> None:
@@ -24,3 +34,27 @@ def run_scrapy_crawl(arguments: list[str]) -> None:
 
     os.environ["SCRAPY_SETTINGS_MODULE"] = "webclassify.settings"
     execute(["scrapy", "crawl", *arguments])
+
+
+def _print_spiders(words: list[str]) -> None:
+    """From the spiders themselves, which are too slow to import for any other help."""
+    from scrapy.settings import Settings
+    from scrapy.spiderloader import SpiderLoader
+
+    from webclassify.settings import SPIDER_MODULES
+    from webclassify.spiders.base import FrontierSpider
+
+    loader = SpiderLoader(Settings({"SPIDER_MODULES": SPIDER_MODULES}))
+    named = [name for name in loader.list() if name in words]
+    for name in named or loader.list():
+        spider = loader.load(name)
+        summary = (inspect.getmodule(spider).__doc__ or "").partition("\n")[0]
+        meanings = spider.arguments_class.meanings() if issubclass(spider, FrontierSpider) else {}
+        print(f" {name}: {summary}")
+        if named:
+            for argument, meaning in meanings.items():
+                print(f"   -a {argument:<13} {meaning}")
+        else:
+            print(textwrap.fill(", ".join(meanings), 79, initial_indent="   -a ", subsequent_indent="      "))
+    if not named:
+        print("\n For what the arguments mean: webclassify crawl SPIDER --help")

@@ -46,19 +46,21 @@ def part_list(text: str) -> tuple[str, ...]:
 class TopicArguments(DatedArguments):
     IDENTITY = ("topic", "keywords", "describe", "exclude", "strategy", "scope")
 
-    topic: tuple[str, ...] = argument(word_list, ())
-    keywords: tuple[str, ...] = argument(word_list, ())
-    describe: tuple[str, ...] = argument(read_samples, ())
-    exclude: tuple[str, ...] = argument(word_list, ())
-    taxonomy: str | None = argument(lambda text: str(typed_path(text).resolve()))
-    strategy: str = argument(one_of(*STRATEGIES), "best-first")
-    scope: str = argument(one_of("web", "site"), "web")
-    keep: str | None = argument(one_of("topic", "all"))
-    media: tuple[str, ...] = argument(media_kinds, ())
-    using: tuple[str, ...] = argument(part_list, ())
-    without: tuple[str, ...] = argument(part_list, ())
-    tunnel_depth: int = argument(page_count, Policy.tunnel_depth)
-    tunnel_width: int = argument(page_count, Policy.tunnel_width)
+    topic: tuple[str, ...] = argument(word_list, (), about="Labels or concepts from `webclassify topic list`")
+    keywords: tuple[str, ...] = argument(word_list, (), about="Words that describe the topic, separated by commas")
+    describe: tuple[str, ...] = argument(read_samples, (), about="A sample text, or a file or folder of them")
+    exclude: tuple[str, ...] = argument(word_list, (), about="Words that put a page off the topic")
+    taxonomy: str | None = argument(lambda text: str(typed_path(text).resolve()), about="A file of concepts")
+    strategy: str = argument(one_of(*STRATEGIES), "best-first", about="best-first, bfs or dfs")
+    scope: str = argument(one_of("web", "site"), "web", about="web, or site to stay on the seeds' domains")
+    keep: str | None = argument(one_of("topic", "all"), about="topic, or all for every article")
+    media: tuple[str, ...] = argument(media_kinds, (), about="Download some of attachments, images, audio, video")
+    using: tuple[str, ...] = argument(part_list, (), about="Parts of best-first to switch on")
+    without: tuple[str, ...] = argument(part_list, (), about="Parts of best-first to switch off")
+    tunnel_depth: int = argument(page_count, Policy.tunnel_depth, about="Off-topic pages to cross in a row")
+    tunnel_width: int = argument(
+        page_count, Policy.tunnel_width, about="Links of a site that may wait behind off-topic pages"
+    )
 
     @property
     def names_a_topic(self) -> bool:

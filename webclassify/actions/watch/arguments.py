@@ -35,12 +35,16 @@ def media_kinds(text: str) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class CollectArguments(DatedArguments):
-    max_pages: int | None = argument(page_count)
-    template: str | None = argument(model_reference)
-    render: bool = argument(yes_or_no, False)
-    quick: bool = argument(yes_or_no, False)
-    reread_days: int | None = argument(day_count)
-    media: tuple[str, ...] = argument(media_kinds, ("attachment", "image"))
+    max_pages: int | None = argument(page_count, about="Requests in this run. Default: no limit")
+    template: str | None = argument(model_reference, about="A template's file or stored name")
+    render: bool = argument(yes_or_no, False, about="yes to fetch with a browser")
+    quick: bool = argument(yes_or_no, False, about="yes to stop at the first list page with nothing new")
+    reread_days: int | None = argument(day_count, about="Re-read only the notices of this many days")
+    media: tuple[str, ...] = argument(
+        media_kinds,
+        ("attachment", "image"),
+        about="Some of attachments, images, audio, video; or none. Default: attachments,images",
+    )
 
     def to_save(self, given: Mapping[str, str]) -> dict[str, str]:
         """``quick`` holds for one run: a plain run must not inherit it."""
