@@ -3,6 +3,7 @@ import signal
 import pytest
 
 from tests.support.bookshop import bookshop, framed
+from tests.support.columns import Column
 from tests.support.crawling import wait_until
 from tests.support.site import Reply, redirect
 
@@ -28,6 +29,7 @@ def test_site_is_fetched_once_learned_and_summed_up(shop, make_site, crawls, db_
     assert crawls.rows(FAMILIES) == [(15,), (4,), (3,)]
     assert crawls.rows("SELECT parent_url FROM site_pages WHERE url LIKE '%/sale/'") == [(shop.url(),)]
     assert "Learned the site: pages 25" in log
+    assert "Watched:" not in log
     assert "webclassify site table 1 --crawl shop --db" in log
 
 
@@ -53,3 +55,15 @@ def test_second_run_adds_to_the_first_and_leaves_one_record_for_each_page(shop, 
     crawls.run("site", seeds=shop.url())
 
     assert crawls.rows(FAMILIES) == [(15,), (4,), (3,)]
+
+
+def test_watched_notices_are_left_alone_counted_apart_and_still_learned_from(site, crawls, db_url):
+    crawls.db, column = db_url, Column(site).add(1, 2, 3)
+    crawls.run("collect", seeds=column.url)
+
+    log = crawls.run("site", seeds=column.url)
+
+    assert "kept 0" in log
+    assert "Watched:  3 more were left as collect stored them" in log
+    assert crawls.rows("SELECT COUNT(*) FROM site_pages WHERE url LIKE '%/a/_.html'") == [(3,)]
+    assert crawls.rows("SELECT COUNT(*) FROM records WHERE template LIKE '%/a/*.html'") == [(3,)]
