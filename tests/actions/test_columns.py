@@ -4,6 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from tests.support.columns import Column, frame, rows, title
+from tests.support.corpora import on_a_terminal
 from webclassify.actions.watch.arguments import CollectArguments
 from webclassify.actions.watch.columns import preview_column
 from webclassify.cli import build_app
@@ -41,11 +42,13 @@ def test_detected_template_reads_the_column_until_its_layout_changes(site, tmp_p
 
     detected = json.loads(run("detect", column.url, "--out", file).stdout)
     tested = json.loads(run("test", column.url, file).stdout)
+    shown = on_a_terminal("column", "test", column.url, file, "--db", f"sqlite:///{tmp_path}/none.db")
     site["/tzgg/"] = frame(f"<ol>{rows()}</ol>")
 
     assert [row | {"fields": {}} for row in tested["rows"]] == detected["rows"]
     assert list(tested["rows"][0]["fields"]) == ["link", "title", "date"]
     assert tested["notice"]["fields"] == {"title": [title(6)], "text": [detected["notice"]["text"]]}
+    assert f"field title: {title(6)}" in shown
     assert "does not fit" in str(run("test", column.url, file).exception)
 
 

@@ -58,13 +58,24 @@ def test_shortened_tree_says_how_to_see_every_page(run):
 
 def test_learned_site_gives_its_families_tables_and_templates(run, tmp_path):
     learned = lines_of(run("site learn shop"))
-    run("site template 1 --out book.json --name book")
+    kept = run("site template 1 --out book.json --name book")
 
     assert lines_of(run("site families --crawl shop")) == learned
     assert lines_of(run("site list")) == [{"crawl": "shop", "pages": 24, "families": 5}]
     assert lines_of(run("site table 1"))[0]["定价"] == ["20"]
     assert [file["rows"] for file in lines_of(run("site export tables"))] == [15, 4, 3]
     assert list(load(tmp_path / "book.json").field_names) == learned[0]["fields"]
+    assert f"Wrote book.json, with the fields: {', '.join(learned[0]['fields'])}" in kept.stderr
+
+
+def test_table_of_a_family_with_no_common_path_is_named_after_its_host(run, tmp_path):
+    save(
+        {path: f'<h1>page {path}</h1><a href="/a/">a</a><a href="/b/">b</a>' for path in ("/", "/a/", "/b/")},
+        tmp_path / "flat",
+    )
+    run("site learn flat --url http://tea.example/")
+
+    assert [file["file"] for file in lines_of(run("site export tables"))] == ["tables/1-tea-example.xlsx"]
 
 
 def test_terminal_shows_the_start_of_a_table_and_says_how_to_get_the_rest(run, monkeypatch):

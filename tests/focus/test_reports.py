@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from tests.support.corpora import on_a_terminal, run
 from tests.support.site import STORIES, article, hub, stories
 from webclassify.actions.find.harvest import compare, run_curve, why
 from webclassify.actions.find.topics import show_topic_of_crawl
@@ -30,6 +31,12 @@ def test_report_and_why_tell_what_a_crawl_did(site, crawls, db_url, tmp_path):
     assert [step["url"] for step in path] == [site.url(), site.url("/sport/"), site.url(story.path)]
     assert max(path[-1]["factors"], key=lambda factor: factor["log_odds"])["factor"] == "anchor"
     assert show_topic_of_crawl("体育", db_url)[0]["from"] == "label 体育"
+
+    report, steps = on_a_terminal("report", "--db", db_url), on_a_terminal("why", site.url(story.path), "--db", db_url)
+    assert report[0] == "crawl fetches precision (harvest) information"
+    assert " 4 25.0% " in report[1]
+    assert run("report", "--db", db_url)[0]["precision"] == 0.25
+    assert steps[1].startswith(f"{site.url()} seed done")
 
 
 def test_compare_runs_each_strategy_from_the_same_seeds(site):

@@ -1,7 +1,11 @@
 """A small labelled corpus, and the command line to try on it."""
 
+import io
 import json
+import os
 import random
+from contextlib import redirect_stdout
+from unittest.mock import patch
 
 from typer.testing import CliRunner
 
@@ -42,3 +46,12 @@ def run(*arguments):
     result = CliRunner().invoke(build_app(), [str(argument) for argument in arguments], catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return [json.loads(line) for line in result.stdout.splitlines() if line.startswith("{")]
+
+
+def on_a_terminal(*arguments):
+    """Run a command in this process, and return the lines that a person sees, with single spaces."""
+    screen = io.StringIO()
+    screen.isatty = lambda: True
+    with redirect_stdout(screen), patch.dict(os.environ, TERM="unknown", COLUMNS="200", LINES="25"):
+        build_app()([str(argument) for argument in arguments], standalone_mode=False)
+    return [" ".join(line.split()) for line in screen.getvalue().splitlines()]

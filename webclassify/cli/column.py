@@ -122,6 +122,8 @@ def _show(preview: "Preview") -> None:
     print(
         as_plain_text(f"\nNext page ({preview.pagination}): {preview.next_url}" if preview.next_url else "\nOne page.")
     )
-    for name, value in (notice or {}).items():
-        if value:
-            print(as_plain_text(f"{name}: {str(value)[:_EXCERPT]}"))
+    if notice:
+        fields = {f"field {name}": values for name, values in notice.pop("fields").items()}
+        for name, value in (notice | fields).items():
+            if value:
+                print(as_plain_text(f"{name}: {as_plain_text(value)[:_EXCERPT]}"))

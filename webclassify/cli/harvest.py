@@ -16,6 +16,8 @@ app = typer.Typer()
 Crawl = Annotated[str | None, typer.Option(help="The crawl's name. Default: the latest.")]
 Picture = Annotated[Path | None, typer.Option(help="Draw the curves into this png, svg or pdf file.")]
 
+_PRECISION = "precision (harvest)"
+
 
 @app.command()
 def report(
@@ -67,6 +69,8 @@ def why(url: str, db: options.Database = None, crawl: Crawl = None) -> None:
 
     with Database.open(db, create=False) as database:
         path = harvest.why(database, url, crawl)
+    if for_a_person():
+        path = [row if row["depth"] else row | {"priority": "seed"} for row in path]
     print_rows(path, ["url", "anchor", "grade", "priority", "state", "outcome", "relevance"])
     if for_a_person() and path[-1]["factors"]:
         print()
@@ -77,6 +81,8 @@ def _present(curves: list["Curve"], picture: Path | None) -> None:
     from webclassify.focus.curves import draw_curves
 
     rows = [{"crawl": curve.name} | curve.end._asdict() for curve in curves]
-    print_rows(rows, ["crawl", "fetches", "precision", "information"])
+    if for_a_person():
+        rows = [row | {_PRECISION: f"{row['precision']:.1%}"} for row in rows]
+    print_rows(rows, ["crawl", "fetches", _PRECISION, "information"])
     if picture:
         draw_curves(curves, picture)

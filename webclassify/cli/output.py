@@ -32,5 +32,19 @@ def print_rows(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> Non
 
 def as_plain_text(value: object) -> str:
     """A value as a terminal may show it: crawled text must not carry escape sequences there."""
-    text = "" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
-    return "".join(character for character in text if character.isprintable() or character.isspace())
+    return "".join(character for character in _in_words(value) if character.isprintable() or character.isspace())
+
+
+def _in_words(value: object) -> str:
+    match value:
+        case None:
+            return ""
+        case bool():
+            return "yes" if value else "no"
+        case float():
+            return f"{value:z.3f}"
+        case Mapping():
+            return "\n".join(f"{name}: {_in_words(inner)}" for name, inner in value.items())
+        case list() | tuple():
+            return ", ".join(map(_in_words, value))
+    return str(value)

@@ -11,6 +11,7 @@ import typer
 from webclassify.cli.options import Database
 from webclassify.cli.output import as_plain_text, for_a_person, print_rows
 from webclassify.cli.progress import track
+from webclassify.cli.template import save_file
 from webclassify.errors import UserError
 
 if TYPE_CHECKING:
@@ -209,7 +210,6 @@ def template(
     """
     from webclassify import templates
     from webclassify.actions.learn.site_results import family_template, keep_template
-    from webclassify.actions.learn.templates import write_template
 
     with _open(db) as opened:
         found = family_template(opened, crawl, number)
@@ -217,7 +217,7 @@ def template(
             keep_template(opened, crawl, number, name)
             print(f"Kept as {name}.", file=sys.stderr)
     if out:
-        write_template(found, out)
+        save_file(found, out)
     elif name is None:
         print(as_plain_text(templates.describe(found)) if for_a_person() else templates.to_text(found))
 

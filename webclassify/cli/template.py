@@ -39,7 +39,7 @@ def learn(
     """
     from webclassify.actions.learn.templates import learn_from_file
 
-    _save(learn_from_file(file, field or [], select or [], out.stem), out)
+    save_file(learn_from_file(file, field or [], select or [], out.stem), out)
 
 
 @app.command()
@@ -50,7 +50,7 @@ def induce(files: Pages, out: Out) -> None:
     """
     from webclassify.actions.learn.templates import induce_from_files
 
-    _save(induce_from_files(files, out.stem), out)
+    save_file(induce_from_files(files, out.stem), out)
 
 
 @app.command()
@@ -92,7 +92,7 @@ def show(template: TemplateFile) -> None:
     print(as_plain_text(describe(load(template))))
 
 
-def _save(template: "Template", out: Path) -> None:
+def save_file(template: "Template", out: Path) -> None:
     from webclassify.actions.learn.templates import write_template
 
     write_template(template, out)

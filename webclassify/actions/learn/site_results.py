@@ -139,5 +139,7 @@ def keep_template(database: Database, crawl: str | None, number: int, name: str)
 
 
 def _file_name(number: int, address: str) -> str:
-    path = readable(address).split("://")[-1].partition("/")[2]
-    return "-".join([str(number), *re.findall(r"\w+", path)])[:_LONGEST_FILE_NAME]
+    """After the path, or after the host if the path has no words."""
+    host, _, path = readable(address).split("://")[-1].partition("/")
+    words = re.findall(r"\w+", path) or re.findall(r"\w+", host) or ["pages"]
+    return "-".join([str(number), *words])[:_LONGEST_FILE_NAME]

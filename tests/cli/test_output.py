@@ -1,0 +1,45 @@
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.corpora import on_a_terminal
+from webclassify.actions.running.jobs import SPIDERS
+from webclassify.cli.output import as_plain_text
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"),
+    [
+        (False, "no"),
+        (True, "yes"),
+        (0, "0"),
+        (-0.0001, "0.000"),
+        (-0.25, "-0.250"),
+        (["a.pdf", "b\x1b.doc"], "a.pdf, b.doc"),
+        ({"项目": ["茶园"], "金额": "800"}, "项目: 茶园\n金额: 800"),
+    ],
+)
+def test_a_person_is_shown_words_rather_than_python_values(value, shown):
+    assert as_plain_text(value) == shown
+
+
+def test_crawl_help_names_each_spider_with_its_arguments():
+    shown = " ".join(on_a_terminal("crawl", "--help"))
+
+    assert "site: Fetch a whole site, then learn it. -a seeds, max_pages, model, db, crawl" in shown
+    assert [spider for spider in SPIDERS if f" {spider}: " not in shown] == []
+
+
+@pytest.mark.parametrize("spider", SPIDERS)
+def test_a_spiders_help_explains_its_own_arguments(spider):
+    explained = [line.split(maxsplit=2) for line in on_a_terminal("crawl", spider, "--help") if line.startswith("-a ")]
+
+    assert [name for _, name, meaning in explained if meaning[0] != "."] == list(SPIDERS[spider].meanings())
+
+
+def test_top_level_help_loads_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "webclassify", "--help"]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
+
+    assert {"scrapy", "sqlalchemy", "numpy", "webclassify.actions"}.isdisjoint(imported)
