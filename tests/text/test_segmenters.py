@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from webclassify.errors import UserError
-from webclassify.text import SEGMENTERS, Segmenter, default_segmenter, fold
+from webclassify.text import SEGMENTERS, Segmenter, fold
 from webclassify.text.keywords import top_keywords
 from webclassify.text.matching import MaximumMatcher
 from webclassify.text.rarity import idfs
@@ -41,7 +41,7 @@ def test_nul_and_lone_surrogates_cost_no_text(segmenter):
 def test_user_words_do_not_leak_into_other_segmenters():
     Segmenter(words=("低空经济",)).terms("低空经济")
 
-    assert default_segmenter().terms("低空经济") == ["低空", "经济"]
+    assert Segmenter().terms("低空经济") == ["低空", "经济"]
 
 
 def test_unknown_segmenter_is_refused_with_the_known_ones():

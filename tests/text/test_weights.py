@@ -3,7 +3,7 @@ from importlib import resources
 import pytest
 
 from webclassify.errors import UserError
-from webclassify.text import default_segmenter
+from webclassify.text import Segmenter
 from webclassify.text.weights import DEFAULT_FIELDS, Weights
 
 
@@ -11,13 +11,13 @@ from webclassify.text.weights import DEFAULT_FIELDS, Weights
 def load(tmp_path):
     def load(config):
         (tmp_path / "weights.toml").write_text(config, encoding="utf-8")
-        return Weights.load(tmp_path / "weights.toml", default_segmenter())
+        return Weights.load(tmp_path / "weights.toml", Segmenter())
 
     return load
 
 
 def count(weights, site=""):
-    return weights.count(default_segmenter(), {"title": "足球", "body": "足球，體育，体育"}, site)
+    return weights.count(Segmenter(), {"title": "足球", "body": "足球，體育，体育"}, site)
 
 
 def test_a_term_counts_by_the_field_it_stands_in():

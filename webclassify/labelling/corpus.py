@@ -12,7 +12,7 @@ from webclassify.labelling.layouts import HTML_SUFFIXES, TEXT_SUFFIXES, label_fo
 from webclassify.labelling.progress import Track, untracked
 from webclassify.page import UnreadablePageError, read_page
 from webclassify.page.urls import host_of
-from webclassify.text.segmenters import split_words
+from webclassify.text.segmenters import listed_words
 
 _OTHER_NAMES = {
     "label": ("标签", "类别", "分类", "category", "class"),
@@ -67,7 +67,7 @@ def read_glossary(path: Path) -> dict[str, str]:
     """Read labels' typical words from a corpus whose texts are lists of words."""
     words: dict[str, list[str]] = {}
     for text in read_corpus(path):
-        words.setdefault(text.label, []).extend(split_words(f"{text.title} {text.body}"))
+        words.setdefault(text.label, []).extend(listed_words(f"{text.title} {text.body}"))
     return {label: " ".join(dict.fromkeys(listed)) for label, listed in words.items()}
 
 

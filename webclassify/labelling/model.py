@@ -69,8 +69,7 @@ class Model:
         return weighted_unit_rows(self.vocabulary.count(documents), self.term_weights)
 
     def margins(self, vectors: csr_matrix) -> Array:
-        margins: Array = vectors @ self.coefficients + self.intercepts
-        return margins
+        return svm_margins(vectors, self.coefficients, self.intercepts)
 
     def predict(self, vectors: csr_matrix, *, always: bool = False) -> list[Verdict]:
         """Label each row. A tie goes to the label that sorts first. An empty row scores 0, and is unknown."""
@@ -172,6 +171,11 @@ class Model:
             captions=[(identifier, opening) for identifier, opening in header["captions"]],
             threshold=float(header["threshold"]),
         )
+
+
+def svm_margins(vectors: csr_matrix, coefficients: Array, intercepts: Array) -> Array:
+    margins: Array = vectors @ coefficients + intercepts
+    return margins
 
 
 def confidence(margins: Array) -> Array:

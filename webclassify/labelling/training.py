@@ -18,7 +18,7 @@ from sklearn.svm import LinearSVC
 from webclassify.cores import on_all_cores
 from webclassify.errors import UserError
 from webclassify.labelling.corpus import Text
-from webclassify.labelling.model import Model, confidence
+from webclassify.labelling.model import Model, confidence, svm_margins
 from webclassify.labelling.neighbours import Neighbours
 from webclassify.labelling.progress import Track, untracked
 from webclassify.labelling.recipe import Recipe
@@ -96,10 +96,6 @@ class _Linear:
     def vectorise(self, counts: csr_matrix) -> csr_matrix:
         return weighted_unit_rows(counts[:, self.columns], self.weights)
 
-    def margins(self, vectors: csr_matrix) -> Array:
-        margins: Array = vectors @ self.coefficients + self.intercepts
-        return margins
-
 
 def _segment(recipe: Recipe, texts: Sequence[Text]) -> list[dict[str, float]]:
     return [recipe.weights.count(recipe.segmenter, text.fields, text.site) for text in texts]
@@ -120,7 +116,7 @@ def fit(corpus: Segmented, recipe: Recipe, *, name: str = "", track: Track = unt
     vectors = linear.vectorise(corpus.counts)
     # An SVM is too sure of its own training texts. Mixing in held-out margins shows which of them look like
     # another label, and their neighbours then learn from that.
-    margins = linear.margins(vectors)
+    margins = svm_margins(vectors, linear.coefficients, linear.intercepts)
     margins[held_out] += held_out_margins
     has_neighbours = recipe.classifier == "knn"
     return Model(
@@ -177,7 +173,8 @@ def _held_out_margins(corpus: Segmented, classes: Array, recipe: Recipe, track: 
         if len(rows) < _ENOUGH_HELD_OUT and (part := corpus.part(kept)).counts.nnz:
             linear = _fit_linear(part, recipe)
             rows = np.concatenate([rows, held_out])
-            margins = np.concatenate([margins, linear.margins(linear.vectorise(corpus.counts[held_out]))])
+            vectors = linear.vectorise(corpus.counts[held_out])
+            margins = np.concatenate([margins, svm_margins(vectors, linear.coefficients, linear.intercepts)])
     return rows, margins
 
 

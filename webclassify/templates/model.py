@@ -1,4 +1,4 @@
-"""What a template holds. docs/templates.md describes each key."""
+"""What a template holds. docs/formats.md describes each key."""
 
 from typing import Annotated, Any, Literal, Self
 

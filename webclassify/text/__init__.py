@@ -1,6 +1,6 @@
 """Text to terms: folding, segmenting and weighting."""
 
 from webclassify.text.folding import fold
-from webclassify.text.segmenters import SEGMENTERS, Segmenter, default_segmenter
+from webclassify.text.segmenters import SEGMENTERS, Segmenter
 
-__all__ = ["SEGMENTERS", "Segmenter", "default_segmenter", "fold"]
+__all__ = ["SEGMENTERS", "Segmenter", "fold"]

@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, fields
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from webclassify.errors import UserError
@@ -61,19 +61,14 @@ class Segmenter:
         return cut
 
 
-@cache
-def default_segmenter() -> Segmenter:
-    return Segmenter()
-
-
 def read_words(path: Path) -> tuple[str, ...]:
     """Read a word list. Lines in jieba's form (word, frequency, part of speech) and ``#`` comments may be there."""
     lines = [" ".join(cells) for cells in read_rows(path)] if is_table(path) else read_text(path).splitlines()
     entries = (_FREQUENCY_AND_TAG.sub("", line.strip()) for line in lines if not line.lstrip().startswith("#"))
-    return tuple(dict.fromkeys(word for entry in entries for word in split_words(entry)))
+    return tuple(dict.fromkeys(word for entry in entries for word in listed_words(entry)))
 
 
-def split_words(listed: str) -> list[str]:
+def listed_words(listed: str) -> list[str]:
     return re.findall(r"[^\s,，;；、]+", listed)
 
 

@@ -35,7 +35,7 @@ def encode(text: str) -> tuple[Symbols, Positions]:
     return symbols[offsets], offsets
 
 
-def split_words(typed: str) -> list[str]:
+def search_words(typed: str) -> list[str]:
     """The words between spaces and punctuation. No character has any other meaning."""
     return "".join(" " if _symbol(character) in (BREAK, _SPACE) else character for character in typed).split()
 

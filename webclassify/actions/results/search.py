@@ -15,7 +15,7 @@ from webclassify.store.database import Database
 from webclassify.store.listing import Filters
 from webclassify.store.search_index import Searcher, searched_text
 from webclassify.text.snippets import WIDTH, Marked, mark, snippet
-from webclassify.text.symbols import Positions, split_words
+from webclassify.text.symbols import Positions, search_words
 
 MAX_WORDS = 20
 MAX_CHARACTERS = 200
@@ -113,7 +113,7 @@ def find_pages(
     with database.read() as connection:
         if not typed.strip():
             return [], listing.newest_ids(connection, filters)
-        if len(typed) > MAX_CHARACTERS or len(words := split_words(typed)) > MAX_WORDS:
+        if len(typed) > MAX_CHARACTERS or len(words := search_words(typed)) > MAX_WORDS:
             raise UserError(f"A search takes at most {MAX_WORDS} words and {MAX_CHARACTERS} characters.")
         if not words:
             return [], np.empty(0, np.intp)

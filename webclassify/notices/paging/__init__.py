@@ -1,4 +1,4 @@
-"""The families of pagination, one module each. docs/watch.md says how to add one."""
+"""The families of pagination, one module each. docs/extending.md says how to add one."""
 
 from typing import Protocol
 

@@ -16,7 +16,7 @@ from webclassify.errors import UserError
 from webclassify.store.database import DatabaseUnavailableError
 from webclassify.store.listing import Filters
 from webclassify.text.snippets import Marked, mark
-from webclassify.text.symbols import split_words
+from webclassify.text.symbols import search_words
 from webclassify.web.language import t, told
 from webclassify.web.screens import database
 
@@ -62,7 +62,7 @@ def page() -> ResponseReturnValue:
         else:
             flash(t("The label is saved.", "类别已保存。"))
             return redirect(request.full_path)
-    words = split_words(request.args.get("words", "")[:MAX_CHARACTERS])[:MAX_WORDS]
+    words = search_words(request.args.get("words", "")[:MAX_CHARACTERS])[:MAX_WORDS]
     shown = {"query": _query(), "errors": errors, "limit": SHOWN_CHARACTERS, "reading": reading}
     marked = {"title": mark(reading.page["title"], words), "paragraphs": partial(_paragraphs, words)}
     return render_template("results/page.html", **shown, **marked), 400 if errors else 200
@@ -115,7 +115,7 @@ def _mistakes(crawls: list[str]) -> dict[str, str]:
             errors["until"] = t("The last day is before the first.", "结束日期不能早于开始日期。")
     if (crawl := query.get("crawl", "").strip()) and crawl not in crawls:
         errors["crawl"] = t(f"There is no crawl called {crawl}.", f"没有名为“{crawl}”的采集任务。")
-    if len(words := query.get("words", "")) > MAX_CHARACTERS or len(split_words(words)) > MAX_WORDS:
+    if len(words := query.get("words", "")) > MAX_CHARACTERS or len(search_words(words)) > MAX_WORDS:
         errors["words"] = t(
             f"A search takes at most {MAX_WORDS} words and {MAX_CHARACTERS} characters.",
             f"一次最多搜索 {MAX_WORDS} 个词、{MAX_CHARACTERS} 个字。",

@@ -15,7 +15,7 @@ from webclassify.actions.running.background import Background
 from webclassify.errors import UserError
 from webclassify.labelling import Recipe
 from webclassify.labelling.progress import Track
-from webclassify.text.segmenters import split_words
+from webclassify.text.segmenters import listed_words
 from webclassify.text.weights import DEFAULT_FIELDS, MAX_WEIGHT
 from webclassify.web.language import t, told
 from webclassify.web.screens import database
@@ -91,7 +91,7 @@ def _recipe(errors: dict[str, str]) -> Recipe | None:
             fields[field] = weight
     if fields.get("title") == fields.get("body") == 0:
         errors["body"] = t("The title and the text cannot both be 0.", "标题和正文的权重不能都是 0。")
-    terms, noise_words = _terms(errors), split_words(request.form.get("noise_words", ""))
+    terms, noise_words = _terms(errors), listed_words(request.form.get("noise_words", ""))
     for field, count in {"terms": len(terms), "noise_words": len(noise_words)}.items():
         if count > MAX_WORDS:
             errors[field] = t(f"Give at most {MAX_WORDS:,} words.", f"最多 {MAX_WORDS:,} 个词。")

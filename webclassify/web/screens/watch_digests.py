@@ -10,7 +10,7 @@ from webclassify.actions.names import NameTakenError, checked_name
 from webclassify.actions.watch import board, deliveries, digests, watching
 from webclassify.errors import UserError
 from webclassify.store.digests import Digest
-from webclassify.text.segmenters import split_words
+from webclassify.text.segmenters import listed_words
 from webclassify.web.language import t
 from webclassify.web.screens import database
 from webclassify.web.screens.watch_words import explain, sent_schedule
@@ -41,7 +41,7 @@ def add() -> ResponseReturnValue:
             digests.checked_webhook(form.get("target", "").strip()),  # never a file on the server
             secret=form.get("secret"),
             task_id=groups.get(form.get("group", "")),
-            keywords=split_words(form.get("keywords", "")),
+            keywords=listed_words(form.get("keywords", "")),
             schedule=schedule,
         )
         digests.create_digest(database(), digest)
@@ -70,7 +70,7 @@ def control(digest_id: int, order: str) -> ResponseReturnValue:
 @blueprint.get("/download")
 def download() -> ResponseReturnValue:
     days = min(max(1, request.args.get("days", 7, int)), _MAX_DAYS)
-    sheet = board.digest_sheet(database(), days, split_words(request.args.get("words", "")))
+    sheet = board.digest_sheet(database(), days, listed_words(request.args.get("words", "")))
     return send_file(BytesIO(sheet), as_attachment=True, download_name=f"digest-{datetime.now():%Y%m%d}.xlsx")
 
 
