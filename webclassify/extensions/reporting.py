@@ -4,7 +4,6 @@ import logging
 import time
 from typing import Any, Self
 
-import sqlalchemy as sa
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import create_looping_call
@@ -14,7 +13,6 @@ from webclassify.errors import UserError
 from webclassify.spiders.base import FrontierSpider, spider_of
 from webclassify.store.database import DatabaseUnavailableError
 from webclassify.store.progress import Progress, progress_of
-from webclassify.store.tables.crawling import frontier
 
 logger = logging.getLogger("webclassify")
 
@@ -65,8 +63,8 @@ class Reporting:
             f"Database: {self._spider.run.database.location}",
             f"Try:      {_QUERY};",
         ]
-        if watched := self._watched_notices():
-            lines.insert(1, f"Watched:  {watched} more were left as collect stored them, and do not count as kept")
+        if count := progress.watched:
+            lines.insert(1, f"Watched:  {count} more were left as collect stored them, and do not count as kept")
         if progress.queued or reason != "finished":
             lines.append("The same command goes on from here.")
         logger.info("%s", "\n  ".join(lines))
@@ -76,13 +74,6 @@ class Reporting:
         spider = self._spider
         with spider.run.database.read() as connection:
             return spider.run.budget_spent and spider.frontier.any_queued(connection, spider.seed_leads())
-
-    def _watched_notices(self) -> int:
-        """Over all the run's workers, which Scrapy's stats are not."""
-        run = self._spider.run
-        left = frontier.c.run_id == run.id, frontier.c.state == "done", frontier.c.outcome == "watched notice"
-        with run.database.read() as connection:
-            return connection.execute(sa.select(sa.func.count()).where(*left)).scalar_one()
 
     def _progress(self) -> Progress | None:
         try:

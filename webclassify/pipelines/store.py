@@ -15,7 +15,7 @@ from webclassify.pipelines.base import PagePipeline
 from webclassify.spiders.notice_visit import NoticeItem
 from webclassify.store.documents import note_kept, page_columns, save_document
 from webclassify.store.duplicates import OriginalFinder
-from webclassify.store.frontier import ALIAS, Outcome
+from webclassify.store.frontier import ALIAS, WATCHED, Outcome
 from webclassify.store.tracking import watched_among
 from webclassify.text.keywords import top_keywords
 
@@ -53,7 +53,7 @@ class StorePipeline(PagePipeline):
         for item, row in zip(items, rows, strict=True):
             key, document_id = url_key(item.page.url), None
             if row and key in watched and not isinstance(item, NoticeItem):
-                item.discarded_as = "watched notice"  # replaced, it would hide its next change from collect
+                item.discarded_as = WATCHED  # replaced, it would hide its next change from collect
                 kept.append(watched[key])
             elif row:
                 sketch = item.sketch or Sketch(item.page.title, item.page.text)

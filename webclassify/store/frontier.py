@@ -18,6 +18,7 @@ from webclassify.store.tables.crawling import frontier
 
 REMEMBERED_LINKS = 200_000
 ALIAS = "alias"  # the outcome of a URL that only led to a page, or held a part of it
+WATCHED = "watched notice"  # that of a page which only ``collect`` may store
 
 _LEAD_FIELDS = [field.name for field in fields(Lead)]
 _OF_CRAWL = frontier.c.crawl_id == sa.bindparam("crawl")

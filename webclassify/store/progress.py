@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from webclassify.store.frontier import ALIAS
+from webclassify.store.frontier import ALIAS, WATCHED
 from webclassify.store.hosts import Hosts
 from webclassify.store.tables.crawling import frontier, runs
 from webclassify.store.tables.documents import documents
@@ -24,6 +24,7 @@ class Progress:
     on_topic: int
     kept: int
     duplicates: int
+    watched: int  # left as ``collect`` stored them
     queued: int
     labels: dict[str | None, int]
     failures: dict[str, int]
@@ -39,14 +40,15 @@ def progress_of(connection: sa.Connection, run_id: int) -> Progress:
     count = sa.func.count()
     # Each is grouped as its index is ordered, so that no row is read and nothing is sorted.
     settled = frontier.c.state, frontier.c.outcome, frontier.c.on_topic
-    read, on_topic, failures = 0, 0, Counter[str]()
+    read, on_topic, failures = Counter[str](), 0, Counter[str]()
     for state, outcome, fits, links in connection.execute(
         sa.select(*settled, count).where(frontier.c.run_id == run_id).group_by(*settled)
     ):
         if state == "failed":
             failures[outcome] += links
         elif state == "done" and outcome != ALIAS:
-            read, on_topic = read + links, on_topic + links * bool(fits)
+            read[outcome] += links
+            on_topic += links * bool(fits)
     labelled = documents.c.label, documents.c.corrected_label
     labels, duplicates = Counter[str | None](), 0
     for label, corrected, rows, copies in connection.execute(
@@ -60,10 +62,11 @@ def progress_of(connection: sa.Connection, run_id: int) -> Progress:
     return Progress(
         fetched=run.spent,
         budget=run.budget,
-        read=read,
+        read=read.total(),
         on_topic=on_topic,
         kept=labels.total(),
         duplicates=duplicates,
+        watched=read[WATCHED],
         queued=connection.execute(queued).scalar_one(),
         labels=dict(labels.most_common()),
         failures=dict(failures.most_common()),
