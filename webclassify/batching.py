@@ -10,7 +10,7 @@ Job = TypeVar("Job")
 class Batcher(Generic[Job]):
     """``work`` gives each job's result, or the exception that is its result. If it raises, each job is tried alone.
 
-    The first job of a batch waits ``patience`` seconds for others, unless ``is_enough`` says that they have come.
+    A batch is done when no job has joined it for ``patience`` seconds, or when ``is_enough`` says so of its size.
     """
 
     def __init__(
@@ -29,7 +29,9 @@ class Batcher(Generic[Job]):
         self._waiting.append((job, outcome))
         if self._is_enough(len(self._waiting)):
             self._run()
-        elif not self._timer:
+        elif self._patience or not self._timer:
+            if self._timer:
+                self._timer.cancel()
             self._timer = loop.call_later(self._patience, self._run)
         return outcome
 

@@ -16,7 +16,7 @@ class PagePipeline:
     """One step of a ``PageItem``. Other items pass by untouched.
 
     Pages take a step together, which shares its fixed costs and keeps its tables in the processor's cache. The first
-    pipeline gathers them: it waits up to ``gather_seconds`` for three quarters of the pages that are under way.
+    pipeline gathers them: it waits for three quarters of the pages under way, while one comes every ``gather_seconds``.
     """
 
     gather_seconds = 0.0

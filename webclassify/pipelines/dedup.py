@@ -12,7 +12,7 @@ from webclassify.store.duplicates import OriginalFinder
 class DedupPipeline(PagePipeline):
     """Read ``page``; fill ``sketch`` and ``original``."""
 
-    gather_seconds = 0.03
+    gather_seconds = 0.025
 
     def process_pages(self, items: Sequence[PageItem]) -> Sequence[PageItem]:
         articles = [(item, Sketch(item.page.title, item.page.text)) for item in items if item.is_article]

@@ -28,10 +28,10 @@ class Batch:
 
     def postings(self) -> Iterator[tuple[int, bytes]]:
         """Each symbol with its positions: a byte that gives a width, then the gaps between them in that width."""
-        positions = np.argsort(self.symbols, kind="stable")
+        positions = np.argsort(self.symbols, kind="stable").astype(np.int32)  # a crawl's peak of memory is here
         ordered = self.symbols[positions]
-        starts = np.flatnonzero(np.diff(ordered, prepend=BREAK))
-        gaps = np.diff(positions, prepend=0)
+        starts = np.flatnonzero(np.diff(ordered, prepend=np.int32(BREAK)))
+        gaps = np.diff(positions, prepend=np.int32(0))
         gaps[starts] = positions[starts]
         widths = np.where(np.maximum.reduceat(gaps, starts) < 2**16, 2, 4).tolist()
         ends = [*starts[1:].tolist(), len(gaps)]
