@@ -32,7 +32,7 @@ from webclassify.page import Page, read_page
 from webclassify.page.urls import host_of, url_key
 from webclassify.scheduler import allowed_at_once
 
-AT_ONCE, AT_ONCE_ON_A_HOST, WORTH_WAITING_BELOW = 32, 4, 0.75
+AT_ONCE, AT_ONCE_ON_A_HOST, WORTH_WAITING_BELOW = 48, 4, 0.75
 PORT = 8000
 
 

@@ -16,7 +16,8 @@ class PagePipeline:
     """One step of a ``PageItem``. Other items pass by untouched.
 
     Pages take a step together, which shares its fixed costs and keeps its tables in the processor's cache. The first
-    pipeline gathers them: it waits for three quarters of the pages under way, while one comes every ``gather_seconds``.
+    pipeline gathers them: it waits for half of the pages under way, while one comes every ``gather_seconds``.
+    The other half keeps the network busy meanwhile.
     """
 
     gather_seconds = 0.0
@@ -47,7 +48,7 @@ class PagePipeline:
             return error
 
     def _is_enough(self, waiting: int) -> bool:
-        return bool(self.gather_seconds) and waiting >= 0.75 * pages_under_way(self.spider.crawler)
+        return bool(self.gather_seconds) and waiting >= 0.5 * pages_under_way(self.spider.crawler)
 
     def _take_step(self, items: Sequence[PageItem]) -> Sequence[Any]:
         started = time.thread_time()
