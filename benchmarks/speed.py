@@ -4,6 +4,7 @@
 
 The crawl check lays the test corpus out as news sites and measures each crawler, start-up included. The peers are
 the same job glued together from the usual libraries, and a Scrapy that only fetches. They are run with `uv run`.
+The product's runs are short, so each is made three times, in turn with the others, and the middle one is printed.
 """
 
 import argparse
@@ -13,16 +14,18 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 PRODUCT = (
     "scrapy crawl topic -a seeds={seeds} -a db={db} -a max_pages={budget} -a topic={topic} -a keep=all "
     "-s DOWNLOAD_DELAY=0 -s AUTOTHROTTLE_ENABLED=0 -s STATS_DUMP=1"
 )
 TEXTBOOK = "crawl --seeds {seeds} --budget {budget} --db {db} --topic {topic} --bfs --keep-all --concurrency 16"
+ROUNDS = 3
 SHOWN = ("pages_per_cpu_second", "pages_per_second", "peak_mib", "duplicate_precision", "duplicate_recall")
 
 
-def measure(name: str, check: list[str], command: list[str]) -> None:
+def measure(name: str, check: list[str], command: list[str]) -> dict[str, Any]:
     done = subprocess.run([*check, "--", *command], capture_output=True, text=True, check=True)
     scores = json.loads(done.stdout.splitlines()[-1])
     row = {"crawler": name} | {key: scores[key] for key in SHOWN if key in scores}
@@ -30,7 +33,7 @@ def measure(name: str, check: list[str], command: list[str]) -> None:
         costs = {stage: 1000 * float(seconds) / scores["fetches"] for stage, seconds in stages}
         costs["scrapy, scheduler, start-up"] = 1000 / scores["pages_per_cpu_second"] - sum(costs.values())
         row["ms_per_page"] = {stage: round(cost, 2) for stage, cost in costs.items()}
-    print(json.dumps(row), flush=True)
+    return row
 
 
 def main() -> None:
@@ -50,11 +53,18 @@ def main() -> None:
         subprocess.run(["webclassify", "train", options.train, "--model", ours], check=True, capture_output=True)
         subprocess.run([*textbook, "train", options.train, theirs], check=True, capture_output=True)
         product = [*PRODUCT.split(), "-a", f"model={ours}"]
-        measure("webclassify, best-first", check, product)
-        measure("webclassify, bfs", check, [*product, "-a", "strategy=bfs"])
-        measure("webclassify, best-first, replies after 0.1 s", [*check, "--latency", "0.1"], product)
-        measure("textbook", check, [*textbook, *TEXTBOOK.split(), "--model", theirs])
-        measure("fetching alone", check, [*bare, "{seeds}", "{budget}"])
+        cases = [
+            ("webclassify, best-first", check, product),
+            ("webclassify, bfs", check, [*product, "-a", "strategy=bfs"]),
+            ("webclassify, best-first, replies after 0.1 s", [*check, "--latency", "0.1"], product),
+        ]
+        rounds = [[measure(*case) for case in cases] for _ in range(ROUNDS)]
+        rows = [
+            sorted(runs, key=lambda row: row["pages_per_second"])[ROUNDS // 2] for runs in zip(*rounds, strict=True)
+        ]
+        rows.append(measure("textbook", check, [*textbook, *TEXTBOOK.split(), "--model", theirs]))
+        rows.append(measure("fetching alone", check, [*bare, "{seeds}", "{budget}"]))
+    print("\n".join(map(json.dumps, rows)))
 
 
 if __name__ == "__main__":
