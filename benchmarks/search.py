@@ -27,6 +27,7 @@ from webclassify.store.listing import Filters, count_pages
 from webclassify.store.runs import Run
 from webclassify.store.search_index import index_all, index_page
 from webclassify.store.tables.base import now
+from webclassify.store.tables.crawling import frontier
 from webclassify.store.tables.documents import documents
 
 ONE_BY_ONE = 2000
@@ -47,7 +48,7 @@ def cpu_clock(database: Database) -> Callable[[], float]:
 def fill(database: Database, corpus: Path, pages: int, cpu: Callable[[], float]) -> dict[str, float]:
     """Load most pages in bulk. Store the last as a crawl does, and time what the index adds to that."""
     texts, generator = read_corpus(corpus), random.Random(0)
-    earlier, run = (Run.join(database, name, "topic", {}, None) for name in ("benchmark", "later"))
+    run = Run.join(database, "benchmark", "topic", {}, None)
 
     def row(number: int) -> dict[str, object]:
         text, site = texts[number % len(texts)], f"www.site{number % 200}.example"
@@ -71,8 +72,10 @@ def fill(database: Database, corpus: Path, pages: int, cpu: Callable[[], float])
             index_page(connection, page)
             indexing += cpu() - started - 2 * idle  # less what reading the clock costs
     with database.write() as connection:
-        for crawl in (earlier, run):
-            note_kept(connection, crawl.crawl_id, connection.scalars(sa.select(documents.c.id)).all())
+        note_kept(connection, run.crawl_id, connection.scalars(sa.select(documents.c.id)).all())
+        link = {"url": "", "host": "", "priority": 0, "depth": 0, "anchor": "", "state": "done", "outcome": "stored"}
+        fetched = frontier.insert().values(crawl_id=run.crawl_id, run_id=run.id, on_topic=True, **link)
+        connection.execute(fetched, [{"key": key} for key in range(pages)])
     if not database.is_sqlite:
         with database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
             connection.execute(sa.text("VACUUM ANALYZE"))  # as autovacuum soon would
