@@ -27,6 +27,7 @@ _TRACKING = re.compile(
     re.IGNORECASE,
 )
 _KEPT_AS_IS = "%/:?@!$&'()*+,;=[]|~^"
+_LONGEST_REMEMBERED = 500
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
@@ -112,11 +113,17 @@ def _plain_escapes(url: str) -> str:
     return _ESCAPE.sub(respelt, url) if "%" in url else url
 
 
-@lru_cache(maxsize=4096)  # most links repeat on every page of a site
 def url_key(url: str) -> int:
     """A signed 64-bit hash, equal for aliases of one page."""
+    return _remembered_key(url) if len(url) < _LONGEST_REMEMBERED else _key(url)
+
+
+def _key(url: str) -> int:
     digest = blake2b(normalise_url(url).encode(errors="replace"), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)
+
+
+_remembered_key = lru_cache(maxsize=4096)(_key)  # most links repeat on every page of a site
 
 
 def host_of(url: str) -> str:
