@@ -4,7 +4,7 @@
 
 The crawl check lays the test corpus out as news sites and measures each crawler, start-up included. The peers are
 the same job glued together from the usual libraries, and a Scrapy that only fetches. They are run with `uv run`.
-The product's runs are short, so each is made three times, in turn with the others, and the middle one is printed.
+A shared machine's speed drifts, so the peers run on a second core meanwhile, and each row is the middle of three runs.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,11 @@ def measure(name: str, check: list[str], command: list[str]) -> dict[str, Any]:
         costs["scrapy, scheduler, start-up"] = 1000 / scores["pages_per_cpu_second"] - sum(costs.values())
         row["ms_per_page"] = {stage: round(cost, 2) for stage, cost in costs.items()}
     return row
+
+
+def middle_runs(cases: list[tuple[str, list[str], list[str]]]) -> list[dict[str, Any]]:
+    rounds = [[measure(*case) for case in cases] for _ in range(ROUNDS)]
+    return [sorted(runs, key=lambda row: row["pages_per_second"])[ROUNDS // 2] for runs in zip(*rounds, strict=True)]
 
 
 def main() -> None:
@@ -58,13 +64,13 @@ def main() -> None:
             ("webclassify, bfs", check, [*product, "-a", "strategy=bfs"]),
             ("webclassify, best-first, replies after 0.1 s", [*check, "--latency", "0.1"], product),
         ]
-        rounds = [[measure(*case) for case in cases] for _ in range(ROUNDS)]
-        rows = [
-            sorted(runs, key=lambda row: row["pages_per_second"])[ROUNDS // 2] for runs in zip(*rounds, strict=True)
+        peers = [
+            ("textbook", check, [*textbook, *TEXTBOOK.split(), "--model", theirs]),
+            ("fetching alone", check, [*bare, "{seeds}", "{budget}"]),
         ]
-        rows.append(measure("textbook", check, [*textbook, *TEXTBOOK.split(), "--model", theirs]))
-        rows.append(measure("fetching alone", check, [*bare, "{seeds}", "{budget}"]))
-    print("\n".join(map(json.dumps, rows)))
+        with ThreadPoolExecutor() as pool:
+            for rows in pool.map(middle_runs, [cases, peers]):
+                print("\n".join(map(json.dumps, rows)), flush=True)
 
 
 if __name__ == "__main__":
