@@ -29,8 +29,11 @@ def build_app() -> typer.Typer:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # JSON lines, whatever the locale
+    app = build_app()
+    if sys.argv[1:] in ([], ["--help"]):  # a plain list: importing Rich would double its time
+        app.rich_markup_mode, app.info.context_settings = None, {"max_content_width": 120}
     try:
-        build_app()(prog_name="webclassify")
+        app(prog_name="webclassify")
     except UserError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(1)
