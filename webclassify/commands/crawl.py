@@ -41,7 +41,7 @@ class Command(crawl.Command):
             raise UsageError(f"Error: --workers must be from 1 to {MAX_WORKERS}.", print_help=False)
         if opts.workers > 1 and self.settings.getdict("FEEDS"):
             raise UsageError("Error: workers cannot share a feed. Use `webclassify export` after.", print_help=False)
-        # The spiders' libraries are loaded next. Nothing of them is garbage, and BLAS threads would only spin.
+        # The spiders' libraries are loaded next. Little of them is garbage, and BLAS threads would only spin.
         gc.disable()
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         if IN_CREW in os.environ:

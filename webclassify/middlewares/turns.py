@@ -14,6 +14,7 @@ from scrapy.http import Response
 from scrapy.robotstxt import RobotParser
 
 from webclassify.batching import Batcher
+from webclassify.errors import Cause
 from webclassify.failures import Postponed
 from webclassify.items import visit_of
 from webclassify.page.urls import host_of
@@ -53,7 +54,7 @@ class TurnMiddleware:
         while (wait := self._own_wait(host) or await self._turns.submit(host)) > 0:
             # Put back, a link on a free host would be fetched again at once, only to come here again.
             if wait > self._max_wait and host != host_of(visit.parts[0].url if visit.parts else visit.lead.url):
-                raise IgnoreRequest("host asks for a long pause")
+                raise IgnoreRequest(Cause.LONG_PAUSE)
             if wait > self._max_wait or not self._spider.crawler.engine.running:
                 raise Postponed
             await asyncio.sleep(min(wait, _NAP_SECONDS))

@@ -47,12 +47,14 @@ class StorePipeline(PagePipeline):
     def _commit(
         self, connection: sa.Connection, items: Sequence[PageItem], rows: Sequence[dict[str, Any] | None]
     ) -> list[Lead]:
-        watched = watched_among(connection, [row["key"] for row in rows if row])
-        sketches = [item.sketch for item, row in zip(items, rows, strict=True) if row and item.sketch]
-        finder, outcomes, kept = OriginalFinder(connection, sketches), [], []
+        due = [item for item, row in zip(items, rows, strict=True) if row]
+        others = [url_key(item.page.url) for item in due if not isinstance(item, NoticeItem)]
+        watched = watched_among(connection, others)
+        finder = OriginalFinder(connection, [item.sketch for item in due if item.sketch and not item.original])
+        outcomes, kept = [], []
         for item, row in zip(items, rows, strict=True):
             key, document_id = url_key(item.page.url), None
-            if row and key in watched and not isinstance(item, NoticeItem):
+            if row and key in watched:
                 item.discarded_as = WATCHED  # replaced, it would hide its next change from collect
                 kept.append(watched[key])
             elif row:

@@ -86,12 +86,15 @@ def count_pages(connection: sa.Connection, filters: Filters) -> int:
     return connection.execute(query).scalar_one()
 
 
-def newest_ids(connection: sa.Connection, filters: Filters, limit: int | None = None, offset: int = 0) -> Positions:
+def newest_ids(connection: sa.Connection, filters: Filters) -> Positions:
     """By date of publication, with undated pages last."""
-    query = sa.select(documents.c.id).order_by(*_NEWEST_FIRST)
-    if filters.crawl:
-        return _chosen_ids(connection, query, filters)[offset:][:limit]
-    return _chosen_ids(connection, query.limit(limit).offset(offset), filters)
+    return _chosen_ids(connection, sa.select(documents.c.id).order_by(*_NEWEST_FIRST), filters)
+
+
+def newest_stretch(connection: sa.Connection, filters: Filters, limit: int, offset: int) -> Positions:
+    """A part of ``newest_ids``, without reading the rest."""
+    query = sa.select(documents.c.id).where(*filters.conditions(connection)).order_by(*_NEWEST_FIRST)
+    return _as_array(connection, query.limit(limit).offset(offset))
 
 
 def matching_ids(connection: sa.Connection, filters: Filters) -> Positions:

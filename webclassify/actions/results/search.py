@@ -96,7 +96,7 @@ def search(
         with database.read() as connection:
             total, ids = (
                 listing.count_pages(connection, filters),
-                listing.newest_ids(connection, filters, limit, offset),
+                listing.newest_stretch(connection, filters, limit, offset),
             )
     hits = []
     with database.read() as connection:
