@@ -18,6 +18,22 @@ def _no_database_of_the_user(monkeypatch):
     monkeypatch.delenv("WEBCLASSIFY_DB", raising=False)
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _no_key_of_the_user(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("WEBCLASSIFY_KEY", raising=False)
+        patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+        yield
+
+
+@pytest.fixture
+def key_file(tmp_path_factory, monkeypatch):
+    """Where this test's own key will be made, so that the test can lose it."""
+    folder = tmp_path_factory.mktemp("config")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(folder))
+    return folder / "webclassify" / "key"
+
+
 @pytest.fixture(scope="session")
 def postgres_server():
     with servers.postgresql() as server:
