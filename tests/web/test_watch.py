@@ -8,7 +8,7 @@ from tests.support.columns import Column, frame, rows, title
 from tests.support.servers import free_port
 from tests.support.site import Reply
 from webclassify.actions.running import jobs, tasks
-from webclassify.actions.watch import columns, digests, sources
+from webclassify.actions.watch import columns, deliveries, digests, sources
 from webclassify.errors import Cause
 from webclassify.notices.diff import Version
 from webclassify.schedules import Schedule
@@ -282,6 +282,58 @@ def test_digest_cannot_name_a_file(client, tmp_path):
 
     assert 'id="target-note" role="alert"' in reply.text
     assert digests.list_digests(client.database) == []
+
+
+def test_old_tab_reaches_neither_the_column_nor_the_digest_that_was_added_next(client):
+    for name in ("甲", "乙"):
+        upload(client, f"名称,网址\n{name},http://127.0.0.1/{len(sources.list_sources(client.database))}\n")
+        client.post("/watch/digests/", data={"name": name, "target": "http://127.0.0.1/hook"})
+        replies = [client.post(path) for path in ("/watch/columns/1/remove", "/watch/digests/1/remove")]
+
+    assert [reply.status_code for reply in replies] == [404, 404]
+    assert [one.name for one in (*sources.list_sources(client.database), *digests.list_digests(client.database))] == [
+        "乙",
+        "乙",
+    ]
+
+
+def test_digest_of_a_removed_group_does_not_become_one_of_every_column(client):
+    reply = client.post("/watch/digests/", data={"name": "日报", "target": "http://127.0.0.1/hook", "group": "1"})
+
+    assert ('id="group-note" role="alert"' in reply.text, digests.list_digests(client.database)) == (True, [])
+
+
+def test_column_without_its_key_asks_for_its_cookie_and_an_edit_keeps_it(client, column, key_file):
+    client.post(f"{begin(client, column.url, cookies='sid=hush')}/schedule", data=DAILY)
+    kept = key_file.rename(key_file.with_name("lost"))
+
+    for path in ("", "columns/1", "columns/1/edit"):
+        assert "its cookie must be entered again" in client.get(f"/watch/{path}").text
+        assert "请重新填写：Cookie" in client.get(f"/watch/{path}", headers=CHINESE).text
+    assert "请重新填写：Cookie" in client.post("/watch/new/from/1", headers=CHINESE).text
+    client.post("/watch/columns/1/edit", data={"name": "甲", "schedule": "keep"})
+    kept.rename(key_file)
+    assert [(one.name, one.cookies) for one in sources.list_sources(client.database)] == [("甲", {"sid": "hush"})]
+
+    key_file.unlink()
+    client.post("/watch/columns/1/edit", data={"name": "甲", "schedule": "keep", "cookies": "sid=new"})
+    assert [(one.is_broken, one.cookies) for one in sources.list_sources(client.database)] == [(False, {"sid": "new"})]
+
+
+def test_digest_without_its_key_is_entered_again_and_delivers_what_waited(client, site, key_file):
+    site["/hook"] = "ok"
+    client.post("/watch/digests/", data={"name": "日报", "target": site.url("/hook"), "secret": "hush"})
+    record(client, (1, "发放补贴。"))
+    key_file.unlink()
+
+    assert "请重新填写：Webhook 地址、签名密钥" in client.get("/watch/digests/", headers=CHINESE).text
+    assert "must be entered again" in client.post("/watch/digests/1/test").text
+    assert (
+        'id="target-1-note" role="alert"' in client.post("/watch/digests/1/secrets", data={"target-1": "a.xlsx"}).text
+    )
+    client.post("/watch/digests/1/secrets", data={"target-1": site.url("/hook"), "secret-1": "hush"})
+
+    assert (deliveries.send_digest(client.database, "日报"), len(site.hits)) == (1, 1)
 
 
 def test_no_screen_shows_a_secret_or_a_node(client, site):

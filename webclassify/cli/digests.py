@@ -170,7 +170,8 @@ def _print(database: "Database", digests: Iterable["Digest"]) -> None:
 
     tasks = {task.id: task.name for task in list_tasks(database)}
     rows = (
-        {name: getattr(digest, name) for name in ("name", "format", "keywords", "labels", "kinds", "problem")}
+        {name: getattr(digest, name) for name in ("name", "format", "keywords", "labels", "kinds")}
+        | {"problem": digest.locked or digest.problem}
         | {"task": tasks.get(digest.task_id or 0), "to": shown_target(digest)}
         | {"schedule": str(digest.schedule or "after each run")}
         | {"delivered_at": shown(digest.delivered_at), "due_at": shown(digest.due_at)}

@@ -12,12 +12,14 @@ from webclassify.cli import options
 
 app = typer.Typer()
 
+_HOST_HELP = "Any but loopback needs a password in WEBCLASSIFY_PASSWORD, and closes private networks to crawls."
+
 
 @app.command()
 def serve(
     db: options.Database = None,
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8700,
-    host: Annotated[str, typer.Option(help="Any but loopback needs a password in WEBCLASSIFY_PASSWORD.")] = "127.0.0.1",
+    host: Annotated[str, typer.Option(help=_HOST_HELP)] = "127.0.0.1",
     host_name: Annotated[list[str] | None, typer.Option(help="A name by which others call this server.")] = None,
     scheduler: Annotated[bool, typer.Option(help="Also run the tasks when they are due.")] = True,
 ) -> None:

@@ -227,6 +227,7 @@ def _urls(given: Iterable[str] | None) -> tuple[str, ...]:
 def _print(database: "Database", tasks: Iterable["Task"]) -> None:
     from webclassify.actions.running.nodes import Node
     from webclassify.actions.running.tasks import task_history
+    from webclassify.store.secret_values import Locked
 
     def row(task: "Task") -> dict[str, Any]:
         latest = next(iter(task_history(database, task.name, limit=1)), None)
@@ -239,11 +240,12 @@ def _print(database: "Database", tasks: Iterable["Task"]) -> None:
             "reread_days": task.reread_days,
             "quick": task.quick,
             "arguments": task.arguments,
-            "node": task.node and str(Node(task.node)),
+            "node": "…" if isinstance(task.node, Locked) else task.node and str(Node(task.node)),
             "paused": task.paused,
             "next_run_at": shown(task.next_run_at, task.schedule.zone),
             "last_run_at": latest and shown(latest.started_at, task.schedule.zone),
             "last_state": latest and latest.state,
+            "problem": task.locked,
         }
 
-    print_rows(map(row, tasks), ["name", "sources", "schedule", "paused", "next_run_at", "last_state"])
+    print_rows(map(row, tasks), ["name", "sources", "schedule", "paused", "next_run_at", "last_state", "problem"])

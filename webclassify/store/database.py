@@ -13,11 +13,12 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from webclassify.errors import UserError
 from webclassify.files.paths import typed_path
-from webclassify.store import migrate
+from webclassify.store import erasing, migrate
 
 DEFAULT_URL = "sqlite:///webclassify.db"
 SQLITE_WAIT_SECONDS = 60
 CONNECT_SECONDS = 10
+SECRET_OPTIONS = ("password", "sslpassword")  # of a URL's query
 _LOCK_SPACE = 0x77636C73  # keeps our advisory locks apart from other programs'
 _SCHEMA_LOCK = 0
 _DEADLOCK = "40P01"
@@ -56,7 +57,7 @@ class Database:
     def location(self) -> str:
         """Where the database is, for people: never with a password."""
         url = self.engine.url
-        return str(url.database) if self.is_sqlite else url.difference_update_query(["password"]).render_as_string()
+        return str(url.database) if self.is_sqlite else url.difference_update_query(SECRET_OPTIONS).render_as_string()
 
     @contextmanager
     def read(self) -> Iterator[sa.Connection]:
@@ -90,10 +91,14 @@ class Database:
 
     def _update_schema(self) -> None:
         with self.read() as connection:
-            if migrate.is_current(connection):
-                return
-        with self.write(_SCHEMA_LOCK) as connection:
-            migrate.upgrade(connection)
+            is_current = migrate.is_current(connection)
+        if not is_current:
+            with self.write(_SCHEMA_LOCK) as connection:
+                migrate.upgrade(connection)
+        with self.read() as connection:
+            is_owed = erasing.is_owed(connection)
+        if is_owed:
+            erasing.erase(self.location)
 
     def _unavailable(self, error: sa.exc.DBAPIError) -> DatabaseUnavailableError:
         cause = str(error.orig).strip().splitlines()[0]

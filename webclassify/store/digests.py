@@ -1,15 +1,20 @@
 """Digests: who is told what, and how far each has been told."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 
 import sqlalchemy as sa
 
 from webclassify.schedules import Schedule
+from webclassify.store.counters import next_id
 from webclassify.store.jobs import Job
+from webclassify.store.secret_values import conceal, locked_problem, reveal
+from webclassify.store.tables.attachments import kept_files, page_files
 from webclassify.store.tables.base import now
 from webclassify.store.tables.documents import documents
 from webclassify.store.tables.tasks import digests, jobs
+from webclassify.store.tables.watching import changes, notices
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,7 @@ class Digest:
     labels: list[str] = field(default_factory=list)
     kinds: list[str] = field(default_factory=lambda: ["new", "changed", "removed"])
     schedule: Schedule | None = None
+    public_only: bool = False  # its webhook may not be on a private network
     # What only a delivery writes
     position: int = 0
     reported: list[str] = field(default_factory=list)
@@ -35,11 +41,21 @@ class Digest:
     problem: str | None = None
     id: int = 0
 
+    @property
+    def locked(self) -> str | None:
+        """Which secrets must be entered again, in words. While there are any, nothing can be sent."""
+        return locked_problem({"webhook URL": self.target, "signing secret": self.secret})
+
 
 def select_digests(connection: sa.Connection, **equal: object) -> list[Digest]:
     query = digests.select().where(*(digests.c[name] == value for name, value in equal.items()))
     return [
-        replace(Digest(**row), schedule=row["schedule"] and Schedule(**row["schedule"]))
+        replace(
+            Digest(**row),
+            schedule=row["schedule"] and Schedule(**row["schedule"]),
+            target=reveal(row["target"]),
+            secret=row["secret"] and reveal(row["secret"]),
+        )
         for row in connection.execute(query.order_by(digests.c.id)).mappings()
     ]
 
@@ -51,10 +67,14 @@ def due_digest_names(connection: sa.Connection) -> list[str]:
 
 
 def save_digest(connection: sa.Connection, digest: Digest) -> Digest:
-    values = asdict(digest)
-    digest_id = values.pop("id")
-    statement = digests.update().where(digests.c.id == digest_id) if digest_id else digests.insert()
-    return select_digests(connection, id=connection.scalar(statement.values(values).returning(digests.c.id)))[0]
+    values = asdict(digest) | {
+        "id": digest.id or next_id(connection, digests),
+        "target": conceal(digest.target) if "://" in digest.target else digest.target,
+        "secret": digest.secret and conceal(digest.secret),
+    }
+    statement = digests.update().where(digests.c.id == digest.id) if digest.id else digests.insert()
+    connection.execute(statement.values(values))
+    return select_digests(connection, id=values["id"])[0]
 
 
 def update_digest(connection: sa.Connection, digest_id: int, **values: object) -> None:
@@ -75,6 +95,20 @@ def make_due_after(connection: sa.Connection, job: Job) -> None:
 
 def last_page_id(connection: sa.Connection) -> int:
     return connection.scalar(sa.select(sa.func.max(documents.c.id))) or 0
+
+
+def page_of_change(connection: sa.Connection, change_id: int) -> int | None:
+    query = sa.select(notices.c.document_id).join_from(changes, notices).where(changes.c.id == change_id)
+    document_id: int | None = connection.scalar(query)
+    return document_id
+
+
+def attached_texts(connection: sa.Connection, document_id: int | None) -> Iterator[str]:
+    """The name and the text of each file that the page has."""
+    query = sa.select(page_files.c.name, kept_files.c.text).join_from(page_files, kept_files)
+    query = query.where(page_files.c.document_id == document_id, page_files.c.replaced_at.is_(None))
+    for row in connection.execute(query).all():
+        yield from row
 
 
 def pages_of_task(connection: sa.Connection, task_id: int, *, after: int, limit: int) -> list[sa.RowMapping]:

@@ -9,6 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from webclassify.store.database import upsert
+from webclassify.store.secret_values import conceal_launch, locked_problem, reveal, reveal_values
 from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import crawls, runs, workers
 from webclassify.store.tables.documents import documents
@@ -52,6 +53,11 @@ class Job:
     def is_active(self) -> bool:
         return self.state in ACTIVE
 
+    @property
+    def locked(self) -> str | None:
+        """Which secrets must be entered again, in words. While there are any, it cannot be launched."""
+        return locked_problem({**self.settings, "node": self.node})
+
 
 _LATEST_RUN = (
     sa.select(sa.func.max(runs.c.id))
@@ -80,11 +86,27 @@ def select_jobs(
     query = _SELECT.where(*(_SELECT.selected_columns[name] == value for name, value in equal.items()))
     if active:
         query = query.where(jobs.c.state.in_(ACTIVE))
-    rows = connection.execute(query.limit(limit)).mappings()
-    return [replace(Job(**row), state=State(row["state"])) for row in rows]
+    return [
+        replace(
+            Job(**row),
+            state=State(row["state"]),
+            settings=reveal_values(row["settings"]),
+            node=row["node"] and reveal(row["node"]),
+        )
+        for row in connection.execute(query.limit(limit)).mappings()
+    ]
 
 
-def add_job(connection: sa.Connection, crawl: str, spider: str, arguments: Mapping[str, str], **values: object) -> Job:
+def add_job(
+    connection: sa.Connection,
+    crawl: str,
+    spider: str,
+    arguments: Mapping[str, str],
+    *,
+    settings: Mapping[str, str],
+    node: str | None = None,
+    task_id: int | None = None,
+) -> Job:
     """The arguments are saved with the crawl, where the process finds them by the crawl's name."""
     crawl_id = connection.execute(
         upsert(connection, crawls)
@@ -92,6 +114,7 @@ def add_job(connection: sa.Connection, crawl: str, spider: str, arguments: Mappi
         .on_conflict_do_update(index_elements=["name"], set_={"arguments": arguments})
         .returning(crawls.c.id)
     ).scalar_one()
+    values = {"task_id": task_id, **conceal_launch(settings, node)}
     insert = jobs.insert().values(crawl_id=crawl_id, state=State.RUNNING, started_at=now(), handle={}, **values)
     return select_jobs(connection, id=connection.scalar(insert.returning(jobs.c.id)))[0]
 

@@ -7,8 +7,10 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from webclassify.errors import UserError
+from webclassify.store import erasing
 
 VERSION_TABLE = "webclassify_version"  # not Alembic's default, which the user's own tables may use
+_TAKE_OUT_SECRETS = ("0012_secrets_and_counters",)  # after these, no old copy may stay in the file
 _SCRIPTS = files("webclassify.store.migrations")
 
 
@@ -20,13 +22,10 @@ def revisions() -> list[str]:
 
 def is_current(connection: sa.Connection) -> bool:
     """Tell without Alembic, which is slow to import. Refuse a schema from a later release."""
-    if not sa.inspect(connection).has_table(VERSION_TABLE):
-        return False
-    found = connection.scalar(sa.text(f"SELECT version_num FROM {VERSION_TABLE}"))
-    known = revisions()
+    found, known = _version(connection), revisions()
     if found is not None and found not in known:
         raise UserError(f"The database was written by a newer webclassify (schema {found}). Upgrade webclassify.")
-    return bool(found == known[-1])
+    return found == known[-1]
 
 
 def upgrade(connection: sa.Connection, revision: str = "head") -> None:
@@ -34,6 +33,8 @@ def upgrade(connection: sa.Connection, revision: str = "head") -> None:
     from alembic import command
     from alembic.config import Config
 
+    if (found := _version(connection)) and found < max(_TAKE_OUT_SECRETS):
+        erasing.owe(connection)
     # Alembic reads its scripts from a folder, and under scrapyd they are inside an egg.
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "versions").mkdir()
@@ -42,3 +43,10 @@ def upgrade(connection: sa.Connection, revision: str = "head") -> None:
         config = Config(attributes={"connection": connection, "version_table": VERSION_TABLE})
         config.set_main_option("script_location", folder.replace("%", "%%"))
         command.upgrade(config, revision)
+
+
+def _version(connection: sa.Connection) -> str | None:
+    if not sa.inspect(connection).has_table(VERSION_TABLE):
+        return None
+    found: str | None = connection.scalar(sa.text(f"SELECT version_num FROM {VERSION_TABLE}"))
+    return found

@@ -1,4 +1,4 @@
-"""Keep models under a name. Each save of a different model is the next version."""
+"""Keep models under a name. Each save of a different model is the next version, also after a removal."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from webclassify.errors import UserError
 from webclassify.labelling import Model
+from webclassify.store.counters import next_number
 from webclassify.store.tables.base import now
 from webclassify.store.tables.documents import documents
 from webclassify.store.tables.models import models
@@ -21,13 +22,14 @@ def save(connection: sa.Connection, name: str, model: Model) -> Model:
     version, fingerprint = connection.execute(newest.order_by(models.c.version.desc()).limit(1)).first() or (0, None)
     if fingerprint == model.fingerprint:
         return replace(model, name=f"{name}@{version}")
-    named = replace(model, name=f"{name}@{version + 1}")
+    version = next_number(connection, f"model {name}", version)
+    named = replace(model, name=f"{name}@{version}")
     if len(data := named.to_bytes()) > MAX_BYTES:
         raise UserError(f"The model is over {MAX_BYTES // 10**6} MB, too large for a database. Keep it in a file.")
     connection.execute(
         models.insert().values(
             name=name,
-            version=version + 1,
+            version=version,
             fingerprint=model.fingerprint,
             created_at=now(),
             classifier=model.recipe.classifier,

@@ -1,7 +1,7 @@
 """The watched columns: how each is fetched, and how it is doing."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -9,10 +9,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from webclassify.page.urls import url_key
+from webclassify.store.counters import next_id
 from webclassify.store.database import upsert
+from webclassify.store.secret_values import ENTER_AGAIN, conceal, conceal_values, locked_problem, reveal, reveal_values
 from webclassify.store.tables.watching import sources
-
-_OPTIONS = ("name", "template", "render", "headers", "cookies", "proxy")
 
 
 class Status(StrEnum):
@@ -22,6 +22,7 @@ class Status(StrEnum):
     SUDDENLY_EMPTY = "suddenly empty"
     NO_LIST = "no list"  # none has ever been found on its page
     DOWN = "down"
+    LOCKED = "key missing"  # never stored, as another process may have the key
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Source:
     name: str = ""
     template: str | None = None
     render: bool = False
-    # These may hold secrets, so they stay out of repr(), and with it out of logs.
+    # These may hold secrets, so they are stored sealed, and stay out of repr() and with it out of logs.
     headers: dict[str, str] = field(default_factory=dict, repr=False)
     cookies: dict[str, str] = field(default_factory=dict, repr=False)
     proxy: str | None = field(default=None, repr=False)
@@ -48,18 +49,33 @@ class Source:
     def is_broken(self) -> bool:
         return self.status not in (None, Status.OK, Status.NOTHING_NEW)
 
+    @property
+    def locked(self) -> str | None:
+        """Which secrets must be entered again, in words. While there are any, the source must not be fetched."""
+        return locked_problem({"cookie": self.cookies, "headers": self.headers, "proxy": self.proxy})
+
 
 _SELECT = sa.select(*(sources.c[declared.name] for declared in fields(Source))).order_by(sources.c.id)
 
 
 def save_source(connection: sa.Connection, source: Source) -> Source:
     """Add the source, or replace the options of the one with its URL. Its health and history stay."""
-    options = {name: getattr(source, name) for name in _OPTIONS}
-    insert = upsert(connection, sources).values(key=url_key(source.url), url=source.url, **options)
+    key = url_key(source.url)
+    options = {
+        **{"name": source.name, "template": source.template, "render": source.render},
+        **{"headers": conceal_values(source.headers), "cookies": conceal_values(source.cookies)},
+        "proxy": source.proxy and conceal(source.proxy),
+    }
+    known_id = connection.scalar(sa.select(sources.c.id).where(sources.c.key == key))
+    source_id = known_id or next_id(connection, sources)
+    insert = upsert(connection, sources).values(id=source_id, key=key, url=source.url, **options)
     # Another template or a browser finds the list in another place.
     is_read_alike = sources.c.template.is_not_distinct_from(source.template) & (sources.c.render == source.render)
     layout = sa.case((is_read_alike, sources.c.layout))
     connection.execute(insert.on_conflict_do_update(index_elements=["key"], set_=options | {"layout": layout}))
+    if not source.locked:
+        was_locked = (sources.c.key == key) & sources.c.problem.contains(ENTER_AGAIN)
+        connection.execute(sources.update().where(was_locked).values(status=None, problem=None))
     return list_sources(connection, [source.url])[0]
 
 
@@ -85,4 +101,7 @@ def delete_source(connection: sa.Connection, url: str) -> bool:
 
 def _source(row: dict[str, Any]) -> Source:
     row["status"] = row["status"] and Status(row["status"])
-    return Source(**row)
+    row |= {name: reveal_values(row[name]) for name in ("headers", "cookies")}
+    row["proxy"] = row["proxy"] and reveal(row["proxy"])
+    source = Source(**row)
+    return replace(source, status=Status.LOCKED, problem=source.locked) if source.locked else source

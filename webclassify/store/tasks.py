@@ -7,6 +7,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from webclassify.schedules import Schedule
+from webclassify.store.secret_values import conceal_launch, locked_problem, reveal, reveal_values
 from webclassify.store.sources import source_of
 from webclassify.store.tables.tasks import task_sources, tasks
 from webclassify.store.tables.watching import sources
@@ -29,6 +30,11 @@ class Task:
     next_run_at: datetime | None = None
     id: int = 0
 
+    @property
+    def locked(self) -> str | None:
+        """Which secrets must be entered again, in words. While there are any, its runs fail."""
+        return locked_problem({**self.settings, "node": self.node})
+
 
 def select_tasks(connection: sa.Connection, **equal: object) -> list[Task]:
     """Oldest first. ``equal`` names columns and their values."""
@@ -38,7 +44,13 @@ def select_tasks(connection: sa.Connection, **equal: object) -> list[Task]:
     for task_id, url in connection.execute(members.where(*conditions).order_by(sources.c.id)):
         urls[task_id].append(url)
     return [
-        replace(Task(**row), schedule=Schedule(**row["schedule"]), sources=tuple(urls[row["id"]]))
+        replace(
+            Task(**row),
+            schedule=Schedule(**row["schedule"]),
+            sources=tuple(urls[row["id"]]),
+            settings=reveal_values(row["settings"]),
+            node=row["node"] and reveal(row["node"]),
+        )
         for row in connection.execute(tasks.select().where(*conditions).order_by(tasks.c.id)).mappings()
     ]
 
@@ -51,7 +63,7 @@ def due_task_ids(connection: sa.Connection, moment: datetime) -> list[int]:
 
 def save_task(connection: sa.Connection, task: Task) -> Task:
     """Add the task, or replace the one with its id. A URL that is no source yet becomes one."""
-    values = asdict(task)
+    values = asdict(task) | conceal_launch(task.settings, task.node)
     task_id, urls = values.pop("id"), values.pop("sources")
     statement = tasks.update().where(tasks.c.id == task_id) if task_id else tasks.insert()
     task_id = connection.execute(statement.values(values).returning(tasks.c.id)).scalar_one()

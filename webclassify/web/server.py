@@ -6,6 +6,7 @@ from typing import Any
 
 import waitress
 
+from webclassify.actions.running.confinement import close_private_networks
 from webclassify.errors import UserError
 from webclassify.store.database import Database
 from webclassify.web.app import MAX_UPLOAD_MIB, create_app
@@ -18,8 +19,11 @@ def create_server(database: Database, host: str, port: int, password: str | None
     try:
         addresses = [answer[4][0] for answer in socket.getaddrinfo(host, port)]
         # A name of its own means a proxy in front, through which others come.
-        if not password and (host_names or not all(ip_address(address).is_loopback for address in addresses)):
+        is_shared = host_names or not all(ip_address(address).is_loopback for address in addresses)
+        if is_shared and not password:
             raise UserError("Other machines could reach this server, so it needs a password: set WEBCLASSIFY_PASSWORD.")
+        if is_shared:
+            close_private_networks()
         app = create_app(database, password=password, host_names=(host, *host_names))
         limit = 2 * MAX_UPLOAD_MIB * 2**20  # above the app's own, which explains itself
         return waitress.create_server(app, host=addresses[0], port=port, threads=THREADS, max_request_body_size=limit)

@@ -17,6 +17,7 @@ import sqlalchemy as sa
 from webclassify.actions.arguments import CrawlArguments
 from webclassify.actions.crawls import plan_crawl
 from webclassify.actions.find.arguments import TopicArguments
+from webclassify.actions.running.confinement import confined_settings
 from webclassify.actions.running.nodes import Node
 from webclassify.actions.running.processes import LocalProcess, NodeProcess, process_of
 from webclassify.actions.watch.arguments import CollectArguments
@@ -25,7 +26,9 @@ from webclassify.store import jobs as store
 from webclassify.store.changes import count_changes
 from webclassify.store.database import Database
 from webclassify.store.digests import make_due_after
+from webclassify.store.harmless import harmless_log
 from webclassify.store.jobs import LOCK, Job, State
+from webclassify.store.secret_values import Locked
 from webclassify.store.tables.base import now
 from webclassify.store.tasks import set_next_run
 
@@ -54,13 +57,13 @@ def start_job(
 ) -> Job:
     """Check the spider's arguments, start it here or on the scrapyd at ``node``, and return at once."""
     plan = plan_crawl(spider, arguments_class(spider), {**arguments, "db": database.url})
-    values = {"settings": checked_settings(settings or {}), "node": Node(node).url if node else None}
+    own, node = confined_settings(checked_settings(settings or {})), checked_node(node)
     # An argument that holds for one run, such as ``quick``, is not among those that a crawl keeps.
     given = {name: text for name, text in arguments.items() if name not in ("db", "crawl")}
     list_jobs(database, crawl=plan.name, active=True)
     with database.write(LOCK) as connection:
         require_idle(connection, f"The crawl {plan.name!r}", crawl=plan.name)
-        job = store.add_job(connection, plan.name, spider, given | plan.as_text, **values)
+        job = store.add_job(connection, plan.name, spider, given | plan.as_text, settings=own, node=node)
     return launch(database, job)
 
 
@@ -69,6 +72,12 @@ def resume_job(database: Database, job_id: int) -> Job:
     job = get_job(database, job_id)
     if job.task_id:
         raise UserError(f"Job {job.id} belongs to a task. Run the task to go on with it.")
+    if job.locked:
+        raise UserError(
+            f"Job {job.id} has secrets {job.locked}. Give them to: webclassify job start {job.spider} "
+            f"-a crawl={job.crawl}",
+            chinese="缺少保存时所用的密钥，无法读取这次采集的节点或设置。请用同样的条件重新开始，它会接着上次继续。",
+        )
     return start_job(database, job.spider, {"crawl": job.crawl}, settings=job.settings, node=job.node)
 
 
@@ -107,7 +116,7 @@ def job_log(database: Database, job_id: int) -> str:
     """The last megabyte. That of a process on another machine can be read once it has ended."""
     job = get_job(database, job_id)
     if job.is_active and (process := process_of(job)) and (log := process.log()):
-        return log
+        return harmless_log(log, job.settings)
     with database.read() as connection:
         return store.saved_log(connection, job_id)
 
@@ -130,7 +139,11 @@ def checked_settings(settings: Mapping[str, object]) -> dict[str, str]:
     for name in settings:
         if not re.fullmatch(r"[A-Z][A-Z0-9_]*", name):
             raise UserError(f"A Scrapy setting has a name such as DOWNLOAD_DELAY, not {name!r}.")
-    return {name: str(value) for name, value in settings.items()}
+    return {name: value if isinstance(value, Locked) else str(value) for name, value in settings.items()}
+
+
+def checked_node(url: str | None) -> str | None:
+    return Node(url).url if url and not isinstance(url, Locked) else url or None
 
 
 def require_idle(connection: sa.Connection, what: str, **equal: Any) -> None:
@@ -143,6 +156,8 @@ def launch(database: Database, job: Job) -> Job:
     """Give a job that was just added its process. If that cannot be done, the job has failed."""
     child = None
     try:
+        if job.locked:
+            raise UserError(f"The task has secrets {job.locked}.")
         if job.node:
             handle = NodeProcess.launch(job, database.url)
         else:
@@ -200,10 +215,10 @@ def _signal(database: Database, job: Job, process: LocalProcess | NodeProcess) -
 
 
 def _conclude(database: Database, job_id: int, log: str) -> None:
-    log = log.replace("\0", "")
-    error = _ERROR_LINE.fullmatch(log.rstrip().rpartition("\n")[2])
     with database.write(LOCK) as connection:
         for job in store.select_jobs(connection, active=True, id=job_id):
+            log = harmless_log(log.replace("\0", ""), job.settings)
+            error = _ERROR_LINE.fullmatch(log.rstrip().rpartition("\n")[2])
             finished_at = store.run_finished_at(connection, job)
             if job.state is State.STOPPING and not finished_at:
                 state = State.STOPPED

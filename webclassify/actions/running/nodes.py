@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 from webclassify.actions.seeds import read_seeds
 from webclassify.errors import UserError
-from webclassify.store.database import resolve_url
+from webclassify.store.database import SECRET_OPTIONS, resolve_url
 
 PROJECT = "webclassify"
 TIMEOUT_SECONDS = 60
@@ -39,7 +39,7 @@ class Node:
         scrapyd logs a job's arguments, so the database's password is not sent: the node finds it in ``PGPASSWORD``
         or ``~/.pgpass``. A seed file is read here, as the node does not have it.
         """
-        db = resolve_url(arguments.get("db")).difference_update_query(["password"])
+        db = resolve_url(arguments.get("db")).difference_update_query(SECRET_OPTIONS)
         sent = {**arguments, "db": sa.URL.create(db.drivername, db.username, None, *db[3:]).render_as_string()}
         if "seeds" in sent:
             sent["seeds"] = "\n".join(read_seeds(sent["seeds"]))

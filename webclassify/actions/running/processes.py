@@ -14,6 +14,7 @@ import psutil
 from webclassify.actions.running.nodes import Node
 from webclassify.errors import UserError
 from webclassify.store.jobs import Job
+from webclassify.store.secret_values import Locked
 
 MAX_LOG_BYTES = 1_000_000
 _CLOCK_SLACK_SECONDS = 2
@@ -100,9 +101,9 @@ class NodeProcess:
 
 
 def process_of(job: Job) -> LocalProcess | NodeProcess | None:
-    """None while the job is being launched, and for a process on another machine."""
+    """None while the job is being launched, for a process on another machine, and without the key to its node."""
     if "job" in job.handle:
-        return NodeProcess(job)
+        return None if isinstance(job.node, Locked) else NodeProcess(job)
     return LocalProcess(job) if job.handle.get("machine") == socket.gethostname() else None
 
 

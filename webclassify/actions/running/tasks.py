@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from webclassify.actions.names import NameTakenError, checked_name
 from webclassify.actions.running import jobs
-from webclassify.actions.running.nodes import Node
+from webclassify.actions.running.confinement import confined_settings, confined_task
 from webclassify.actions.seeds import checked_url
 from webclassify.actions.watch.arguments import MAX_REREAD_DAYS
 from webclassify.errors import UserError
@@ -26,7 +26,7 @@ _SET_BY_THE_TASK = {
 
 def create_task(database: Database, task: Task) -> Task:
     """``Task(name, Schedule.parse(every="1h"), sources=(url,))``, or with ``spider="topic"`` and ``arguments``."""
-    task = _checked(task)
+    task = confined_task(_checked(task), None)
     with database.write(LOCK) as connection:
         _require_free_name(connection, task)
         first_time = None if task.paused else task.schedule.first_time(now())
@@ -37,7 +37,7 @@ def edit_task(database: Database, name: str, edit: Callable[[Task], Task]) -> Ta
     """Save what ``edit`` makes of the task, such as ``lambda task: replace(task, quick=True)``."""
     with database.write(LOCK) as connection:
         before = find_task(connection, name)
-        task = _checked(replace(edit(before), id=before.id, spider=before.spider))
+        task = confined_task(_checked(replace(edit(before), id=before.id, spider=before.spider)), before)
         _require_free_name(connection, task)
         if (task.schedule, task.paused) != (before.schedule, before.paused):
             task = replace(task, next_run_at=None if task.paused else task.schedule.next_after(now()))
@@ -120,7 +120,8 @@ def _add_job(connection: sa.Connection, task: Task, moment: datetime) -> Job:
         crawl, arguments = parsed.default_name(f"task-{task.id}"), task.arguments
     if task.next_run_at and task.next_run_at <= moment:
         store.set_next_run(connection, task.id, task.schedule.next_after(moment))
-    return add_job(connection, crawl, task.spider, arguments, task_id=task.id, settings=task.settings, node=task.node)
+    settings = confined_settings(task.settings)
+    return add_job(connection, crawl, task.spider, arguments, task_id=task.id, settings=settings, node=task.node)
 
 
 def _require_free_name(connection: sa.Connection, task: Task) -> None:
@@ -145,5 +146,5 @@ def _checked(task: Task) -> Task:
         sources=tuple(checked_url(url.strip()) for url in task.sources),
         arguments={name: saved[name] for name in task.arguments},
         settings=jobs.checked_settings(task.settings),
-        node=Node(task.node).url if task.node else None,
+        node=jobs.checked_node(task.node),
     )

@@ -41,6 +41,7 @@ class Preview:
 def preview_column(source: Source, template: Template | None = None) -> Preview:
     """Fetch the first list page and a notice, with the source's options. The source need not be saved."""
     source = replace(source, url=checked_url(source.url.strip()))
+    _require_secrets(source)
     body = _fetch(source, Step(source.url))
     first = Reply(Step(source.url), body.url, body.data, now())
     preview = Preview(body, " ".join((first.document.root.findtext(".//title") or "").split()), template=template)
@@ -64,6 +65,7 @@ def preview_column(source: Source, template: Template | None = None) -> Preview:
 
 def preview_notice(source: Source, url: str, template: Template | None = None) -> tuple[Notice, Body]:
     """Read one detail page. ``misfit`` says if the template's fields are not in it."""
+    _require_secrets(source)
     return _read(source, Row(checked_url(url.strip()), ""), template)
 
 
@@ -82,6 +84,11 @@ def is_template_file(reference: str) -> bool:
 def load_template_file(path: Path) -> Template:
     template = templates.load(path)
     return template if template.name else template.model_copy(update={"name": path.stem})
+
+
+def _require_secrets(source: Source) -> None:
+    if source.locked:
+        raise UserError(f"The column has secrets {source.locked}.")
 
 
 def _follow(source: Source, step: Step) -> Reply:

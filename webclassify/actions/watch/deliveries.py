@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from webclassify.actions.watch.digests import find_digest
 from webclassify.actions.watch.news import gather
+from webclassify.actions.watch.webhook_addresses import require_allowed
 from webclassify.delivery.atom import write_feed
 from webclassify.delivery.messages import WEBHOOKS
 from webclassify.delivery.posting import post
@@ -103,10 +104,13 @@ def _deliver(database: Database, digest: Digest, stopping: threading.Event) -> i
 
 def _send(digest: Digest, report: Report, stopping: threading.Event) -> Iterator[Report | None]:
     """Yield each part once it has arrived, and None if told to stop."""
+    if digest.locked:
+        raise DeliveryError(f"The digest has secrets {digest.locked}.")
     if webhook := WEBHOOKS.get(digest.format):
         for number, part in enumerate(webhook.split(report)):
             if number and stopping.wait(webhook.pause_seconds):
                 yield None
+            require_allowed(digest)
             post(webhook, digest.target, digest.secret, part)
             yield part
     else:

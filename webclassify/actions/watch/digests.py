@@ -8,7 +8,9 @@ from urllib.parse import urlsplit
 import sqlalchemy as sa
 
 from webclassify.actions.names import NameTakenError, checked_name
+from webclassify.actions.running.confinement import is_closed
 from webclassify.actions.seeds import checked_url
+from webclassify.actions.watch.webhook_addresses import require_allowed
 from webclassify.delivery.messages import WEBHOOKS
 from webclassify.delivery.posting import public_part
 from webclassify.delivery.report import KINDS
@@ -19,6 +21,7 @@ from webclassify.store.changes import last_change_id
 from webclassify.store.database import Database
 from webclassify.store.digests import Digest
 from webclassify.store.jobs import LOCK
+from webclassify.store.secret_values import Locked
 from webclassify.store.tables.base import now
 from webclassify.store.tasks import select_tasks
 
@@ -31,7 +34,8 @@ class NeedlessSecretError(UserError):
 
 def create_digest(database: Database, digest: Digest) -> Digest:
     """It tells of what is found from now on. An empty ``format`` is worked out from the target."""
-    digest = _checked(digest)
+    digest = replace(_checked(digest), public_only=is_closed())
+    require_allowed(digest)
     with database.write(LOCK) as connection:
         _require_free_name(connection, digest)
         of_pages = digest.task_id and select_tasks(connection, id=digest.task_id, spider="topic")
@@ -45,8 +49,10 @@ def edit_digest(database: Database, name: str, edit: Callable[[Digest], Digest])
     with database.write(LOCK) as connection:
         before = find_digest(connection, name)
         digest = replace(edit(before), id=before.id, task_id=before.task_id)
-        if digest.format == before.format and _place(digest.target) != _place(before.target):
+        if digest.format == before.format and _has_moved(before, digest.target):
             digest = replace(digest, format="")
+        if digest.target != before.target:
+            digest = replace(digest, public_only=is_closed())
         digest = _checked(digest)
         _require_free_name(connection, digest)
         if before.failures:
@@ -68,6 +74,8 @@ def list_digests(database: Database) -> list[Digest]:
 
 def shown_target(digest: Digest) -> str:
     """Without a webhook's token."""
+    if isinstance(digest.target, Locked):
+        return "…"
     return public_part(digest.target) if digest.format in WEBHOOKS else digest.target
 
 
@@ -86,16 +94,17 @@ def _require_free_name(connection: sa.Connection, digest: Digest) -> None:
 def _checked(digest: Digest) -> Digest:
     """No message repeats the target, which may hold a token."""
     target, asked = digest.target.strip(), digest.format.strip().lower()
-    if "://" in target:
+    if isinstance(digest.target, Locked):
+        target, possible, natural = digest.target, list(WEBHOOKS), ""
+    elif "://" in target:
         target = checked_webhook(target)
-        host = urlsplit(target).hostname
-        possible = list(WEBHOOKS)
-        natural = next((name for name, webhook in WEBHOOKS.items() if host in webhook.hosts), "json")
+        possible, natural = list(WEBHOOKS), _robot_at(target) or "json"
     elif natural := _FILE_FORMATS.get(Path(target).suffix.lower(), ""):
         target, possible = str(typed_path(target).resolve()), [natural]
     else:
         raise UserError("A digest goes to a webhook's URL (https://…), or to a file that ends in .xlsx, .xml or .atom.")
-    chosen, secret = asked or natural, (digest.secret or "").strip() or None
+    chosen = asked or natural
+    secret = digest.secret if isinstance(digest.secret, Locked) else (digest.secret or "").strip() or None
     if chosen not in possible:
         raise UserError(f"The format for this target is {' or '.join(possible)}, not {asked!r}.")
     if secret and not (chosen in WEBHOOKS and WEBHOOKS[chosen].takes_secret):
@@ -105,6 +114,17 @@ def _checked(digest: Digest) -> Digest:
     if not digest.kinds or not set(digest.kinds) <= set(KINDS):
         raise UserError(f"The kinds of change are {', '.join(KINDS)}, not {', '.join(digest.kinds) or 'none'}.")
     return replace(digest, name=checked_name(digest.name, "digest"), target=target, format=chosen, secret=secret)
+
+
+def _robot_at(url: str) -> str | None:
+    return next((name for name, webhook in WEBHOOKS.items() if urlsplit(url).hostname in webhook.hosts), None)
+
+
+def _has_moved(before: Digest, target: str) -> bool:
+    """A URL that is entered again counts as the one that was lost, unless it is another robot's."""
+    if isinstance(before.target, Locked) and "://" in target:
+        return _robot_at(checked_webhook(target.strip())) not in (None, before.format)
+    return _place(target) != _place(before.target)
 
 
 def _place(target: str) -> list[str] | str:

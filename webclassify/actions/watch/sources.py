@@ -8,6 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from webclassify.actions.running.confinement import confined_task
 from webclassify.actions.running.tasks import find_task
 from webclassify.actions.seeds import checked_url
 from webclassify.actions.watch.arguments import yes_or_no
@@ -19,6 +20,7 @@ from webclassify.store import sources as store
 from webclassify.store.database import Database
 from webclassify.store.health import forget_layout
 from webclassify.store.jobs import LOCK
+from webclassify.store.secret_values import Locked
 from webclassify.store.sources import Source
 from webclassify.store.tasks import save_task
 from webclassify.store.templates import load_template
@@ -35,6 +37,7 @@ _OTHER_HEADINGS = {
 }
 COLUMN_ALIASES = {other: name for name, others in _OTHER_HEADINGS.items() for other in others.split()}
 _HTTP_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_PROXY = re.compile(r"https?://(\S+@)?([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?/?")
 _MOST_ERRORS_SHOWN = 10
 
 
@@ -167,7 +170,7 @@ def _join(connection: sa.Connection, name: str, urls: Iterable[str]) -> None:
     task = find_task(connection, name)
     if task.spider != "collect":
         raise UserError(f"{task.name!r} is a topic task, which has seeds in place of sources.")
-    save_task(connection, replace(task, sources=(*task.sources, *urls)))
+    save_task(connection, confined_task(replace(task, sources=(*task.sources, *urls)), task))
 
 
 def _find(connection: sa.Connection, reference: str) -> Source:
@@ -189,7 +192,7 @@ def _checked(connection: sa.Connection, source: Source, before: Source | None = 
                 "A header or cookie has a name of letters, digits and dashes, and a value on one line.",
                 chinese="Cookie 和请求头的名称只能含字母、数字和短横线，值不能换行。",
             )
-    if source.proxy and not re.fullmatch(r"https?://(\S+@)?([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?/?", source.proxy):
+    if source.proxy and not (isinstance(source.proxy, Locked) or _PROXY.fullmatch(source.proxy)):
         raise UserError("A proxy is written http://[user:password@]host:port.")
     template = source.template or None
     if template and template != (before and before.template):

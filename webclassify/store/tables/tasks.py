@@ -68,4 +68,5 @@ digests = sa.Table(
     sa.Column("delivered_at", UtcDateTime),
     sa.Column("failures", sa.Integer, nullable=False),  # in a row
     sa.Column("problem", sa.Text),
+    sa.Column("public_only", sa.Boolean, nullable=False, server_default=sa.false()),
 )

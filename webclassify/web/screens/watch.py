@@ -168,4 +168,5 @@ def _page() -> int:
 
 
 def _without_node(text: str, job: Job) -> str:
-    return text.replace(urlsplit(job.node).netloc.rpartition("@")[2], "…") if job.node else text
+    address = urlsplit(job.node or "").netloc.rpartition("@")[2]
+    return text.replace(address, "…") if address else text

@@ -1,5 +1,6 @@
 """Digests: send them to a webhook, or download one."""
 
+from dataclasses import replace
 from datetime import datetime
 from io import BytesIO
 
@@ -22,7 +23,7 @@ _MAX_DAYS = 366
 
 @blueprint.get("/")
 def index(errors: dict[str, str] | None = None) -> str:
-    listed = [(digest, _told(digest.problem or "", digest)) for digest in digests.list_digests(database())]
+    listed = [(one, _told(one.locked or one.problem or "", one)) for one in digests.list_digests(database())]
     groups = watching.collect_tasks(database())
     return render_template("watch/digests.html", digests=listed, groups=groups, errors=errors or {})
 
@@ -30,9 +31,12 @@ def index(errors: dict[str, str] | None = None) -> str:
 @blueprint.post("/")
 def add() -> ResponseReturnValue:
     form, field = request.form, "name"
-    groups = {str(task.id): task.id for task in watching.collect_tasks(database())}
+    groups = {"": None} | {str(task.id): task.id for task in watching.collect_tasks(database())}
     try:
         name = checked_name(form.get("name", ""), "digest")
+        field = "group"
+        if (group := form.get("group", "")) not in groups:
+            raise UserError(t("That has been removed. Choose another.", "所选的范围已被删除，请重新选择。"))
         field = "time"
         schedule = None if form.get("schedule", "run") == "run" else sent_schedule()
         field = "target"
@@ -40,7 +44,7 @@ def add() -> ResponseReturnValue:
             name,
             digests.checked_webhook(form.get("target", "").strip()),  # never a file on the server
             secret=form.get("secret"),
-            task_id=groups.get(form.get("group", "")),
+            task_id=groups[group],
             keywords=listed_words(form.get("keywords", "")),
             schedule=schedule,
         )
@@ -52,9 +56,27 @@ def add() -> ResponseReturnValue:
     return redirect(url_for(".index"))
 
 
+@blueprint.post("/<int:digest_id>/secrets")
+def enter_again(digest_id: int) -> ResponseReturnValue:
+    """What has not been delivered is kept, which removing the digest and adding it again would not do."""
+    digest, form = _find(digest_id), request.form
+    if not digest.locked:
+        return redirect(url_for(".index"))
+    try:
+        target = digests.checked_webhook(form.get(f"target-{digest.id}", "").strip())
+        secret = form.get(f"secret-{digest.id}", "").strip()
+        digests.edit_digest(
+            database(), digest.name, lambda old: replace(old, target=target, secret=secret or old.secret)
+        )
+    except UserError as error:
+        return index({f"target-{digest.id}": explain(error)}), 400
+    flash(t("Saved.", "已保存。"))
+    return redirect(url_for(".index"))
+
+
 @blueprint.post("/<int:digest_id>/<any(test, remove):order>")
 def control(digest_id: int, order: str) -> ResponseReturnValue:
-    digest = next((one for one in digests.list_digests(database()) if one.id == digest_id), None) or abort(404)
+    digest = _find(digest_id)
     if order == "remove":
         digests.delete_digest(database(), digest.name)
         flash(t("The digest is removed.", "推送已删除。"))
@@ -72,6 +94,10 @@ def download() -> ResponseReturnValue:
     days = min(max(1, request.args.get("days", 7, int)), _MAX_DAYS)
     sheet = board.digest_sheet(database(), days, listed_words(request.args.get("words", "")))
     return send_file(BytesIO(sheet), as_attachment=True, download_name=f"digest-{datetime.now():%Y%m%d}.xlsx")
+
+
+def _find(digest_id: int) -> Digest:
+    return next((one for one in digests.list_digests(database()) if one.id == digest_id), None) or abort(404)
 
 
 def _told(problem: str, digest: Digest) -> str:

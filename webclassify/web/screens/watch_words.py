@@ -8,6 +8,7 @@ from flask import Blueprint, request
 from webclassify.actions.watch.watching import collect_tasks
 from webclassify.errors import Cause, UserError
 from webclassify.schedules import Schedule
+from webclassify.store.secret_values import ENTER_AGAIN
 from webclassify.store.tasks import Task
 from webclassify.web.language import t, told
 from webclassify.web.screens import database
@@ -33,6 +34,19 @@ _CAUSES = {
     Cause.LIST_RESHAPED: _REDESIGNED,
     Cause.FIELDS_MISSING: ("Nothing was found for {} on the page.", "页面上找不到 {}。"),
     Cause.NOT_DELIVERED: ("The message was not taken: {}", "对方没有接收消息：{}"),
+    ENTER_AGAIN: (
+        "The key under which it was saved is missing here, so its {} must be entered again.",
+        "缺少保存时所用的密钥，请重新填写：{}。",
+    ),
+    "private address": (
+        "That address is on a private network, which is closed. The server's operator can open it with "
+        "WEBCLASSIFY_ALLOWED_NETWORKS.",
+        "这是内网地址，不能访问。如确有需要，请管理员用 WEBCLASSIFY_ALLOWED_NETWORKS 开放。",
+    ),
+}
+_SECRETS = {
+    **{"cookie": "Cookie", "headers": "请求头", "proxy": "代理", "node": "节点地址"},
+    **{"webhook URL": "Webhook 地址", "signing secret": "签名密钥"},
 }
 _CAUSE = re.compile(rf"(?P<cause>{'|'.join(map(re.escape, _CAUSES))}):? ?(?P<rest>.*)|HTTP (?P<status>\d+)")
 _UNITS = {"m": "分钟", "h": "小时", "d": "天", "w": "周"}
@@ -49,7 +63,10 @@ def explain(problem: UserError | str | None) -> str:
         return message
     if status := found["status"]:
         return _explain_status(status)
-    return t(*_CAUSES[found["cause"]]).format(found["rest"].rstrip("."))
+    rest = found["rest"].rstrip(".")
+    if found["cause"] == ENTER_AGAIN:
+        rest = t(rest, "、".join(_SECRETS.get(name, name) for name in rest.split(", ")))
+    return t(*_CAUSES[found["cause"]]).format(rest)
 
 
 def _explain_status(status: str) -> str:

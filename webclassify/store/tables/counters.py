@@ -1,0 +1,12 @@
+"""The last number given to a source, to a digest, and to a version of each model."""
+
+import sqlalchemy as sa
+
+from webclassify.store.tables.base import metadata
+
+counters = sa.Table(
+    "counters",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),  # "sources", "digests", or "model NAME"
+    sa.Column("last", sa.Integer, nullable=False),
+)
