@@ -6,21 +6,31 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from datetime import datetime
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from webclassify import __version__
 from webclassify.files import write_bytes
 from webclassify.store.database import Database
+from webclassify.store.harmless import CITED_SETTINGS, HIDDEN
 from webclassify.store.listing import run_ids
 from webclassify.store.provenance import describe_crawls
 from webclassify.store.tables.base import now
 
 VERSION = 1
-HIDDEN = "***"
-_SECRET_NAME = r"passw|pwd|secret|token|api_?key|access_?key|session|cookie|header|proxy|credential|auth(?!or\b)"
+# A manifest is published, so it shows only what is known to be harmless. Of a path, that is the file's name.
+_ARGUMENTS = frozenset(
+    {"exclude", "keep", "keywords", "max_pages", "media", "quick", "render", "reread_days", "scope", "since"}
+    | {"strategy", "topic", "tunnel_depth", "tunnel_width", "until", "using", "without"}
+)
+_PATHS = frozenset({"model", "taxonomy", "template", "WEBCLASSIFY_WEIGHTS"})
+_PLACE_IN_A_SITE = re.compile(
+    r"(cat|cate|category|channel|class|col|column|forum|node|page|section|site|tree|type|wbtree)"
+    r"[_-]?(id|index|name|no|num|size)?|[cft]?id|p|lang|mod|sort|urltype|year",
+    re.IGNORECASE,
+)
 _USER_INFO = re.compile(r"(?<=://)[^/\s]*@")
-_SECRET_PARAMETER = re.compile(rf"([?&;](?:[\w-]*(?:{_SECRET_NAME})[\w-]*|key|pass|sign)=)[^&#\s]*", re.IGNORECASE)
+_PARAMETER = re.compile(r"(?<=[?&;#])(?:(?P<name>[^=?&;#]*)=)?[^?&;#]+")
 
 
 class Manifest:
@@ -58,24 +68,36 @@ class Manifest:
                 {"name": name, "fingerprint": fingerprint, "pages": pages}
                 for (name, fingerprint), pages in self._models.most_common()
             ],
-            "crawls": without_secrets(crawls),
+            "crawls": [_citable_crawl(crawl) for crawl in crawls],
         }
         text = json.dumps(content, ensure_ascii=False, indent=2, default=_moment)
         write_bytes(path, f"{text}\n".encode(errors="backslashreplace"))
 
 
-def without_secrets(value: Any) -> Any:
-    """Hide values whose names suggest a secret, and such parts of URLs."""
-    if isinstance(value, dict):
-        return {
-            name: HIDDEN if re.search(_SECRET_NAME, str(name), re.IGNORECASE) else without_secrets(inner)
-            for name, inner in value.items()
-        }
-    if isinstance(value, list):
-        return [without_secrets(inner) for inner in value]
-    if isinstance(value, str):
-        return _SECRET_PARAMETER.sub(rf"\1{HIDDEN}", _USER_INFO.sub(f"{HIDDEN}@", value))
-    return value
+def citable_settings(settings: Mapping[str, str]) -> dict[str, str]:
+    return {name: _citable(name, value) for name, value in settings.items() if name in CITED_SETTINGS}
+
+
+def _citable_crawl(crawl: Mapping[str, Any]) -> dict[str, Any]:
+    known = _ARGUMENTS | _PATHS
+    return {
+        **crawl,
+        "seeds": [_PARAMETER.sub(_citable_parameter, _USER_INFO.sub(f"{HIDDEN}@", url)) for url in crawl["seeds"]],
+        "arguments": {
+            name: _citable(name, text) if name in known else HIDDEN for name, text in crawl["arguments"].items()
+        },
+        "runs": [run | {"settings": run["settings"] and citable_settings(run["settings"])} for run in crawl["runs"]],
+    }
+
+
+def _citable(name: str, value: str) -> str:
+    return PureWindowsPath(value).name if name in _PATHS else value  # it knows both kinds of slash
+
+
+def _citable_parameter(parameter: re.Match[str]) -> str:
+    if not (name := parameter["name"]):
+        return HIDDEN
+    return parameter[0] if _PLACE_IN_A_SITE.fullmatch(name) else f"{name}={HIDDEN}"
 
 
 def _moment(value: datetime) -> str:
