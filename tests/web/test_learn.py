@@ -28,6 +28,9 @@ def test_site_becomes_a_table_and_a_template_by_clicks(page, site, sqlite_url, t
         page.get_by_role("link", name="下载 Excel").click()
     download.value.save_as(tmp_path / "books.xlsx")
     page.get_by_label("模板名称").fill("图书")
+    page.locator("[name=family]").evaluate("field => field.value = 'one that had this number before'")
+    page.get_by_role("button", name="保存模板").click()
+    expect(page.get_by_role("alert")).to_contain_text("另一类页面")
     page.get_by_role("button", name="保存模板").click()
     expect(page.get_by_role("status")).to_contain_text("图书")
 

@@ -58,7 +58,13 @@ def site() -> ResponseReturnValue:
 def family(number: int) -> ResponseReturnValue:
     crawl, errors = request.args.get("crawl"), {}
     found = sites.find_family(database(), crawl, number)
-    if request.method == "POST":
+    if request.method == "POST" and request.form.get("family") != found.name:
+        # Families are numbered by size, so learning the site again may give this number to another.
+        errors["name"] = t(
+            "The site has been learned again, and this is now another family. Check it before you keep it.",
+            "网站已重新学习，这个编号现在是另一类页面。请核对后再保存。",
+        )
+    elif request.method == "POST":
         name = request.form.get("name", "").strip()
         try:
             sites.keep_template(database(), crawl, number, name)
