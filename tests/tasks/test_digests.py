@@ -10,32 +10,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from tests.support.news import find
 from tests.support.site import Reply
+from tests.support.storing import store_page
 from webclassify.actions.watch import deliveries, digests
 from webclassify.delivery.messages import WEBHOOKS
 from webclassify.delivery.report import DeliveryError, Entry, Report
 from webclassify.files import read_table
-from webclassify.store.changes import add_change
+from webclassify.store.attachments import Attachment, keep_file, set_attachments
 from webclassify.store.digests import Digest, update_digest
-from webclassify.store.runs import Run
 from webclassify.store.sources import Source, save_source
 from webclassify.store.tables.base import now
-from webclassify.store.tables.watching import notices, sources, versions
+from webclassify.store.tables.watching import notices, sources
 
 HOOK = "/hook?key=t0ken-s3cret"
 HOSTILE = "=1+1 ](http://a.example) <@all> <b>**粗**</b>\n# \x0b&amp;"
 ATOM = {"": "http://www.w3.org/2005/Atom"}
-
-
-def find(database, *titles, first_run=False):
-    run = Run.join(database, "c", "collect", {}, None)
-    with database.write() as connection:
-        for title in titles:
-            notice = notices.insert().values(key=hash(title), url=f"http://127.0.0.1/{hash(title)}", validators={})
-            ids = {"run_id": run.id, "notice_id": connection.scalar(notice.returning(notices.c.id))}
-            version = versions.insert().values(seen_at=now(), title=title, files=[], fields={}, text="正文", **ids)
-            version_id = connection.scalar(version.returning(versions.c.id))
-            add_change(connection, "new", source_id=None, version_id=version_id, first_run=first_run, **ids)
 
 
 def break_a_source(database):
@@ -62,6 +52,18 @@ def test_digest_tells_each_matching_notice_once_and_nothing_of_a_first_run(datab
     [hit] = site.hits
     assert [entry["title"] for entry in json.loads(hit.body)["entries"]] == ["購車補貼"]
     assert hit.headers["X-Webclassify-Signature"] == "sha256=" + hmac.new(b"k", hit.body, "sha256").hexdigest()
+
+
+def test_keyword_is_found_in_an_attachment(database, tmp_path):
+    digests.create_digest(database, Digest("d", "d.xlsx", keywords=["补贴"]))
+    find(database, "详见附件", "停水通知")
+    page = store_page(database, "http://127.0.0.1/1", "详见附件", "正文")
+    file = Attachment("http://127.0.0.1/f", "f.txt", keep_file(database, tmp_path, "購車補貼".encode(), "f.txt"))
+    with database.write() as connection:
+        set_attachments(connection, page, [file])
+        connection.execute(notices.update().where(notices.c.key == hash("详见附件")).values(document_id=page))
+
+    assert [entry.title for entry in deliveries.preview_digest(database, "d").entries] == ["详见附件"]
 
 
 def test_broken_source_causes_one_delivery_and_is_named_in_later_ones(db, site):
