@@ -17,8 +17,7 @@ _REASONS: dict[type[BaseException], str] = {
 }
 # Scrapy tells these apart only in its message.
 _REASONS_BY_WORDING = {
-    "by robots.txt": Cause.ROBOTS,
-    "max redirections": "too many redirects",
+    "max redirections": Cause.TOO_MANY_REDIRECTS,
     "DOWNLOAD_MAXSIZE": "reply too large",
 }
 
@@ -29,6 +28,13 @@ class Postponed(IgnoreRequest):
 
 class AlreadyFetched(IgnoreRequest):
     """A redirect names a page that the crawl has already."""
+
+
+class LeftAlone(IgnoreRequest):
+    """The address is a control's: to fetch it may change something."""
+
+    def __init__(self) -> None:
+        super().__init__("left alone: it may change something")
 
 
 def reason_for(error: BaseException) -> str:
@@ -46,5 +52,5 @@ def reason_for(error: BaseException) -> str:
         if wording in str(error):
             return reason
     if isinstance(error, exceptions.DownloadFailedError):
-        return "connection lost"
+        return Cause.CONNECTION_LOST
     return str(error) if isinstance(error, IgnoreRequest) else f"unexpected {type(error).__name__}"

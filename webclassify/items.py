@@ -23,6 +23,7 @@ class Visit:
     keys: list[int]  # of every URL that it has asked for; they are settled together
     parts: list[Page] = field(default_factory=list)
     bodies: list[Body] = field(default_factory=list)
+    lacks_a_part: bool = False
 
 
 def visit_of(request: Request) -> Visit | None:

@@ -15,7 +15,6 @@ _CHATTY_AT_START = (
 )
 # What these report about a single URL ends in the failures view, and is counted at the end.
 _TOLD_IN_FAILURES = (
-    "scrapy.downloadermiddlewares.robotstxt",
     "scrapy.downloadermiddlewares.httpcompression",
     "scrapy.core.downloader.handlers._base_streaming",
     "scrapy-playwright",

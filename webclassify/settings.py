@@ -22,10 +22,14 @@ ITEM_PIPELINES = {
 DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
     "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
+    "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": None,
+    "webclassify.middlewares.credentials.ProxyMiddleware": 80,
     "webclassify.middlewares.robots.RobotsMiddleware": 100,
+    "webclassify.middlewares.credentials.PublicHeadersMiddleware": 400,
     "webclassify.middlewares.cookies.CookiesMiddleware": 700,
     "webclassify.middlewares.redirects.RedirectTargetMiddleware": 75,
     "webclassify.middlewares.turns.TurnMiddleware": 875,
+    "webclassify.middlewares.credentials.CredentialsMiddleware": 880,
 }
 EXTENSIONS = {
     "webclassify.extensions.membership.Membership": 100,
@@ -37,6 +41,7 @@ EXTENSIONS = {
 USER_AGENT = f"webclassify/{__version__} (a Scrapy crawler that obeys robots.txt)"
 ROBOTSTXT_OBEY = True
 ROBOTSTXT_USER_AGENT = "webclassify"
+ROBOTSTXT_PARSER = "webclassify.middlewares.robots.WholeTokenParser"
 DOWNLOAD_DELAY = 0.5
 DOWNLOAD_DELAY_JITTER = 0
 CONCURRENT_REQUESTS = 48

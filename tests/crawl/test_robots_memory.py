@@ -4,6 +4,7 @@ from types import SimpleNamespace
 import pytest
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.statscollectors import StatsCollector
 
@@ -28,8 +29,8 @@ def asked_after(monkeypatch):
 
         async def visit_all():
             for host, clock.now in visits:
-                rules = await middleware.robot_parser(Request(f"http://{host}/"))
-                assert not rules.allowed(f"http://{host}/private", "webclassify")
+                with pytest.raises(IgnoreRequest):
+                    await middleware.process_request(Request(f"http://{host}/private"))
 
         asyncio.run(visit_all())
         return asked

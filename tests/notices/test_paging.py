@@ -136,32 +136,37 @@ PAYLOAD = json.dumps({"list": [{"title": title(1), "url": "/a/1.html"}]})
 CALLS = {
     "post": ("function go(n){$.post('/api', {col: 7, page: n}, function(r){ show(r) })} go(1)", "/api col=7&page={n}"),
     "sum": ("var cid = 7, pageNum = 1; $.getJSON('/api?c=' + cid + '&i=' + pageNum, draw)", "/api?c=7&i={n}"),
-    "from zero": ("function go(i){$.get('/api', {k: i})} $(function(){ go(0) })", "/api?k={zero}"),
-    "offset": ("function go(p){$.ajax({url: '/api', data: {from: (p - 1) * 20, n: 20}})}", "/api?from={offset}&n=20"),
+    "from zero": ("function go(i){$.get('/api', {k: i}, draw)} $(function(){ go(0) })", "/api?k={zero}"),
+    "offset": (
+        "function go(p){$.ajax({url: '/api', data: {from: (p - 1) * 20, n: 20}}).done(draw)} window.onload = go",
+        "/api?from={offset}&n=20",
+    ),
     "file": (
-        "const go = async (page = 1) => { const r = await fetch(`/d/l_${page}.json?t=${Date.now()}`) }",
+        "const go = async (page = 1) => { const r = await fetch(`/d/l_${page}.json?t=${Date.now()}`) }; go()",
         "/d/l_{n}.json?t=",
     ),
     "fetch": (
-        "let current = 1; fetch('/api', {method: 'POST', body: JSON.stringify({current, size: 10})}).then(r => r)",
+        "let current = 1; fetch('/api', {method: 'POST', body: JSON.stringify({current, size: 10})}).then(draw)",
         '/api {{"current":{n},"size":10}}',
     ),
     "axios": (
-        "new Vue({data: {pageIndex: 1}, methods: {go() { axios.get('/api', {params: {x: this.pageIndex}}) }}})",
+        "new Vue({data: {pageIndex: 1}, methods: {go() { axios.get('/api', {params: {x: this.pageIndex}})"
+        ".then(r => { this.rows = r.data }) }}, mounted() { this.go() }})",
         "/api?x={n}",
     ),
-    "axios post": ("var q = {pageNo: 1, t: 'a'}; axios.post('/api', q)", '/api {{"pageNo":{n},"t":"a"}}'),
+    "axios post": ("var q = {pageNo: 1, t: 'a'}; axios.post('/api', q).then(draw)", '/api {{"pageNo":{n},"t":"a"}}'),
     "object of settings": (
-        "var cfg = {api: '/api', col: 7}; function go(no){$.ajax({url: cfg.api, data: {c: cfg.col, no: no}})} go(1)",
+        "var cfg = {api: '/api', col: 7};"
+        "function go(no){$.ajax({url: cfg.api, data: {c: cfg.col, no: no}, success: f})} go(1)",
         "/api?c=7&no={n}",
     ),
     "request object": (
-        "function go(p){x.open('POST', ctx + '/api'); x.send('c=' + $('#c').val() + '&p=' + p)}",
+        "function go(p){x.open('POST', ctx + '/api'); x.send('c=' + $('#c').val() + '&p=' + p)} go()",
         "/api c=7&p={n}",
     ),
     "beside a counter": (
         "$.get('/visitCount?page=1'); "
-        "function go(page){$.ajax({success: function(d){ if (d) {} }, url: '/api', data: {page: page}})}",
+        "function go(page){$.ajax({success: function(d){ if (d) { f(d) } }, url: '/api', data: {page: page}})} go(1)",
         "/api?page={n}",
     ),
 }
@@ -211,7 +216,7 @@ RECORDS = {
 @pytest.mark.parametrize("wrapping", ["{}", "back({});"])
 def test_record_gives_link_title_and_day_in_china(name, wrapping):
     script, record = RECORDS[name]
-    first = read(frame(f"<script>function go(page){{$.get('/api', {{page: page}})}};{script}</script>"))
+    first = read(frame(f"<script>function go(page){{$.get('/api', {{page: page}}, draw)}} go(1);{script}</script>"))
 
     (row,) = read(
         wrapping.format(json.dumps({"r": {"tabs": [{"name": "全部"}], "rows": [record]}})), saved(first.next)
@@ -222,14 +227,14 @@ def test_record_gives_link_title_and_day_in_china(name, wrapping):
 
 def test_page_with_its_own_pager_ignores_a_script_that_fetches_another_list():
     page = read(
-        frame(LIST + '<a href="?p=2">下一页</a><script>function hot(page){$.get("/hot", {page: page})}</script>')
+        frame(LIST + '<a href="?p=2">下一页</a><script>function hot(page){$.get("/hot", {page}, f)} hot(1)</script>')
     )
 
     assert (len(page.rows), page.next.family) == (6, "links")
 
 
 def test_wrong_guess_at_an_endpoint_falls_back_on_the_markup():
-    markup = frame(LIST + '<script>function talk(page){$.get("/talk", {page: page})}</script>', side="")
+    markup = frame(LIST + '<script>function talk(page){$.get("/talk", {page}, f)} talk(1)</script>', side="")
 
     guess = read(markup).next
     again = read('{"comments": []}', saved(guess)).next
@@ -238,7 +243,7 @@ def test_wrong_guess_at_an_endpoint_falls_back_on_the_markup():
 
 
 def test_records_whose_links_cannot_be_made_do_not_fall_back_on_a_sidebar():
-    guess = read(frame("<script>function go(page){$.get('/api', {page: page}, draw)}</script>")).next
+    guess = read(frame("<script>function go(page){$.get('/api', {page: page}, draw)} go(1)</script>")).next
 
     page = read(json.dumps([{"id": 1, "title": title(1)}]), saved(guess))
 

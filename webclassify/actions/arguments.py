@@ -1,6 +1,7 @@
 """Check a spider's arguments, which all arrive as text, and turn them into values."""
 
 import hashlib
+import json
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import Field, dataclass, field, fields
@@ -10,7 +11,10 @@ from typing import Any, ClassVar, Self
 
 from webclassify.actions.seeds import read_seeds
 from webclassify.errors import UserError
+from webclassify.network.credentials import Credentials, Keyring, hide_logins, is_public, split_login
 from webclassify.page.dates import find_date, has_ambiguous_date
+from webclassify.page.urls import host_of
+from webclassify.store.sealing import SealError, seal, unseal
 
 MAX_BUDGET = 2_000_000_000
 _WHERE_KEPT = {"db": "SQLAlchemy URL of the database", "crawl": "A name. The same name resumes the crawl"}
@@ -72,11 +76,14 @@ class CrawlArguments:
     )
     max_pages: int | None = argument(page_count, 1000, about="Requests in this run")
     model: str | None = argument(model_reference, about="A model's file or stored name, in place of the starter model")
+    logins: str | None = argument(str)  # the seeds' passwords, sealed: this is how a crawl remembers them
 
     @classmethod
     def meanings(cls) -> dict[str, str]:
         """Every argument's name, with a line for ``--help``."""
-        return {declared.name: _meaning(declared) for declared in fields(cls)} | _WHERE_KEPT
+        return {
+            declared.name: _meaning(declared) for declared in fields(cls) if declared.name != "logins"
+        } | _WHERE_KEPT
 
     @classmethod
     def parse(cls, given: Mapping[str, str]) -> Self:
@@ -92,12 +99,32 @@ class CrawlArguments:
                     raise ValueError("given a value, or left out")
                 values[name] = parsers[name](text.strip())
             except ValueError as expected:
-                raise UserError(f"{name} must be {expected}, not {text!r}.") from None
+                raise UserError(f"{name} must be {expected}, not {hide_logins(text)!r}.") from None
+        seeds = [split_login(url) for url in values.get("seeds", ())]
+        values["seeds"] = tuple(dict.fromkeys(url for url, _ in seeds))
+        if logins := {url: login for url, login in seeds if login}:
+            values["logins"] = seal(json.dumps(logins))
         return cls(**values)
+
+    def authorizations(self) -> dict[str, str]:
+        """The ``Authorization`` header of each seed that was given with a password."""
+        try:
+            logins: dict[str, str] = json.loads(unseal(self.logins)) if self.logins else {}
+        except SealError as error:
+            raise SealError(f"Give the seeds again with their password. {error}", chinese=error.chinese) from None
+        hosts = set(map(host_of, self.seeds))
+        return {url: login for url, login in logins.items() if host_of(url) in hosts}
+
+    def keyring(self, headers: Mapping[str, object]) -> Keyring:
+        """What the seeds' hosts alone get: their passwords, and those of ``headers`` that may be secret."""
+        own = Credentials.of({k: str(v) for k, v in headers.items() if v is not None and not is_public(k)})
+        logins = [(url, Credentials({"Authorization": login})) for url, login in self.authorizations().items()]
+        return Keyring.of([*((url, own) for url in self.seeds), *logins])
 
     def to_save(self, given: Mapping[str, str]) -> dict[str, str]:
         """The arguments as a crawl keeps them: with what their files held, as these may move."""
-        return {**given, "seeds": "\n".join(self.seeds)} | ({"model": self.model} if self.model else {})
+        whole = {"seeds": "\n".join(self.seeds), "model": self.model, "logins": self.logins}
+        return dict(given) | {name: text for name, text in whole.items() if text}
 
     def default_name(self, spider: str) -> str:
         identity = repr([sorted(self.seeds), *(getattr(self, name) for name in self.IDENTITY)])

@@ -13,10 +13,10 @@ from webclassify import settings
 from webclassify.actions.seeds import checked_url
 from webclassify.errors import Cause, UserError
 from webclassify.network.addresses import AddressRules
-from webclassify.network.browser import find_chromium, launch_options, proxy_options, settle
+from webclassify.network.browser import Escort, find_chromium, launch_options, proxy_options, settle
 from webclassify.network.connector import GuardedConnector
+from webclassify.network.credentials import Credentials, Keyring, split_login
 from webclassify.network.gate import Gate
-from webclassify.page.urls import host_of
 from webclassify.store.documents import Body
 
 _OWN_HEADERS = {"User-Agent": settings.USER_AGENT, **settings.DEFAULT_REQUEST_HEADERS}
@@ -36,10 +36,10 @@ def fetch(
 
     With a ``body``, the request is a POST.
     """
-    url = checked_url(url.strip())
+    url, login = split_login(checked_url(url.strip()))
     seeds = [seed or url] if settings.WEBCLASSIFY_TRUST_SEEDS else []
     rules = AddressRules(settings.WEBCLASSIFY_ALLOWED_NETWORKS, seeds)
-    sent = _OWN_HEADERS | dict(headers or {})
+    sent = Keyring().plus(url, Credentials.of({**(headers or {}), **({"Authorization": login} if login else {})}))
     try:
         return asyncio.run(_fetch(url, sent, proxy, rules, render, body))
     except TimeoutError:
@@ -56,12 +56,10 @@ def fetch(
 
 
 async def _fetch(
-    url: str, headers: dict[str, str], proxy: str | None, rules: AddressRules, render: bool, posted: str | None
+    url: str, keyring: Keyring, proxy: str | None, rules: AddressRules, render: bool, posted: str | None
 ) -> Body:
-    if render:
-        await rules.resolve(urlsplit(url).hostname or "")
     status, body = await (
-        _render(url, headers, proxy, rules) if render else _download(url, headers, proxy, rules, posted)
+        _render(url, keyring, proxy, rules) if render else _download(url, keyring, proxy, rules, posted)
     )
     if status >= 300:
         raise UserError(f"HTTP {status}")
@@ -71,15 +69,15 @@ async def _fetch(
 
 
 async def _download(
-    url: str, headers: dict[str, str], proxy: str | None, rules: AddressRules, posted: str | None
+    url: str, keyring: Keyring, proxy: str | None, rules: AddressRules, posted: str | None
 ) -> tuple[int, Body]:
     """Redirects are followed one by one, so that each is checked and the given headers stay with their host."""
-    home, timeout = host_of(url), aiohttp.ClientTimeout(total=settings.DOWNLOAD_TIMEOUT)
+    timeout = aiohttp.ClientTimeout(total=settings.DOWNLOAD_TIMEOUT)
     async with aiohttp.ClientSession(connector=None if proxy else GuardedConnector(rules), timeout=timeout) as session:
         for _ in range(settings.REDIRECT_MAX_TIMES + 1):
             if proxy:
                 await rules.resolve(urlsplit(url).hostname or "")
-            sent = headers if host_of(url) == home else _OWN_HEADERS
+            sent = _OWN_HEADERS | keyring.for_url(url).as_headers()
             method = "GET" if posted is None else "POST"
             async with session.request(
                 method, url, data=posted, headers=sent, proxy=proxy, allow_redirects=False
@@ -91,27 +89,33 @@ async def _download(
                     return reply.status, Body(url, reply.headers.get("Content-Type", ""), bytes(data))
                 url = safe_url_string(urljoin(url, reply.headers["Location"]))
                 posted = posted if reply.status in (307, 308) else None
-    raise UserError("too many redirects")
+    raise UserError(Cause.TOO_MANY_REDIRECTS)
 
 
-async def _render(url: str, headers: dict[str, str], proxy: str | None, rules: AddressRules) -> tuple[int, Body]:
+async def _render(url: str, keyring: Keyring, proxy: str | None, rules: AddressRules) -> tuple[int, Body]:
     find_chromium()
-    from playwright.async_api import Error, Route, async_playwright
-
-    async def send_headers(route: Route) -> None:
-        # To this page alone: they may hold a cookie.
-        await route.continue_(headers=route.request.headers | headers)
+    from playwright.async_api import Error, async_playwright
 
     with closing(await Gate(rules).open()) as gate:
         async with async_playwright() as playwright:
             try:
                 browser = await playwright.chromium.launch(**launch_options(gate.url))
                 options: dict[str, Any] = {"proxy": proxy_options(proxy)} if proxy else {}
-                page = await browser.new_page(user_agent=headers["User-Agent"], **options)
-                await page.route(lambda asked: asked == url, send_headers)
-                reply = await page.goto(url, timeout=1000 * settings.DOWNLOAD_TIMEOUT)
-                await settle(page)
-                html = await page.content()
+                context = await browser.new_context(user_agent=settings.USER_AGENT, **options)
+                for _ in range(settings.REDIRECT_MAX_TIMES + 1):
+                    await rules.resolve(urlsplit(url).hostname or "")
+                    page, escort = await context.new_page(), Escort(url, {}, keyring)
+                    await escort.join(page)
+                    try:
+                        reply = await page.goto(url, timeout=1000 * settings.DOWNLOAD_TIMEOUT)
+                        await settle(page)
+                        body = Body(page.url, "text/html; charset=utf-8", (await page.content()).encode())
+                    except Error:
+                        if not escort.moved_to:
+                            raise
+                    if not escort.moved_to:
+                        return reply.status if reply else 200, body
+                    url = escort.moved_to
             except Error as error:
                 raise UserError(error.message.splitlines()[0]) from None
-            return reply.status if reply else 200, Body(page.url, "text/html; charset=utf-8", html.encode())
+    raise UserError(Cause.TOO_MANY_REDIRECTS)

@@ -9,6 +9,7 @@ from w3lib.url import safe_url_string
 from webclassify.errors import UserError
 from webclassify.files import read_rows, read_text
 from webclassify.files.paths import typed_path
+from webclassify.network.credentials import hide_logins
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls")
 _BARE_ADDRESS = r"(?:(?:[a-z0-9-]+\.)+[a-z]{2,}|(?:\d+\.){3}\d+|localhost)(?::\d+)?(?=[/?,;\s]|$)"
@@ -63,6 +64,7 @@ def checked_url(word: str, where: str = "") -> str:
             return safe_url_string(url)
     except ValueError:
         pass
+    word = hide_logins(word)
     raise UserError(
         f"{word!r}{where} is not a web address. Write it like https://example.com/news/.",
         chinese=f"“{word}”不是网址。请写成 https://example.com/news/ 这样的形式。",

@@ -10,11 +10,12 @@ from scrapy.exceptions import DownloadCancelledError, DownloadFailedError, Downl
 from scrapy.http import Response
 
 from webclassify.network.addresses import AddressRules
-from webclassify.network.browser import find_chromium, launch_options, proxy_options, settle
+from webclassify.network.browser import Escort, find_chromium, launch_options, proxy_options, settle
+from webclassify.network.credentials import Keyring, is_public
 from webclassify.network.gate import Gate
-from webclassify.page.urls import host_of
 
 _NOT_NEEDED = ("image", "media", "font")
+_OWN_HEADERS = ("accept", "accept-encoding", "referer")  # the browser knows better
 
 
 class Renderer:
@@ -22,7 +23,7 @@ class Renderer:
         self._handler = handler
         self._gate = gate
         self._settings = crawler.settings
-        self._contexts: dict[str | None, str] = {}
+        self._contexts: dict[tuple[object, str | None], str] = {}
 
     @classmethod
     async def start(cls, crawler: Crawler, rules: AddressRules) -> Self:
@@ -33,19 +34,25 @@ class Renderer:
         handler = ScrapyPlaywrightDownloadHandler(crawler)
         handler.config.launch_options |= launch_options(gate.url)
         handler.abort_request = lambda request: request.resource_type in _NOT_NEEDED
-        handler.process_request_headers = _headers_for
+        handler.process_request_headers = None  # the escort's job
         await handler._maybe_launch_in_thread()  # it waits for the engine's start, which is past
         return cls(handler, gate, crawler)
 
     async def download(self, request: Request) -> Response:
         from playwright.async_api import Error, TimeoutError
 
+        given = [(str(name), value) for name, value in request.headers.to_unicode_dict().items()]
+        headers = {name.title(): value for name, value in given if is_public(name) and name.lower() not in _OWN_HEADERS}
+        escort = Escort(request.url, headers, request.meta.get("keyring") or Keyring())
         try:
-            response: Response = await self._handler.download_request(self._for_playwright(request))
+            response: Response = await self._handler.download_request(self._for_playwright(request, escort))
         except TimeoutError as error:
             raise DownloadTimeoutError(str(error)) from error
         except Error as error:
-            raise DownloadFailedError(str(error)) from error
+            if not escort.moved_to:
+                raise DownloadFailedError(str(error)) from error
+        if escort.moved_to:
+            return Response(request.url, status=302, headers={"Location": escort.moved_to}, request=request)
         if 0 < request.meta.get("download_maxsize", self._settings.getint("DOWNLOAD_MAXSIZE")) < len(response.body):
             raise DownloadCancelledError("larger than DOWNLOAD_MAXSIZE")
         return response.replace(request=request)
@@ -54,7 +61,7 @@ class Renderer:
         await self._handler.close()
         self._gate.close()
 
-    def _for_playwright(self, request: Request) -> Request:
+    def _for_playwright(self, request: Request, escort: Escort) -> Request:
         from scrapy_playwright.page import PageMethod
 
         proxy = _proxy_url(request)
@@ -63,25 +70,20 @@ class Renderer:
             "ignore_https_errors": not self._settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
             "proxy": proxy_options(proxy) if proxy else None,
         }
+        # A source with cookies of its own gets a jar of its own. The rest share one, as each costs memory.
+        has_cookies = (request.meta.get("keyring") or Keyring()).for_url(request.url).cookies
+        jar = request.meta.get("cookiejar") if has_cookies else None, proxy
         copy = request.copy()
         copy.headers.pop("Proxy-Authorization", None)
         copy.meta.update(
             playwright=True,
-            playwright_context=self._contexts.setdefault(proxy, f"context {len(self._contexts)}"),
+            playwright_context=self._contexts.setdefault(jar, f"context {len(self._contexts)}"),
+            playwright_page_init_callback=escort.join,
             playwright_context_kwargs=context,
             playwright_page_goto_kwargs={"timeout": 1000 * request.meta.get("download_timeout", 30)},
             playwright_page_methods=[PageMethod(settle)],
         )
         return copy
-
-
-async def _headers_for(*, playwright_request: Any, scrapy_request_data: dict[str, Any], **_: Any) -> dict[str, str]:
-    """The source's headers and cookies go to its own host, the page's data requests too, and to no other."""
-    own: dict[str, str] = await playwright_request.all_headers()
-    if host_of(playwright_request.url) != host_of(scrapy_request_data["url"]):
-        return own
-    given = {name.lower(): value for name, value in scrapy_request_data["headers"].to_unicode_dict().items()}
-    return own | {name: value for name, value in given.items() if name not in ("accept", "accept-encoding")}
 
 
 def _proxy_url(request: Request) -> str | None:

@@ -12,7 +12,7 @@ from webclassify.actions.find.arguments import TopicArguments
 from webclassify.errors import UserError
 from webclassify.spiders.base import FrontierSpider, spider_of
 from webclassify.store.database import DatabaseUnavailableError
-from webclassify.store.progress import Progress, progress_of
+from webclassify.store.progress import Progress, control_examples, progress_of
 
 logger = logging.getLogger("webclassify")
 
@@ -65,9 +65,15 @@ class Reporting:
         ]
         if count := progress.watched:
             lines.insert(1, f"Watched:  {count} more were left as collect stored them, and do not count as kept")
+        if progress.controls:
+            lines.insert(3, f"Left alone: {progress.controls} links that may change something, as {self._a_control()}")
         if progress.queued or reason != "finished":
             lines.append("The same command goes on from here.")
         logger.info("%s", "\n  ".join(lines))
+
+    def _a_control(self) -> str:
+        with self._spider.run.database.read() as connection:
+            return " ".join(control_examples(connection, self._spider.run.id, 1)[0]).strip()
 
     def _has_untried_seed(self) -> bool:
         """The budget may have gone on what an earlier run left queued."""

@@ -4,9 +4,10 @@ from typing import Any, Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.http import Response
 
+from webclassify.failures import LeftAlone
 from webclassify.items import visit_of
+from webclassify.page.controls import is_control
 from webclassify.spiders.base import FrontierSpider, spider_of
 
 
@@ -15,6 +16,7 @@ class RedirectTargetMiddleware:
 
     def __init__(self, spider: FrontierSpider[Any]) -> None:
         self._spider = spider
+        self._seeds = set(spider.arguments.seeds)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -22,10 +24,7 @@ class RedirectTargetMiddleware:
 
     def process_request(self, request: Request) -> None:
         if visit := visit_of(request):
+            # Links are judged where they are found. This holds for redirects, refreshes and what is queued already.
+            if request.url not in self._seeds and is_control(request.url, visit.lead.anchor):
+                raise LeftAlone
             self._spider.follow_on(visit, request.url)
-
-    def process_response(self, request: Request, response: Response) -> Response:
-        # A browser follows redirects by itself.
-        if response.url != request.url and (visit := visit_of(request)):
-            self._spider.follow_on(visit, response.url)
-        return response

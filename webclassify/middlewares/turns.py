@@ -17,6 +17,7 @@ from webclassify.batching import Batcher
 from webclassify.errors import Cause
 from webclassify.failures import Postponed
 from webclassify.items import visit_of
+from webclassify.middlewares.robots import robot_name
 from webclassify.page.urls import host_of
 from webclassify.spiders.base import FrontierSpider, spider_of
 
@@ -40,9 +41,7 @@ class TurnMiddleware:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        settings = crawler.settings
-        agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"]
-        middleware = cls(spider_of(crawler), settings.getfloat("WEBCLASSIFY_MAX_WAIT"), agent)
+        middleware = cls(spider_of(crawler), crawler.settings.getfloat("WEBCLASSIFY_MAX_WAIT"), robot_name(crawler))
         crawler.signals.connect(middleware._note_crawl_delay, signals.robots_parsed)
         return middleware
 

@@ -1,13 +1,15 @@
-"""How the system's Chromium is found, started and told that a page is ready."""
+"""How the system's Chromium is found, started, held to one page, and told that the page is ready."""
 
 import os
 import shutil
+from collections.abc import Mapping
 from contextlib import suppress
 from importlib.util import find_spec
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from webclassify.errors import UserError
+from webclassify.network.credentials import Keyring
 
 SETTLE_SECONDS = 8
 _PROGRAMS = (
@@ -42,6 +44,49 @@ def proxy_options(url: str) -> dict[str, str]:
     if parts.username:
         options |= {"username": unquote(parts.username), "password": unquote(parts.password or "")}
     return options
+
+
+class Escort:
+    """Goes with a browser to one URL, and gives each request the credentials of its own host.
+
+    Playwright's routes would not do: they see no redirect, and carry the headers that they add along it.
+    Where the page moves on to another URL, the browser is stopped and ``moved_to`` says where. The caller follows that
+    as any redirect, with robots.txt and the rest.
+    """
+
+    def __init__(self, url: str, headers: Mapping[str, str], keyring: Keyring) -> None:
+        self.moved_to: str | None = None
+        self._url, self._headers, self._keyring = url, headers, keyring
+        self._as_the_browser_spells_it: str | None = None
+
+    async def join(self, page: Any, *_: object) -> None:
+        # A browser takes cookies from its jar only.
+        cookies = self._keyring.for_url(self._url).cookies
+        home = urlsplit(self._url)._replace(path="/", query="", fragment="").geturl()
+        await page.context.add_cookies([{"name": name, "value": value, "url": home} for name, value in cookies.items()])
+        self._session = await page.context.new_cdp_session(page)
+        self._frame = (await self._session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        self._session.on("Fetch.requestPaused", self._pass)
+        await self._session.send("Fetch.enable")
+
+    async def _pass(self, paused: dict[str, Any]) -> None:
+        from playwright.async_api import Error
+
+        request, which = paused["request"], {"requestId": paused["requestId"]}
+        with suppress(Error):  # the page may have closed
+            if paused["resourceType"] == "Document" and paused["frameId"] == self._frame and self._leaves(request):
+                self.moved_to = self.moved_to or request["url"] + request.get("urlFragment", "")
+                await self._session.send("Fetch.failRequest", which | {"errorReason": "BlockedByClient"})
+                return
+            sent = {name.title(): value for name, value in (request["headers"] | dict(self._headers)).items()}
+            sent |= self._keyring.for_url(request["url"]).headers
+            listed = [{"name": name, "value": value} for name, value in sent.items()]
+            await self._session.send("Fetch.continueRequest", which | {"headers": listed})
+
+    def _leaves(self, request: dict[str, Any]) -> bool:
+        """A form that the page posts by itself, as some firewalls have it, cannot be followed as a redirect."""
+        self._as_the_browser_spells_it = self._as_the_browser_spells_it or request["url"]
+        return bool(request["url"] != self._as_the_browser_spells_it and request["method"] == "GET")
 
 
 async def settle(page: Any) -> None:

@@ -5,7 +5,7 @@ There are no loops and no side effects. What cannot be worked out is an ``Unknow
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -60,10 +60,16 @@ def as_number(value: Any) -> int | None:
 
 
 class Evaluation:
-    """Values in one page's scripts. ``given`` overrides variables; ``used`` collects those that were read."""
+    """Values in one page's scripts. ``given`` overrides variables; ``used`` collects those that were read.
 
-    def __init__(self, scripts: Scripts, given: Mapping[str, Any] | None = None) -> None:
+    A parameter takes its value from a call at a position that ``runs``.
+    """
+
+    def __init__(
+        self, scripts: Scripts, given: Mapping[str, Any] | None = None, runs: Callable[[int], bool] = lambda _: True
+    ) -> None:
         self.scripts = scripts
+        self.runs = runs
         self.given = given or {}
         self.used: dict[str, Any] = {}
         self.steps = self.depth = 0
@@ -91,7 +97,7 @@ class Evaluation:
         scripts = self.scripts
         if not member and (function := scripts.function_with(name, position)):
             index = function.parameters.index(name)
-            for call in scripts.calls_of(function):
+            for call in (at for at in scripts.calls_of(function) if self.runs(at - 1)):
                 passed = self._once(call, arguments=True)
                 if isinstance(passed, list) and index < len(passed) and not isinstance(passed[index], Unknown):
                     return passed[index]

@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from webclassify.errors import Cause
 from webclassify.notices.detection import CONVINCING, SAYS_EMPTY, FoundList, find_lists, has_place
 from webclassify.notices.model import Batch, Reply, Row, Step
 from webclassify.notices.paging import DATA_FAMILIES, PAGE_FAMILIES
+from webclassify.notices.rows import controls_of
 from webclassify.notices.targets import MAX_HANDLER, scripted_target
 from webclassify.notices.templated import rows_by_template
 from webclassify.page.metadata import Metadata
@@ -52,6 +53,7 @@ class ListPage:
     fault: Fault | None = None
     problem: str | None = None
     found: FoundList | None = None  # when the rows were detected in the page's markup
+    controls: dict[str, str] = field(default_factory=dict)  # the links that were left alone, with their labels
 
 
 def read_list(
@@ -70,12 +72,14 @@ def read_list(
         page = _read_by_template(reply, template, layout)
     else:
         page = _detect(reply, layout, knows_any)
+    controls = {} if reply.step.is_data else controls_of(reply)
     rows = {
         row.url or row.key: row
         for row in reversed(page.rows)
-        if not (template and row.url) or template.urls.allows(row.url)
+        if row.url not in controls and (not (template and row.url) or template.urls.allows(row.url))
     }
-    return replace(page, rows=list(reversed(rows.values())), next=page.next if reply.step.number < MAX_PAGES else None)
+    step = page.next if reply.step.number < MAX_PAGES else None
+    return replace(page, rows=list(reversed(rows.values())), next=step, controls=controls)
 
 
 def _read_data(reply: Reply, layout: Layout | None) -> ListPage:

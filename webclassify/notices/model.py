@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from webclassify.notices.scripts import Scripts
+from webclassify.page.controls import is_control, names_a_change
 from webclassify.page.decoding import decode
 from webclassify.templates import Document
 
@@ -70,8 +71,10 @@ class Reply:
         return Scripts.of(self.document)
 
     def step_to(self, href: str | None, body: str | None = None) -> Step | None:
-        """The step to a link of this page, unless it leads nowhere or back here."""
+        """The step to a link of this page, unless it leads nowhere or back here, or would change something."""
         url = self.document.resolve(href) if href and "‹" not in href else None
+        if url and (is_control(url) if body is None else names_a_change(url, body)):
+            return None
         return Step(url, body) if url and (body is not None or url != self.url) else None
 
 

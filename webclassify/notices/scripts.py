@@ -16,6 +16,7 @@ MAX_MATCHES = 50  # of one pattern
 NAME = r"[A-Za-z_$][\w$]*+"
 STRING = r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|`(?:[^`\\]|\\.)*+`?"""
 _COMMENT = re.compile(rf"({STRING})|(?<![\\:])//[^\n]*|/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
+_IS_CODE = re.compile(r"^\s*$|script|module", re.IGNORECASE)
 _BRACKET = re.compile(rf"{STRING}|[(){{}}\[\]]", re.DOTALL)
 _PARAMETERS = r"\(([^(){}]{0,200})\)\s*+"
 _FUNCTION = re.compile(
@@ -44,7 +45,7 @@ class Scripts:
 
     @classmethod
     def of(cls, document: Document) -> "Scripts":
-        code = (script.text or "" for script in document.root.iter("script") if "xml" not in script.get("type", ""))
+        code = (script.text or "" for script in document.root.iter("script") if _IS_CODE.search(script.get("type", "")))
         inputs = {field.get("id", ""): field.get("value", "") for field in document.root.iter("input")}
         return cls("\n;".join(code), inputs)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from webclassify.page import rules
+from webclassify.page.controls import is_control
 from webclassify.page.filetypes import is_file
 from webclassify.page.layout import Line, Reference
 from webclassify.page.model import Link, LinkKind
@@ -14,6 +15,7 @@ LONGEST_ANCHOR = 200
 
 _SCRIPTED = re.compile(r"""(?:open\w*\(|location(?:\.href)? ?= ?)['"]([^'"\s]*[./][^'"\s]+)['"](?! ?\+)""")
 _LONGEST_SCRIPT = 500
+_ICON = re.compile(r"\W+")
 
 
 def collect_links(blocks: Iterable[Sequence[Line]], resolve: Resolver) -> list[Link]:
@@ -29,7 +31,7 @@ def collect_links(blocks: Iterable[Sequence[Line]], resolve: Resolver) -> list[L
                 if known := links.get(url):
                     known.nofollow &= nofollow
                     if len(anchor) > len(known.anchor):
-                        known.anchor, known.block = anchor, index
+                        known.anchor, known.block, known.kind = anchor, index, _kind(reference, url)
                 elif len(links) < MAX_LINKS:
                     links[url] = Link(url, anchor, index, nofollow, _kind(reference, url))
     return list(links.values())
@@ -46,7 +48,15 @@ def _target(reference: Reference) -> str | None:
     return scripted[1] if scripted else None
 
 
+def label_of(reference: Reference) -> str:
+    """The link's own words, or those that stand for its icon."""
+    stated = (reference.text.strip(), *map(reference.attributes.get, ("title", "alt", "aria-label")))
+    return next((words for words in stated if words and not _ICON.fullmatch(words)), "")
+
+
 def _kind(reference: Reference, url: str) -> LinkKind:
+    if is_control(url, label_of(reference), reference.attributes):
+        return "control"
     if is_file(url):
         return "file"
     return "frame" if reference.tag in ("frame", "iframe") else "page"

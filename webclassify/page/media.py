@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable
 
 from webclassify.page import rules
+from webclassify.page.controls import is_control
 from webclassify.page.filetypes import media_kind
 from webclassify.page.layout import Line, Reference
-from webclassify.page.links import LONGEST_ANCHOR, MAX_LINKS, anchor_of
+from webclassify.page.links import LONGEST_ANCHOR, MAX_LINKS, anchor_of, label_of
 from webclassify.page.model import Media, MediaKind
 from webclassify.page.urls import Resolver
 
@@ -32,6 +33,8 @@ def _media(reference: Reference, line: Line, resolve: Resolver) -> Media | None:
     attributes, tag = reference.attributes, reference.tag
     source = attributes.get("href") if tag == "a" else next(filter(None, map(attributes.get, _SOURCES)), None)
     if not source or not (url := resolve(source)):
+        return None
+    if is_control(url, label_of(reference) if tag == "a" else "", attributes):  # such as 删除 beside a file's name
         return None
     if reference.is_attachment:
         name = _LABEL.sub("", (attributes.get("download") or anchor_of(reference, line))[:LONGEST_ANCHOR]).strip()

@@ -8,6 +8,8 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
+from webclassify.page.model import ROBOT_NAME
+
 _DECLARATIONS = 'title, meta, base[href], time[datetime], script[type="application/ld+json"]'
 _REFRESH = re.compile(r"\s*[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
 
@@ -27,12 +29,10 @@ class Metadata:
     values: dict[str, str] = field(default_factory=dict)  # by lower-case name; the first of each
     title: str = ""
     base: str = ""
+    robots: list[str] = field(default_factory=list)  # as an X-Robots-Tag header would say it
 
     def first(self, names: tuple[str, ...]) -> str:
         return next((self.values[name] for name in names if name in self.values), "")
-
-    def forbids(self, directive: str) -> bool:
-        return bool({directive, "none"} & set(re.findall(r"[a-z:-]+", self.values.get("robots", "").lower())))
 
     @property
     def refresh(self) -> str:
@@ -48,8 +48,8 @@ def read_metadata(tree: LexborHTMLParser) -> Metadata:
         if tag == "meta":
             name = next(filter(None, map(attributes.get, ("name", "property", "itemprop", "http-equiv"))), "").lower()
             content = " ".join((attributes.get("content") or "").split())
-            if name == "robots":
-                values[name] = f"{values.get(name, '')} {content}"
+            if name in ("robots", ROBOT_NAME):
+                metadata.robots.append(content)
             elif content and not (name == "refresh" and node.parent and node.parent.tag == "noscript"):
                 values.setdefault(name, content)
         elif tag == "title":

@@ -1,13 +1,17 @@
 """What reading a page gives."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from webclassify.errors import UserError
 
+ROBOT_NAME = "webclassify"
+_ROBOT_RULE = re.compile(r"(?:max-[a-z-]+|unavailable_after)\s*:[^,]*|([a-z][\w-]*)\s*(:?)")
+
 PageType = Literal["topic", "hub"]
-LinkKind = Literal["page", "frame", "file", "part"]
+LinkKind = Literal["page", "frame", "file", "part", "control"]
 MediaKind = Literal["image", "audio", "video", "attachment"]
 
 
@@ -66,3 +70,14 @@ class Page:
     next_part_url: str | None = None
     first_part_url: str | None = None  # only on a later page of a split article
     evidence: dict[str, float] = field(default_factory=dict)  # for the page type: "topic" when the sum is positive
+
+    def obey(self, rules: Iterable[str]) -> None:
+        """Take in the values of robots meta tags or X-Robots-Tag headers. "otherbot: noindex" is not for us."""
+        for rule in rules:
+            is_ours = True
+            for word, colon in _ROBOT_RULE.findall(rule.lower()):
+                if colon:
+                    is_ours = word in (ROBOT_NAME, "robots")
+                elif is_ours:
+                    self.noindex |= word in ("noindex", "none")
+                    self.nofollow |= word in ("nofollow", "none")

@@ -50,7 +50,7 @@ def read_page(
 
     page = Page(url, encoding, "topic" if topic else "hub", evidence=article.evidence)
     page.title = " ".join(article.headline.text.split()) if topic and article.headline else plain_title(metadata)
-    page.noindex, page.nofollow = metadata.forbids("noindex"), metadata.forbids("nofollow")
+    page.obey(metadata.robots)
     page.refresh_url = resolve(metadata.refresh) if metadata.refresh else None
     page.not_found = _is_error_page(page.title, article)
     blocks = cut_blocks(layout, set(article.lines) if topic else (), page.title, repeated)

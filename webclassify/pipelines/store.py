@@ -8,12 +8,15 @@ import sqlalchemy as sa
 from scrapy.exceptions import DropItem
 
 from webclassify.dedup import Sketch
+from webclassify.errors import Cause
 from webclassify.focus.lead import Lead
 from webclassify.items import PageItem
+from webclassify.notices.diff import Version, says_the_same
+from webclassify.page.stand_ins import stands_in_for
 from webclassify.page.urls import url_key
 from webclassify.pipelines.base import PagePipeline
 from webclassify.spiders.notice_visit import NoticeItem
-from webclassify.store.documents import note_kept, page_columns, save_document
+from webclassify.store.documents import keep_version, note_kept, page_columns, save_document, stored_pages
 from webclassify.store.duplicates import OriginalFinder
 from webclassify.store.frontier import ALIAS, WATCHED, Outcome
 from webclassify.store.tracking import watched_among
@@ -48,16 +51,28 @@ class StorePipeline(PagePipeline):
         self, connection: sa.Connection, items: Sequence[PageItem], rows: Sequence[dict[str, Any] | None]
     ) -> list[Lead]:
         due = [item for item, row in zip(items, rows, strict=True) if row]
-        others = [url_key(item.page.url) for item in due if not isinstance(item, NoticeItem)]
-        watched = watched_among(connection, others)
+        stored = stored_pages(connection, [url_key(item.page.url) for item in items])
+        watched = watched_among(connection, [url_key(item.page.url) for item in due])
         finder = OriginalFinder(connection, [item.sketch for item in due if item.sketch and not item.original])
         outcomes, kept = [], []
         for item, row in zip(items, rows, strict=True):
             key, document_id = url_key(item.page.url), None
-            if row and key in watched:
+            before, is_notice = stored.get(key), isinstance(item, NoticeItem)
+            if before and not is_notice and (trouble := _reason_to_keep(before.text, item)):
+                item.discarded_as, item.leads = "failed", []
+                for failed in {key, *item.visit.keys}:
+                    self.spider.frontier.fail(connection, failed, trouble)
+                continue
+            controls = {link.url: link.anchor for link in item.page.links if link.kind == "control"}
+            self.spider.leave_alone(connection, item.page.url, controls)
+            if row and key in watched and not is_notice:
                 item.discarded_as = WATCHED  # replaced, it would hide its next change from collect
                 kept.append(watched[key])
             elif row:
+                if before:
+                    self._carry_over(before, row)
+                if before and key not in watched and not says_the_same(*map(_version, (before, item.page))):
+                    keep_version(connection, before)
                 sketch = item.sketch or Sketch(item.page.title, item.page.text)
                 if item.sketch and not item.original:
                     # Its twin may have been stored since dedup looked: in this batch, or by another worker.
@@ -74,6 +89,13 @@ class StorePipeline(PagePipeline):
         self.spider.save_learning(connection)
         return new_leads
 
+    def _carry_over(self, before: Any, row: dict[str, Any]) -> None:
+        """What this crawl has no opinion on stays, and so do the labels of a model that the user chose."""
+        names = [name for name in ("relevance", "published_at") if row[name] is None]
+        if not self.spider.arguments.model and before.model_name not in (None, row["model_name"]):
+            names += ["label", "score", "model_name", "model_fingerprint"]
+        row.update((name, getattr(before, name)) for name in names)
+
     def _row(self, item: PageItem) -> dict[str, Any]:
         model, lead = self.spider.model, item.visit.lead
         return page_columns(item.page) | {
@@ -88,6 +110,17 @@ class StorePipeline(PagePipeline):
             "fetched_at": item.fetched_at,
             "run_id": self.spider.run.id,
         }
+
+
+def _reason_to_keep(stored_text: str, item: PageItem) -> str | None:
+    """Why the reply must not take the place of the article that is stored."""
+    if item.visit.lacks_a_part and len(item.page.text) < len(stored_text):
+        return "a later part of the stored article is missing"
+    return Cause.STAND_IN if stands_in_for(item.page, stored_text) else None
+
+
+def _version(page: Any) -> Version:
+    return Version(page.title, None, page.text)
 
 
 def _readable(item: PageItem, row: dict[str, Any]) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import math
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Generic, Self
@@ -19,10 +19,11 @@ from twisted.python.failure import Failure
 from webclassify.actions.crawls import Arguments, plan_crawl
 from webclassify.actions.labelling.models import open_model
 from webclassify.errors import UserError
-from webclassify.failures import AlreadyFetched, Postponed, reason_for
+from webclassify.failures import AlreadyFetched, LeftAlone, Postponed, reason_for
 from webclassify.focus.lead import Lead
 from webclassify.items import PageItem, Visit, visit_of
 from webclassify.network.addresses import AddressRules
+from webclassify.network.credentials import Keyring
 from webclassify.page import Boilerplate, UnreadablePageError, join_parts, read_page
 from webclassify.page.urls import url_key
 from webclassify.store.database import DatabaseUnavailableError
@@ -44,6 +45,7 @@ class FrontierSpider(Spider, Generic[Arguments]):
 
     arguments_class: type[Arguments]
     address_rules: AddressRules
+    keyring: Keyring
     # The scheduler waits for a busy host rather than fetch a link worth less than this share of that host's best.
     worth_waiting_below: float | None = None
 
@@ -65,6 +67,7 @@ class FrontierSpider(Spider, Generic[Arguments]):
             spider.model = spider.model.with_weights(Path(weights))
         seeds = spider.arguments.seeds if crawler.settings.getbool("WEBCLASSIFY_TRUST_SEEDS") else ()
         spider.address_rules = AddressRules(crawler.settings.getlist("WEBCLASSIFY_ALLOWED_NETWORKS"), seeds)
+        spider.keyring = spider.arguments.keyring(crawler.settings.getdict("DEFAULT_REQUEST_HEADERS"))
         spider._join()
         crawler.signals.connect(spider._item_failed, signals.item_error)
         crawler.signals.connect(spider._callback_failed, signals.spider_error)
@@ -89,6 +92,12 @@ class FrontierSpider(Spider, Generic[Arguments]):
 
     def in_scope(self, url: str) -> bool:
         return True
+
+    def keyring_for(self, request: Request) -> Keyring:
+        return self.keyring
+
+    def proxy_for(self, request: Request) -> str | None:
+        return None
 
     def look_ahead(self, items: Sequence[PageItem]) -> None:
         """Do for these pages at once what ``judge`` would do for each at a higher cost."""
@@ -121,6 +130,11 @@ class FrontierSpider(Spider, Generic[Arguments]):
         too_long = [lead for lead in near if len(lead.url) > max_length]
         self.frontier.refuse(connection, too_long, f"URL longer than {max_length} characters")
         return self.frontier.add(connection, [lead for lead in near if len(lead.url) <= max_length])
+
+    def leave_alone(self, connection: sa.Connection, page_url: str, controls: Mapping[str, str]) -> None:
+        """Count a page's controls, given as URL and label. Another page may link to one of these URLs as to a page."""
+        leads = [Lead(url, url_key(f"control {url}"), 0, 0, label, page_url) for url, label in controls.items()]
+        self.frontier.leave_alone(connection, leads)
 
     def announce(self, new_leads: Sequence[Lead]) -> None:
         """Another scheduler does not read the frontier, and must be given a request for each new link."""
@@ -169,6 +183,7 @@ class FrontierSpider(Spider, Generic[Arguments]):
             page = read_page(
                 body.data, body.url, content_type=body.content_type, fetched_at=now(), boilerplate=self.boilerplate
             )
+            page.obey(value.decode("latin-1") for value in response.headers.getlist("X-Robots-Tag"))
             if page.not_found:
                 raise UnreadablePageError("soft 404")
         except UnreadablePageError as error:
@@ -197,6 +212,7 @@ class FrontierSpider(Spider, Generic[Arguments]):
             if not isinstance(error, AlreadyFetched) and (key := url_key(request.url)) in visit.keys[1:]:
                 visit.keys.remove(key)
                 self.give_up(Visit(replace(visit.lead, url=request.url, key=key), [key]), error)
+            visit.lacks_a_part = not isinstance(error, AlreadyFetched)
             yield self._item(visit)
         else:
             self.give_up(visit, error)
@@ -228,7 +244,10 @@ class FrontierSpider(Spider, Generic[Arguments]):
         if isinstance(error, Postponed):
             self.frontier.release(connection, visit.keys)
             return
-        if isinstance(error, AlreadyFetched):
+        if isinstance(error, LeftAlone) and visit.lead.parent_url:
+            self.frontier.finish_aliases(connection, visit.keys)
+            self.leave_alone(connection, visit.lead.parent_url, {visit.lead.url: visit.lead.anchor})
+        elif isinstance(error, AlreadyFetched):
             # The target may have failed since the redirect came, and this link with it.
             keys = [key for key in visit.keys if not failure_of(connection, self.run.crawl_id, key)]
             self.frontier.finish_aliases(connection, keys)

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from scrapy import Request, exceptions
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+from scrapy.settings import BaseSettings
 
 from webclassify.actions.watch.arguments import CollectArguments
 from webclassify.actions.watch.columns import open_template
@@ -17,6 +17,7 @@ from webclassify.errors import Cause, UserError
 from webclassify.failures import AlreadyFetched, Postponed, reason_for
 from webclassify.focus.lead import Change, Lead
 from webclassify.items import Files, PageItem, Visit
+from webclassify.network.credentials import Credentials, Keyring
 from webclassify.notices.model import Reply, Row, Step
 from webclassify.page.filetypes import is_file
 from webclassify.page.urls import host_of
@@ -100,12 +101,14 @@ class CollectSpider(FrontierSpider[CollectArguments]):
             if lead.context and "list" in lead.context and (walk := self._walk_of(lead)):
                 yield lead, walk, Position.from_json(lead.context["list"])
 
-    @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
-        super().update_settings(settings)
-        own = {"webclassify.middlewares.sources.SourceOptionsMiddleware": 80}
-        priority = max(settings.getpriority("DOWNLOADER_MIDDLEWARES") or 0, SETTINGS_PRIORITIES["spider"])
-        settings.set("DOWNLOADER_MIDDLEWARES", settings.getdict("DOWNLOADER_MIDDLEWARES") | own, priority)
+    def keyring_for(self, request: Request) -> Keyring:
+        if not (source := self.sources.get(request.meta.get("source", 0))):
+            return self.keyring
+        return self.keyring.plus(source.url, Credentials.of(source.headers, source.cookies))
+
+    def proxy_for(self, request: Request) -> str | None:
+        source = self.sources.get(request.meta.get("source", 0))
+        return source.proxy if source else None
 
     def seed_leads(self) -> list[Lead]:
         """Under a budget, only the sources that have waited longest go ahead of what is left in the queue."""
@@ -167,6 +170,7 @@ class CollectSpider(FrontierSpider[CollectArguments]):
             page = walk.read(connection, position, Reply(position.step, response.url, response.body, now()))
         with self.frontier.transaction() as connection:
             leads = self.queue(connection, walk.advance(connection, self.run.id, position, page))
+            self.leave_alone(connection, response.url, page.controls)
             if page.fault and not page.rows and not position.pages:
                 self.frontier.fail(connection, visit.lead.key, page.problem or page.fault)
             else:

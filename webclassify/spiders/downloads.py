@@ -63,7 +63,7 @@ class Downloads:
         ``so_far`` is filled in as the files come, and those that it has already are not asked for.
         """
         files, wanted = so_far or Files(), self.wanted(page)
-        had, urls = self._current(page) if wanted else {}, {medium.url for medium in wanted}
+        had, urls = self._current(page) if page.media else {}, {medium.url for medium in wanted}
         files.kept = [file for file in files.kept if file.url in urls]
         files.failed = {url: reason for url, reason in files.failed.items() if url in urls}
         settled = {file.url for file in files.kept} | files.failed.keys()
@@ -77,6 +77,8 @@ class Downloads:
                     raise Postponed from error
                 files.failed[medium.url] = reason_for(error)
                 files.kept += [had[medium.url]] if medium.url in had else []
+        # What an earlier run fetched stays for as long as the page has it, whatever this run asks for.
+        files.kept += [had[medium.url] for medium in page.media if medium.url in had.keys() - urls]
         return files
 
     def wanted(self, page: Page) -> list[Media]:

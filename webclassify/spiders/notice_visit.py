@@ -8,13 +8,14 @@ import sqlalchemy as sa
 from scrapy import Request
 from scrapy.http import Response
 
-from webclassify.errors import UserError
+from webclassify.errors import Cause, UserError
 from webclassify.items import Files, PageItem, Visit
 from webclassify.notices.detail import Notice, file_notice, read_notice
 from webclassify.notices.diff import File, Version, only_flickers, says_the_same
 from webclassify.notices.model import Row
 from webclassify.notices.templated import DATE, TEXT, TITLE
 from webclassify.page import UnreadablePageError
+from webclassify.page.stand_ins import stands_in_for
 from webclassify.page.urls import url_key
 from webclassify.spiders.base import MAX_PARTS, FrontierSpider
 from webclassify.spiders.downloads import Downloads, ReplyError, conditions, is_web_page, validators_of
@@ -121,7 +122,13 @@ class NoticeVisit:
                 break
             bodies.append(part)
             notice = self._notice(bodies)
+        if self.known and stands_in_for(notice.page, self.known.version.text) and not self._reads_as_stored(notice):
+            raise ReplyError(Cause.STAND_IN)
         return notice
+
+    def _reads_as_stored(self, notice: Notice) -> bool:
+        """A new template may take much less for the text."""
+        return bool(self._stored and self._stored[0].data) and self._stored_notice().page.text == notice.page.text
 
     async def _next_part(self, url: str, so_far: Notice) -> Body | None:
         """None if there is no such part. Any other trouble fails the notice: its missing half would pass for news."""

@@ -60,7 +60,7 @@ class SiteSpider(FrontierSpider[CrawlArguments]):
         leads += [
             Lead(link.url, url_key(link.url), -depth, depth, link.anchor, page.url)
             for link in page.links
-            if link.kind != "file" and not (link.nofollow or page.nofollow)
+            if link.kind not in ("file", "control") and not (link.nofollow or page.nofollow)
         ]
         item.leads = [found for found in leads if self.in_scope(found.url) or not found.depth]
 

@@ -13,11 +13,12 @@ from webclassify.page.urls import host_of, url_key
 from webclassify.store import duplicates
 from webclassify.store.database import upsert
 from webclassify.store.search_index import index_page
-from webclassify.store.tables.documents import bodies, crawl_pages, documents
+from webclassify.store.tables.documents import bodies, crawl_pages, documents, page_versions
 
 _COMPRESSION_LEVEL = 3
 
 _STORED = sa.select(documents.c.id, documents.c.title, documents.c.text).where(documents.c.key == sa.bindparam("key"))
+_BEFORE = documents.select().where(documents.c.key.in_(sa.bindparam("keys", expanding=True)))
 _INSERT = documents.insert().returning(documents.c.id)
 _UPDATE = documents.update().where(documents.c.id == sa.bindparam("document"))
 _INSERT_BODIES = bodies.insert()
@@ -46,6 +47,17 @@ def page_columns(page: Page) -> dict[str, Any]:
         "author": page.author,
         "media": [asdict(medium) for medium in page.media],
     }
+
+
+def stored_pages(connection: sa.Connection, keys: Sequence[int]) -> dict[int, sa.Row[*tuple[Any, ...]]]:
+    """By key: what a later crawl must look at before it replaces a row."""
+    return {row.key: row for row in connection.execute(_BEFORE, {"keys": keys})}
+
+
+def keep_version(connection: sa.Connection, stored: sa.Row[*tuple[Any, ...]]) -> None:
+    """Keep the text of a row from ``stored_pages`` that is about to be replaced."""
+    values = {name: getattr(stored, name) for name in ("run_id", "title", "published_at", "text")}
+    connection.execute(page_versions.insert().values(document_id=stored.id, seen_at=stored.fetched_at, **values))
 
 
 def save_document(

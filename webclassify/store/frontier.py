@@ -18,6 +18,7 @@ from webclassify.store.tables.crawling import frontier
 
 REMEMBERED_LINKS = 200_000
 ALIAS = "alias"  # the outcome of a URL that only led to a page, or held a part of it
+CONTROL = "control"  # that of a link that would change something
 WATCHED = "watched notice"  # that of a page which only ``collect`` may store
 
 _LEAD_FIELDS = [field.name for field in fields(Lead)]
@@ -191,6 +192,12 @@ class Frontier:
     def refuse(self, connection: sa.Connection, leads: Sequence[Lead], reason: str) -> None:
         """Record links as failed without fetching them."""
         self._put(connection, leads, state="failed", outcome=reason, run_id=self.run.id, settled_at=now())
+
+    def leave_alone(self, connection: sa.Connection, controls: Sequence[Lead]) -> None:
+        """Record links that are not to be followed, for the run's report."""
+        fresh = [lead for lead in controls if self._to_beat.get(lead.key) != math.inf]
+        self._to_beat.update((lead.key, math.inf) for lead in fresh)
+        self._put(connection, fresh, state="skipped", outcome=CONTROL, run_id=self.run.id, settled_at=now())
 
     def release(self, connection: sa.Connection, keys: Collection[int]) -> None:
         self._requeue(connection, frontier.c.key.in_(keys))

@@ -25,6 +25,7 @@ class Progress:
     kept: int
     duplicates: int
     watched: int  # left as ``collect`` stored them
+    controls: int  # links that were left alone
     queued: int
     labels: dict[str | None, int]
     failures: dict[str, int]
@@ -40,12 +41,14 @@ def progress_of(connection: sa.Connection, run_id: int) -> Progress:
     count = sa.func.count()
     # Each is grouped as its index is ordered, so that no row is read and nothing is sorted.
     settled = frontier.c.state, frontier.c.outcome, frontier.c.on_topic
-    read, on_topic, failures = Counter[str](), 0, Counter[str]()
+    read, on_topic, controls, failures = Counter[str](), 0, 0, Counter[str]()
     for state, outcome, fits, links in connection.execute(
         sa.select(*settled, count).where(frontier.c.run_id == run_id).group_by(*settled)
     ):
         if state == "failed":
             failures[outcome] += links
+        elif state == "skipped":
+            controls += links
         elif state == "done" and outcome != ALIAS:
             read[outcome] += links
             on_topic += links * bool(fits)
@@ -67,6 +70,7 @@ def progress_of(connection: sa.Connection, run_id: int) -> Progress:
         kept=labels.total(),
         duplicates=duplicates,
         watched=read[WATCHED],
+        controls=controls,
         queued=connection.execute(queued).scalar_one(),
         labels=dict(labels.most_common()),
         failures=dict(failures.most_common()),
@@ -86,6 +90,14 @@ def queue_head(connection: sa.Connection, crawl_id: int, count: int) -> list[sa.
         )
     ]
     return sorted(links, key=lambda link: -link.priority)[:count]
+
+
+def control_examples(connection: sa.Connection, run_id: int, count: int) -> list[sa.Row[str, str]]:
+    """``anchor`` and ``url`` of some links that a run left alone."""
+    query = sa.select(frontier.c.anchor, frontier.c.url).where(
+        frontier.c.run_id == run_id, frontier.c.state == "skipped"
+    )
+    return list(connection.execute(query.limit(count)))
 
 
 def latest_rows(connection: sa.Connection, run_id: int, count: int) -> list[sa.Row[str, str, str | None]]:

@@ -1,18 +1,23 @@
 """A list that an inline script fetches, with jQuery, axios, ``fetch`` or ``XMLHttpRequest``.
 
+Only a call counts that the page makes when it is shown, or that its pager makes, and whose reply it uses.
 The request is worked out for the first page and for the second. The numbers in which the two differ, such as a page
 number or an offset, go on by the same amounts.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
 from webclassify.notices.expressions import PLACEHOLDER, Evaluation, JsonText, Unknown, as_json, as_number, as_text
+from webclassify.notices.flow import Flow
 from webclassify.notices.model import FORM, Batch, Reply, Step
+from webclassify.notices.pagers import own_next_controls
 from webclassify.notices.paging.payloads import link_patterns, rows_of_payload
+from webclassify.notices.targets import handler_of
+from webclassify.page.controls import names_a_change
 
 NAME = "json"
 
@@ -25,8 +30,7 @@ _PAGE_NAME = re.compile(_PAGE, re.IGNORECASE)
 _PAGE_VALUE = re.compile(rf'((?<!\w)(?:{_PAGE})"?[=:]"?)([01])(?!\d)', re.IGNORECASE)
 _NUMBERS = re.compile(r"([0-9]{1,18})")
 _LISTS = re.compile(r"list|query|search|news|article|notice|\.json", re.IGNORECASE)
-# A page's other calls, which are not to be made for a guess
-_ACTS = re.compile(r"(?<![a-z])(?:del|remove|save|add|update|submit|log(?:in|out)|vote|visit|count|hits?(?![a-z]))")
+_COUNTS = re.compile(r"(?<![a-z])(?:login|visit|count|hits?(?![a-z]))")
 
 
 class _Request(NamedTuple):
@@ -64,12 +68,18 @@ def _continued(first: str, second: str, index: int) -> str:
 
 def _guesses(reply: Reply) -> Iterator[tuple[int, _Request, _Request | None]]:
     """Each call's promise, its first request, and its second if it has pages."""
+    flow = None
     for call in reply.scripts.find(_CALL):
-        evaluation = Evaluation(reply.scripts)
-        if not (plain := _request(call, evaluation, reply)) or _ACTS.search(plain.url.partition("?")[0].split("/")[-1]):
+        if not _request(call, Evaluation(reply.scripts), reply):
+            continue
+        flow = flow or _flow(reply)
+        evaluation = Evaluation(reply.scripts, runs=flow.runs)
+        if not (flow.runs(call.start()) and flow.shows_reply(call.start())):
+            continue
+        if not (plain := _request(call, evaluation, reply)) or _changes_something(plain):
             continue
         listing = bool(_LISTS.search(plain.url.split("/", 3)[-1]))
-        if paged := _by_variable(call, evaluation.used, reply):
+        if paged := _by_variable(call, evaluation, reply):
             yield 4 + listing, *paged
         elif _is_whole(plain) and (second := _by_parameter(plain)) != plain:
             yield 2 + listing, plain, second
@@ -77,13 +87,25 @@ def _guesses(reply: Reply) -> Iterator[tuple[int, _Request, _Request | None]]:
             yield 1, plain, None
 
 
-def _by_variable(call: re.Match[str], used: Mapping[str, Any], reply: Reply) -> tuple[_Request, _Request] | None:
+def _flow(reply: Reply) -> Flow:
+    on_load = reply.document.root.xpath("//@onload | //@ng-init | //@x-init")
+    return Flow(reply.scripts.source, ";".join([*on_load, *map(handler_of, own_next_controls(reply))]))
+
+
+def _changes_something(request: _Request) -> bool:
+    name = request.url.partition("?")[0].split("/")[-1]
+    return bool(_COUNTS.search(name)) or names_a_change(request.url, request.body)
+
+
+def _by_variable(call: re.Match[str], plain: Evaluation, reply: Reply) -> tuple[_Request, _Request] | None:
     """Find the variable that holds the page: one so named, or else a parameter that starts at 0 or 1."""
+    used = plain.used
     parameters = [n for n, value in used.items() if value in (0, 1) and reply.scripts.function_with(n, call.end())]
     unknown = [name for name, value in used.items() if value == Unknown(name)]
     for name in islice([*filter(_PAGE_NAME.fullmatch, used), *parameters, *unknown], 6):
         start = 0 if as_number(used[name]) == 0 else 1
-        first, second = (_request(call, Evaluation(reply.scripts, {name: n}), reply) for n in (start, start + 1))
+        pages = (Evaluation(reply.scripts, {name: number}, plain.runs) for number in (start, start + 1))
+        first, second = (_request(call, evaluation, reply) for evaluation in pages)
         if not (first and second and _is_whole(first) and _differ_in_numbers(first, second)):
             continue
         if name not in unknown or _PAGE_NAME.fullmatch(name) or _by_parameter(first) == second:

@@ -42,6 +42,18 @@ crawl_pages = sa.Table(  # a page has one row in ``documents``, however many cra
     sqlite_with_rowid=False,
 )
 
+page_versions = sa.Table(  # what a page said before it was stored again; a watched notice has its own history
+    "page_versions",
+    metadata,
+    sa.Column("id", BigId, primary_key=True),
+    sa.Column("document_id", sa.ForeignKey("documents.id"), nullable=False, index=True),
+    sa.Column("run_id", sa.ForeignKey("runs.id")),
+    sa.Column("seen_at", UtcDateTime, nullable=False),
+    sa.Column("title", sa.Text, nullable=False),
+    sa.Column("published_at", sa.Text),
+    sa.Column("text", sa.Text, nullable=False),
+)
+
 bodies = sa.Table(
     "bodies",
     metadata,
