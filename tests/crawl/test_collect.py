@@ -210,7 +210,7 @@ def test_posted_json_list_with_a_row_that_is_a_file(crawls, site):
         {"title": title(2), "url": "/a/2.html"},
         {"title": "名单", "url": "/get?id=3"},
     ]
-    site["/l"] = frame("<script>function go(p){$.post('/api', {no: p})} go(1)</script>")
+    site["/l"] = frame("<script>function go(p){$.post('/api', {no: p}, draw)} go(1)</script>")
     site["/api"] = lambda hit: json.dumps(listed[2:] if hit.body != b"no=1" else listed[:2])  # past the end: the last
     site["/get?id=3"] = Reply(
         "东山村",

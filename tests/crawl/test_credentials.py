@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.columns import Column, frame, notice_page, rows, title
+from tests.support.corpora import run
 from tests.support.servers import needs_chromium
 from tests.support.site import STORIES, article, hub, redirect
 from webclassify.actions.watch.columns import preview_column
@@ -88,3 +89,17 @@ def test_sources_secrets_reach_its_host_and_follow_no_redirect(site, make_site, 
     assert (heard(other, "hush"), heard(other, "crumb")) == (set(), set())
     for secret in ("Bearer hush", "hush2", "crumb1", "crumb2"):
         assert heard(site, secret) >= {column.path, "/a/3.html"} | ({"/data"} if render else set())
+
+
+def test_tasks_keep_the_passwords_of_their_urls_out_of_sight(site, crawls):
+    column = Column(site).add(1, 2)
+    url, db = column.url.replace("//", "//li:p%40ss-hush@"), ("--db", crawls.db)
+
+    shown = run("task", "create", "栏目", "--source", url, "-s", "DOWNLOAD_DELAY=0", *db)
+    shown += run("task", "create", "主题", "--spider", "topic", "-a", f"seeds={url}", "-a", "max_pages=1", *db)
+    for name in ("栏目", "主题"):
+        shown += run("task", "run", name, "--wait", *db)
+
+    assert "hush" not in str(shown + run("source", "list", *db))
+    assert site.fetched.count(column.path) == 2
+    assert all(BASIC in str(hit.headers) for hit in site.hits)

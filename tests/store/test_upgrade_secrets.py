@@ -9,14 +9,17 @@ import pytest
 import sqlalchemy as sa
 
 from tests.support.secrecy import stored_text
+from webclassify.actions.arguments import CrawlArguments
 from webclassify.actions.running.jobs import job_log, list_jobs
 from webclassify.actions.running.tasks import list_tasks
 from webclassify.actions.watch.digests import create_digest, list_digests
 from webclassify.actions.watch.sources import add_sources, list_sources
 from webclassify.labelling import starter_model
+from webclassify.page.urls import url_key
 from webclassify.store import erasing, migrate, models
 from webclassify.store.database import Database, resolve_url
 from webclassify.store.digests import Digest
+from webclassify.store.runs import find_crawl
 from webclassify.store.sealing import SealError
 from webclassify.store.sources import Source
 
@@ -131,3 +134,25 @@ def test_numbers_that_were_used_before_are_not_used_again(db_url):
         with database.write() as connection:
             names = [models.save(connection, name, starter_model()).name for name in ("mine", "named", "other")]
     assert names == ["mine@3", "named@6", "other@1"]
+
+
+def test_passwords_of_seeds_leave_the_stored_urls_and_still_sign_in(db_url):
+    seed, plain = "http://li:s3cret@127.0.0.1/a/", "http://127.0.0.1/a/"
+    link = {"crawl_id": 1, "key": 1, "host": "h", "priority": 1, "depth": 0, "anchor": "", "state": "queued"}
+    path = fill(
+        db_url,
+        [
+            ("sources", SOURCE | {"key": url_key(plain), "url": seed}),
+            ("tasks", TASK | {"name": "t", "arguments": {"seeds": seed}, "settings": {}}),
+            ("crawls", {"name": "c", "spider": "site", "arguments": {"seeds": seed}, "state": {}, "created_at": WHEN}),
+            ("frontier", link | {"url": seed, "context": {"list": {"step": {"url": seed}}}}),
+            ("documents", PAGE | {"key": 1, "url": f"{plain}1", "parent_url": seed}),
+        ],
+    )
+
+    with Database.open(db_url) as database:
+        assert "s3cret" not in stored_text(database)
+        [source] = list_sources(database)
+        logins = CrawlArguments.parse(find_crawl(database, "c").arguments).authorizations()
+    assert logins == {source.url: source.headers["Authorization"]} == {plain: "Basic bGk6czNjcmV0"}
+    assert plain_copies(path) == 0

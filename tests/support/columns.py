@@ -35,7 +35,7 @@ def rows(row=ROW, numbers=range(6, 0, -1)):
 def frame(main, head="", side=SIDE):
     """With a menu, and an unmarked sidebar that is dated and longer than most lists."""
     return (
-        f"<!DOCTYPE html><html><head><title>枫桥县人民政府</title>{head}</head><body><ul>{MENU}</ul>"
+        f"<!DOCTYPE html><head><meta charset=utf-8><title>枫桥县人民政府</title>{head}</head><body><ul>{MENU}</ul>"
         f'<div><div class="l"><h3>政务动态</h3><ul>{side}</ul></div><div class="r">{main}</div></div>'
         "<p>主办：枫桥县人民政府办公室 版权所有</p></body></html>"
     )

@@ -4,10 +4,12 @@ import json
 import shlex
 from contextlib import contextmanager
 
+import psutil
 import pytest
 from cryptography.fernet import Fernet
 from typer.testing import CliRunner
 
+from tests.support import scrapyd
 from tests.support.columns import Column
 from tests.support.crawling import NO_DELAY
 from tests.support.news import find
@@ -118,6 +120,41 @@ def test_column_is_not_previewed_without_its_cookie(db, site, elsewhere):
     with elsewhere(), pytest.raises(UserError, match="must be entered again: cookie"):
         columns.preview_column(sources.list_sources(db)[0])
     assert site.hits == []
+
+
+def test_column_is_not_crawled_without_its_cookie_and_the_others_are(db, crawls, site, make_site, elsewhere):
+    locked, other = Column(site).add(1, 2), Column(make_site()).add(3, 4)
+    sources.add_sources(db, [Source(locked.url, cookies={"sid": "s3cret"})])
+
+    with elsewhere():
+        log = crawls.run("collect", seeds=f"{locked.url},{other.url}")
+        assert ("must be entered again: cookie" in log, site.hits, len(crawls.rows())) == (True, [], 2)
+        assert run(db, f"source edit {locked.url} --cookie sid=new")[0]["problem"] is None
+        crawls.run("collect", seeds=f"{locked.url},{other.url}")
+
+    assert (site.hits[-1].headers["Cookie"], len(crawls.rows())) == ("sid=new", 4)
+
+
+def test_secret_setting_reaches_the_crawl_but_no_command_line(db, site):
+    settings = NO_DELAY | {"DEFAULT_REQUEST_HEADERS": '{"X-Key": "s3cret"}'}
+    job = jobs.start_job(db, "collect", {"seeds": Column(site).add(1, 2).url}, settings=settings)
+
+    assert "s3cret" not in " ".join(psutil.Process(job.handle["pid"]).cmdline())
+    assert (jobs.wait_for_job(db, job.id).state, site.hits[-1].headers["X-Key"]) == ("finished", "s3cret")
+
+
+def test_node_needs_the_key_for_a_secret_setting_and_does_not_log_it(db, site, key_file, tmp_path, monkeypatch):
+    settings, seeds = NO_DELAY | {"DEFAULT_REQUEST_HEADERS": '{"X-Key": "s3cret"}'}, Column(site).add(1, 2).url
+    monkeypatch.setenv("WEBCLASSIFY_KEY", Fernet.generate_key().decode())
+
+    def ended():
+        return jobs.wait_for_job(db, jobs.start_job(db, "collect", {"seeds": seeds}, settings=settings, node=node).id)
+
+    with scrapyd.deployed(tmp_path) as node:
+        assert (ended().state, site.hits[-1].headers["X-Key"]) == ("finished", "s3cret")
+        monkeypatch.delenv("WEBCLASSIFY_KEY")
+        assert "WEBCLASSIFY_KEY" in ended().problem
+    assert "s3cret" not in (tmp_path / "scrapyd.log").read_text()
 
 
 def test_digest_waits_for_its_key_while_one_to_a_file_goes_out_and_names_the_column(db, site, elsewhere, tmp_path):

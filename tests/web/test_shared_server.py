@@ -15,10 +15,11 @@ from tests.support.columns import Column, title
 from tests.support.crawling import NO_DELAY, TIME_LIMIT
 from webclassify import settings
 from webclassify.actions.running import confinement, jobs, tasks
-from webclassify.actions.watch import deliveries, digests
+from webclassify.actions.watch import deliveries, digests, webhook_addresses
 from webclassify.errors import UserError
 from webclassify.schedules import Schedule
 from webclassify.store.database import Database
+from webclassify.store.digests import Digest
 from webclassify.store.tasks import Task
 from webclassify.web.server import create_server
 
@@ -120,6 +121,19 @@ def test_visitors_webhook_is_checked_at_each_delivery_whoever_makes_it(client, s
         shared.setattr(settings, "WEBCLASSIFY_ALLOWED_NETWORKS", ["127.0.0.1"])
         client.post("/watch/digests/", data={"name": "d", "target": site.url("/hook")})
     digests.edit_digest(client.database, "d", lambda digest: digest)
+
+    with pytest.raises(UserError, match=REFUSED):
+        deliveries.send_trial(client.database, "d")
+    assert site.hits == []
+
+
+def test_webhook_whose_name_turns_private_after_its_look_up_gets_nothing(client, site, monkeypatch):
+    async def unknown(_):
+        return []
+
+    monkeypatch.setenv("WEBCLASSIFY_TRUST_SEEDS", "0")
+    monkeypatch.setattr(webhook_addresses, "addresses_of", unknown)
+    digests.create_digest(client.database, Digest("d", site.url("/hook")))
 
     with pytest.raises(UserError, match=REFUSED):
         deliveries.send_trial(client.database, "d")

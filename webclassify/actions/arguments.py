@@ -11,9 +11,9 @@ from typing import Any, ClassVar, Self
 
 from webclassify.actions.seeds import read_seeds
 from webclassify.errors import UserError
-from webclassify.network.credentials import Credentials, Keyring, hide_logins, is_public, split_login
+from webclassify.network.credentials import Credentials, Keyring, is_public
 from webclassify.page.dates import find_date, has_ambiguous_date
-from webclassify.page.urls import host_of
+from webclassify.page.urls import hide_logins, host_of, split_login
 from webclassify.store.sealing import SealError, seal, unseal
 
 MAX_BUDGET = 2_000_000_000

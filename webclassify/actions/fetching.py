@@ -15,8 +15,9 @@ from webclassify.errors import Cause, UserError
 from webclassify.network.addresses import AddressRules
 from webclassify.network.browser import Escort, find_chromium, launch_options, proxy_options, settle
 from webclassify.network.connector import GuardedConnector
-from webclassify.network.credentials import Credentials, Keyring, split_login
+from webclassify.network.credentials import Credentials, Keyring
 from webclassify.network.gate import Gate
+from webclassify.page.urls import split_login
 from webclassify.store.documents import Body
 
 _OWN_HEADERS = {"User-Agent": settings.USER_AGENT, **settings.DEFAULT_REQUEST_HEADERS}

@@ -9,7 +9,7 @@ from w3lib.url import safe_url_string
 from webclassify.errors import UserError
 from webclassify.files import read_rows, read_text
 from webclassify.files.paths import typed_path
-from webclassify.network.credentials import hide_logins
+from webclassify.page.urls import hide_logins
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls")
 _BARE_ADDRESS = r"(?:(?:[a-z0-9-]+\.)+[a-z]{2,}|(?:\d+\.){3}\d+|localhost)(?::\d+)?(?=[/?,;\s]|$)"

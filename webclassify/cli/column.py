@@ -98,10 +98,10 @@ def _source(url: str, render: bool, db: str | None) -> "Source":
     from webclassify.store.database import Database
     from webclassify.store.sources import Source, get_source
 
-    source = Source(checked_url(url.strip()))
+    source = Source(url := checked_url(url.strip()))
     try:
         with Database.open(db, create=False) as database, database.read() as connection:
-            source = get_source(connection, source.url) or source
+            source = get_source(connection, url) or source
     except UserError:
         pass  # a preview needs no database
     return replace(source, render=render or source.render)

@@ -239,7 +239,7 @@ def _print(database: "Database", tasks: Iterable["Task"]) -> None:
             "timezone": task.schedule.timezone,
             "reread_days": task.reread_days,
             "quick": task.quick,
-            "arguments": task.arguments,
+            "arguments": {name: text for name, text in task.arguments.items() if name != "logins"},
             "node": "…" if isinstance(task.node, Locked) else task.node and str(Node(task.node)),
             "paused": task.paused,
             "next_run_at": shown(task.next_run_at, task.schedule.zone),

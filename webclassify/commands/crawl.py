@@ -14,6 +14,7 @@ from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 from scrapy.settings import SETTINGS_PRIORITIES
 
+from webclassify.actions.running.sealed_settings import SEALED_SETTINGS, unpack_settings
 from webclassify.errors import UserError
 from webclassify.extensions.crew import IN_CREW, Crew
 from webclassify.logs import quieten_scrapy
@@ -68,6 +69,7 @@ class Command(crawl.Command):
             raise UserError(
                 f"Unexpected {args[1]!r}. A spider's arguments are written -a NAME=VALUE, as in -a seeds=URL."
             )
+        process.settings.setdict(unpack_settings(process.settings[SEALED_SETTINGS]), priority="cmdline")
         crawler = self._create_crawler(args[0])
         self._crew = Crew(crawler, workers - 1) if workers > 1 else None  # signals hold it only weakly
         started: Any = process.crawl(crawler, **arguments)

@@ -3,10 +3,12 @@
 import json
 import re
 import time
-from http.client import HTTPException
+from collections.abc import Callable
+from http.client import HTTPException, HTTPResponse
+from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import unquote, urlencode, urlsplit
-from urllib.request import HTTPRedirectHandler, Request, build_opener
+from urllib.request import HTTPHandler, HTTPRedirectHandler, HTTPSHandler, Request, build_opener
 
 from webclassify.delivery.messages import Webhook
 from webclassify.delivery.report import DeliveryError, Report, one_line
@@ -24,18 +26,37 @@ class _NoRedirects(HTTPRedirectHandler):
         return None
 
 
+class _PeerCheck(HTTPHandler, HTTPSHandler):
+    """A name that was looked up and allowed may give another address when it is connected to."""
+
+    def __init__(self, allows: Callable[[str], bool]) -> None:
+        super().__init__()
+        self._allows = allows
+
+    def do_open(self, http_class: Any, req: Request, **options: Any) -> HTTPResponse:
+        allows, is_proxied = self._allows, req.host != urlsplit(req.full_url).netloc
+
+        class Connection(http_class):  # type: ignore[misc]
+            def connect(self) -> None:
+                super().connect()
+                if not (is_proxied or allows(self.sock.getpeername()[0])):
+                    raise OSError("private address")
+
+        return super().do_open(Connection, req, **options)
+
+
 def public_part(url: str) -> str:
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc}/…"
 
 
-def post(webhook: Webhook, url: str, secret: str | None, report: Report) -> None:
+def post(webhook: Webhook, url: str, secret: str | None, report: Report, allows: Callable[[str], bool]) -> None:
     message, parts = webhook.message(report, secret, time.time()), urlsplit(url)
     parts = parts._replace(query="&".join(filter(None, [parts.query, urlencode(message.query)])))
     headers = {"Content-Type": "application/json; charset=utf-8", "User-Agent": "webclassify", **message.headers}
     request = Request(parts.geturl(), message.body, headers)
     try:
-        with build_opener(_NoRedirects).open(request, timeout=TIMEOUT_SECONDS) as reply:
+        with build_opener(_NoRedirects, _PeerCheck(allows)).open(request, timeout=TIMEOUT_SECONDS) as reply:
             cause = _refusal(webhook, reply.read(_MAX_REPLY_BYTES))
     except HTTPError as error:
         error.close()

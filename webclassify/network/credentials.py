@@ -1,11 +1,10 @@
 """Headers and cookies that are meant for one host, and go to no other."""
 
 import re
-from base64 import b64encode
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Self
-from urllib.parse import unquote_to_bytes, urlsplit
+from urllib.parse import urlsplit
 
 # Any other header may be a key: X-Api-Key, Token, a vendor's own.
 _PUBLIC = re.compile(
@@ -13,7 +12,6 @@ _PUBLIC = re.compile(
     r"|sec-(?:ch|fetch)-[\w-]+|x-requested-with",
     re.IGNORECASE,
 )
-_LOGIN = re.compile(r"(?:(?<=//)|^(?![^/]*//))[^\s:@/]*:\S*@")
 
 
 def is_public(header: str) -> bool:
@@ -66,22 +64,6 @@ class Keyring:
             for home in {(scheme, host, port), ("https", host, port)} if credentials != Credentials() else ():
                 by_home[home] = by_home.get(home, Credentials()) | credentials
         return type(self)(by_home)
-
-
-def split_login(url: str) -> tuple[str, str | None]:
-    """The URL without ``user:password@``, and the ``Authorization`` header that stands for it."""
-    parts = urlsplit(url)
-    login, at, host = parts.netloc.rpartition("@")
-    if not at:
-        return url, None
-    user, _, password = login.partition(":")
-    token = b64encode(unquote_to_bytes(user) + b":" + unquote_to_bytes(password)).decode()
-    return url.replace(parts.netloc, host, 1), f"Basic {token}" if login else None
-
-
-def hide_logins(text: str) -> str:
-    """For a message that repeats what was typed, which may be too malformed to parse."""
-    return _LOGIN.sub("", text)
 
 
 def _origin(url: str) -> tuple[str, str | None, int | None]:

@@ -1,10 +1,11 @@
 """URLs: resolving a link as a browser does, and telling when two name one page."""
 
 import re
+from base64 import b64encode
 from functools import cache, lru_cache
 from hashlib import blake2b
 from typing import TYPE_CHECKING
-from urllib.parse import quote, urljoin, urlsplit
+from urllib.parse import quote, unquote_to_bytes, urljoin, urlsplit
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract
@@ -18,6 +19,7 @@ _PLAIN_NAME = re.compile(r"(?:\./)?(\w[\w.-]*+(?:/\w[\w.-]*+)*+/?(?:\?[\w.~,=+&%
 _AUTHORITY = re.compile(r"(?:[a-z][a-z0-9+.-]*:)?//(?:[^/?#]*@)?([^/?#]*)", re.IGNORECASE)
 _HOST = re.compile(r"[a-z0-9_][a-z0-9_.-]*|[0-9a-f:.]+")
 
+_LOGIN = re.compile(r"(?:(?<=//)|^(?![^/]*//))[^\s:@/]*:\S*@")
 _ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/;]*|/\(S\([a-z0-9]{24}\)\)", re.IGNORECASE)
 _TRACKING = re.compile(
@@ -124,6 +126,22 @@ def _key(url: str) -> int:
 
 
 _remembered_key = lru_cache(maxsize=4096)(_key)  # most links repeat on every page of a site
+
+
+def split_login(url: str) -> tuple[str, str | None]:
+    """The URL without ``user:password@``, and the ``Authorization`` header that stands for it."""
+    parts = urlsplit(url)
+    login, at, host = parts.netloc.rpartition("@")
+    if not at:
+        return url, None
+    user, _, password = login.partition(":")
+    token = b64encode(unquote_to_bytes(user) + b":" + unquote_to_bytes(password)).decode()
+    return url.replace(parts.netloc, host, 1), f"Basic {token}" if login else None
+
+
+def hide_logins(text: str) -> str:
+    """For a message that repeats what was typed, which may be too malformed to parse."""
+    return _LOGIN.sub("", text)
 
 
 def host_of(url: str) -> str:

@@ -30,7 +30,7 @@ from webclassify.store.attachments import Attachment
 from webclassify.store.changes import count_changes
 from webclassify.store.database import Database, DatabaseUnavailableError
 from webclassify.store.documents import note_kept
-from webclassify.store.sources import Status, list_sources, source_of
+from webclassify.store.sources import Status, list_sources, save_source, source_of
 from webclassify.store.tables.base import now
 
 _SHARE_FOR_FIRST_PAGES = 0.25  # of a budget; each may take up to three requests
@@ -63,6 +63,10 @@ class CollectSpider(FrontierSpider[CollectArguments]):
             template = open_template(database, arguments.template) if arguments.template else None
             with database.write() as connection:
                 self.sources = {source.id: source for source in (source_of(connection, url) for url in arguments.seeds)}
+                for url, login in arguments.authorizations().items():  # so that a task of these sources signs in too
+                    known = source_of(connection, url)
+                    source = save_source(connection, replace(known, headers=known.headers | {"Authorization": login}))
+                    self.sources[source.id] = source
             self._walks = {
                 source.id: ListWalk(replace(source, render=source.render or arguments.render), template, arguments)
                 for source in self.sources.values()
@@ -108,6 +112,8 @@ class CollectSpider(FrontierSpider[CollectArguments]):
 
     def proxy_for(self, request: Request) -> str | None:
         source = self.sources.get(request.meta.get("source", 0))
+        if source and source.locked:  # this is asked first, so not even robots.txt goes past a locked proxy
+            raise exceptions.IgnoreRequest(source.locked)
         return source.proxy if source else None
 
     def seed_leads(self) -> list[Lead]:
@@ -149,7 +155,7 @@ class CollectSpider(FrontierSpider[CollectArguments]):
     def _walk_of(self, lead: Lead) -> ListWalk | None:
         """None for a link that an earlier run left queued, of a source that is no longer among the seeds."""
         walk = self._walks.get((lead.context or {}).get("source", 0))
-        return walk if walk and walk.source.url == lead.parent_url else None  # a removed source's id is used again
+        return walk if walk and walk.source.url == lead.parent_url else None  # ids were once used again
 
     async def _read(self, response: Response) -> AsyncIterator[PageItem]:
         visit: Visit = response.meta["visit"]

@@ -10,7 +10,10 @@ from webclassify.errors import UserError
 from webclassify.store import erasing
 
 VERSION_TABLE = "webclassify_version"  # not Alembic's default, which the user's own tables may use
-_TAKE_OUT_SECRETS = ("0012_secrets_and_counters",)  # after these, no old copy may stay in the file
+_TAKE_OUT_SECRETS = (
+    "0012_secrets_and_counters",
+    "0014_seed_passwords",
+)  # no old copy may stay in the file
 _SCRIPTS = files("webclassify.store.migrations")
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from webclassify.page.urls import url_key
+from webclassify.page.urls import split_login, url_key
 from webclassify.store.counters import next_id
 from webclassify.store.database import upsert
 from webclassify.store.secret_values import ENTER_AGAIN, conceal, conceal_values, locked_problem, reveal, reveal_values
@@ -44,6 +44,12 @@ class Source:
     last_success_at: datetime | None = None
     last_new_at: datetime | None = None
     id: int = 0
+
+    def __post_init__(self) -> None:
+        """A password in the URL becomes a header, as the URL is shown everywhere."""
+        url, login = split_login(self.url)
+        object.__setattr__(self, "url", url)
+        object.__setattr__(self, "headers", self.headers | ({"Authorization": login} if login else {}))
 
     @property
     def is_broken(self) -> bool:
@@ -81,11 +87,14 @@ def save_source(connection: sa.Connection, source: Source) -> Source:
 
 def source_of(connection: sa.Connection, url: str) -> Source:
     """Added if there is none."""
-    return get_source(connection, url) or save_source(connection, Source(url))
+    known = get_source(connection, url)
+    return known if known and not Source(url).headers else save_source(connection, known or Source(url))
 
 
 def get_source(connection: sa.Connection, url: str) -> Source | None:
-    return next(iter(list_sources(connection, [url])), None)
+    """With the password that the URL holds, if any."""
+    known = next(iter(list_sources(connection, [url])), None)
+    return known and replace(known, headers=known.headers | Source(url).headers)
 
 
 def list_sources(connection: sa.Connection, urls: Collection[str] | None = None) -> list[Source]:

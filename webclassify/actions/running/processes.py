@@ -12,6 +12,7 @@ from typing import Any
 import psutil
 
 from webclassify.actions.running.nodes import Node
+from webclassify.actions.running.sealed_settings import pack_settings
 from webclassify.errors import UserError
 from webclassify.store.jobs import Job
 from webclassify.store.secret_values import Locked
@@ -28,7 +29,7 @@ class LocalProcess:
     def launch(job: Job, db: str) -> tuple[dict[str, Any], subprocess.Popen[bytes]]:
         """In a session of its own, so that it outlives its starter, and a Ctrl-C there does not reach it."""
         command = [sys.executable, "-m", "webclassify", "crawl", job.spider, "-a", f"crawl={job.crawl}"]
-        command += [word for name, value in job.settings.items() for word in ("-s", f"{name}={value}")]
+        command += [word for name, value in pack_settings(job.settings).items() for word in ("-s", f"{name}={value}")]
         try:
             with tempfile.NamedTemporaryFile(prefix="webclassify-job-", suffix=".log", delete=False) as log:
                 child = subprocess.Popen(
@@ -82,7 +83,8 @@ class NodeProcess:
 
     @staticmethod
     def launch(job: Job, db: str) -> dict[str, Any]:
-        return {"job": Node(job.node or "").schedule(job.spider, {"db": db, "crawl": job.crawl}, job.settings)}
+        arguments = {"db": db, "crawl": job.crawl}
+        return {"job": Node(job.node or "").schedule(job.spider, arguments, pack_settings(job.settings))}
 
     def is_alive(self) -> bool:
         return self._node.state(self._id) in ("pending", "running")

@@ -144,7 +144,7 @@ def _checked(task: Task) -> Task:
         task,
         name=checked_name(task.name, "task"),
         sources=tuple(checked_url(url.strip()) for url in task.sources),
-        arguments={name: saved[name] for name in task.arguments},
+        arguments={name: saved[name] for name in (*task.arguments, "logins") if name in saved},
         settings=jobs.checked_settings(task.settings),
         node=jobs.checked_node(task.node),
     )

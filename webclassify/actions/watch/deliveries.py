@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from webclassify.actions.watch.digests import find_digest
 from webclassify.actions.watch.news import gather
-from webclassify.actions.watch.webhook_addresses import require_allowed
+from webclassify.actions.watch.webhook_addresses import address_check, require_allowed
 from webclassify.delivery.atom import write_feed
 from webclassify.delivery.messages import WEBHOOKS
 from webclassify.delivery.posting import post
@@ -111,7 +111,7 @@ def _send(digest: Digest, report: Report, stopping: threading.Event) -> Iterator
             if number and stopping.wait(webhook.pause_seconds):
                 yield None
             require_allowed(digest)
-            post(webhook, digest.target, digest.secret, part)
+            post(webhook, digest.target, digest.secret, part, address_check(digest))
             yield part
     else:
         write = write_sheet if digest.format == "xlsx" else write_feed

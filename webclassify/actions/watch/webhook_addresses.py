@@ -1,6 +1,7 @@
 """A webhook that a visitor of a shared server gave must not lead into the server's own network."""
 
 import asyncio
+from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from webclassify.delivery.report import DeliveryError
@@ -8,12 +9,16 @@ from webclassify.network.addresses import AddressRules, ForbiddenAddressError, a
 from webclassify.store.digests import Digest
 
 
-def require_allowed(digest: Digest) -> None:
-    """Any of the host's addresses may be the one that is connected to, so all must be allowed."""
-    if not digest.public_only or not (host := urlsplit(digest.target).hostname):
-        return
+def address_check(digest: Digest) -> Callable[[str], bool]:
+    if not digest.public_only:
+        return lambda _: True
     from webclassify import settings  # it imports Scrapy, which listing digests does not need
 
-    rules = AddressRules(settings.WEBCLASSIFY_ALLOWED_NETWORKS)
-    if not all(map(rules.allows, asyncio.run(addresses_of(host)))):
+    return AddressRules(settings.WEBCLASSIFY_ALLOWED_NETWORKS).allows
+
+
+def require_allowed(digest: Digest) -> None:
+    """Any of the host's addresses may be the one that is connected to, so all must be allowed."""
+    host = digest.public_only and urlsplit(digest.target).hostname
+    if host and not all(map(address_check(digest), asyncio.run(addresses_of(host)))):
         raise DeliveryError(f"The webhook has a {ForbiddenAddressError()}.")
