@@ -23,7 +23,7 @@ def test_preview_shows_rows_next_page_and_first_notice(site):
 
 
 def test_preview_follows_a_script_to_its_data(site):
-    site["/"] = frame("<script>function go(page){$.post('/api', {page: page})}</script>")
+    site["/"] = frame("<script>function go(page){$.post('/api', {page: page}, draw)} go(1)</script>")
     site["/api"] = lambda hit: json.dumps([{"title": title(1), "url": "/1.pdf"}] if hit.body == b"page=1" else [])
 
     preview = preview_column(Source(site.url()))
