@@ -7,7 +7,9 @@ import pytest
 import sqlalchemy as sa
 
 from tests.support import pages
+from tests.support.notices import SMALL_PRINT
 from tests.support.site import STORIES, article, stories
+from tests.support.storing import store_page
 from webclassify import cores
 from webclassify.actions.results.reprocess import Reprocessed, reprocess
 from webclassify.dedup import Sketch
@@ -16,6 +18,7 @@ from webclassify.labelling import training
 from webclassify.labelling.corpus import Text
 from webclassify.page import Page
 from webclassify.store.documents import Body, page_columns, save_document
+from webclassify.store.duplicates import Original
 from webclassify.store.reprocess import rewrite, stored_rows
 from webclassify.store.runs import Run
 
@@ -138,3 +141,14 @@ def test_watched_notice_keeps_the_text_that_its_changes_are_tracked_against(data
 
     assert reprocess(db_url) == Reprocessed(pages=1, label_changed=1, not_reread=1)
     assert [row.title for row in rows(database)] == ["旧标题"]
+
+
+def test_pages_wrongly_marked_as_reposts_are_set_free_and_their_own_reposts_follow(database, db_url):
+    watched = {"run_id": Run.join(database, "notices", "collect", {}, None).id}
+    first = Original(store_page(database, "http://a.example/1", "电梯维保招标公告", SMALL_PRINT), "")
+    for number, title in enumerate(["电梯维保招标公告", "电梯维保二次招标公告", "转发：电梯维保二次招标公告"], 2):
+        store_page(database, f"http://a.example/{number}", title, SMALL_PRINT, original=first, **watched)
+
+    assert reprocess(db_url).no_longer_duplicates == 1
+    assert [row.duplicate_of for row in rows(database)] == [None, "http://a.example/1", None, "http://a.example/3"]
+    assert reprocess(db_url).no_longer_duplicates == 0

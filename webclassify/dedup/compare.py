@@ -5,6 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from webclassify.dedup.forms import tell_of_different_things
 from webclassify.dedup.sketch import Sketch, letters
 from webclassify.text import fold
 
@@ -19,9 +20,9 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)*|[〇零一二三四五六七八九十百�
 def is_duplicate(one: Sketch, other: Sketch) -> bool:
     """Whether one text is the other, perhaps with some text cut or added.
 
-    Two things veto a match. Notices from one form differ only in their numbers, so a clause that stands in both
-    with other numbers does. And a very short text ("详见附件") says little but through its title, so there a
-    different title does.
+    Notices from one form are mostly the same text, so a clause that stands in both with other numbers vetoes a
+    match, as does another party or another step of the matter. A very short text ("详见附件") says little but through
+    its title, so there a different title does.
     """
     shared = len(np.intersect1d(one.shingles, other.shingles, assume_unique=True))
     smaller = min(len(one.shingles), len(other.shingles))
@@ -31,7 +32,9 @@ def is_duplicate(one: Sketch, other: Sketch) -> bool:
     titles = fold(one.title), fold(other.title)
     if smaller < SHORT_TEXT_SHINGLES and letters(titles[0]) != letters(titles[1]):
         return False
-    return not (_numbers_replaced(*titles) or _numbers_replaced(one.folded, other.folded))
+    if _numbers_replaced(*titles) or _numbers_replaced(one.folded, other.folded):
+        return False
+    return (one.title, one.text) == (other.title, other.text) or not tell_of_different_things(one, other)
 
 
 def _numbers_replaced(one: str, other: str) -> bool:

@@ -78,6 +78,23 @@ def find_original(connection: sa.Connection, key: int, sketch: Sketch) -> Origin
     return None
 
 
+def review_copy(connection: sa.Connection, document_id: int) -> bool:
+    """Judge again a page that is marked as a copy, by the texts as they are now. Return whether it is none."""
+    mine = documents.c.id == document_id
+    page = connection.execute(sa.select(*documents.c["key", "title", "text", "duplicate_of_id"]).where(mine)).one()
+    if page.duplicate_of_id is None:
+        return True
+    sketch = Sketch(page.title, page.text)
+    _, title, text = connection.execute(_CANDIDATE, {"id": page.duplicate_of_id}).one()
+    if is_duplicate(sketch, Sketch(title, text)):
+        return False
+    original = find_original(connection, page.key, sketch)
+    connection.execute(documents.update().where(mine).values(duplicate_of_id=original.id if original else None))
+    if not original:
+        index(connection, document_id, sketch)
+    return not original
+
+
 def index(connection: sa.Connection, document_id: int, sketch: Sketch) -> None:
     connection.execute(_INDEX, [{"band": band, "document_id": document_id} for band in sketch.bands])
 

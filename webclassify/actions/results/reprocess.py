@@ -13,7 +13,7 @@ from webclassify.labelling.progress import Track, untracked
 from webclassify.page import Boilerplate, Page, UnreadablePageError, join_parts, read_page
 from webclassify.store.database import Database
 from webclassify.store.documents import Body, load_bodies, page_columns
-from webclassify.store.duplicates import require_scheme
+from webclassify.store.duplicates import require_scheme, review_copy
 from webclassify.store.reprocess import notices_among, page_ids, rewrite, stored_rows
 from webclassify.text.keywords import top_keywords
 
@@ -30,6 +30,7 @@ class Reprocessed:
     label_changed: int = 0  # the model's label; a corrected one still replaces it in the view
     not_reread: int = 0  # a watched notice, or no article could be read from the raw bytes: the stored text was kept
     not_relabelled: int = 0  # their model is not at hand
+    no_longer_duplicates: int = 0
 
 
 @dataclass
@@ -81,6 +82,8 @@ def _save(database: Database, batch: Sequence[_Work], counts: Reprocessed) -> No
             if changes and rewrite(connection, work.stored, changes):
                 counts.extraction_changed += not changes.keys().isdisjoint(_EXTRACTED)
                 counts.label_changed += "label" in changes
+            if work.stored["duplicate_of_id"]:  # the rules or its original may have changed, though its text has not
+                counts.no_longer_duplicates += review_copy(connection, work.stored["id"])
 
 
 class _Reader:
