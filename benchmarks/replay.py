@@ -131,7 +131,7 @@ def replay(site: CachedWeb, name: str, model: Model, policy: Policy, budget: int
         vector = model.vectorise([counts])
         verdict = model.predict(vector)[0] if page.page_type == "topic" else None
         started = time.process_time()
-        relevance = guide.judge.page(counts, vector, verdict)
+        relevance = guide.judge.page(counts, vector, verdict, page.title)
         _, leads = guide.read(lead, page, counts, relevance)
         changes = guide.changes()
         seconds += time.process_time() - started

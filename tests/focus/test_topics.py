@@ -3,6 +3,7 @@ import tarfile
 
 import pytest
 
+from tests.support.notices import SMALL_PRINT
 from tests.support.site import document, listing, stories
 from webclassify.actions.find.topics import import_directory, list_topics, show_topic
 from webclassify.errors import UserError
@@ -133,3 +134,42 @@ def test_name_that_two_concepts_share_asks_for_the_path(tmp_path):
 
     with pytest.raises(UserError, match="水果/苹果, 公司/苹果"):
         open_taxonomy(tmp_path / "tree.txt").find("苹果")
+
+
+def headed(title, *, names=(), **topic):
+    model = starter_model()
+    counts = model.segment({"title": title, "body": SMALL_PRINT * 3})
+    vector = model.vectorise([counts])
+    judge = Judge(model, Topic.given(model, names, **topic), Widening())
+    return judge.page(counts, vector, model.predict(vector)[0], title).on_topic
+
+
+@pytest.mark.parametrize(
+    ("keyword", "title", "kept"),
+    [
+        ("游泳", "市游泳馆保洁服务询价", True),
+        ("图书", "圖 書 館搬迁公告", True),
+        ("养老服务", "社区养老服务中心装修", True),
+        ("茶", "茶叶市场招租", True),
+        ("solar panel", "Tender for Solar-Panels", True),
+        ("LED", "采购ＬＥＤ屏", True),
+        ("C++", "招聘C++工程师", True),
+        ("LED", "Tender cancelled", False),
+        ("5G", "采购25G网卡", False),
+        ("体育", "具体育儿补贴办法", False),
+        ("游泳", "食堂保洁服务询价", False),
+    ],
+)
+def test_keyword_in_the_headline_keeps_an_article_whatever_its_text(keyword, title, kept):
+    assert headed(title, keywords=[keyword, "航天", "芯片", "疫苗", "光缆"]) == kept
+
+
+def test_keyword_in_the_headline_overrides_neither_an_excluded_word_nor_a_label():
+    assert not headed("游泳馆停车场招租", keywords=["游泳"], exclude=["停车"])
+    assert not headed("游泳馆保洁服务询价", keywords=["游泳"], names=["美食"])
+
+
+def test_anchor_with_a_keyword_inside_a_longer_word_is_promising():
+    judge = Judge(starter_model(), Topic.given(starter_model(), keywords=["游泳"]))
+
+    assert [anchor.relevance > 0.5 for anchor in judge.anchors(["游泳馆招租", "食堂招租"])] == [True, False]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from scipy.sparse import csr_matrix
 
+from webclassify.focus.headlines import HeadlineWords
 from webclassify.focus.topic import Terms, Topic, blend, heaviest, term_vector
 from webclassify.focus.widening import Widening
 from webclassify.labelling import Model, Verdict
@@ -37,7 +38,8 @@ class Judge:
     """Relevance is the mean of two measures, or the one that the topic has.
 
     For labels, it is the model's probability of any of them. For terms, it is ``c² / (c² + b²)``, where ``c`` is the
-    cosine to them: 0.5 at the borderline ``b``, like a probability.
+    cosine to them: 0.5 at the borderline ``b``, like a probability. A keyword in an article's headline puts it at
+    the borderline at least, however long and general its text is.
     """
 
     def __init__(self, model: Model, topic: Topic, widening: Widening | None = None) -> None:
@@ -54,18 +56,21 @@ class Judge:
         self._borderline: float = BORDERLINE * max(1, sum(topic.terms.values()) ** 2 / 12) ** 0.25
         typical = topic.terms or blend(model.centroid(model.labels[column]) for column in self._columns)
         self._passage_terms = heaviest({term: typical[term] for term in typical if len(term) > 1}, PASSAGE_TERMS)
+        self._keywords = HeadlineWords(topic.keywords)
+        self._excluded_words = HeadlineWords(map(" ".join, topic.excluded))
         self._anchors: dict[str, Anchor] = {}
 
-    def page(self, counts: Terms, vector: csr_matrix, verdict: Verdict | None) -> Relevance:
+    def page(self, counts: Terms, vector: csr_matrix, verdict: Verdict | None, title: str = "") -> Relevance:
         """A hub has no verdict, and is never on topic itself. An article may widen the topic."""
-        if self._is_excluded(counts, EXCLUDING_COUNT):
+        if self._is_excluded(counts, EXCLUDING_COUNT) or self._excluded_words.found_in(title):
             return Relevance(0.0, False)
         measures = []
         if self._columns:
             likelihood = self._by_labels(vector)[0]
             measures.append(Relevance(likelihood, verdict is not None and verdict.best_label in self.topic.labels))
         if self.topic.terms:
-            nearness = self._by_terms(counts, is_article=verdict is not None)
+            is_named = verdict is not None and self._keywords.found_in(title)
+            nearness = max(self._by_terms(counts, is_article=verdict is not None), 0.5 * is_named)
             measures.append(Relevance(nearness, verdict is not None and nearness >= 0.5))
         if not measures:
             return Relevance(0.0, False)
@@ -78,7 +83,7 @@ class Judge:
         if new := [text for text in dict.fromkeys(texts) if text not in self._anchors]:
             counts = [dict.fromkeys(self._model.segmenter.terms(text), 1.0) for text in new]
             likelihoods = self._by_labels(self._model.vectorise(counts)) if self._columns else [0.0] * len(new)
-            self._anchors.update(zip(new, map(self._anchor, counts, likelihoods), strict=True))
+            self._anchors.update(zip(new, map(self._anchor, new, counts, likelihoods), strict=True))
         return [self._anchors[text] for text in texts]
 
     def passage(self, text: str) -> float:
@@ -87,10 +92,12 @@ class Judge:
         weight = sum([weight for term, weight in self._passage_terms.items() if term in text])
         return weight / (weight + 0.4)
 
-    def _anchor(self, terms: Terms, likelihood: float) -> Anchor:
+    def _anchor(self, text: str, terms: Terms, likelihood: float) -> Anchor:
         if self._is_excluded(terms, 1):
             return Anchor(tuple(terms), 0.0, -4.0, True)
         weight = sum([self.topic.terms.get(term, 0.0) for term in terms])
+        if not weight and self._keywords.found_in(text):  # inside a longer word
+            weight = 1 / math.sqrt(len(self.topic.keywords))
         nearness = weight / (weight + 0.1)
         evidence = 3 * nearness
         if 0 < self._chance < 1:

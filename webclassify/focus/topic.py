@@ -31,6 +31,7 @@ class Topic:
     excluded: tuple[tuple[str, ...], ...] = ()  # the terms of each excluded word
     either: bool = False
     sources: Mapping[str, Terms] = field(default_factory=dict)  # what ``terms`` was blended from
+    keywords: tuple[str, ...] = ()  # as typed, with the names of concepts: a headline that has one fits the terms
 
     @classmethod
     def given(
@@ -47,11 +48,12 @@ class Topic:
         A name is a label of the model, or else a concept. In a ``taxonomy`` of the user's own it is looked up first.
         """
         sources: dict[str, Terms] = {}
-        labels = []
+        labels, words = [], [keyword for keyword in keywords if model.segmenter.terms(keyword)]
         for name in names:
             tree = taxonomy or open_taxonomy()
             if (taxonomy or name not in model.labels) and (concept := tree.find(name)):
                 sources |= _from_concept(model, tree, concept)
+                words.append(concept.name)
             elif name in model.labels:
                 labels.append(name)
             else:
@@ -64,7 +66,8 @@ class Topic:
         terms = blend({term: part[term] for term in part if term not in banned} for part in sources.values())
         if (keywords or samples or either) and not terms:
             raise UserError("The topic's words are only punctuation, stop words and excluded words. Give others.")
-        return cls(tuple(labels), terms, excluded, either, {name: part for name, part in sources.items() if part})
+        used = {name: part for name, part in sources.items() if part}
+        return cls(tuple(labels), terms, excluded, either, used, tuple(words))
 
     def __str__(self) -> str:
         named = [("label", self.labels), ("words", list(heaviest(self.terms, 10)))]

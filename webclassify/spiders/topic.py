@@ -64,7 +64,7 @@ class TopicSpider(FrontierSpider[TopicArguments]):
             self._recall_queue(self._guide)
         self._pages += 1
         self._follow_seeds(item)
-        relevance = self._judge.page(item.counts, item.vector, item.verdict)
+        relevance = self._judge.page(item.counts, item.vector, item.verdict, page.title)
         item.relevance, item.on_topic = relevance
         item.discarded_as = item.discarded_as or self._reason_to_discard(item)
         # These say where the page really is, so they take its place in the crawl.
