@@ -127,10 +127,21 @@ def test_corrections_feed_training_and_replace_the_corpus_own_copies(db_url, url
     run("corpus", "add", tmp_path / "corpus", "--db", db_url)
     run("correct", *urls[10:], "--label", "美食", "--new-label", "--db", db_url)
 
-    [summary] = run("train", tmp_path / "corpus", "--name", "news", "--db", db_url)
+    [summary] = run("train", tmp_path / "corpus", "--name", "news", "--new-labels", "--db", db_url)
 
     assert (summary["corrections"], summary["labels"]) == (10, {"体育": 10, "美食": 10})
     assert verdict(open_model("news", db_url), WORDS["美食"]).label == "美食"
+
+
+def test_model_learns_only_corrections_within_its_labels_and_counts_the_others(db_url, urls, tmp_path):
+    corpus = write_jsonl(tmp_path / "corpus.jsonl", made_up_texts(4, ["体育", "财经"]))
+    run("correct", urls[0], "--label", "财经", "--db", db_url)
+    run("correct", *urls[10:12], "--label", "美食", "--new-label", "--db", db_url)
+
+    [summary] = run("train", corpus, "--name", "news", "--db", db_url)
+
+    assert (summary["labels"], summary["corrections"]) == ({"体育": 4, "财经": 5}, 1)
+    assert (summary["corrections_left"], summary["labels_left"]) == (2, {"美食": 2})
 
 
 def test_pages_of_one_site_are_added_under_the_label_given(db_url, urls, tmp_path):

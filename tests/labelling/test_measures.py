@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from scipy.stats import binomtest, chi2_contingency
 from sklearn.metrics import mutual_info_score, precision_recall_fscore_support
 
 from tests.support.corpora import COMMON, made_up_texts
+from webclassify.actions.labelling.evaluate import Trial
 from webclassify.labelling import Recipe, selection
 from webclassify.labelling.evaluation import Confusion
 from webclassify.labelling.precision import wilson_interval
@@ -65,3 +67,13 @@ def test_interval_is_wilsons(right, marked):
     assert wilson_interval(right, marked) == pytest.approx(
         binomtest(right, marked).proportion_ci(method="wilson"), abs=1e-6
     )
+
+
+def test_text_is_never_tested_on_a_model_that_learnt_its_repost():
+    texts = made_up_texts(10)
+    texts += [replace(text, id=f"copy of {text.id}") for text in texts[::2]]
+    folded = Trial.cross_validation(texts, 5)
+
+    for learnt, tested in [*folded.splits, *Trial.held_out(texts, 0.3).splits]:
+        assert {texts[row].body for row in learnt}.isdisjoint(texts[row].body for row in tested)
+    assert sorted(row for _, tested in folded.splits for row in tested) == list(range(len(texts)))

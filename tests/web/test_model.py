@@ -176,12 +176,17 @@ def test_find_offers_a_model_once_it_is_trained(client):
 def test_corrections_are_learnt_when_asked_for(client):
     upload(client)
     correct(client, "农业", "茶园补贴")
+    correct(client, "体育", "马拉松")
+    assert Selector(client.get("/model/train?corpus=1").text).css("[checked]::attr(name)").getall() == ["corrections"]
 
     finish(client, "/model/train?corpus=1", name="news")
-    finish(client, "/model/train?corpus=1", name="news", corrections="on")
+    screen = finish(client, "/model/train?corpus=1", name="news", corrections="on")
+    finish(client, "/model/train?corpus=1", name="news", corrections="on", new_labels="on", excerpts="on")
 
-    assert "农业" not in workshop.kept_model(client.database, "news@1").labels
-    assert "农业" in workshop.kept_model(client.database, "news@2").labels
+    models = [workshop.kept_model(client.database, f"news@{version}") for version in (1, 2, 3)]
+    learnt = [(sum(model.sizes), "农业" in model.labels, bool(model.captions[0][1])) for model in models]
+    assert learnt == [(36, False, False), (37, False, False), (38, True, True)]
+    assert "as the corpus lacks their labels: 1." in screen.get()
 
 
 def test_corrections_alone_train_a_model_even_if_too_few_to_test(client):

@@ -201,3 +201,23 @@ def test_workbook_and_corpus_are_whole_downloads(client):
 
     assert [cell.value for cell in sheet["A"]] == ["url", TEA, MATCH, COPY]
     assert {"manifest.json", "体育/000001.txt", "农业/000002.txt"} <= set(names)
+
+
+def test_screens_say_what_a_date_and_a_corpus_leave_out(client):
+    first = Original(fill(client.database), MATCH)
+    store_page(client.database, f"{COPY}/2", original=first, label="体育", published_at="2024-03-02")
+
+    assert "no date of publication: 1." in view(client, since="2024-01-01").css("#undated::text").get()
+    assert view(client, since="2030-01-01").css("#undated")
+    assert not view(client).css("#undated")
+    assert titles(view(client, words="转载", originals="1")) == ["转载：主队绝杀"]
+
+    screen = view(
+        client,
+        view(client, since="2024-01-01").css(".menu a::attr(href)").getall()[-1].partition("?")[0],
+        since="2024-01-01",
+    )
+    counts = dict(zip(screen.css(".figure span::text").getall(), screen.css(".figure b::text").getall(), strict=True))
+    assert counts == {"In the corpus": "2", "Left out: repeats": "1", "Left out: no date": "1"}
+    download = client.get(screen.css("main a.primary::attr(href)").get()).data
+    assert sum(name.endswith(".txt") for name in zipfile.ZipFile(io.BytesIO(download)).namelist()) == 2

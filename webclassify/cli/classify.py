@@ -57,5 +57,9 @@ def _readable(result: dict[str, Any]) -> dict[str, Any]:
     return result | {
         "label": result["label"] or f"unknown ({result['best_label']}?)",
         "terms": " ".join(result.get("terms", [])),
-        "nearest": "\n".join("{similarity:.2f} {label} {title}".format_map(text) for text in result.get("nearest", [])),
+        "nearest": "\n".join(map(_neighbour, result.get("nearest", []))),
     }
+
+
+def _neighbour(text: dict[str, Any]) -> str:
+    return f"{text['similarity']:.2f} {text['label']} {text['title'] or text['id']} ({' '.join(text['terms'])})"

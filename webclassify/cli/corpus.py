@@ -1,5 +1,6 @@
 """``webclassify corpus``."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -42,7 +43,7 @@ def add(
     corrected: Annotated[bool, typer.Option("--corrected", help="Only pages whose label was corrected.")] = False,
     db: Database = None,
 ) -> None:
-    """Add crawled pages to a corpus.
+    """Add crawled pages to a corpus, without withdrawn notices and repeats.
 
     Example: webclassify corpus add my_corpus --site zfcg.example.gov.cn --label 招标
     """
@@ -51,7 +52,10 @@ def add(
     from webclassify.store.labels import PageChoice
 
     choice = PageChoice(urls=urls or (), crawl=crawl, site=site, label=labelled, corrected=corrected)
-    print_rows(add_texts(stored_texts(choice, label, db), folder, track), _ADDED)
+    texts, left_out = stored_texts(choice, label, db)
+    print_rows(add_texts(texts, folder, track), _ADDED)
+    for sentence in left_out.sentences:
+        print(sentence, file=sys.stderr)
 
 
 @app.command()

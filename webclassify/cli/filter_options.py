@@ -15,4 +15,4 @@ Site = Annotated[str | None, _option(help="Pages of this host or its subdomains.
 Crawl = Annotated[str | None, _option(help="Pages that this crawl kept.")]
 Since = Annotated[str | None, _option(metavar="DATE", help="Published on or after this day.")]
 Until = Annotated[str | None, _option(metavar="DATE", help="Published on or before this day.")]
-Originals = Annotated[bool, _option("--originals", help="Leave duplicates out.")]
+Originals = Annotated[bool, _option("--originals", help="One page of each group of duplicates.")]

@@ -8,6 +8,7 @@ import typer
 
 from webclassify.cli.options import Database
 from webclassify.cli.output import for_a_person, print_json, print_rows
+from webclassify.cli.recipe_options import Excerpts
 
 app = typer.Typer(name="models", help="Look at models, and keep them in the database.", no_args_is_help=True)
 
@@ -63,15 +64,19 @@ def add(
 
 
 @app.command()
-def export(reference: Reference, file: Annotated[Path, typer.Argument(help="To write.")], db: Database = None) -> None:
-    """Write a model to a file.
+def export(
+    reference: Reference,
+    file: Annotated[Path, typer.Argument(help="To write.")],
+    excerpts: Excerpts = False,
+    db: Database = None,
+) -> None:
+    """Write a model to a file, without excerpts of its training texts.
 
     Example: webclassify models export news@2 news.model
     """
     from webclassify.actions.labelling import models
-    from webclassify.files import write_bytes
 
-    write_bytes(file, models.open_model(reference, db).to_bytes())
+    models.export_model(reference, file, db, excerpts=excerpts)
 
 
 @app.command()

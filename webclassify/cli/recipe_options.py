@@ -17,6 +17,9 @@ ModelReference = Annotated[
     str | None, typer.Option("--model", help="A model file, or NAME or NAME@VERSION in the database.")
 ]
 Always = Annotated[bool, typer.Option("--always", help="Give the best label even when unsure, never null.")]
+Excerpts = Annotated[
+    bool, typer.Option("--excerpts", help="Let the model hold each training text's opening words, for explanations.")
+]
 Words = Annotated[Path | None, typer.Option(help="A user dictionary: words to keep whole, one a line.")]
 NoiseWords = Annotated[Path | None, typer.Option(help="Words to ignore, one a line.")]
 Glossary = Annotated[Path | None, typer.Option(help="Typical words: lines of a label, a tab and its words.")]

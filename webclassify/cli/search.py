@@ -50,9 +50,11 @@ def search(
         else:
             found = {"url": hit.page["url"], "title": hit.title.text, "snippet": hit.snippet.text}
             print_json(found | {"attachment": hit.attachment} | {name: hit.page[name] for name in _ALSO_PRINTED})
-    if for_a_person():
+    if for_a_person() or len(results.hits) < results.total:
         wanted = as_plain_text(f" with {' + '.join(results.words)}" if results.words else "")
         print(f"Pages{wanted}: {results.total:,}. Shown: {len(results.hits):,}.", file=sys.stderr)
+    for sentence in action.undated_sentences(results.undated_left_out):
+        print(sentence, file=sys.stderr)
 
 
 def _show(hit: "Hit") -> None:

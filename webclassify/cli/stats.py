@@ -1,5 +1,7 @@
 """``webclassify stats``."""
 
+import sys
+
 import typer
 
 from webclassify.cli import filter_options as by
@@ -26,7 +28,7 @@ def stats(
     Example: webclassify stats --since 2024-01-01
     """
     from webclassify.actions.results import stats as action
-    from webclassify.actions.results.search import parse_filters, require_known
+    from webclassify.actions.results.search import parse_filters, require_known, undated_sentences
     from webclassify.store.database import Database
 
     filters = parse_filters(
@@ -35,6 +37,8 @@ def stats(
     with Database.open(db, create=False) as database:
         require_known(database, filters)
         found = action.stats(database, filters)
+    for sentence in undated_sentences(found["undated_left_out"]):
+        print(sentence, file=sys.stderr)
     if not for_a_person():
         print_json(found)
         return

@@ -1,5 +1,6 @@
 """``webclassify train``."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -7,7 +8,7 @@ import typer
 
 from webclassify.cli import recipe_options as options
 from webclassify.cli.options import Database
-from webclassify.cli.output import print_rows
+from webclassify.cli.output import as_plain_text, print_rows
 from webclassify.cli.progress import track
 
 app = typer.Typer()
@@ -22,6 +23,10 @@ def train(
         bool | None,
         typer.Option(help="Also learn the database's corrected pages. Default: with --name or --db."),
     ] = None,
+    new_labels: Annotated[
+        bool, typer.Option("--new-labels", help="Also learn corrections to labels that the corpus lacks.")
+    ] = False,
+    excerpts: options.Excerpts = False,
     classifier: Annotated[str | None, typer.Option(help=options.CLASSIFIER_HELP)] = None,
     segmenter: Annotated[str | None, typer.Option(help=options.SEGMENTER_HELP)] = None,
     k: Annotated[int | None, typer.Option("--k", help=options.K_HELP)] = None,
@@ -45,6 +50,22 @@ def train(
         segmenter, words, noise_words, weights, glossary, classifier=classifier, k=k, null_share=null_share, **terms
     )
     if corrections is None:
-        corrections = bool(name or db)
-    summary = action.train(corpus, recipe, file=model, name=name, db=db, corrections=corrections, track=track)
+        corrections = bool(name or db or new_labels)
+    summary = action.train(
+        corpus,
+        recipe,
+        file=model,
+        name=name,
+        db=db,
+        corrections=corrections,
+        new_labels=new_labels,
+        excerpts=excerpts,
+        track=track,
+    )
     print_rows([summary], ["model", "texts", "corrections", "terms", "threshold"])
+    if left := summary["corrections_left"]:
+        print(
+            f"Corrections left out, as the corpus lacks their labels ({as_plain_text(list(summary['labels_left']))}): "
+            f"{left:,}. To learn them too, add --new-labels.",
+            file=sys.stderr,
+        )

@@ -2,12 +2,14 @@
 
 import hashlib
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self
+from urllib.parse import unquote
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -23,6 +25,8 @@ from webclassify.text.weights import Weights
 
 _AFFINITY_SHARPNESS = 5.0  # gives the least log loss on anchors and on whole texts alike
 _TYPICAL_TERMS = 300
+_QUOTED_LETTERS = 6
+_NOT_LETTERS = re.compile(r"[\W_]+")
 
 
 class Verdict(NamedTuple):
@@ -46,8 +50,9 @@ class Model:
     intercepts: Array
     centroids: csr_matrix  # labels × terms, unit rows
     neighbours: Neighbours | None  # None for vsm
-    captions: Sequence[tuple[str, str]]  # each neighbour's id and opening words
+    captions: Sequence[tuple[str, str]]  # each neighbour's id, and its opening words if excerpts were asked for
     threshold: float  # a lower score is answered with null
+    copy_of: str = ""  # the fingerprint of a model that differs from this one only by its excerpts
 
     @property
     def segmenter(self) -> Segmenter:
@@ -58,7 +63,7 @@ class Model:
         """A short hash of what decides the labels. It does not depend on the name."""
         content = hashlib.sha256(repr((self.digest, self.recipe, self.labels, self.threshold)).encode())
         content.update(self.coefficients.astype(np.float16).tobytes())
-        return content.hexdigest()[:12]
+        return self.copy_of or content.hexdigest()[:12]
 
     def segment(self, fields: Mapping[str, str], site: str = "") -> dict[str, float]:
         """Return field-weighted term counts, terms outside the vocabulary too. ``site`` is a host."""
@@ -103,7 +108,27 @@ class Model:
 
     def with_weights(self, path: Path) -> Self:
         """Return the same model under the user's file of field and term weights."""
-        return replace(self, recipe=replace(self.recipe, weights=Weights.load(path, self.segmenter)))
+        return replace(self, recipe=replace(self.recipe, weights=Weights.load(path, self.segmenter)), copy_of="")
+
+    def without_excerpts(self) -> Self:
+        """Return a model that labels alike, and in which no passage of a training text can be read.
+
+        The terms are sorted too: in the order in which training met them, they spell out the first texts.
+        """
+        terms = self.vocabulary.terms
+        order = np.array(sorted(range(len(terms)), key=terms.__getitem__), np.intp)
+        return replace(
+            self,
+            vocabulary=Vocabulary(sorted(terms)),
+            term_weights=self.term_weights[order],
+            coefficients=self.coefficients[order],
+            centroids=self.centroids[:, order].sorted_indices(),
+            neighbours=self.neighbours and replace(self.neighbours, postings=self.neighbours.postings[order]),
+            captions=[
+                (f"#{number}" if _quotes(identifier, opening) else identifier, "")
+                for number, (identifier, opening) in enumerate(self.captions, 1)
+            ],
+        )
 
     @cached_property
     def _centroid_columns(self) -> Array:
@@ -117,6 +142,7 @@ class Model:
             "recipe": asdict(self.recipe),
             "digest": self.digest,
             "threshold": self.threshold,
+            "copy_of": self.copy_of,
             "captions": self.captions,
             "terms": self.vocabulary.terms,
         }
@@ -170,6 +196,7 @@ class Model:
             neighbours=neighbours,
             captions=[(identifier, opening) for identifier, opening in header["captions"]],
             threshold=float(header["threshold"]),
+            copy_of=str(header.get("copy_of", "")),
         )
 
 
@@ -186,6 +213,12 @@ def confidence(margins: Array) -> Array:
     ranked = np.sort(margins.astype(np.float64), axis=1)
     scores: Array = 1 / (1 + np.exp(-4 * (ranked[:, -1] + 0.3 * (ranked[:, -2] + 1))))
     return scores
+
+
+def _quotes(identifier: str, opening: str) -> bool:
+    """Whether the id has the text's first words, as the name of a saved page often does."""
+    start = _NOT_LETTERS.sub("", opening)[:_QUOTED_LETTERS]
+    return len(start) > 1 and start in _NOT_LETTERS.sub("", unquote(identifier))
 
 
 def _sparse_parts(name: str, matrix: csr_matrix) -> dict[str, Array]:

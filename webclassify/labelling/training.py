@@ -101,13 +101,23 @@ def _segment(recipe: Recipe, texts: Sequence[Text]) -> list[dict[str, float]]:
     return [recipe.weights.count(recipe.segmenter, text.fields, text.site) for text in texts]
 
 
-def train(texts: Sequence[Text], recipe: Recipe | None = None, *, name: str = "", track: Track = untracked) -> Model:
+def train(
+    texts: Sequence[Text],
+    recipe: Recipe | None = None,
+    *,
+    name: str = "",
+    excerpts: bool = False,
+    track: Track = untracked,
+) -> Model:
     recipe = recipe or Recipe()
     label_indices(texts)  # refuse a corpus that cannot be learnt before the long work
-    return fit(Segmented.of(texts, recipe, track), recipe, name=name, track=track)
+    return fit(Segmented.of(texts, recipe, track), recipe, name=name, excerpts=excerpts, track=track)
 
 
-def fit(corpus: Segmented, recipe: Recipe, *, name: str = "", track: Track = untracked) -> Model:
+def fit(
+    corpus: Segmented, recipe: Recipe, *, name: str = "", excerpts: bool = False, track: Track = untracked
+) -> Model:
+    """With ``excerpts`` the model holds each text's opening words, which explanations then show."""
     labels, classes = label_indices(corpus.texts)
     if not corpus.counts.nnz:
         raise UserError("The corpus has no words to learn from, only stop words, numbers and punctuation.")
@@ -119,7 +129,7 @@ def fit(corpus: Segmented, recipe: Recipe, *, name: str = "", track: Track = unt
     margins = svm_margins(vectors, linear.coefficients, linear.intercepts)
     margins[held_out] += held_out_margins
     has_neighbours = recipe.classifier == "knn"
-    return Model(
+    model = Model(
         name=name,
         labels=labels,
         sizes=tuple(np.bincount(classes).tolist()),
@@ -134,6 +144,7 @@ def fit(corpus: Segmented, recipe: Recipe, *, name: str = "", track: Track = unt
         captions=[(str(text.id), text.caption) for text in corpus.texts] if has_neighbours else [],
         threshold=_threshold(confidence(held_out_margins), recipe.null_share),
     )
+    return model if excerpts else model.without_excerpts()
 
 
 def digest(texts: Sequence[Text], recipe: Recipe) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from webclassify.store.listing import LABEL, Filters
+from webclassify.store.listing import GROUP, LABEL, Filters
 from webclassify.store.tables.attachments import kept_files, page_files
 from webclassify.store.tables.crawling import crawls
 from webclassify.store.tables.documents import crawl_pages, documents
@@ -14,10 +14,14 @@ _COUNT = sa.func.count()
 
 
 def page_totals(connection: sa.Connection, filters: Filters) -> dict[str, Any]:
+    """``duplicates`` are those that repeat another of these pages, so that ``originals`` would leave them out."""
     published = documents.c.published_at
+    repeats = (
+        sa.func.count(documents.c.duplicate_of_id) if filters == Filters() else _COUNT - sa.func.count(GROUP.distinct())
+    )
     query = sa.select(
         _COUNT.label("pages"),
-        sa.func.count(documents.c.duplicate_of_id).label("duplicates"),
+        repeats.label("duplicates"),
         (_COUNT - sa.func.count(published)).label("undated"),
         sa.func.min(published).label("first_published"),
         sa.func.max(published).label("last_published"),

@@ -3,24 +3,26 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import sqlalchemy as sa
 
 from webclassify.errors import UserError
 from webclassify.page.urls import url_key
-from webclassify.store.listing import kept_by
+from webclassify.store.listing import LABEL, ids_where, kept_by, one_of_each
 from webclassify.store.tables.crawling import crawls, runs
 from webclassify.store.tables.documents import documents
+from webclassify.text.symbols import Positions
 
-_LABEL = sa.func.coalesce(documents.c.corrected_label, documents.c.label).label("label")
+_LABEL = LABEL.label("label")
 _PAGE = sa.select(documents.c.url, documents.c.site, documents.c.title, documents.c.summary, documents.c.text, _LABEL)
 _BATCH = 500
 
 
 @dataclass(frozen=True, kw_only=True)
 class PageChoice:
-    """Pages that meet every condition given. Duplicates are left out, unless named or corrected."""
+    """Pages that meet every condition given."""
 
     urls: Sequence[str] = ()
     crawl: str | None = None
@@ -29,13 +31,49 @@ class PageChoice:
     corrected: bool = False
 
 
+class LeftOut(NamedTuple):
+    """The pages that a corpus does not take. Each counts under its first reason."""
+
+    unlabelled: int = 0
+    withdrawn: int = 0
+    repeats: int = 0
+
+    @property
+    def sentences(self) -> list[str]:
+        reasons = ("for having no label", "as withdrawn notices", "as repeats of another")
+        counted = zip(reasons, self, strict=True)
+        return [f"Pages left out of the corpus {reason}: {pages:,}." for reason, pages in counted if pages]
+
+
 def chosen_pages(connection: sa.Connection, choice: PageChoice) -> list[sa.Row[Any]]:
-    return list(_pages(connection, _chosen_ids(connection, choice)))
+    return list(_pages(connection, _chosen_ids(connection, choice).tolist()))
+
+
+def fit_for_a_corpus(
+    connection: sa.Connection, ids: Positions, *, need_labels: bool = True
+) -> tuple[Positions, LeftOut]:
+    """Those of ``ids`` that a corpus takes. Of duplicates it takes one, if possible one that a person has labelled."""
+    labelled = ids[~np.isin(ids, ids_where(connection, LABEL.is_(None)))] if need_labels else ids
+    standing = labelled[~np.isin(labelled, ids_where(connection, documents.c.removed_at.is_not(None)))]
+    taken = one_of_each(connection, standing, ids_where(connection, documents.c.corrected_label.is_not(None)))
+    return taken, LeftOut(len(ids) - len(labelled), len(labelled) - len(standing), len(standing) - len(taken))
+
+
+def corpus_pages(
+    connection: sa.Connection, choice: PageChoice, *, need_labels: bool
+) -> tuple[list[sa.Row[Any]], LeftOut]:
+    """A page that is named by its URL is taken even if it is withdrawn or a repeat."""
+    if choice.urls:
+        pages = chosen_pages(connection, choice)
+        taken = [page for page in pages if page.label or not need_labels]
+        return taken, LeftOut(unlabelled=len(pages) - len(taken))
+    ids, left_out = fit_for_a_corpus(connection, _chosen_ids(connection, choice), need_labels=need_labels)
+    return list(_pages(connection, ids.tolist())), left_out
 
 
 def sample_pages(connection: sa.Connection, choice: PageChoice, size: int, seed: int | None) -> list[sa.Row[Any]]:
-    """Return a simple random sample, in random order, so that its first rows are one too."""
-    ids = _chosen_ids(connection, choice)
+    """Return a simple random sample, in random order, so that its first rows are one too. Duplicates count once."""
+    ids = one_of_each(connection, _chosen_ids(connection, choice)).tolist()
     return list(_pages(connection, random.Random(seed).sample(ids, min(size, len(ids)))))
 
 
@@ -63,21 +101,19 @@ def _id_of(connection: sa.Connection, url: str) -> int:
     return found
 
 
-def _chosen_ids(connection: sa.Connection, choice: PageChoice) -> list[int]:
+def _chosen_ids(connection: sa.Connection, choice: PageChoice) -> Positions:
     query = sa.select(documents.c.id).order_by(documents.c.id)
     if choice.urls:
         query = query.where(documents.c.id.in_([_id_of(connection, url) for url in choice.urls]))
     if choice.corrected:
         query = query.where(documents.c.corrected_label.is_not(None))
-    if not choice.urls and not choice.corrected:
-        query = query.where(documents.c.duplicate_of_id.is_(None))
     if choice.site:
         query = query.where(documents.c.site == choice.site.lower())
     if choice.label:
         query = query.where(_LABEL.in_([choice.label]))
     if choice.crawl:
         query = query.where(kept_by(connection, choice.crawl))
-    return list(connection.scalars(query))
+    return np.fromiter(connection.scalars(query), np.intp)
 
 
 def _pages(connection: sa.Connection, ids: Sequence[int]) -> Iterator[sa.Row[Any]]:

@@ -19,7 +19,7 @@ from webclassify.store.tables.documents import crawl_pages, documents
 from webclassify.text.symbols import Positions
 
 LABEL = sa.func.coalesce(documents.c.corrected_label, documents.c.label)
-IS_ORIGINAL = sa.func.coalesce(documents.c.duplicate_of_id, 0) == 0
+GROUP = sa.func.coalesce(documents.c.duplicate_of_id, documents.c.id)  # the same for a page and its duplicates
 PAGE_COLUMNS = (
     *("url", "title", "label", "score", "relevance", "published_at", "site", "source", "author", "keywords"),
     *("summary", "text", "duplicate_of", "fetched_at", "removed_at", "crawl", "run_id", "model_name"),
@@ -36,7 +36,8 @@ class Filters:
     """Pages that meet every condition given.
 
     ``label`` "" means pages with none. ``site`` takes in its subdomains. ``since`` and ``until`` are ISO days of
-    publication, and both count; either leaves undated pages out. ``originals`` leaves duplicates out.
+    publication, and both count; either leaves undated pages out. ``originals`` leaves one page of each group of
+    duplicates: the first stored of those that meet the other conditions.
     """
 
     label: str | None = None
@@ -47,14 +48,32 @@ class Filters:
     originals: bool = False
 
     def conditions(self, connection: sa.Connection) -> list[sa.ColumnElement[bool]]:
-        found: list[sa.ColumnElement[bool]] = [IS_ORIGINAL] if self.originals else []
-        day = sa.func.substr(documents.c.published_at, 1, 10)
+        found = self._conditions_on(connection, documents)
+        if not self.originals:
+            return found
+        is_original = sa.func.coalesce(documents.c.duplicate_of_id, 0) == 0
+        if not found:
+            return [is_original]
+        copy, original = documents.alias(), documents.alias()
+        is_chosen = sa.exists().where(
+            original.c.id == copy.c.duplicate_of_id, *self._conditions_on(connection, original)
+        )
+        stand_ins = (
+            sa.select(sa.func.min(copy.c.id))
+            .where(copy.c.duplicate_of_id + 0 > 0, *self._conditions_on(connection, copy), ~is_chosen)
+            .group_by(copy.c.duplicate_of_id + sa.literal_column("0"))
+        )
+        return [*found, is_original | (documents.c.id + 0).in_(stand_ins)]
+
+    def _conditions_on(self, connection: sa.Connection, pages: sa.FromClause) -> list[sa.ColumnElement[bool]]:
+        found: list[sa.ColumnElement[bool]] = []
+        day = sa.func.substr(pages.c.published_at, 1, 10)
         if self.label is not None:
-            found.append(sa.func.coalesce(LABEL, "") == self.label)
+            found.append(sa.func.coalesce(pages.c.corrected_label, pages.c.label, "") == self.label)
         if self.site:
-            found.append(("." + documents.c.site + ":").contains(f".{self.site}:", autoescape=True))
+            found.append(("." + pages.c.site + ":").contains(f".{self.site}:", autoescape=True))
         if self.crawl:
-            found.append(kept_by(connection, self.crawl))
+            found.append(kept_by(connection, self.crawl, pages))
         if self.since:
             found.append(day >= self.since)
         if self.until:
@@ -67,10 +86,10 @@ def among(column: sa.ColumnElement[int], numbers: Sequence[int]) -> sa.ColumnEle
     return column.in_(sa.bindparam(None, numbers, sa.BigInteger, literal_execute=True))
 
 
-def kept_by(connection: sa.Connection, crawl: str) -> sa.ColumnElement[bool]:
+def kept_by(connection: sa.Connection, crawl: str, pages: sa.FromClause = documents) -> sa.ColumnElement[bool]:
     kept = crawl_pages.alias().c
     of_crawl = kept.crawl_id == _crawl_id(connection, crawl)
-    return sa.exists().where(of_crawl, kept.document_id == documents.c.id).correlate(documents)
+    return sa.exists().where(of_crawl, kept.document_id == pages.c.id).correlate(pages)
 
 
 def run_ids(connection: sa.Connection, crawl: str) -> list[int]:
@@ -102,13 +121,39 @@ def matching_ids(connection: sa.Connection, filters: Filters) -> Positions:
     return _chosen_ids(connection, sa.select(documents.c.id), filters)
 
 
+def undated_ids(connection: sa.Connection, filters: Filters) -> Positions:
+    """The pages that ``since`` or ``until`` leaves out only because they have no date, duplicates too."""
+    if not (filters.since or filters.until):
+        return np.empty(0, np.intp)
+    undated = sa.select(documents.c.id).where(documents.c.published_at.is_(None))
+    return _chosen_ids(connection, undated, replace(filters, since=None, until=None, originals=False))
+
+
+def one_of_each(connection: sa.Connection, ids: Positions, preferred: Positions | None = None) -> Positions:
+    """Of each group of duplicates among ``ids`` the first stored, or the first ``preferred``. The order is kept."""
+    pair = sa.cast(documents.c.id, sa.Text) + " " + sa.cast(documents.c.duplicate_of_id, sa.Text)
+    pairs = _as_array(connection, sa.select(pair.label("id")).where(documents.c.duplicate_of_id > 0)).reshape(-1, 2)
+    if not len(pairs):
+        return ids
+    copies, originals = pairs[pairs[:, 0].argsort()].T
+    places = copies.searchsorted(ids).clip(max=len(copies) - 1)
+    groups = np.where(copies[places] == ids, originals[places], ids)
+    best_first = np.lexsort((ids, ~np.isin(ids, () if preferred is None else preferred)))
+    return ids[np.sort(best_first[np.unique(groups[best_first], return_index=True)[1]])]
+
+
+def ids_where(connection: sa.Connection, condition: sa.ColumnElement[bool]) -> Positions:
+    return _as_array(connection, sa.select(documents.c.id).where(condition))
+
+
 def _chosen_ids(connection: sa.Connection, query: sa.Select[Any], filters: Filters) -> Positions:
     """Reading all of a crawl's ids takes a quarter of the time of looking each page up among them."""
-    ids = _as_array(connection, query.where(*replace(filters, crawl=None).conditions(connection)))
-    if not filters.crawl:
-        return ids
-    of_crawl = crawl_pages.c.crawl_id == _crawl_id(connection, filters.crawl)
-    return ids[np.isin(ids, _as_array(connection, sa.select(crawl_pages.c.document_id.label("id")).where(of_crawl)))]
+    ids = _as_array(connection, query.where(*replace(filters, crawl=None, originals=False).conditions(connection)))
+    if filters.crawl:
+        kept = sa.select(crawl_pages.c.document_id.label("id"))
+        of_crawl = crawl_pages.c.crawl_id == _crawl_id(connection, filters.crawl)
+        ids = ids[np.isin(ids, _as_array(connection, kept.where(of_crawl)))]
+    return one_of_each(connection, ids) if filters.originals else ids
 
 
 def read_pages(connection: sa.Connection, ids: Positions) -> Iterator[list[dict[str, Any]]]:

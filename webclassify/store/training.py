@@ -52,6 +52,6 @@ def load_report(connection: sa.Connection, fingerprint: str) -> dict[str, Any] |
 
 
 def stored_versions(connection: sa.Connection) -> dict[str, sa.Row[Any]]:
-    """Each ``name@version``, with its name, version and fingerprint."""
-    rows = connection.execute(sa.select(*models.c["name", "version", "fingerprint"]))
+    """Each ``name@version``, with its name and version."""
+    rows = connection.execute(sa.select(*models.c["name", "version"]))
     return {f"{row.name}@{row.version}": row for row in rows}

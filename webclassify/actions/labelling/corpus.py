@@ -66,15 +66,23 @@ def label_sizes(texts: Iterable[Text]) -> list[dict[str, Any]]:
 
 def find_duplicates(texts: Sequence[Text], track: Track = untracked) -> Iterator[dict[str, Any]]:
     """Yield each text that repeats an earlier one, as a crawl would judge it."""
+    for position, first in enumerate(first_copies(texts, track)):
+        if first != position:
+            yield _described(texts[position]) | {"duplicate_of": texts[first].id, "its_label": texts[first].label}
+
+
+def first_copies(texts: Sequence[Text], track: Track = untracked) -> list[int]:
+    """For each text, the position of the earlier one that it repeats, or else its own."""
+    firsts = []
     by_band: defaultdict[int, list[int]] = defaultdict(list)
     for position, text in enumerate(track(texts, "Comparing")):
         sketch = _sketch(text)
         earlier = sorted({other for band in sketch.bands for other in by_band[band][-_MAX_CANDIDATES_A_BAND:]})
-        if original := next((texts[other] for other in earlier if is_duplicate(sketch, _sketch(texts[other]))), None):
-            yield _described(text) | {"duplicate_of": original.id, "its_label": original.label}
-        else:
+        firsts.append(next((other for other in earlier if is_duplicate(sketch, _sketch(texts[other]))), position))
+        if firsts[-1] == position:
             for band in sketch.bands:
                 by_band[band].append(position)
+    return firsts
 
 
 def find_suspects(texts: Sequence[Text], track: Track = untracked) -> list[dict[str, Any]]:

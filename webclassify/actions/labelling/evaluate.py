@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from webclassify.actions.labelling.corpus import first_copies
 from webclassify.errors import UserError
 from webclassify.labelling import Model, Recipe, Verdict
 from webclassify.labelling.corpus import Text
@@ -17,7 +18,10 @@ from webclassify.labelling.training import Segmented, folds, label_indices
 
 @dataclass(frozen=True)
 class Trial:
-    """Texts, and the splits of them (training rows, test rows) on which recipes are tried."""
+    """Texts, and the splits of them (training rows, test rows) on which recipes are tried.
+
+    Where one corpus is split, duplicates stay on one side: a model would know a text whose repost it has learnt.
+    """
 
     method: str
     texts: Sequence[Text]
@@ -37,18 +41,33 @@ class Trial:
     def held_out(cls, texts: Sequence[Text], share: float) -> "Trial":
         if not 0 < share < 1:
             raise UserError(f"The share to hold out must be between 0 and 1, such as 0.2, not {share}.")
-        _, classes = label_indices(texts)
-        chosen = np.zeros(len(texts), bool)
+        groups, classes = _groups(texts)
+        chosen = np.zeros(len(classes), bool)
         for label, size in enumerate(np.bincount(classes)):
             rows = np.random.RandomState(0).permutation(np.flatnonzero(classes == label))
             chosen[rows[: min(size - 1, max(1, round(share * size)))]] = True
-        return cls("held-out test", texts, [(np.flatnonzero(~chosen), np.flatnonzero(chosen))])
+        return cls("held-out test", texts, [_split(groups, np.flatnonzero(chosen))])
 
     @classmethod
     def cross_validation(cls, texts: Sequence[Text], number: int) -> "Trial":
         if not 2 <= number <= 100:
             raise UserError(f"Cross-validation takes 2 to 100 folds, not {number}.")
-        return cls(f"{number}-fold cross-validation", texts, list(folds(label_indices(texts)[1], number)))
+        groups, classes = _groups(texts)
+        splits = [_split(groups, held_out) for _, held_out in folds(classes, number)]
+        return cls(f"{number}-fold cross-validation", texts, splits)
+
+
+def _groups(texts: Sequence[Text]) -> tuple[Array, Array]:
+    """Return each text's group, which is that of its duplicates under the same label, and each group's label."""
+    _, classes = label_indices(texts)
+    pairs = np.column_stack([first_copies(texts), classes])
+    distinct, groups = np.unique(pairs, axis=0, return_inverse=True)
+    return groups.ravel(), distinct[:, 1]
+
+
+def _split(groups: Array, held_out: Array) -> tuple[Array, Array]:
+    is_tested = np.isin(groups, held_out)
+    return np.flatnonzero(~is_tested), np.flatnonzero(is_tested)
 
 
 @dataclass(frozen=True)
@@ -85,7 +104,7 @@ def compare(
 ) -> Iterator[Evaluation]:
     """Try each recipe on the same splits. Neighbours in the list that cut text alike share the segmenting."""
     if not any(len(test_rows) for _, test_rows in trial.splits):
-        raise UserError("There are no texts to test on. A label needs two texts before one can be held out.")
+        raise UserError("There are no texts to test on. A label needs two different texts before one can be held out.")
     cutting = None
     for recipe in recipes:
         if cutting != (recipe.segmenter, recipe.weights):

@@ -1,10 +1,12 @@
 """Finding and keeping models. The database layer is imported only when a model is in it, as that takes time."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from webclassify.errors import UserError
+from webclassify.files import write_bytes
 from webclassify.files.paths import typed_path
 from webclassify.labelling import Model, starter_model
 
@@ -50,6 +52,14 @@ def save_model(model: Model, name: str, db: str | None = None) -> Model:
     check_model_name(name)
     with Database.open(db) as database, database.write(models.VERSION_LOCK) as connection:
         return models.save(connection, name, model)
+
+
+def export_model(reference: str, file: Path, db: str | None = None, *, excerpts: bool = False) -> None:
+    """The file has the model's fingerprint, which stored pages cite, with or without the excerpts."""
+    model = open_model(reference, db)
+    if not excerpts:
+        model = replace(model.without_excerpts(), copy_of=model.fingerprint)
+    write_bytes(file, model.to_bytes())
 
 
 def list_models(db: str | None = None) -> list[dict[str, Any]]:

@@ -1,8 +1,9 @@
 """Correcting stored pages' labels, and taking stored pages as training texts."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -12,7 +13,7 @@ from webclassify.errors import UserError
 from webclassify.labelling.corpus import Text
 from webclassify.store import counts, labels
 from webclassify.store.database import Database
-from webclassify.store.labels import PageChoice
+from webclassify.store.labels import LeftOut, PageChoice
 from webclassify.store.listing import Filters
 
 _LONGEST_LABEL = 60
@@ -47,15 +48,17 @@ def correct_labels(
     return [{"url": page.url, "label": page.label, "pages_with_label": totals[page.label]} for page in pages]
 
 
-def stored_texts(choice: PageChoice, label: str | None = None, db: str | None = None) -> list[Text]:
-    """Return the chosen pages under ``label``, or without one, those that have a label under their own."""
+def stored_texts(choice: PageChoice, label: str | None = None, db: str | None = None) -> tuple[list[Text], LeftOut]:
+    """Return the chosen pages that suit a corpus, under ``label`` or else their own, and count the others."""
     with Database.open(db, create=False) as database, database.read() as connection:
-        pages = labels.chosen_pages(connection, choice)
+        pages, left_out = labels.corpus_pages(connection, choice, need_labels=not label)
     if not pages:
-        raise UserError(f"No page in {database.location} meets all the conditions.")
-    if not (texts := [_as_text(page, label or page.label) for page in pages if label or page.label]):
+        if not any(left_out):
+            raise UserError(f"No page in {database.location} meets all the conditions.")
+        if left_out.withdrawn:
+            raise UserError(" ".join([*left_out.sentences, "None is left. To add a withdrawn notice, give its URL."]))
         raise UserError("None of these pages has a label. Give them one with --label.")
-    return texts
+    return [_as_text(page, label or page.label) for page in pages], left_out
 
 
 def corrected_texts(db: str | None = None) -> list[Text]:
@@ -63,10 +66,22 @@ def corrected_texts(db: str | None = None) -> list[Text]:
         return [_as_text(page, page.label) for page in labels.chosen_pages(connection, PageChoice(corrected=True))]
 
 
-def with_corrections(texts: Sequence[Text], corrected: Sequence[Text]) -> list[Text]:
-    """Add corrected pages to a corpus, in place of copies that it took before they were corrected."""
-    bodies = {text.body.strip() for text in corrected if text.body.strip()}
-    return [*(text for text in texts if text.body not in bodies), *corrected]
+class Corrected(NamedTuple):
+    texts: list[Text]
+    learnt: int
+    left: dict[str, int]  # corrections to labels that the corpus lacks, by label
+
+
+def with_corrections(texts: Sequence[Text], corrected: Sequence[Text], *, new_labels: bool = False) -> Corrected:
+    """Add corrected pages to a corpus, in place of copies that it took before they were corrected.
+
+    A database serves many models, so without ``new_labels`` only corrections to the corpus's own labels are taken.
+    """
+    own = {text.label for text in texts}
+    left = Counter(text.label for text in corrected if not new_labels and text.label not in own)
+    taken = [text for text in corrected if text.label not in left]
+    bodies = {text.body.strip() for text in taken if text.body.strip()}
+    return Corrected([*(text for text in texts if text.body not in bodies), *taken], len(taken), dict(left))
 
 
 def _require_known(corrections: Mapping[str, str | None], db: str | None) -> None:

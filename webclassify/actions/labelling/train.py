@@ -19,6 +19,8 @@ def train(
     name: str | None = None,
     db: str | None = None,
     corrections: bool = False,
+    new_labels: bool = False,
+    excerpts: bool = False,
     track: Track = untracked,
 ) -> dict[str, Any]:
     """Train, write the model to ``file``, keep it as the next version of ``name``, or both; and describe it."""
@@ -28,15 +30,15 @@ def train(
         raise UserError(f"{file} is a folder, or the corpus itself. Name a model file, such as news.model.")
     if name is not None:
         check_model_name(name)
-    texts, corrected = read_corpus(corpus, track), []
+    texts, learnt = read_corpus(corpus, track), 0
+    left: dict[str, int] = {}
     if corrections:
         from webclassify.actions.labelling.stored_labels import corrected_texts, with_corrections
 
-        corrected = corrected_texts(db)
-        texts = with_corrections(texts, corrected)
-    model = training.train(texts, recipe, name=file.stem if file else "", track=track)
+        texts, learnt, left = with_corrections(texts, corrected_texts(db), new_labels=new_labels)
+    model = training.train(texts, recipe, name=file.stem if file else "", excerpts=excerpts, track=track)
     if file:
         write_bytes(file, model.to_bytes())
     if name:
         model = save_model(model, name, db)
-    return describe_model(model) | {"corrections": len(corrected)}
+    return describe_model(model) | {"corrections": learnt, "corrections_left": sum(left.values()), "labels_left": left}

@@ -90,7 +90,15 @@ def weighted_recipe(fields: Mapping[str, float], terms: Mapping[str, float], noi
 
 
 def train_and_test(
-    database: Database, name: str, corpus: Corpus | None, recipe: Recipe, corrections: bool, track: Track
+    database: Database,
+    name: str,
+    corpus: Corpus | None,
+    recipe: Recipe,
+    corrections: bool,
+    track: Track,
+    *,
+    new_labels: bool = False,
+    excerpts: bool = False,
 ) -> str:
     """Keep the model as the next version of ``name``, with a report on texts held out. Return ``name@version``."""
     from webclassify.actions.labelling.evaluate import Evaluation, Trial
@@ -99,12 +107,13 @@ def train_and_test(
 
     corrected = corrected_texts(database.url) if corrections else []
     with database.read() as connection:
-        texts = with_corrections(store.corpus_texts(connection, corpus["id"]) if corpus else [], corrected)
+        uploaded = store.corpus_texts(connection, corpus["id"]) if corpus else []
+    texts, learnt, left = with_corrections(uploaded, corrected, new_labels=new_labels or not corpus)
     trial = Trial.cross_validation(texts, 5) if len(texts) <= MAX_CROSS_VALIDATED else Trial.held_out(texts, 0.2)
     segmented = Segmented.of(texts, recipe, track)
-    model = fit(segmented, recipe, track=track)
+    model = fit(segmented, recipe, excerpts=excerpts, track=track)
     results = held_out_verdicts(segmented, recipe, trial.splits, track)
-    trained = {"corpus_id": corpus and corpus["id"], "corrections": len(corrected)}
+    trained = {"corpus_id": corpus and corpus["id"], "corrections": learnt, "corrections_left": sum(left.values())}
     with database.write(models.VERSION_LOCK) as connection:
         if results:  # with one text a label, none can be held out
             report = _report(Evaluation(trial.method, recipe, results, always=False), corpus)
@@ -130,7 +139,6 @@ def _report(evaluation: "Evaluation", corpus: Corpus | None) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=2)
-def _loaded(database: Database, name: str, version: int, _fingerprint: str) -> Model | None:
-    """A removed version's number can be used again, so the fingerprint is part of the cache's key."""
+def _loaded(database: Database, name: str, version: int) -> Model | None:
     with database.read() as connection:
         return models.load(connection, name, version)

@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import IO, Any
 
 from webclassify.actions.results.manifest import Manifest
-from webclassify.actions.results.search import find_pages
+from webclassify.actions.results.search import find_pages, undated_sentences
 from webclassify.attachments.names import safe_name
 from webclassify.errors import UserError
 from webclassify.files.writing import TABLE_SUFFIXES, Written, write_table
 from webclassify.store.database import Database
+from webclassify.store.labels import LeftOut, fit_for_a_corpus
 from webclassify.store.listing import PAGE_COLUMNS, Filters, read_attachments, read_pages
 from webclassify.text.symbols import Positions
 
@@ -40,7 +41,10 @@ def export(
     columns: Sequence[str] = (),
     manifest: bool = False,
 ) -> Exported:
-    """Write the pages that ``search`` would find, whole or not at all. A ``path`` with no extension is a corpus."""
+    """Write the pages that ``search`` would find, whole or not at all. A ``path`` with no extension is a corpus.
+
+    A manifest that stands beside the file is written anew even if not asked for, as it would describe other data.
+    """
     filters, suffix = filters or Filters(), path.suffix.lower()
     is_corpus = suffix not in TABLE_SUFFIXES
     if is_corpus and suffix and not path.is_dir():
@@ -49,26 +53,35 @@ def export(
         raise UserError(f"There is no column {unknown[0]!r}. Choose from: {', '.join(COLUMNS)}.")
     if is_corpus and columns:
         raise UserError("A corpus has no columns to choose. Leave them out, or export a table.")
-    words, ids = find_pages(database, typed, filters)
+    words, ids, undated = find_pages(database, typed, filters)
+    tally, warnings, left_out = Manifest(), undated_sentences(undated), {"undated": undated}
     if not len(ids) and os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises for a name that is too long
-        raise UserError(f"No page meets the conditions, so {path} is left as it was.")
-    tally, warnings = Manifest(), []
-    pages = _pages(database, ids, with_texts=suffix == ".jsonl")
+        raise UserError(" ".join([f"No page meets the conditions, so {path} is left as it was.", *warnings]))
     if is_corpus:
+        with database.read() as connection:
+            taken, unfit = fit_for_a_corpus(connection, ids)
+        pages = _pages(database, taken, with_texts=False)
         written = _write_corpus(path, _counted((page for page in pages if page["label"]), tally))
         table, beside = path / "index.jsonl", path / "manifest.json"
-        if written.rows < len(ids):
-            warnings.append(f"Pages left out of the corpus for having no label: {len(ids) - written.rows:,}.")
+        warnings += unfit.sentences
+        left_out |= unfit._asdict()
     else:
+        pages = _pages(database, ids, with_texts=suffix == ".jsonl")
         written = write_table(path, list(dict.fromkeys(columns)) or COLUMNS, _counted(pages, tally))
         table, beside = path, path.with_name(f"{path.name}.manifest.json")
     if not len(ids):
         warnings.append("No page meets the conditions.")
-    if manifest:
-        tally.write(beside, database, table, {"words": words, **asdict(filters)})
-    elif beside.exists():
-        warnings.append(f"{beside} describes an earlier export.")
+    if manifest := manifest or beside.is_file():
+        tally.write(beside, database, table, {"words": words, **asdict(filters), "left_out": left_out})
     return Exported(written.rows, warnings + written.warnings, beside if manifest else None)
+
+
+def preview_corpus(database: Database, typed: str, filters: Filters) -> tuple[int, LeftOut, int]:
+    """How many pages a corpus export would take, those that it would not, and the undated ones that were not found."""
+    found = find_pages(database, typed, filters)
+    with database.read() as connection:
+        taken, left_out = fit_for_a_corpus(connection, found.ids)
+    return len(taken), left_out, found.undated_left_out
 
 
 def export_stream(database: Database, kind: str, typed: str, filters: Filters) -> IO[bytes]:

@@ -1,10 +1,11 @@
 """Search and browse the stored pages."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
+import sqlalchemy as sa
 
 from webclassify.actions.arguments import day
 from webclassify.actions.names import alternatives
@@ -39,6 +40,13 @@ class Results:
     total: int
     words: list[str]
     hits: list[Hit]
+    undated_left_out: int  # by ``since`` or ``until``
+
+
+class Found(NamedTuple):
+    words: list[str]
+    ids: Positions
+    undated_left_out: int
 
 
 def parse_filters(
@@ -90,40 +98,52 @@ def search(
     limit, offset = (min(max(0, number), _LAST_OFFSET) for number in (limit, offset))
     words: list[str] = []
     if typed.strip() or filters.crawl:  # a crawl's ids are all read anyway, and need no second count
-        words, found = find_pages(database, typed, filters, newest=newest)
+        words, found, undated = find_pages(database, typed, filters, newest=newest)
         total, ids = len(found), found[offset : offset + limit]
     else:
         with database.read() as connection:
-            total, ids = (
-                listing.count_pages(connection, filters),
-                listing.newest_stretch(connection, filters, limit, offset),
-            )
+            total, undated = listing.count_pages(connection, filters), count_undated(connection, filters)
+            ids = listing.newest_stretch(connection, filters, limit, offset)
     hits = []
     with database.read() as connection:
         for pages in listing.read_pages(connection, ids):
             attached = listing.read_attachments(connection, [page["id"] for page in pages]) if words else {}
             hits += [_hit(page, attached.get(page["id"], []), words) for page in pages]
-    return Results(total, words, hits)
+    return Results(total, words, hits, undated)
 
 
-def find_pages(
-    database: Database, typed: str, filters: Filters, *, newest: bool = False
-) -> tuple[list[str], Positions]:
+def find_pages(database: Database, typed: str, filters: Filters, *, newest: bool = False) -> Found:
     """The words looked for, and the ids of all pages found, in the order of ``search``."""
     with database.read() as connection:
         if not typed.strip():
-            return [], listing.newest_ids(connection, filters)
+            return Found([], listing.newest_ids(connection, filters), count_undated(connection, filters))
         if len(typed) > MAX_CHARACTERS or len(words := search_words(typed)) > MAX_WORDS:
             raise UserError(f"A search takes at most {MAX_WORDS} words and {MAX_CHARACTERS} characters.")
         if not words:
-            return [], np.empty(0, np.intp)
+            return Found([], np.empty(0, np.intp), 0)
         searcher = Searcher(connection)
         words = list(dict.fromkeys(part for word in words for part in _findable_parts(word, searcher)))
         ids = searcher.rank(words)
+        undated = count_undated(connection, filters, ids)
+        with_duplicates = replace(filters, originals=False)  # the words may be in a repost alone
         if newest:
-            dated = listing.newest_ids(connection, filters)
-            return words, dated[np.isin(dated, ids)]
-        return words, ids if filters == Filters() else ids[np.isin(ids, listing.matching_ids(connection, filters))]
+            dated = listing.newest_ids(connection, with_duplicates)
+            ids = dated[np.isin(dated, ids)]
+        elif with_duplicates != Filters():
+            ids = ids[np.isin(ids, listing.matching_ids(connection, with_duplicates))]
+        return Found(words, listing.one_of_each(connection, ids) if filters.originals else ids, undated)
+
+
+def count_undated(connection: sa.Connection, filters: Filters, among: Positions | None = None) -> int:
+    """How many pages meet every condition but that of the date, and have none."""
+    ids = listing.undated_ids(connection, filters)
+    if among is not None:
+        ids = ids[np.isin(ids, among)]
+    return len(listing.one_of_each(connection, ids) if filters.originals and len(ids) else ids)
+
+
+def undated_sentences(pages: int) -> list[str]:
+    return [f"Pages left out for having no date of publication: {pages:,}."] if pages else []
 
 
 def _findable_parts(word: str, searcher: Searcher) -> list[str]:

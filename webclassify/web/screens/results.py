@@ -9,7 +9,7 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, s
 from flask.typing import ResponseReturnValue
 
 from webclassify.actions.labelling.stored_labels import correct_labels
-from webclassify.actions.results.export import export_stream
+from webclassify.actions.results.export import export_stream, preview_corpus
 from webclassify.actions.results.reading import attachment_file, filter_choices, read_stored_page
 from webclassify.actions.results.search import MAX_CHARACTERS, MAX_WORDS, parse_filters, search
 from webclassify.errors import UserError
@@ -72,6 +72,13 @@ def page() -> ResponseReturnValue:
 def attachment(sha256: str) -> ResponseReturnValue:
     path = attachment_file(database(), sha256) or abort(404)
     return send_file(path, mimetype="application/octet-stream", as_attachment=True)
+
+
+@blueprint.get("/corpus")
+def corpus() -> ResponseReturnValue:
+    """A download cannot say what it left out, so this comes before it."""
+    taken, left_out, undated = preview_corpus(database(), request.args.get("words", ""), _filters())
+    return render_template("results/corpus.html", query=_query(), taken=taken, left_out=left_out, undated=undated)
 
 
 @blueprint.get("/export.<any(xlsx, csv, jsonl, zip):kind>")

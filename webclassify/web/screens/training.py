@@ -46,8 +46,10 @@ def train() -> ResponseReturnValue:
     if request.method == "POST":
         name, recipe = _name(errors), _recipe(errors)
         if recipe and not errors:
-            corrections = not corpus or "corrections" in request.form
-            return begin("train", name, partial(workshop.train_and_test, database(), name, corpus, recipe, corrections))
+            new_labels, excerpts = "new_labels" in request.form, "excerpts" in request.form
+            corrections = not corpus or "corrections" in request.form or new_labels
+            task = partial(workshop.train_and_test, database(), name, corpus, recipe, corrections)
+            return begin("train", name, partial(task, new_labels=new_labels, excerpts=excerpts))
     like = workshop.kept_model(database(), request.args.get("like", ""))
     offered = like.recipe if like else Recipe()
     return render_template(
