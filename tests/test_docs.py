@@ -6,7 +6,6 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import fields
 
 import pytest
 import sqlalchemy as sa
@@ -80,7 +79,7 @@ def test_the_tables_of_spider_arguments_are_complete(spider):
     tables = sections("spiders.md")
     documented = first_column(tables["Every spider"] + tables[f"`{spider}`"].partition("\n### ")[0])
 
-    assert set(documented) == {field.name for field in fields(SPIDERS[spider])} | {"db", "crawl"}
+    assert set(documented) == set(SPIDERS[spider].meanings())
 
 
 def test_every_setting_of_our_own_is_documented():

@@ -2,11 +2,12 @@ import pytest
 import sqlalchemy as sa
 
 from tests.support.site import STORIES, article
+from tests.support.storing import store_page
 from webclassify.dedup import Sketch
 from webclassify.errors import UserError
 from webclassify.page import read_page
 from webclassify.store.documents import Body, load_bodies, page_columns, save_document
-from webclassify.store.duplicates import OriginalFinder, find_original, require_scheme
+from webclassify.store.duplicates import Original, OriginalFinder, find_original, require_scheme
 from webclassify.store.tables.base import now
 
 
@@ -79,3 +80,14 @@ def test_index_of_another_scheme_is_refused(database):
 
         with pytest.raises(UserError, match="unknown format"):
             require_scheme(connection)
+
+
+def test_copy_stands_alone_once_its_original_says_something_else(database):
+    first, other = ("".join(story.paragraphs) for story in STORIES[:2])
+    original = Original(store_page(database, "http://a.example/1", text=first), "http://a.example/1")
+    store_page(database, "http://b.example/1", text=first, original=original)
+
+    store_page(database, "http://a.example/1", text=other)
+
+    with database.read() as connection:
+        assert connection.scalars(sa.text("SELECT duplicate_of FROM pages")).all() == [None, None]

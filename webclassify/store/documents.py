@@ -19,6 +19,7 @@ _COMPRESSION_LEVEL = 3
 
 _STORED = sa.select(documents.c.id, documents.c.title, documents.c.text).where(documents.c.key == sa.bindparam("key"))
 _BEFORE = documents.select().where(documents.c.key.in_(sa.bindparam("keys", expanding=True)))
+_COPIES = sa.select(documents.c.id).where(documents.c.duplicate_of_id == sa.bindparam("document")).order_by("id")
 _INSERT = documents.insert().returning(documents.c.id)
 _UPDATE = documents.update().where(documents.c.id == sa.bindparam("document"))
 _INSERT_BODIES = bodies.insert()
@@ -84,6 +85,8 @@ def save_document(
         duplicates.index(connection, document_id, sketch)
     if not stored or any(row.get(name, old) != old for name, old in (("title", stored.title), ("text", stored.text))):
         index_page(connection, document_id)
+        for copy_id in connection.scalars(_COPIES, {"document": document_id}).all() if stored else ():
+            duplicates.review_copy(connection, copy_id)
     if parts:
         _insert_bodies(connection, document_id, parts)
     return document_id
