@@ -20,17 +20,17 @@ from itertools import count
 from pathlib import Path
 from statistics import fmean
 
-from webclassify.actions.labelling.models import open_model
-from webclassify.focus.guide import Guide
-from webclassify.focus.lead import Change, Lead
-from webclassify.focus.parts import PARTS, Policy
-from webclassify.focus.relevance import Judge
-from webclassify.focus.topic import Topic
-from webclassify.focus.widening import Widening
+from webclassify.crawling.lead import Change, Lead
+from webclassify.crawling.scheduler import allowed_at_once
+from webclassify.find.focus.link_scorer import LinkScorer
+from webclassify.find.focus.policy import PARTS, Policy
+from webclassify.find.focus.relevance import Judge
+from webclassify.find.focus.topic import Topic
+from webclassify.find.focus.widening import Widening
 from webclassify.labelling import Model
 from webclassify.page import Page, read_page
 from webclassify.page.urls import host_of, url_key
-from webclassify.scheduler import allowed_at_once
+from webclassify.store.named_models import open_model
 
 AT_ONCE, AT_ONCE_ON_A_HOST, WORTH_WAITING_BELOW = 48, 4, 0.75
 PORT = 8000
@@ -104,7 +104,9 @@ class Queue:
 def replay(site: CachedWeb, name: str, model: Model, policy: Policy, budget: int | None) -> dict[str, float]:
     relevant = site.web.relevant(name)
     budget = budget or max(50, len(relevant))
-    guide = Guide(Judge(model, site.topic(name, model), Widening() if "widening" in policy.parts else None), policy)
+    scorer = LinkScorer(
+        Judge(model, site.topic(name, model), Widening() if "widening" in policy.parts else None), policy
+    )
     queue, under_way, fetched, kept, wasted, spent, seconds = Queue(), deque[Lead](), set(), [], 0, 0, 0.0
     for url in site.web.seeds(name):
         queue.add(Lead(url, url_key(url), 1e6))
@@ -113,7 +115,7 @@ def replay(site: CachedWeb, name: str, model: Model, policy: Policy, budget: int
             if not (lead := queue.take(Counter(host_of(other.url) for other in under_way))):
                 break
             if lead.url.endswith("/legal.html"):  # the check's robots.txt forbids it
-                guide.missed(lead)
+                scorer.missed(lead)
                 continue
             under_way.append(lead)
             spent += 1
@@ -121,7 +123,7 @@ def replay(site: CachedWeb, name: str, model: Model, policy: Policy, budget: int
             break
         lead = under_way.popleft()
         if not (served := site.web.get(lead.url)):
-            guide.missed(lead)
+            scorer.missed(lead)
             continue
         wasted += served.url in fetched or served.kind == "trap"
         fetched.add(served.url)
@@ -131,9 +133,9 @@ def replay(site: CachedWeb, name: str, model: Model, policy: Policy, budget: int
         vector = model.vectorise([counts])
         verdict = model.predict(vector)[0] if page.page_type == "topic" else None
         started = time.process_time()
-        relevance = guide.judge.page(counts, vector, verdict, page.title)
-        _, leads = guide.read(lead, page, counts, relevance)
-        changes = guide.changes()
+        relevance = scorer.judge.page(counts, vector, verdict, page.title)
+        _, leads = scorer.read(lead, page, counts, relevance)
+        changes = scorer.changes()
         seconds += time.process_time() - started
         kept += [served.url] * relevance.on_topic
         for found in leads:

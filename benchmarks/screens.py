@@ -26,10 +26,9 @@ from parsel import Selector
 from werkzeug.exceptions import HTTPException
 
 from benchmarks.search import WORDS, cpu_clock, fill
-from webclassify.actions.labelling import workshop
+from webclassify.actions.labelling import in_database
 from webclassify.actions.results.search import search
 from webclassify.actions.running import jobs, tasks
-from webclassify.actions.watch.sources import add_sources
 from webclassify.demo.site import serving
 from webclassify.labelling import Recipe
 from webclassify.labelling.corpus import read_corpus
@@ -38,6 +37,7 @@ from webclassify.schedules import Schedule
 from webclassify.store.database import Database
 from webclassify.store.sources import Source
 from webclassify.store.tasks import Task
+from webclassify.watch.sources import add_sources
 from webclassify.web.app import create_app
 
 TARGET_MS = 300
@@ -60,9 +60,9 @@ def furnish(database: Database, corpus: Path, home: str) -> None:
         if problem := jobs.wait_for_job(database, job.id).problem:
             sys.exit(problem)
     rows = (json.dumps({"label": text.label, "title": text.title, "text": text.body}) for text in read_corpus(corpus))
-    corpus_id = workshop.add_corpus(database, io.BytesIO("\n".join(rows).encode()), "corpus.jsonl")
-    workshop.train_and_test(
-        database, "benchmark", workshop.list_corpora(database)[corpus_id], Recipe(), False, untracked
+    corpus_id = in_database.add_corpus(database, io.BytesIO("\n".join(rows).encode()), "corpus.jsonl")
+    in_database.train_and_test(
+        database, "benchmark", in_database.list_corpora(database)[corpus_id], Recipe(), False, untracked
     )
 
 
@@ -131,7 +131,7 @@ def main(corpus: str, url: str, pages: str = "100000") -> None:
         cpu = cpu_clock(database)
         if not search(database, limit=0).total:
             fill(database, Path(corpus), int(pages), cpu)
-        if not workshop.list_corpora(database):
+        if not in_database.list_corpora(database):
             furnish(database, Path(corpus), home)
         client = create_app(database).test_client()
         found = walk(client, list(unlinked_addresses(client, database, home)), cpu)

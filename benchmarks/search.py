@@ -23,9 +23,9 @@ from webclassify.actions.results.stats import stats
 from webclassify.labelling.corpus import read_corpus
 from webclassify.store.database import Database
 from webclassify.store.documents import note_kept
-from webclassify.store.listing import Filters, count_pages
 from webclassify.store.runs import Run
 from webclassify.store.search_index import index_all, index_page
+from webclassify.store.selection import Filters, count_pages
 from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import frontier
 from webclassify.store.tables.documents import documents

@@ -22,10 +22,10 @@ from urllib.parse import unquote, urlsplit
 import sqlalchemy as sa
 from sklearn.metrics.cluster import pair_confusion_matrix
 
-from webclassify.actions.learn.sites import StoredSite
+from webclassify.learn.sites import StoredSite
+from webclassify.learn.structure.clustering import cluster
+from webclassify.learn.structure.outline import outline_of
 from webclassify.store.database import Database
-from webclassify.structure.clustering import cluster
-from webclassify.structure.outline import outline_of
 
 CRAWL = "scrapy crawl site -a max_pages=100000 -s DOWNLOAD_DELAY=0 -s AUTOTHROTTLE_ENABLED=0"
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from tests.support.bookshop import BOOKS_ON_A_LIST, bookshop, save
-from webclassify.actions.learn.sites import learn_site, store_folder
+from webclassify.learn.sites import learn_site, store_folder
 from webclassify.store.database import Database
 
 T = TypeVar("T")

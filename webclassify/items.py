@@ -6,8 +6,8 @@ from datetime import datetime
 from scipy.sparse import csr_matrix
 from scrapy import Request
 
+from webclassify.crawling.lead import Lead
 from webclassify.dedup import Sketch
-from webclassify.focus.lead import Lead
 from webclassify.labelling import Verdict
 from webclassify.page import Page
 from webclassify.store.attachments import Attachment

@@ -9,7 +9,7 @@ from webclassify import __version__
 BOT_NAME = "webclassify"
 SPIDER_MODULES = ["webclassify.spiders"]
 COMMANDS_MODULE = "webclassify.commands"
-SCHEDULER = "webclassify.scheduler.FrontierScheduler"
+SCHEDULER = "webclassify.crawling.scheduler.FrontierScheduler"
 ITEM_PIPELINES = {
     "webclassify.pipelines.dedup.DedupPipeline": 100,
     "webclassify.pipelines.labelling.SegmentPipeline": 200,
@@ -23,25 +23,25 @@ DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
     "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
     "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": None,
-    "webclassify.middlewares.credentials.ProxyMiddleware": 80,
-    "webclassify.middlewares.robots.RobotsMiddleware": 100,
-    "webclassify.middlewares.credentials.PublicHeadersMiddleware": 400,
-    "webclassify.middlewares.cookies.CookiesMiddleware": 700,
-    "webclassify.middlewares.redirects.RedirectTargetMiddleware": 75,
-    "webclassify.middlewares.turns.TurnMiddleware": 875,
-    "webclassify.middlewares.credentials.CredentialsMiddleware": 880,
+    "webclassify.crawling.middlewares.credentials.ProxyMiddleware": 80,
+    "webclassify.crawling.middlewares.robots.RobotsMiddleware": 100,
+    "webclassify.crawling.middlewares.credentials.PublicHeadersMiddleware": 400,
+    "webclassify.crawling.middlewares.cookies.CookiesMiddleware": 700,
+    "webclassify.crawling.middlewares.redirects.RedirectTargetMiddleware": 75,
+    "webclassify.crawling.middlewares.turns.TurnMiddleware": 875,
+    "webclassify.crawling.middlewares.credentials.CredentialsMiddleware": 880,
 }
 EXTENSIONS = {
-    "webclassify.extensions.membership.Membership": 100,
-    "webclassify.extensions.reporting.Reporting": 200,
-    "webclassify.extensions.provenance.Provenance": 300,
+    "webclassify.crawling.heartbeat.Heartbeat": 100,
+    "webclassify.crawling.reporting.Reporting": 200,
+    "webclassify.crawling.provenance.Provenance": 300,
 }
 
 # Polite
 USER_AGENT = f"webclassify/{__version__} (a Scrapy crawler that obeys robots.txt)"
 ROBOTSTXT_OBEY = True
 ROBOTSTXT_USER_AGENT = "webclassify"
-ROBOTSTXT_PARSER = "webclassify.middlewares.robots.WholeTokenParser"
+ROBOTSTXT_PARSER = "webclassify.crawling.middlewares.robots.WholeTokenParser"
 DOWNLOAD_DELAY = 0.5
 DOWNLOAD_DELAY_JITTER = 0
 CONCURRENT_REQUESTS = 48
@@ -56,7 +56,7 @@ DEFAULT_REQUEST_HEADERS = {
 
 # Safe
 DOWNLOAD_HANDLERS = {
-    **dict.fromkeys(("http", "https"), "webclassify.download.handler.GuardedDownloadHandler"),
+    **dict.fromkeys(("http", "https"), "webclassify.crawling.handler.GuardedDownloadHandler"),
     **dict.fromkeys(("data", "file", "ftp", "s3")),
 }
 # From the environment, so that they also hold for fetches outside a crawl.

@@ -3,10 +3,10 @@ import time
 import openpyxl
 import pytest
 
-from webclassify.actions.crawls import plan_crawl
-from webclassify.actions.find.arguments import TopicArguments
-from webclassify.actions.seeds import read_seeds
+from webclassify.crawling.plan import plan_crawl
+from webclassify.crawling.seeds import read_seeds
 from webclassify.errors import UserError
+from webclassify.find.arguments import TopicArguments
 
 A, B = "https://a.example/news/", "http://www.b.example/list?ids=1,2"
 

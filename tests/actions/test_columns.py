@@ -5,11 +5,11 @@ from typer.testing import CliRunner
 
 from tests.support.columns import Column, frame, rows, title
 from tests.support.corpora import on_a_terminal
-from webclassify.actions.watch.arguments import CollectArguments
-from webclassify.actions.watch.columns import preview_column
 from webclassify.cli import build_app
 from webclassify.errors import UserError
 from webclassify.store.sources import Source
+from webclassify.watch.arguments import CollectArguments
+from webclassify.watch.preview import preview_column
 
 
 def test_preview_shows_rows_next_page_and_first_notice(site):

@@ -18,8 +18,8 @@ from webclassify.files import read_table
 from webclassify.labelling.corpus import read_corpus
 from webclassify.store.database import Database
 from webclassify.store.duplicates import Original
-from webclassify.store.listing import Filters
 from webclassify.store.runs import Run
+from webclassify.store.selection import Filters
 from webclassify.store.tables.base import now
 
 

@@ -6,11 +6,11 @@ import pytest
 import sqlalchemy as sa
 
 from tests.support.bookshop import book, book_title, bookshop, save
-from webclassify.actions.learn import site_results
-from webclassify.actions.learn import sites as learning
-from webclassify.actions.learn.saved_pages import map_folder
-from webclassify.actions.learn.sites import learn_site, store_folder
 from webclassify.errors import UserError
+from webclassify.learn import site_results
+from webclassify.learn import sites as learning
+from webclassify.learn.saved_pages import map_folder
+from webclassify.learn.sites import learn_site, store_folder
 from webclassify.store.database import Database
 from webclassify.store.runs import Run
 from webclassify.store.templates import load_template
@@ -76,7 +76,7 @@ def test_page_that_does_not_fit_is_reported_and_has_no_record(learned, monkeypat
 
 def test_learning_that_fails_while_it_writes_loses_nothing(learned, monkeypatch):
     before = select(learned, "SELECT * FROM records")
-    monkeypatch.setattr("webclassify.store.site_findings.save_records", lambda *_: 1 / 0)
+    monkeypatch.setattr("webclassify.learn.queries.site_findings.save_records", lambda *_: 1 / 0)
 
     with pytest.raises(ZeroDivisionError):
         learn_site(learned)

@@ -6,11 +6,11 @@ from tests.support.corpora import run
 from tests.support.site import STORIES
 from tests.support.storing import store_page
 from webclassify.errors import UserError
-from webclassify.notices.diff import Version
 from webclassify.page.urls import url_key
-from webclassify.store import tracking
 from webclassify.store.database import Database
 from webclassify.store.runs import Run
+from webclassify.watch.notices.diff import Version
+from webclassify.watch.queries import tracking
 
 URL = "http://www.a.example/1"
 

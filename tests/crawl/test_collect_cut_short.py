@@ -3,8 +3,8 @@
 from tests.support.columns import Column, notice_page, title
 from tests.support.site import Reply, redirect
 from tests.support.watching import NO_RETRY, changes, sources
-from webclassify.actions.watch.sources import remove_sources
 from webclassify.store.database import Database
+from webclassify.watch.sources import remove_sources
 
 
 def all_changes(crawls):

@@ -10,10 +10,10 @@ from tests.support.columns import Column, frame, notice_page, rows, title
 from tests.support.corpora import run
 from tests.support.servers import needs_chromium
 from tests.support.site import STORIES, article, hub, redirect
-from webclassify.actions.watch.columns import preview_column
-from webclassify.network.credentials import Credentials, Keyring
+from webclassify.crawling.network.credentials import Credentials, Keyring
 from webclassify.store.database import Database
 from webclassify.store.sources import Source, save_source
+from webclassify.watch.preview import preview_column
 
 BASIC = "Basic " + b64encode(b"li:p@ss-hush").decode()
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 from tests.support.site import STORIES, Reply, article, hub, redirect
-from webclassify.middlewares.turns import retry_after
+from webclassify.crawling.middlewares.turns import retry_after
 
 SLACK = 0.15
 

@@ -8,7 +8,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.statscollectors import StatsCollector
 
-from webclassify.middlewares import robots
+from webclassify.crawling.middlewares import robots
 
 
 @pytest.fixture

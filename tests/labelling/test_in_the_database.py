@@ -7,13 +7,13 @@ import sqlalchemy as sa
 from tests.support.corpora import WORDS, made_up_texts, run, verdict, write_jsonl
 from tests.support.site import stories
 from tests.support.storing import store_page
-from webclassify.actions.labelling.models import open_model, save_model
 from webclassify.errors import UserError
 from webclassify.labelling import Recipe, starter_model
 from webclassify.labelling.corpus import read_corpus
 from webclassify.labelling.training import train
 from webclassify.page.urls import url_key
 from webclassify.store.database import Database
+from webclassify.store.named_models import open_model, save_model
 from webclassify.store.runs import Run
 from webclassify.store.tables.documents import documents
 

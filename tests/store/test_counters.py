@@ -1,12 +1,12 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from webclassify.actions.watch.digests import create_digest, delete_digest
-from webclassify.actions.watch.sources import add_sources, edit_source, remove_sources
+from webclassify.actions.running.digests import create_digest, delete_digest
 from webclassify.labelling import starter_model
 from webclassify.store import models
 from webclassify.store.digests import Digest
 from webclassify.store.sources import Source, source_of
 from webclassify.store.tables.watching import sources
+from webclassify.watch.sources import add_sources, edit_source, remove_sources
 
 
 def test_removed_sources_id_is_not_given_again_and_an_edit_takes_none(database):

@@ -5,8 +5,8 @@ import sqlalchemy as sa
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from webclassify.focus.lead import Lead
-from webclassify.store.frontier import Frontier
+from webclassify.crawling.frontier import Frontier
+from webclassify.crawling.lead import Lead
 from webclassify.store.runs import Run
 
 

@@ -9,11 +9,10 @@ import pytest
 import sqlalchemy as sa
 
 from tests.support.secrecy import stored_text
-from webclassify.actions.arguments import CrawlArguments
+from webclassify.actions.running.digests import create_digest, list_digests
 from webclassify.actions.running.jobs import job_log, list_jobs
 from webclassify.actions.running.tasks import list_tasks
-from webclassify.actions.watch.digests import create_digest, list_digests
-from webclassify.actions.watch.sources import add_sources, list_sources
+from webclassify.crawling.arguments import CrawlArguments
 from webclassify.labelling import starter_model
 from webclassify.page.urls import url_key
 from webclassify.store import erasing, migrate, models
@@ -22,6 +21,7 @@ from webclassify.store.digests import Digest
 from webclassify.store.runs import find_crawl
 from webclassify.store.sealing import SealError
 from webclassify.store.sources import Source
+from webclassify.watch.sources import add_sources, list_sources
 
 WHEN = "2025-03-05 00:00:00"
 SETTINGS = {"DOWNLOAD_DELAY": "2", "MAIL_PASS": "mail-s3cret"}

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 
 from tests.support.site import Reply as SiteReply
-from webclassify.notices.lists import read_list
-from webclassify.notices.model import Reply, Step
+from webclassify.watch.notices.lists import read_list
+from webclassify.watch.notices.model import Reply, Step
 
 ORIGIN = "http://www.example.gov.cn"
 URL = f"{ORIGIN}/gk/tzgg/"

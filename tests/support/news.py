@@ -1,9 +1,9 @@
 """Changes for a digest to tell of, without a crawl."""
 
-from webclassify.store.changes import add_change
 from webclassify.store.runs import Run
 from webclassify.store.tables.base import now
 from webclassify.store.tables.watching import notices, versions
+from webclassify.watch.queries.changes import add_change
 
 
 def find(database, *titles, first_run=False):

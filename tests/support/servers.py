@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from tests.support.crawling import wait_until
+from webclassify.crawling.network.browser import find_chromium
 from webclassify.errors import UserError
-from webclassify.network.browser import find_chromium
 
 
 def missing(what, how):

@@ -13,9 +13,10 @@ from markdown_it import MarkdownIt
 from tests.support.news import find
 from tests.support.site import Reply
 from tests.support.storing import store_page
-from webclassify.actions.watch import deliveries, digests
-from webclassify.delivery.messages import WEBHOOKS
-from webclassify.delivery.report import DeliveryError, Entry, Report
+from webclassify.actions.running import digests
+from webclassify.actions.running.delivery import sending
+from webclassify.actions.running.delivery.messages import WEBHOOKS
+from webclassify.actions.running.delivery.report import DeliveryError, Entry, Report
 from webclassify.files import read_table
 from webclassify.store.attachments import Attachment, keep_file, set_attachments
 from webclassify.store.digests import Digest, update_digest
@@ -48,7 +49,7 @@ def test_digest_tells_each_matching_notice_once_and_nothing_of_a_first_run(datab
     find(database, "存档的补贴", first_run=True)
     find(database, "購車補貼", "停水通知")
 
-    assert [deliveries.send_digest(database, name) for name in ("d", "d", "sport")] == [1, 0, 0]
+    assert [sending.send_digest(database, name) for name in ("d", "d", "sport")] == [1, 0, 0]
     [hit] = site.hits
     assert [entry["title"] for entry in json.loads(hit.body)["entries"]] == ["購車補貼"]
     assert hit.headers["X-Webclassify-Signature"] == "sha256=" + hmac.new(b"k", hit.body, "sha256").hexdigest()
@@ -63,17 +64,17 @@ def test_keyword_is_found_in_an_attachment(database, tmp_path):
         set_attachments(connection, page, [file])
         connection.execute(notices.update().where(notices.c.key == hash("详见附件")).values(document_id=page))
 
-    assert [entry.title for entry in deliveries.preview_digest(database, "d").entries] == ["详见附件"]
+    assert [entry.title for entry in sending.preview_digest(database, "d").entries] == ["详见附件"]
 
 
 def test_broken_source_causes_one_delivery_and_is_named_in_later_ones(db, site):
     site[HOOK] = "ok"
     digests.create_digest(db, Digest("d", site.url(HOOK)))
     break_a_source(db)
-    deliveries.send_digest(db, "d")
-    deliveries.send_digest(db, "d")
+    sending.send_digest(db, "d")
+    sending.send_digest(db, "d")
     find(db, "一")
-    deliveries.send_digest(db, "d")
+    sending.send_digest(db, "d")
 
     assert [[broken["problem"] for broken in json.loads(hit.body)["broken"]] for hit in site.hits] == [["HTTP 503"]] * 2
 
@@ -86,12 +87,12 @@ def test_delivery_that_fails_half_way_is_tried_again_from_there(db, site, monkey
     find(db, *titles)
 
     with pytest.raises(DeliveryError, match="45009"):
-        deliveries.send_digest(db, "d")
-    assert list(deliveries.send_due_digests(db)) == []
+        sending.send_digest(db, "d")
+    assert list(sending.send_due_digests(db)) == []
     assert digests.list_digests(db)[0].due_at <= now() + timedelta(minutes=1)
     with db.write() as connection:
         update_digest(connection, digest.id, due_at=now())
-    list(deliveries.send_due_digests(db))
+    list(sending.send_due_digests(db))
 
     arrived = "".join(json.loads(hit.body)["markdown"]["content"] for hit in [site.hits[0], *site.hits[2:]])
     assert {arrived.count(title) for title in titles} == {1}
@@ -114,15 +115,15 @@ def test_refusal_keeps_the_entries_and_shows_no_token(db, site, form, reply, mes
     find(db, "一")
 
     with pytest.raises(DeliveryError, match=message):
-        deliveries.send_digest(db, "d")
+        sending.send_digest(db, "d")
     assert "s3cret" not in repr(digests.list_digests(db))
-    assert len(deliveries.preview_digest(db, "d").entries) == 1
+    assert len(sending.preview_digest(db, "d").entries) == 1
 
 
 def test_dingtalk_signs_in_the_query(db, site):
     digests.create_digest(db, Digest("d", site.url(HOOK), "dingtalk", secret="SECx"))
     with pytest.raises(DeliveryError, match="HTTP 404"):
-        deliveries.send_trial(db, "d")
+        sending.send_trial(db, "d")
 
     query = parse_qs(urlsplit(site.hits[0].path).query)
     expected = hmac.digest(b"SECx", f"{query['timestamp'][0]}\nSECx".encode(), "sha256")
@@ -158,7 +159,7 @@ def test_feed_keeps_earlier_entries_and_titles_as_text(db, tmp_path):
     break_a_source(db)
     for title in (HOSTILE, "二"):
         find(db, title)
-        deliveries.send_digest(db, "d")
+        sending.send_digest(db, "d")
 
     titles = [title.text for title in ElementTree.parse(tmp_path / "feed.xml").findall("entry/title", ATOM)]
     assert titles == ["[异常] 通知: down", "二", " ".join(HOSTILE.split())]
@@ -170,7 +171,7 @@ def test_feed_does_not_overwrite_another_file(db, tmp_path):
     find(db, "一")
 
     with pytest.raises(DeliveryError, match="not a feed that webclassify wrote"):
-        deliveries.send_digest(db, "d")
+        sending.send_digest(db, "d")
     assert (tmp_path / "mine.xml").read_text() == "<mine/>"
 
 
@@ -178,7 +179,7 @@ def test_each_delivery_is_a_spreadsheet_of_its_own(db, tmp_path):
     digests.create_digest(db, Digest("d", str(tmp_path / "日报.xlsx")))
     for title in ("=1+1", "二"):
         find(db, title)
-        deliveries.send_digest(db, "d")
+        sending.send_digest(db, "d")
 
     sheets = [[row["title"] for row in read_table(path, ["title"])] for path in tmp_path.glob("日报-*.xlsx")]
     assert sorted(sheets) == [["=1+1"], ["二"]]

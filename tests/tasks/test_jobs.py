@@ -6,9 +6,9 @@ from tests.support.crawling import NO_DELAY, ONE_AT_A_TIME, wait_until
 from tests.support.servers import free_port
 from tests.support.site import STORIES, Reply, article
 from webclassify.actions.running import jobs
+from webclassify.crawling.progress import progress_of
 from webclassify.errors import UserError
 from webclassify.store.database import Database
-from webclassify.store.progress import progress_of
 
 
 def test_stopped_job_resumes_in_the_same_run_and_shows_no_password(postgres_url, site):

@@ -13,8 +13,8 @@ import pytest
 from tests.support.crawling import NO_DELAY, ONE_AT_A_TIME, wait_until
 from tests.support.site import STORIES, Reply, article, document
 from webclassify.actions.running import jobs, tasks
+from webclassify.actions.running.digests import create_digest, list_digests
 from webclassify.actions.running.scheduling import Scheduler
-from webclassify.actions.watch.digests import create_digest, list_digests
 from webclassify.errors import UserError
 from webclassify.schedules import Schedule
 from webclassify.store.digests import Digest

@@ -14,14 +14,15 @@ from tests.support.columns import Column
 from tests.support.crawling import NO_DELAY
 from tests.support.news import find
 from tests.support.secrecy import stored_text
-from webclassify.actions.running import jobs, tasks
-from webclassify.actions.watch import columns, deliveries, digests, sources
+from webclassify.actions.running import digests, jobs, tasks
+from webclassify.actions.running.delivery import sending
 from webclassify.cli import build_app
 from webclassify.errors import UserError
 from webclassify.schedules import Schedule
 from webclassify.store.digests import Digest
 from webclassify.store.sources import Source
 from webclassify.store.tasks import Task
+from webclassify.watch import preview, sources
 
 A, B = "http://127.0.0.1/a/", "http://127.0.0.1/b/"
 PROXY, NODE, HOOK = "http://me:s3cret@127.0.0.1:1", "http://me:s3cret@127.0.0.1:2", "http://127.0.0.1:3/s3cret"
@@ -118,7 +119,7 @@ def test_column_is_not_previewed_without_its_cookie(db, site, elsewhere):
     sources.add_sources(db, [Source(site.url(), cookies={"sid": "s3cret"})])
 
     with elsewhere(), pytest.raises(UserError, match="must be entered again: cookie"):
-        columns.preview_column(sources.list_sources(db)[0])
+        preview.preview_column(sources.list_sources(db)[0])
     assert site.hits == []
 
 
@@ -166,11 +167,11 @@ def test_digest_waits_for_its_key_while_one_to_a_file_goes_out_and_names_the_col
 
     with elsewhere():
         with pytest.raises(UserError, match="must be entered again: webhook URL"):
-            deliveries.send_digest(db, "hook")
-        assert deliveries.send_digest(db, "feed") == 1
+            sending.send_digest(db, "hook")
+        assert sending.send_digest(db, "feed") == 1
 
     assert "must be entered again: cookie" in (tmp_path / "feed.xml").read_text("utf-8")
-    assert (deliveries.send_digest(db, "hook"), len(site.hits)) == (1, 1)
+    assert (sending.send_digest(db, "hook"), len(site.hits)) == (1, 1)
 
 
 def test_task_does_not_run_without_its_secret_setting(db, site, elsewhere):

@@ -10,10 +10,10 @@ from playwright.sync_api import expect
 from tests.support.corpora import WORDS, made_up_texts, write_jsonl
 from tests.support.crawling import wait_until
 from tests.support.storing import store_page
-from webclassify.actions.labelling import uploads, workshop
-from webclassify.actions.labelling.models import list_models
+from webclassify.actions.labelling import in_database, uploads
 from webclassify.labelling import Recipe, starter_model
 from webclassify.labelling.progress import untracked
+from webclassify.store.named_models import list_models
 from webclassify.web.screens.training import begin
 
 TABLE = "类别,正文\n" + "".join(f"{text.label},{text.body}\n" for text in made_up_texts())
@@ -47,7 +47,7 @@ def finish(client, path, **form):
 
 
 def sizes(client):
-    return [corpus["sizes"] for corpus in workshop.list_corpora(client.database).values()]
+    return [corpus["sizes"] for corpus in in_database.list_corpora(client.database).values()]
 
 
 def correct(client, label, text):
@@ -149,7 +149,7 @@ def test_weights_and_noise_words_reach_the_model(client):
         noise_words="记者，今天",
     )
 
-    model = workshop.kept_model(client.database, "news@1")
+    model = in_database.kept_model(client.database, "news@1")
     assert model.segment({"title": "足球", "body": "记者今天说茶园补贴"}) == {"足球": 15, "茶园补贴": 2}
 
 
@@ -183,7 +183,7 @@ def test_corrections_are_learnt_when_asked_for(client):
     screen = finish(client, "/model/train?corpus=1", name="news", corrections="on")
     finish(client, "/model/train?corpus=1", name="news", corrections="on", new_labels="on", excerpts="on")
 
-    models = [workshop.kept_model(client.database, f"news@{version}") for version in (1, 2, 3)]
+    models = [in_database.kept_model(client.database, f"news@{version}") for version in (1, 2, 3)]
     learnt = [(sum(model.sizes), "农业" in model.labels, bool(model.captions[0][1])) for model in models]
     assert learnt == [(36, False, False), (37, False, False), (38, True, True)]
     assert "as the corpus lacks their labels: 1." in screen.get()
@@ -256,10 +256,10 @@ def test_training_that_fails_says_why(client):
 
 
 def test_corpus_and_report_are_kept_by_each_database(database):
-    corpus_id = workshop.add_corpus(database, io.BytesIO(TABLE.encode()), "a.csv")
+    corpus_id = in_database.add_corpus(database, io.BytesIO(TABLE.encode()), "a.csv")
 
-    name = workshop.train_and_test(
-        database, "news", workshop.list_corpora(database)[corpus_id], Recipe(), True, untracked
+    name = in_database.train_and_test(
+        database, "news", in_database.list_corpora(database)[corpus_id], Recipe(), True, untracked
     )
 
-    assert workshop.report_of(database, workshop.kept_model(database, name).fingerprint)["texts"] == 36
+    assert in_database.report_of(database, in_database.kept_model(database, name).fingerprint)["texts"] == 36

@@ -14,8 +14,9 @@ import pytest
 from tests.support.columns import Column, title
 from tests.support.crawling import NO_DELAY, TIME_LIMIT
 from webclassify import settings
-from webclassify.actions.running import confinement, jobs, tasks
-from webclassify.actions.watch import deliveries, digests, webhook_addresses
+from webclassify.actions.running import digests, jobs, tasks
+from webclassify.actions.running.delivery import sending, webhook_addresses
+from webclassify.crawling import confinement
 from webclassify.errors import UserError
 from webclassify.schedules import Schedule
 from webclassify.store.database import Database
@@ -123,7 +124,7 @@ def test_visitors_webhook_is_checked_at_each_delivery_whoever_makes_it(client, s
     digests.edit_digest(client.database, "d", lambda digest: digest)
 
     with pytest.raises(UserError, match=REFUSED):
-        deliveries.send_trial(client.database, "d")
+        sending.send_trial(client.database, "d")
     assert site.hits == []
 
 
@@ -136,7 +137,7 @@ def test_webhook_whose_name_turns_private_after_its_look_up_gets_nothing(client,
     digests.create_digest(client.database, Digest("d", site.url("/hook")))
 
     with pytest.raises(UserError, match=REFUSED):
-        deliveries.send_trial(client.database, "d")
+        sending.send_trial(client.database, "d")
     assert site.hits == []
 
 

@@ -7,12 +7,10 @@ from openpyxl import load_workbook
 from tests.support.columns import Column, frame, rows, title
 from tests.support.servers import free_port
 from tests.support.site import Reply
-from webclassify.actions.running import jobs, tasks
-from webclassify.actions.watch import columns, deliveries, digests, sources
+from webclassify.actions.running import digests, jobs, tasks
+from webclassify.actions.running.delivery import sending
 from webclassify.errors import Cause
-from webclassify.notices.diff import Version
 from webclassify.schedules import Schedule
-from webclassify.store import tracking
 from webclassify.store.jobs import add_job
 from webclassify.store.sources import Source
 from webclassify.store.tables.base import now
@@ -20,6 +18,9 @@ from webclassify.store.tables.crawling import runs
 from webclassify.store.tasks import Task
 from webclassify.store.templates import save_template
 from webclassify.templates import Template, save
+from webclassify.watch import preview, sources
+from webclassify.watch.notices.diff import Version
+from webclassify.watch.queries import tracking
 from webclassify.web.app import create_app
 from webclassify.web.screens.watch_words import explain
 
@@ -106,7 +107,7 @@ def test_rows_without_links_are_picked_named_and_keyed_by_their_title(client, si
     client.post(f"{draft}/pick/list", data={"field": "价", "new_name": "价格"})
     assert "价格: 2.50元" in client.get(draft).text
     client.post(f"{draft}/schedule", data=DAILY)
-    section = columns.open_template(client.database, sources.list_sources(client.database)[0].template).list
+    section = preview.open_template(client.database, sources.list_sources(client.database)[0].template).list
     assert (section.key, list(section.fields)) == (["title"], ["title", "价格"])
 
 
@@ -147,13 +148,13 @@ def test_trial_reads_the_next_page_and_names_the_notices_that_do_not_fit(client,
 
 
 def test_only_the_pasted_url_counts_as_a_seed(client, column, monkeypatch):
-    fetch, seeds = columns.fetch, {}
+    fetch, seeds = preview.fetch, {}
 
     def noting(url, **options):
         seeds[url] = options["seed"]
         return fetch(url, **options)
 
-    monkeypatch.setattr(columns, "fetch", noting)
+    monkeypatch.setattr(preview, "fetch", noting)
     client.post(f"{begin(client, column.url)}/test")
 
     assert f"{column.url}?page=2" in seeds
@@ -333,7 +334,7 @@ def test_digest_without_its_key_is_entered_again_and_delivers_what_waited(client
     )
     client.post("/watch/digests/1/secrets", data={"target-1": site.url("/hook"), "secret-1": "hush"})
 
-    assert (deliveries.send_digest(client.database, "日报"), len(site.hits)) == (1, 1)
+    assert (sending.send_digest(client.database, "日报"), len(site.hits)) == (1, 1)
 
 
 def test_no_screen_shows_a_secret_or_a_node(client, site):

@@ -7,7 +7,7 @@ from typing import Any
 
 from webclassify.attachments import limits
 from webclassify.attachments.limits import UnreadError
-from webclassify.attachments.parts import read_part
+from webclassify.attachments.zipped_xml import read_part
 
 # Formatting, tracked deletions, and the second copy of each text box.
 _UNSEEN = frozenset(["pPr", "rPr", "del", "moveFrom", "Fallback"])

@@ -8,8 +8,8 @@ from typing import Any
 
 from webclassify.attachments import limits
 from webclassify.attachments.limits import UnreadError
-from webclassify.attachments.parts import read_part
 from webclassify.attachments.wrapping import unwrap
+from webclassify.attachments.zipped_xml import read_part
 
 _SAME_LINE_MM = 2.0
 

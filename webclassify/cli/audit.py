@@ -25,7 +25,7 @@ def draw(
 
     Example: webclassify audit draw sample.csv --size 100
     """
-    from webclassify.actions.find.audit import draw_sample
+    from webclassify.actions.labelling.audit import draw_sample
     from webclassify.store.labels import PageChoice
 
     rows = draw_sample(sheet, PageChoice(crawl=crawl, label=labelled), size, seed, db)
@@ -43,7 +43,7 @@ def score(
 
     Example: webclassify audit score sample.csv --correct
     """
-    from webclassify.actions.find.audit import estimate_precision, read_marks
+    from webclassify.actions.labelling.audit import estimate_precision, read_marks
     from webclassify.actions.labelling.stored_labels import correct_labels
 
     marks = read_marks(sheet)

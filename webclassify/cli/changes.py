@@ -10,7 +10,7 @@ from webclassify.cli import options
 from webclassify.cli.output import as_plain_text, for_a_person, print_json, print_rows
 
 if TYPE_CHECKING:
-    from webclassify.notices.diff import Edit
+    from webclassify.watch.notices.diff import Edit
 
 app = typer.Typer()
 
@@ -28,8 +28,8 @@ def changes(
 
     Example: webclassify changes --source https://example.com/tzgg/
     """
-    from webclassify.actions.watch.changes import recent_changes
     from webclassify.store.database import Database
+    from webclassify.watch.changes import recent_changes
 
     with Database.open(db, create=False) as database:
         found = recent_changes(database, source=source, run_id=run, limit=limit + 1)
@@ -48,8 +48,8 @@ def diff(
 
     Example: webclassify diff 412
     """
-    from webclassify.actions.watch.changes import diff_of_change, notice_history
     from webclassify.store.database import Database
+    from webclassify.watch.changes import diff_of_change, notice_history
 
     with Database.open(db, create=False) as database:
         if change.isdecimal():

@@ -32,9 +32,9 @@ def classify(
     Example: webclassify classify articles.csv --model news.model --explain
     """
     from webclassify.actions.labelling import classify as action
-    from webclassify.actions.labelling.models import open_model
     from webclassify.files.paths import refuse_web_address
     from webclassify.labelling.corpus import read_texts
+    from webclassify.store.named_models import open_model
 
     refuse_web_address(source)
     if not os.path.exists(source):  # noqa: PTH110 - Path.exists raises for a long text

@@ -12,8 +12,8 @@ from webclassify.cli.output import as_plain_text, for_a_person, print_json, prin
 from webclassify.errors import UserError
 
 if TYPE_CHECKING:
-    from webclassify.actions.watch.columns import Preview
     from webclassify.store.sources import Source
+    from webclassify.watch.preview import Preview
 
 app = typer.Typer(name="column", help="Try a notice column before watching it.", no_args_is_help=True)
 
@@ -35,10 +35,10 @@ def detect(
 
     Example: webclassify column detect https://example.com/tzgg/ --out tzgg.json
     """
-    from webclassify.actions.learn.templates import write_template
-    from webclassify.actions.watch.columns import preview_column
+    from webclassify.learn.templates import write_template
     from webclassify.store.database import Database
     from webclassify.store.templates import save_template
+    from webclassify.watch.preview import preview_column
 
     preview = preview_column(_source(url, render, db))
     _show(preview)
@@ -65,15 +65,15 @@ def test(
 
     Example: webclassify column test https://example.com/tzgg/ tzgg.json
     """
-    from webclassify.actions.watch import columns
     from webclassify.store.database import Database
+    from webclassify.watch.preview import is_template_file, load_template_file, open_template, preview_column
 
-    if columns.is_template_file(template):
-        opened = columns.load_template_file(Path(template))
+    if is_template_file(template):
+        opened = load_template_file(Path(template))
     else:
         with Database.open(db, create=False) as database:
-            opened = columns.open_template(database, template)
-    preview = columns.preview_column(_source(url, render, db), opened)
+            opened = open_template(database, template)
+    preview = preview_column(_source(url, render, db), opened)
     _show(preview)
     if preview.problem:
         raise UserError(preview.problem)
@@ -85,8 +85,8 @@ def reset(url: Url, db: options.Database = None) -> None:
 
     Example: webclassify column reset https://example.com/tzgg/
     """
-    from webclassify.actions.watch.sources import reset_source
     from webclassify.store.database import Database
+    from webclassify.watch.sources import reset_source
 
     with Database.open(db, create=False) as database:
         reset_source(database, url)
@@ -94,7 +94,7 @@ def reset(url: Url, db: options.Database = None) -> None:
 
 def _source(url: str, render: bool, db: str | None) -> "Source":
     """With its headers, cookies and proxy, if it is watched already."""
-    from webclassify.actions.seeds import checked_url
+    from webclassify.crawling.seeds import checked_url
     from webclassify.store.database import Database
     from webclassify.store.sources import Source, get_source
 

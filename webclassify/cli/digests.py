@@ -44,8 +44,8 @@ def add(
 
     Example: webclassify digest add 补贴日报 --to digests/补贴.xlsx --keywords 补贴,资助 --cron "0 9 * * *"
     """
+    from webclassify.actions.running.digests import create_digest
     from webclassify.actions.running.tasks import get_task
-    from webclassify.actions.watch.digests import create_digest
     from webclassify.store.database import Database
     from webclassify.store.digests import Digest
 
@@ -74,7 +74,7 @@ def edit(
 
     Example: webclassify digest edit 补贴日报 --keywords 补贴,奖励
     """
-    from webclassify.actions.watch.digests import edit_digest
+    from webclassify.actions.running.digests import edit_digest
     from webclassify.store.database import Database
 
     given: dict[str, Any] = {"target": to, "format": format, "secret": secret}
@@ -94,7 +94,7 @@ def list_(db: options.Database = None) -> None:
 
     Example: webclassify digest list
     """
-    from webclassify.actions.watch.digests import list_digests
+    from webclassify.actions.running.digests import list_digests
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:
@@ -107,7 +107,7 @@ def preview(name: str, db: options.Database = None) -> None:
 
     Example: webclassify digest preview 补贴日报
     """
-    from webclassify.actions.watch.deliveries import preview_digest
+    from webclassify.actions.running.delivery.sending import preview_digest
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:
@@ -124,7 +124,7 @@ def send(
 
     Example: webclassify digest send 补贴日报
     """
-    from webclassify.actions.watch.deliveries import send_digest, send_trial
+    from webclassify.actions.running.delivery.sending import send_digest, send_trial
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:
@@ -137,7 +137,7 @@ def remove(name: str, db: options.Database = None) -> None:
 
     Example: webclassify digest remove 补贴日报
     """
-    from webclassify.actions.watch.digests import delete_digest
+    from webclassify.actions.running.digests import delete_digest
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:
@@ -146,7 +146,7 @@ def remove(name: str, db: options.Database = None) -> None:
 
 
 def _filtered(digest: "Digest", **filters: str | None) -> "Digest":
-    from webclassify.actions.arguments import word_list
+    from webclassify.crawling.arguments import word_list
 
     def words(text: str) -> Any:
         try:
@@ -165,8 +165,8 @@ def _timed(digest: "Digest", **timing: str | None) -> "Digest":
 
 
 def _print(database: "Database", digests: Iterable["Digest"]) -> None:
+    from webclassify.actions.running.digests import shown_target
     from webclassify.actions.running.tasks import list_tasks
-    from webclassify.actions.watch.digests import shown_target
 
     tasks = {task.id: task.name for task in list_tasks(database)}
     rows = (

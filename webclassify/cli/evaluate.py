@@ -43,9 +43,9 @@ def evaluate(
     Example: webclassify evaluate my_corpus --classifier knn --classifier vsm --picture confusion.png
     """
     from webclassify.actions.labelling.evaluate import Trial, compare, evaluate_model
-    from webclassify.actions.labelling.models import open_model
     from webclassify.labelling.corpus import read_corpus
     from webclassify.labelling.picture import check_drawable, draw_confusion
+    from webclassify.store.named_models import open_model
 
     if sum(choice is not None for choice in (folds, hold_out, test, closed or None, model)) > 1:
         raise UserError("Choose one of --folds, --hold-out, --test, --closed and --model.")

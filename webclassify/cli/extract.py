@@ -26,7 +26,7 @@ def extract(
 
     Example: webclassify extract notice.html --explain
     """
-    from webclassify.actions.learn.extract import describe, explanation, extract_file
+    from webclassify.actions.results.extract import describe, explanation, extract_file
 
     failed = False
     for path in files:

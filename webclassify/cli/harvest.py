@@ -9,7 +9,7 @@ from webclassify.cli import options
 from webclassify.cli.output import for_a_person, print_rows
 
 if TYPE_CHECKING:
-    from webclassify.focus.curves import Curve
+    from webclassify.find.focus.curves import Curve
 
 app = typer.Typer()
 
@@ -30,7 +30,7 @@ def report(
 
     Example: webclassify report --picture harvest.png
     """
-    from webclassify.actions.find.harvest import run_curve
+    from webclassify.find.harvest import run_curve
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:
@@ -49,8 +49,8 @@ def compare(
 
     Example: webclassify compare -a seeds=https://example.com/ -a topic=体育 -a max_pages=200 --picture both.png
     """
-    from webclassify.actions.find import harvest
-    from webclassify.focus.curves import check_picture
+    from webclassify.find import harvest
+    from webclassify.find.focus.curves import check_picture
 
     if picture:
         check_picture(picture)
@@ -64,7 +64,7 @@ def why(url: str, db: options.Database = None, crawl: Crawl = None) -> None:
 
     Example: webclassify why https://example.com/news/17.html
     """
-    from webclassify.actions.find import harvest
+    from webclassify.find import harvest
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:
@@ -78,7 +78,7 @@ def why(url: str, db: options.Database = None, crawl: Crawl = None) -> None:
 
 
 def _present(curves: list["Curve"], picture: Path | None) -> None:
-    from webclassify.focus.curves import draw_curves
+    from webclassify.find.focus.curves import draw_curves
 
     rows = [{"crawl": curve.name} | curve.end._asdict() for curve in curves]
     if for_a_person():

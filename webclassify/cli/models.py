@@ -23,9 +23,9 @@ def list_models(db: Database = None) -> None:
 
     Example: webclassify models list
     """
-    from webclassify.actions.labelling import models
+    from webclassify.store import named_models
 
-    print_rows(models.list_models(db), ["model", "fingerprint", "created_at", "classifier", "texts", "pages"])
+    print_rows(named_models.list_models(db), ["model", "fingerprint", "created_at", "classifier", "texts", "pages"])
 
 
 @app.command()
@@ -34,10 +34,10 @@ def show(reference: Reference = "starter", db: Database = None) -> None:
 
     Example: webclassify models show news@2
     """
-    from webclassify.actions.labelling import models
+    from webclassify.store import named_models
 
-    model = models.open_model(reference, db)
-    summary = models.describe_model(model)
+    model = named_models.open_model(reference, db)
+    summary = named_models.describe_model(model)
     typical = {label: " ".join(list(model.centroid(label))[:_TYPICAL_WORDS]) for label in model.labels}
     if not for_a_person():
         print_json(summary | {"typical_words": typical})
@@ -58,9 +58,12 @@ def add(
 
     Example: webclassify models add news.model news
     """
-    from webclassify.actions.labelling import models
+    from webclassify.store import named_models
 
-    print_rows([models.describe_model(models.save_model(models.open_model(reference, db), name, db))], _SUMMARY)
+    print_rows(
+        [named_models.describe_model(named_models.save_model(named_models.open_model(reference, db), name, db))],
+        _SUMMARY,
+    )
 
 
 @app.command()
@@ -74,9 +77,9 @@ def export(
 
     Example: webclassify models export news@2 news.model
     """
-    from webclassify.actions.labelling import models
+    from webclassify.store import named_models
 
-    models.export_model(reference, file, db, excerpts=excerpts)
+    named_models.export_model(reference, file, db, excerpts=excerpts)
 
 
 @app.command()
@@ -85,9 +88,9 @@ def remove(reference: Annotated[str, typer.Argument(metavar="NAME@VERSION")], db
 
     Example: webclassify models remove news@1
     """
-    from webclassify.actions.labelling import models
+    from webclassify.store import named_models
 
-    models.remove_model(reference, db)
+    named_models.remove_model(reference, db)
 
 
 @app.command()

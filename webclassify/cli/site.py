@@ -15,10 +15,10 @@ from webclassify.cli.template import save_file
 from webclassify.errors import UserError
 
 if TYPE_CHECKING:
-    from webclassify.actions.learn.saved_pages import Skipped
     from webclassify.files.writing import Written
+    from webclassify.learn.queries.site_findings import Family
+    from webclassify.learn.saved_pages import Skipped
     from webclassify.store import database
-    from webclassify.store.site_findings import Family
 
 app = typer.Typer()
 site = typer.Typer(
@@ -42,7 +42,7 @@ def cluster(files: Annotated[list[Path], typer.Argument(help="Saved pages, or fo
 
     Example: webclassify cluster pages/*.html
     """
-    from webclassify.actions.learn.saved_pages import cluster_files
+    from webclassify.learn.saved_pages import cluster_files
 
     with _skipping() as skipped:
         found = cluster_files(files, skipped, track)
@@ -57,7 +57,7 @@ def learn(folder: Folder = None, url: Address = "", crawl: Crawl = None, db: Dat
 
     Example: webclassify site learn www.example.com/
     """
-    from webclassify.actions.learn.sites import learn_site, store_folder
+    from webclassify.learn.sites import learn_site, store_folder
 
     with _skipping() as skipped, _open(db, create=bool(folder and folder.is_dir())) as opened:
         if folder:
@@ -71,7 +71,7 @@ def list_sites(db: Database = None) -> None:
 
     Example: webclassify site list
     """
-    from webclassify.actions.learn import site_results
+    from webclassify.learn import site_results
 
     with _open(db) as opened:
         print_rows(site_results.list_sites(opened), ["crawl", "pages", "families"])
@@ -91,7 +91,7 @@ def tree(
 
     Example: webclassify site tree --out tree.dot
     """
-    from webclassify.actions.learn import saved_pages, site_results, sites
+    from webclassify.learn import saved_pages, site_results, sites
 
     with _skipping() as skipped:
         if folder:
@@ -123,7 +123,7 @@ def xhtml(
 
     Example: webclassify site xhtml notice.html > notice.xhtml
     """
-    from webclassify.actions.learn import saved_pages, site_results
+    from webclassify.learn import saved_pages, site_results
 
     if not out:
         if not source or source.is_dir():
@@ -145,7 +145,7 @@ def families(crawl: Crawl = None, db: Database = None) -> None:
 
     Example: webclassify site families
     """
-    from webclassify.actions.learn.site_results import list_families
+    from webclassify.learn.site_results import list_families
 
     with _open(db) as opened:
         _print_families(list_families(opened, crawl))
@@ -162,7 +162,7 @@ def table(
 
     Example: webclassify site table 1 --out notices.xlsx
     """
-    from webclassify.actions.learn import site_results
+    from webclassify.learn import site_results
 
     with _open(db) as opened:
         family = site_results.find_family(opened, crawl, number)
@@ -190,7 +190,7 @@ def export(
 
     Example: webclassify site export tables --format csv
     """
-    from webclassify.actions.learn.site_results import write_families
+    from webclassify.learn.site_results import write_families
 
     with _open(db) as opened:
         _print_written(write_families(opened, crawl, folder, kind))
@@ -209,7 +209,7 @@ def template(
     Example: webclassify site template 1 --name notices
     """
     from webclassify import templates
-    from webclassify.actions.learn.site_results import family_template, keep_template
+    from webclassify.learn.site_results import family_template, keep_template
 
     with _open(db) as opened:
         found = family_template(opened, crawl, number)

@@ -43,9 +43,9 @@ def add(
 
     Example: webclassify source add https://example.com/tzgg/ --name 通知公告 --task 政策
     """
-    from webclassify.actions.watch.sources import add_sources
     from webclassify.store.database import Database
     from webclassify.store.sources import Source
+    from webclassify.watch.sources import add_sources
 
     given = _given(name, template, render, headers, cookies, proxy)
     with Database.open(db) as database:
@@ -67,8 +67,8 @@ def edit(
 
     Example: webclassify source edit 通知公告 --render
     """
-    from webclassify.actions.watch.sources import edit_source
     from webclassify.store.database import Database
+    from webclassify.watch.sources import edit_source
 
     given = _given(name, template, render, headers, cookies, proxy)
     with Database.open(db, create=False) as database:
@@ -85,8 +85,8 @@ def list_(
 
     Example: webclassify source list --broken
     """
-    from webclassify.actions.watch.sources import list_sources
     from webclassify.store.database import Database
+    from webclassify.watch.sources import list_sources
 
     with Database.open(db, create=False) as database:
         _print(source for source in list_sources(database, task) if source.is_broken or not broken)
@@ -98,8 +98,8 @@ def remove(sources: Annotated[list[str], typer.Argument(help=_REFERENCE_HELP)], 
 
     Example: webclassify source remove https://example.com/tzgg/
     """
-    from webclassify.actions.watch.sources import remove_sources
     from webclassify.store.database import Database
+    from webclassify.watch.sources import remove_sources
 
     with Database.open(db, create=False) as database:
         for source in remove_sources(database, sources):
@@ -112,8 +112,8 @@ def import_(file: Path, task: Task = None, db: options.Database = None) -> None:
 
     Example: webclassify source import 栏目.xlsx --task 政策
     """
-    from webclassify.actions.watch.sources import import_sources
     from webclassify.store.database import Database
+    from webclassify.watch.sources import import_sources
 
     with Database.open(db) as database:
         done = import_sources(database, file, task)
@@ -124,7 +124,7 @@ def import_(file: Path, task: Task = None, db: options.Database = None) -> None:
 def _given(
     name: Name, template: Template, render: Render, headers: Headers, cookies: Cookies, proxy: Proxy
 ) -> dict[str, Any]:
-    from webclassify.actions.watch.sources import parse_cookies, parse_headers
+    from webclassify.watch.sources import parse_cookies, parse_headers
 
     given: dict[str, Any] = {"name": name, "template": template, "render": render, "proxy": proxy}
     given |= {"headers": parse_headers(headers) if headers else None}

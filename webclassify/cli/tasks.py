@@ -87,8 +87,8 @@ def edit(
     Example: webclassify task edit 招标 --every 2h --reread-days 30
     """
     from webclassify.actions.running.tasks import edit_task
-    from webclassify.actions.watch.sources import find_sources
     from webclassify.store.database import Database
+    from webclassify.watch.sources import find_sources
 
     given: dict[str, Any] = {"name": rename, "reread_days": reread_days, "quick": quick, "node": node}
 
@@ -156,9 +156,9 @@ def run(
 
     Example: webclassify task run 招标 --wait
     """
+    from webclassify.actions.running.delivery.sending import send_due_digests
     from webclassify.actions.running.jobs import stop_job, wait_for_job
     from webclassify.actions.running.tasks import run_task
-    from webclassify.actions.watch.deliveries import send_due_digests
     from webclassify.store.database import Database
 
     with Database.open(db, create=False) as database:
@@ -219,7 +219,7 @@ def log(name: str, db: options.Database = None) -> None:
 
 
 def _urls(given: Iterable[str] | None) -> tuple[str, ...]:
-    from webclassify.actions.seeds import read_seeds
+    from webclassify.crawling.seeds import read_seeds
 
     return tuple(url for text in given or () for url in read_seeds(text))
 

@@ -37,7 +37,7 @@ def learn(
 
     Example: webclassify template learn 1.html --field title=停水通知 --select text=#content --out notice.json
     """
-    from webclassify.actions.learn.templates import learn_from_file
+    from webclassify.learn.templates import learn_from_file
 
     save_file(learn_from_file(file, field or [], select or [], out.stem), out)
 
@@ -48,7 +48,7 @@ def induce(files: Pages, out: Out) -> None:
 
     Example: webclassify template induce books/ --out book.json
     """
-    from webclassify.actions.learn.templates import induce_from_files
+    from webclassify.learn.templates import induce_from_files
 
     save_file(induce_from_files(files, out.stem), out)
 
@@ -63,8 +63,8 @@ def apply(
 
     Example: webclassify template apply notice.json 2.html 3.html
     """
-    from webclassify.actions.learn.saved_pages import find_pages
-    from webclassify.actions.learn.templates import apply_to_file
+    from webclassify.learn.saved_pages import find_pages
+    from webclassify.learn.templates import apply_to_file
     from webclassify.templates import load
 
     loaded, failed = load(template), False
@@ -93,7 +93,7 @@ def show(template: TemplateFile) -> None:
 
 
 def save_file(template: "Template", out: Path) -> None:
-    from webclassify.actions.learn.templates import write_template
+    from webclassify.learn.templates import write_template
 
     write_template(template, out)
     print(as_plain_text(f"Wrote {out}, with the fields: {', '.join(template.field_names)}"), file=sys.stderr)

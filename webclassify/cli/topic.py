@@ -25,8 +25,8 @@ def list_(
 
     Example: webclassify topic list 能源
     """
-    from webclassify.actions.find.topics import list_topics
-    from webclassify.actions.labelling.models import open_model
+    from webclassify.find.topics import list_topics
+    from webclassify.store.named_models import open_model
 
     print_rows(list_topics(open_model(model, db), taxonomy, containing), ["topic", "kind", "words"])
 
@@ -49,8 +49,8 @@ def show(
 
     Example: webclassify topic show 光伏 --keywords 补贴
     """
-    from webclassify.actions.find.topics import show_topic, show_topic_of_crawl
     from webclassify.errors import UserError
+    from webclassify.find.topics import show_topic, show_topic_of_crawl
 
     named = {"topic": topic, "keywords": keywords, "exclude": exclude, "describe": describe}
     given = {name: str(value) for name, value in (named | {"model": model, "taxonomy": taxonomy}).items() if value}
@@ -70,6 +70,6 @@ def import_(
 
     Example: webclassify topic import curlie-rdf-all.tar.gz --under World/Chinese_Simplified --out curlie.txt
     """
-    from webclassify.actions.find.topics import import_directory
+    from webclassify.find.topics import import_directory
 
     print_rows([{"file": str(out), "concepts": import_directory(dump, out, under)}], ["file", "concepts"])

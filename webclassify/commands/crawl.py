@@ -14,10 +14,10 @@ from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 from scrapy.settings import SETTINGS_PRIORITIES
 
-from webclassify.actions.running.sealed_settings import SEALED_SETTINGS, unpack_settings
+from webclassify.crawling.logs import quieten_scrapy
+from webclassify.crawling.sealed_settings import SEALED_SETTINGS, unpack_settings
+from webclassify.crawling.workers import EXTRA_WORKER, LocalWorkers
 from webclassify.errors import UserError
-from webclassify.extensions.crew import IN_CREW, Crew
-from webclassify.logs import quieten_scrapy
 
 MAX_WORKERS = 64
 _INTERRUPTED = 130
@@ -45,7 +45,7 @@ class Command(crawl.Command):
         # The spiders' libraries are loaded next. Little of them is garbage, and BLAS threads would only spin.
         gc.disable()
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        if IN_CREW in os.environ:
+        if EXTRA_WORKER in os.environ:
             opts.workers = 1
             self.settings.set("LOG_LEVEL", "WARNING", priority="cmdline")
 
@@ -71,7 +71,7 @@ class Command(crawl.Command):
             )
         process.settings.setdict(unpack_settings(process.settings[SEALED_SETTINGS]), priority="cmdline")
         crawler = self._create_crawler(args[0])
-        self._crew = Crew(crawler, workers - 1) if workers > 1 else None  # signals hold it only weakly
+        self._crew = LocalWorkers(crawler, workers - 1) if workers > 1 else None  # signals hold it only weakly
         started: Any = process.crawl(crawler, **arguments)
         outcome = started if isinstance(started, asyncio.Future) else started.asFuture(asyncio.get_event_loop())
         crawler.signals.connect(_collect_garbage_from_now, signals.engine_started)

@@ -14,7 +14,7 @@ from webclassify.page.links import collect_links
 from webclassify.page.media import collect_media
 from webclassify.page.metadata import Metadata, read_metadata
 from webclassify.page.model import Page, UnreadablePageError
-from webclassify.page.parts import find_parts
+from webclassify.page.split_articles import find_parts
 from webclassify.page.summary import summarise
 from webclassify.page.tree import parse
 from webclassify.page.urls import Resolver, host_of

@@ -6,8 +6,8 @@ from typing import Any, Self
 
 from scrapy.crawler import Crawler
 
-from webclassify.batching import Batcher
-from webclassify.engine import pages_under_way
+from webclassify.crawling._scrapy import pages_under_way
+from webclassify.crawling.batching import Batcher
 from webclassify.items import PageItem
 from webclassify.spiders.base import FrontierSpider, spider_of
 

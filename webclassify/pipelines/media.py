@@ -4,7 +4,7 @@ from typing import Any
 
 from scrapy.exceptions import DropItem
 
-from webclassify.failures import Postponed
+from webclassify.crawling.outcomes import Postponed
 from webclassify.items import PageItem
 from webclassify.pipelines.base import PagePipeline
 from webclassify.spiders.topic import TopicSpider

@@ -7,20 +7,20 @@ from typing import Any
 import sqlalchemy as sa
 from scrapy.exceptions import DropItem
 
+from webclassify.crawling.frontier import ALIAS, WATCHED, Outcome
+from webclassify.crawling.lead import Lead
 from webclassify.dedup import Sketch
 from webclassify.errors import Cause
-from webclassify.focus.lead import Lead
 from webclassify.items import PageItem
-from webclassify.notices.diff import Version, says_the_same
 from webclassify.page.stand_ins import stands_in_for
 from webclassify.page.urls import url_key
 from webclassify.pipelines.base import PagePipeline
-from webclassify.spiders.notice_visit import NoticeItem
 from webclassify.store.documents import keep_version, note_kept, page_columns, save_document, stored_pages
 from webclassify.store.duplicates import OriginalFinder
-from webclassify.store.frontier import ALIAS, WATCHED, Outcome
-from webclassify.store.tracking import watched_among
 from webclassify.text.keywords import top_keywords
+from webclassify.watch.notice_visit import NoticeItem
+from webclassify.watch.notices.diff import Version, says_the_same
+from webclassify.watch.queries.tracking import watched_among
 
 _INTERNAL_COLUMNS = ("key", "run_id")
 

@@ -16,21 +16,21 @@ from scrapy.http import Response
 from scrapy.utils.defer import deferred_from_coro
 from twisted.python.failure import Failure
 
-from webclassify.actions.crawls import Arguments, plan_crawl
-from webclassify.actions.labelling.models import open_model
+from webclassify.crawling.failures import failure_of
+from webclassify.crawling.frontier import Frontier
+from webclassify.crawling.lead import Lead
+from webclassify.crawling.network.addresses import AddressRules
+from webclassify.crawling.network.credentials import Keyring
+from webclassify.crawling.outcomes import AlreadyFetched, LeftAlone, Postponed, reason_for
+from webclassify.crawling.plan import Arguments, plan_crawl
 from webclassify.errors import UserError
-from webclassify.failures import AlreadyFetched, LeftAlone, Postponed, reason_for
-from webclassify.focus.lead import Lead
 from webclassify.items import PageItem, Visit, visit_of
-from webclassify.network.addresses import AddressRules
-from webclassify.network.credentials import Keyring
 from webclassify.page import Boilerplate, UnreadablePageError, join_parts, read_page
 from webclassify.page.urls import url_key
 from webclassify.store.database import DatabaseUnavailableError
 from webclassify.store.documents import Body
 from webclassify.store.duplicates import require_scheme
-from webclassify.store.failures import failure_of
-from webclassify.store.frontier import Frontier
+from webclassify.store.named_models import open_model
 from webclassify.store.tables.base import now
 
 SEED_PRIORITY = 1e6

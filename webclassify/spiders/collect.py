@@ -11,27 +11,27 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
-from webclassify.actions.watch.arguments import CollectArguments
-from webclassify.actions.watch.columns import open_template
+from webclassify.crawling.downloads import FILE_LIMITS, Downloads, ReplyError
+from webclassify.crawling.lead import Change, Lead
+from webclassify.crawling.network.credentials import Credentials, Keyring
+from webclassify.crawling.outcomes import AlreadyFetched, Postponed, reason_for
 from webclassify.errors import Cause, UserError
-from webclassify.failures import AlreadyFetched, Postponed, reason_for
-from webclassify.focus.lead import Change, Lead
 from webclassify.items import Files, PageItem, Visit
-from webclassify.network.credentials import Credentials, Keyring
-from webclassify.notices.model import Reply, Row, Step
 from webclassify.page.filetypes import is_file
 from webclassify.page.urls import host_of
 from webclassify.spiders.base import FrontierSpider
-from webclassify.spiders.downloads import FILE_LIMITS, Downloads, ReplyError
-from webclassify.spiders.list_walk import ListWalk, Position
-from webclassify.spiders.notice_visit import GoneError, MisfitError, NoticeItem, NoticeVisit, save_notice
-from webclassify.store import health, listings, tracking
 from webclassify.store.attachments import Attachment
-from webclassify.store.changes import count_changes
 from webclassify.store.database import Database, DatabaseUnavailableError
 from webclassify.store.documents import note_kept
 from webclassify.store.sources import Status, list_sources, save_source, source_of
 from webclassify.store.tables.base import now
+from webclassify.watch.arguments import CollectArguments
+from webclassify.watch.list_walk import ListWalk, Position
+from webclassify.watch.notice_visit import GoneError, MisfitError, NoticeItem, NoticeVisit, save_notice
+from webclassify.watch.notices.model import Reply, Row, Step
+from webclassify.watch.preview import open_template
+from webclassify.watch.queries import health, listed_rows, tracking
+from webclassify.watch.queries.changes import count_changes
 
 _SHARE_FOR_FIRST_PAGES = 0.25  # of a budget; each may take up to three requests
 _BUDGET_PER_VISIT = 16  # with more visits at once, a budget could go on their pages and finish none
@@ -211,7 +211,7 @@ class CollectSpider(FrontierSpider[CollectArguments]):
     async def _is_list_there(self, walk: ListWalk, visit: Visit, meta: dict[str, Any]) -> bool:
         """A notice that an earlier run left queued may be missing only because its whole site is."""
         with self.run.database.read() as connection:
-            if listings.listed_any_in(connection, walk.source.id, self.run.id):
+            if listed_rows.listed_any_in(connection, walk.source.id, self.run.id):
                 return True
         first = Position(Step(walk.source.url))
         request = Request(walk.source.url, meta=meta | {"visit": visit, "render": walk.source.render})

@@ -12,16 +12,16 @@ import sqlalchemy as sa
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from webclassify.actions.arguments import CrawlArguments
-from webclassify.actions.learn.saved_pages import MAX_PAGES, linked_page
-from webclassify.actions.learn.sites import find_site, learn_site
+from webclassify.crawling.arguments import CrawlArguments
+from webclassify.crawling.lead import Lead
 from webclassify.errors import UserError
-from webclassify.focus.lead import Lead
 from webclassify.items import PageItem
+from webclassify.learn.queries.site_findings import Family
+from webclassify.learn.queries.site_graph import list_sites, save_page
+from webclassify.learn.saved_pages import MAX_PAGES, linked_page
+from webclassify.learn.sites import find_site, learn_site
 from webclassify.page.urls import site_of, url_key
 from webclassify.spiders.base import FrontierSpider
-from webclassify.store.site_findings import Family
-from webclassify.store.site_graph import list_sites, save_page
 
 T = TypeVar("T")
 

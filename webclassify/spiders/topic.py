@@ -7,18 +7,18 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from webclassify.actions.find.arguments import TopicArguments
-from webclassify.failures import Postponed
-from webclassify.focus.evidence import links_to_follow
-from webclassify.focus.guide import Guide
-from webclassify.focus.lead import Change, Lead
-from webclassify.focus.relevance import Judge
-from webclassify.focus.seed_topic import Seed, Seeds
-from webclassify.focus.widening import Widening
+from webclassify.crawling.downloads import Downloads
+from webclassify.crawling.lead import Change, Lead
+from webclassify.crawling.outcomes import Postponed
+from webclassify.find.arguments import TopicArguments
+from webclassify.find.focus.evidence import links_to_follow
+from webclassify.find.focus.link_scorer import LinkScorer
+from webclassify.find.focus.relevance import Judge
+from webclassify.find.focus.seed_topic import Seed, Seeds
+from webclassify.find.focus.widening import Widening
 from webclassify.items import PageItem, Visit
 from webclassify.page.urls import site_of, url_key
 from webclassify.spiders.base import FrontierSpider
-from webclassify.spiders.downloads import Downloads
 from webclassify.store.database import DatabaseUnavailableError
 
 RECALLED_LINKS, RECALLED_FETCHES = 5000, 100_000
@@ -36,7 +36,7 @@ class TopicSpider(FrontierSpider[TopicArguments]):
         is_best_first = self.arguments.strategy == "best-first"
         self._given_topic = self.arguments.given_topic(self.model)
         self._judge = Judge(self.model, self._given_topic, Widening() if "widening" in policy.parts else None)
-        self._guide = Guide(self._judge, policy, self.in_scope) if is_best_first else None
+        self._scorer = LinkScorer(self._judge, policy, self.in_scope) if is_best_first else None
         self.worth_waiting_below = 0.75 if is_best_first else None
         self.downloads = Downloads(self, self.arguments.media)
         self._unqueued: dict[int, list[Lead]] = {}  # the leads of pages that are judged and not yet committed
@@ -48,20 +48,20 @@ class TopicSpider(FrontierSpider[TopicArguments]):
 
     def restore(self, state: dict[str, Any]) -> None:
         self._adopt(Seeds.restored(state))
-        if self._guide:
-            self._guide.restore(state.get("guide", {}))
+        if self._scorer:
+            self._scorer.restore(state.get("guide", {}))
 
     def in_scope(self, url: str) -> bool:
         return self.arguments.scope == "web" or site_of(url) in self._sites
 
     def look_ahead(self, items: Sequence[PageItem]) -> None:
-        if self._guide:
+        if self._scorer:
             self._judge.anchors([link.anchor for item in items for link in links_to_follow(item.page)])
 
     def judge(self, item: PageItem) -> None:
         page, lead = item.page, item.visit.lead
-        if self._guide and not self._pages:
-            self._recall_queue(self._guide)
+        if self._scorer and not self._pages:
+            self._recall_queue(self._scorer)
         self._pages += 1
         self._follow_seeds(item)
         relevance = self._judge.page(item.counts, item.vector, item.verdict, page.title)
@@ -72,8 +72,8 @@ class TopicSpider(FrontierSpider[TopicArguments]):
             url for url in (page.refresh_url, page.first_part_url) if url and (self.in_scope(url) or not lead.depth)
         ]
         item.leads = [replace(lead, url=url, key=url_key(url)) for url in moves]
-        if self._guide:
-            item.relevance, leads = self._guide.read(lead, page, item.counts, relevance)
+        if self._scorer:
+            item.relevance, leads = self._scorer.read(lead, page, item.counts, relevance)
             item.leads += leads
             self._unqueued[lead.key] = leads
         else:
@@ -87,14 +87,14 @@ class TopicSpider(FrontierSpider[TopicArguments]):
     def save_learning(self, connection: sa.Connection) -> None:
         if self._unsaved_seeds:
             self._share_seeds(connection)
-        if self._guide and self.scheduled_from_frontier:
-            self._rescore(connection, self._guide.changes())
+        if self._scorer and self.scheduled_from_frontier:
+            self._rescore(connection, self._scorer.changes())
         if self._pages - self._saved_at >= min(CHECKPOINT_PAGES.start + self._pages // 5, CHECKPOINT_PAGES.stop):
             self._checkpoint(connection)
 
     def give_up(self, visit: Visit, error: BaseException) -> None:
-        if self._guide and not isinstance(error, Postponed | DatabaseUnavailableError):
-            self._guide.missed(visit.lead)
+        if self._scorer and not isinstance(error, Postponed | DatabaseUnavailableError):
+            self._scorer.missed(visit.lead)
         self._unqueued.pop(visit.lead.key, None)
         super().give_up(visit, error)
 
@@ -104,7 +104,7 @@ class TopicSpider(FrontierSpider[TopicArguments]):
         if self._pages > self._saved_at:
             with suppress(DatabaseUnavailableError), self.frontier.transaction() as connection:
                 self._checkpoint(connection)
-        for grade, count in self._guide.dropped.items() if self._guide else ():
+        for grade, count in self._scorer.dropped.items() if self._scorer else ():
             self.crawler.stats.set_value(f"webclassify/dropped/{grade}", count)
             self.logger.info("Links dropped as %s: %d", grade, count)
 
@@ -116,19 +116,19 @@ class TopicSpider(FrontierSpider[TopicArguments]):
                 if change := by_key.get(lead.key):
                     lead.priority, lead.context = change.priority, change.context
 
-    def _recall_queue(self, guide: Guide) -> None:
+    def _recall_queue(self, scorer: LinkScorer) -> None:
         with self.run.database.read() as connection:
-            guide.recall_fetched(self.frontier.settled_keys(connection, RECALLED_FETCHES))
-            guide.recall(self.frontier.best_queued(connection, RECALLED_LINKS))
+            scorer.recall_fetched(self.frontier.settled_keys(connection, RECALLED_FETCHES))
+            scorer.recall(self.frontier.best_queued(connection, RECALLED_LINKS))
 
     def _checkpoint(self, connection: sa.Connection) -> None:
         if self._awaits_seeds:
             self._share_seeds(connection)
-        if self._guide:
+        if self._scorer:
             span = RECALLED_ROWS_A_PAGE * (self._pages - self._saved_at)
             leads, self._place = self.frontier.queued_after(connection, self._place, span)
-            self._guide.recall(leads)
-            self.run.save_state(connection, guide=self._guide.state())
+            self._scorer.recall(leads)
+            self.run.save_state(connection, guide=self._scorer.state())
         self._saved_at = self._pages
 
     @property

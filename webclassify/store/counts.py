@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from webclassify.store.listing import GROUP, LABEL, Filters
+from webclassify.store.selection import GROUP, LABEL, Filters
 from webclassify.store.tables.attachments import kept_files, page_files
 from webclassify.store.tables.crawling import crawls
 from webclassify.store.tables.documents import crawl_pages, documents

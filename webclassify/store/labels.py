@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from webclassify.errors import UserError
 from webclassify.page.urls import url_key
-from webclassify.store.listing import LABEL, ids_where, kept_by, one_of_each
+from webclassify.store.selection import LABEL, ids_where, kept_by, one_of_each
 from webclassify.store.tables.crawling import crawls, runs
 from webclassify.store.tables.documents import documents
 from webclassify.text.symbols import Positions

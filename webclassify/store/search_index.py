@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 
-from webclassify.store.listing import among, read_attachments
+from webclassify.store.selection import among, read_attachments
 from webclassify.store.tables.documents import documents
 from webclassify.store.tables.results import search_batches, search_postings, search_queue
 from webclassify.text.postings import Batch, bm25, followed_by, unpack

@@ -6,6 +6,8 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from webclassify.errors import UserError
+from webclassify.names import checked_name
 from webclassify.schedules import Schedule
 from webclassify.store.secret_values import conceal_launch, locked_problem, reveal, reveal_values
 from webclassify.store.sources import source_of
@@ -53,6 +55,13 @@ def select_tasks(connection: sa.Connection, **equal: object) -> list[Task]:
         )
         for row in connection.execute(tasks.select().where(*conditions).order_by(tasks.c.id)).mappings()
     ]
+
+
+def find_task(connection: sa.Connection, name: str) -> Task:
+    if not (found := select_tasks(connection, name=checked_name(name, "task"))):
+        known = ", ".join(task.name for task in select_tasks(connection)) or "none"
+        raise UserError(f"There is no task named {name!r}. The tasks are: {known}.")
+    return found[0]
 
 
 def due_task_ids(connection: sa.Connection, moment: datetime) -> list[int]:

@@ -8,7 +8,7 @@ from webclassify.templates.document import Document, Element
 from webclassify.templates.model import MAX_CHOICES, Field
 from webclassify.templates.picking import selectors_for
 from webclassify.templates.places import Place, own_texts
-from webclassify.templates.reading import shown_elements
+from webclassify.templates.shown_text import shown_elements
 from webclassify.templates.wording import lasting_classes, lasting_id
 
 _RUN = 4  # characters that must agree in a row

@@ -12,8 +12,8 @@ from webclassify.templates.matching import Match
 from webclassify.templates.model import Field, Template
 from webclassify.templates.outline import outline
 from webclassify.templates.pattern import shared_pattern
-from webclassify.templates.reading import paragraphs, squeeze, text_of
 from webclassify.templates.selectors import SelectorFailedError, select
+from webclassify.templates.shown_text import paragraphs, squeeze, text_of
 
 
 @dataclass(frozen=True, slots=True)

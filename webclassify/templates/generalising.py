@@ -7,8 +7,8 @@ alone becomes optional, a run of like children an iterator, and a text that diff
 from collections import defaultdict
 from collections.abc import Sequence
 
+from webclassify.templates.boilerplate import is_furniture, is_shared_list
 from webclassify.templates.columns import SMALL, Column, merge
-from webclassify.templates.furniture import is_furniture, is_shared_list
 from webclassify.templates.kinds import fold, sort_into_kinds
 from webclassify.templates.labels import is_pair
 from webclassify.templates.outline import ADDRESSES, GROUP, TEXT, Node, Signature, landmarks

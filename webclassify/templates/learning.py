@@ -15,10 +15,10 @@ from webclassify.templates.errors import TemplateError
 from webclassify.templates.extraction import read_field
 from webclassify.templates.files import from_data
 from webclassify.templates.model import MAX_SELECTOR, Field, Template
-from webclassify.templates.parts import expression_for, label_before, list_in
 from webclassify.templates.picking import hits_of, passing, selectors_for
 from webclassify.templates.places import Place, by_label, by_name, by_position, literal, own_texts, tag_test
-from webclassify.templates.reading import paragraphs, shown_elements, squeeze, text_of
+from webclassify.templates.shown_text import paragraphs, shown_elements, squeeze, text_of
+from webclassify.templates.substrings import expression_for, label_before, list_in
 from webclassify.templates.wording import DATE, lasting_classes, lasting_id
 
 _LONG = 200  # bytes: a value this long may be a body

@@ -11,7 +11,7 @@ from webclassify.templates.alignment import Look, align
 from webclassify.templates.errors import Values
 from webclassify.templates.outline import GROUP, Node, landmarks
 from webclassify.templates.pattern import Slot
-from webclassify.templates.reading import paragraphs
+from webclassify.templates.shown_text import paragraphs
 from webclassify.templates.texts import read_pieces
 from webclassify.templates.wording import TERM_TAGS, ends_as_label
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from webclassify.page.layout import name_words
 from webclassify.templates.outline import Node, heads
 from webclassify.templates.pattern import Slot
-from webclassify.templates.reading import text_of
+from webclassify.templates.shown_text import text_of
 from webclassify.templates.wording import LONGEST_LABEL, ends_as_label
 
 Members = Mapping[Slot, Sequence[Node]]

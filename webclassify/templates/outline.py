@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from webclassify.templates.document import Document, Element
-from webclassify.templates.reading import UNSEEN, squeeze, text_of
+from webclassify.templates.shown_text import UNSEEN, squeeze, text_of
 from webclassify.templates.wording import (
     DATE,
     LABEL,

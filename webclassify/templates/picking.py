@@ -8,8 +8,8 @@ from webclassify.templates.document import Document, Element, ElementPath
 from webclassify.templates.errors import TemplateError
 from webclassify.templates.model import MAX_SELECTOR, Field, FieldType
 from webclassify.templates.places import Place, by_label, by_name, by_position, tag_test
-from webclassify.templates.reading import squeeze, text_of
 from webclassify.templates.selectors import SelectorFailedError, compile_selector, select
+from webclassify.templates.shown_text import squeeze, text_of
 from webclassify.templates.wording import lasting_classes, lasting_id
 
 _FALLBACKS = 3

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from webclassify.templates.document import Element
-from webclassify.templates.reading import squeeze, text_of
+from webclassify.templates.shown_text import squeeze, text_of
 from webclassify.templates.wording import (
     LABEL_TAGS,
     LONGEST_LABEL,

@@ -7,7 +7,7 @@ from collections.abc import Container, Sequence
 from webclassify.page.layout import size_of
 from webclassify.templates.kinds import Kind
 from webclassify.templates.outline import GROUP, TEXT, Node
-from webclassify.templates.reading import BOXES
+from webclassify.templates.shown_text import BOXES
 from webclassify.templates.wording import ends_as_label, is_sentence
 
 _SENTENCE = re.compile(r"[，。！？；]|[,.!?] ")

@@ -6,7 +6,7 @@ from typing import Any
 
 import waitress
 
-from webclassify.actions.running.confinement import close_private_networks
+from webclassify.crawling.confinement import close_private_networks
 from webclassify.errors import UserError
 from webclassify.store.database import Database
 from webclassify.web.app import MAX_UPLOAD_MIB, create_app

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from webclassify.actions.labelling.models import open_model
-from webclassify.actions.names import alternatives
 from webclassify.errors import UserError
 from webclassify.labelling.corpus import Text
+from webclassify.names import alternatives
 from webclassify.store import counts, labels
 from webclassify.store.database import Database
 from webclassify.store.labels import LeftOut, PageChoice
-from webclassify.store.listing import Filters
+from webclassify.store.named_models import open_model
+from webclassify.store.selection import Filters
 
 _LONGEST_LABEL = 60
 

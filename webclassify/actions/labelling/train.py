@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from webclassify.actions.labelling.models import check_model_name, describe_model, save_model
 from webclassify.errors import UserError
 from webclassify.files import write_bytes
 from webclassify.labelling import Recipe, training
 from webclassify.labelling.corpus import read_corpus
 from webclassify.labelling.progress import Track, untracked
+from webclassify.store.named_models import check_model_name, describe_model, save_model
 
 
 def train(

@@ -16,7 +16,7 @@ from webclassify.errors import UserError
 from webclassify.files.writing import TABLE_SUFFIXES, Written, write_table
 from webclassify.store.database import Database
 from webclassify.store.labels import LeftOut, fit_for_a_corpus
-from webclassify.store.listing import PAGE_COLUMNS, Filters, read_attachments, read_pages
+from webclassify.store.selection import PAGE_COLUMNS, Filters, read_attachments, read_pages
 from webclassify.text.symbols import Positions
 
 COLUMNS = (*PAGE_COLUMNS, "attachments")

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from webclassify.crawling import failures
 from webclassify.errors import UserError
-from webclassify.store import failures
 from webclassify.store.database import Database
 from webclassify.store.runs import SavedCrawl, find_crawl
 

@@ -13,8 +13,8 @@ from webclassify import __version__
 from webclassify.files import write_bytes
 from webclassify.store.database import Database
 from webclassify.store.harmless import CITED_SETTINGS, HIDDEN
-from webclassify.store.listing import run_ids
 from webclassify.store.provenance import describe_crawls
+from webclassify.store.selection import run_ids
 from webclassify.store.tables.base import now
 
 VERSION = 1

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from webclassify.actions.labelling.models import open_model
 from webclassify.cores import on_all_cores
 from webclassify.errors import UserError
 from webclassify.labelling import Model
@@ -14,6 +13,7 @@ from webclassify.page import Boilerplate, Page, UnreadablePageError, join_parts,
 from webclassify.store.database import Database
 from webclassify.store.documents import Body, load_bodies, page_columns
 from webclassify.store.duplicates import require_scheme, review_copy
+from webclassify.store.named_models import open_model
 from webclassify.store.reprocess import notices_among, page_ids, rewrite, stored_rows
 from webclassify.text.keywords import top_keywords
 

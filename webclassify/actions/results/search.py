@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import sqlalchemy as sa
 
-from webclassify.actions.arguments import day
-from webclassify.actions.names import alternatives
+from webclassify.crawling.arguments import day
 from webclassify.errors import UserError
+from webclassify.names import alternatives
 from webclassify.page.urls import host_of
-from webclassify.store import counts, listing
+from webclassify.store import counts, selection
 from webclassify.store.database import Database
-from webclassify.store.listing import Filters
 from webclassify.store.search_index import Searcher, searched_text
+from webclassify.store.selection import Filters
 from webclassify.text.snippets import WIDTH, Marked, mark, snippet
 from webclassify.text.symbols import Positions, search_words
 
@@ -79,7 +79,7 @@ def require_known(database: Database, filters: Filters) -> None:
             ("label", filters.label, Filters(label=filters.label), counts.pages_by_label),
             ("site", filters.site, Filters(site=filters.site), counts.pages_by_site),
         ):
-            if typed and not listing.has_pages(connection, alone):
+            if typed and not selection.has_pages(connection, alone):
                 known = [name for name, _ in count(connection, Filters()) if name]
                 raise UserError(f"No stored page has the {kind} {typed!r}. {alternatives(typed, known)}")
 
@@ -102,12 +102,12 @@ def search(
         total, ids = len(found), found[offset : offset + limit]
     else:
         with database.read() as connection:
-            total, undated = listing.count_pages(connection, filters), count_undated(connection, filters)
-            ids = listing.newest_stretch(connection, filters, limit, offset)
+            total, undated = selection.count_pages(connection, filters), count_undated(connection, filters)
+            ids = selection.newest_stretch(connection, filters, limit, offset)
     hits = []
     with database.read() as connection:
-        for pages in listing.read_pages(connection, ids):
-            attached = listing.read_attachments(connection, [page["id"] for page in pages]) if words else {}
+        for pages in selection.read_pages(connection, ids):
+            attached = selection.read_attachments(connection, [page["id"] for page in pages]) if words else {}
             hits += [_hit(page, attached.get(page["id"], []), words) for page in pages]
     return Results(total, words, hits, undated)
 
@@ -116,7 +116,7 @@ def find_pages(database: Database, typed: str, filters: Filters, *, newest: bool
     """The words looked for, and the ids of all pages found, in the order of ``search``."""
     with database.read() as connection:
         if not typed.strip():
-            return Found([], listing.newest_ids(connection, filters), count_undated(connection, filters))
+            return Found([], selection.newest_ids(connection, filters), count_undated(connection, filters))
         if len(typed) > MAX_CHARACTERS or len(words := search_words(typed)) > MAX_WORDS:
             raise UserError(f"A search takes at most {MAX_WORDS} words and {MAX_CHARACTERS} characters.")
         if not words:
@@ -127,19 +127,19 @@ def find_pages(database: Database, typed: str, filters: Filters, *, newest: bool
         undated = count_undated(connection, filters, ids)
         with_duplicates = replace(filters, originals=False)  # the words may be in a repost alone
         if newest:
-            dated = listing.newest_ids(connection, with_duplicates)
+            dated = selection.newest_ids(connection, with_duplicates)
             ids = dated[np.isin(dated, ids)]
         elif with_duplicates != Filters():
-            ids = ids[np.isin(ids, listing.matching_ids(connection, with_duplicates))]
-        return Found(words, listing.one_of_each(connection, ids) if filters.originals else ids, undated)
+            ids = ids[np.isin(ids, selection.matching_ids(connection, with_duplicates))]
+        return Found(words, selection.one_of_each(connection, ids) if filters.originals else ids, undated)
 
 
 def count_undated(connection: sa.Connection, filters: Filters, among: Positions | None = None) -> int:
     """How many pages meet every condition but that of the date, and have none."""
-    ids = listing.undated_ids(connection, filters)
+    ids = selection.undated_ids(connection, filters)
     if among is not None:
         ids = ids[np.isin(ids, among)]
-    return len(listing.one_of_each(connection, ids) if filters.originals and len(ids) else ids)
+    return len(selection.one_of_each(connection, ids) if filters.originals and len(ids) else ids)
 
 
 def undated_sentences(pages: int) -> list[str]:

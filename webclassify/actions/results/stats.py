@@ -5,7 +5,7 @@ from typing import Any
 from webclassify.actions.results.search import count_undated
 from webclassify.store import counts
 from webclassify.store.database import Database
-from webclassify.store.listing import Filters
+from webclassify.store.selection import Filters
 
 
 def stats(database: Database, filters: Filters | None = None) -> dict[str, Any]:

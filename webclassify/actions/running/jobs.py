@@ -14,16 +14,14 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from webclassify.actions.arguments import CrawlArguments
-from webclassify.actions.crawls import plan_crawl
-from webclassify.actions.find.arguments import TopicArguments
-from webclassify.actions.running.confinement import confined_settings
 from webclassify.actions.running.nodes import Node
 from webclassify.actions.running.processes import LocalProcess, NodeProcess, process_of
-from webclassify.actions.watch.arguments import CollectArguments
+from webclassify.crawling.arguments import CrawlArguments
+from webclassify.crawling.confinement import confined_settings
+from webclassify.crawling.plan import plan_crawl
 from webclassify.errors import UserError
+from webclassify.find.arguments import TopicArguments
 from webclassify.store import jobs as store
-from webclassify.store.changes import count_changes
 from webclassify.store.database import Database
 from webclassify.store.digests import make_due_after
 from webclassify.store.harmless import harmless_log
@@ -31,6 +29,8 @@ from webclassify.store.jobs import LOCK, Job, State
 from webclassify.store.secret_values import Locked
 from webclassify.store.tables.base import now
 from webclassify.store.tasks import set_next_run
+from webclassify.watch.arguments import CollectArguments
+from webclassify.watch.queries.changes import count_changes
 
 SPIDERS: dict[str, type[CrawlArguments]] = {
     "topic": TopicArguments,

@@ -11,7 +11,7 @@ from urllib.request import Request, urlopen
 
 import sqlalchemy as sa
 
-from webclassify.actions.seeds import read_seeds
+from webclassify.crawling.seeds import read_seeds
 from webclassify.errors import UserError
 from webclassify.store.database import SECRET_OPTIONS, resolve_url
 

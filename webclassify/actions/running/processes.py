@@ -12,7 +12,7 @@ from typing import Any
 import psutil
 
 from webclassify.actions.running.nodes import Node
-from webclassify.actions.running.sealed_settings import pack_settings
+from webclassify.crawling.sealed_settings import pack_settings
 from webclassify.errors import UserError
 from webclassify.store.jobs import Job
 from webclassify.store.secret_values import Locked

@@ -12,16 +12,16 @@ from typing import Self
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
+from webclassify.actions.running.delivery.sending import send_due_digests
 from webclassify.actions.running.jobs import list_jobs, stop_job, wait_for_job
 from webclassify.actions.running.tasks import run_if_due
-from webclassify.actions.watch.deliveries import send_due_digests
 from webclassify.errors import UserError
 from webclassify.store.database import Database
 from webclassify.store.jobs import LOCK, Job, State
 from webclassify.store.tables.base import now
 from webclassify.store.tasks import due_task_ids, set_next_run
 
-logger = logging.getLogger("webclassify.scheduler")
+logger = logging.getLogger("webclassify.crawling.scheduler")
 
 PARALLEL_TASKS = 4
 

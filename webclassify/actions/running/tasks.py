@@ -6,17 +6,17 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from webclassify.actions.names import NameTakenError, checked_name
 from webclassify.actions.running import jobs
-from webclassify.actions.running.confinement import confined_settings, confined_task
-from webclassify.actions.seeds import checked_url
-from webclassify.actions.watch.arguments import MAX_REREAD_DAYS
+from webclassify.crawling.confinement import confined_settings, confined_task
+from webclassify.crawling.seeds import checked_url
 from webclassify.errors import UserError
+from webclassify.names import NameTakenError, checked_name
 from webclassify.store import tasks as store
 from webclassify.store.database import Database
 from webclassify.store.jobs import LOCK, Job, add_job
 from webclassify.store.tables.base import now
-from webclassify.store.tasks import Task
+from webclassify.store.tasks import Task, find_task
+from webclassify.watch.arguments import MAX_REREAD_DAYS
 
 _SET_BY_THE_TASK = {
     "topic": ("db", "crawl"),
@@ -98,13 +98,6 @@ def run_if_due(database: Database, task_id: int) -> Job | None:
         except UserError:
             return None
     return jobs.launch(database, job)
-
-
-def find_task(connection: sa.Connection, name: str) -> Task:
-    if not (found := store.select_tasks(connection, name=checked_name(name, "task"))):
-        known = ", ".join(task.name for task in store.select_tasks(connection)) or "none"
-        raise UserError(f"There is no task named {name!r}. The tasks are: {known}.")
-    return found[0]
 
 
 def _add_job(connection: sa.Connection, task: Task, moment: datetime) -> Job:

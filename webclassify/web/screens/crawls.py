@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from flask import Blueprint, abort, redirect, request
 from flask.typing import ResponseReturnValue
 
-from webclassify.actions.arguments import page_count
 from webclassify.actions.running.jobs import get_job, job_log, resume_job, start_job, stop_job
 from webclassify.actions.running.live import LiveCrawl, follow
 from webclassify.actions.running.nodes import Node
-from webclassify.actions.seeds import read_seeds
+from webclassify.crawling.arguments import page_count
+from webclassify.crawling.seeds import read_seeds
 from webclassify.errors import UserError
 from webclassify.store.jobs import Job
 from webclassify.web.language import t, told

@@ -7,9 +7,9 @@ from pathlib import Path
 from flask import Blueprint, flash, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from webclassify.actions.learn import site_results as sites
 from webclassify.actions.running.live import recent_crawls
 from webclassify.errors import UserError
+from webclassify.learn import site_results as sites
 from webclassify.templates import describe, to_text
 from webclassify.web.language import t
 from webclassify.web.screens import database

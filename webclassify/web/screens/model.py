@@ -8,12 +8,12 @@ from typing import Any
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from webclassify.actions.labelling import uploads, workshop
-from webclassify.actions.labelling.models import list_models, remove_model
+from webclassify.actions.labelling import in_database, uploads
 from webclassify.actions.results.reprocess import reprocess
 from webclassify.errors import UserError
 from webclassify.labelling import Model, starter_model
 from webclassify.store.database import DatabaseUnavailableError
+from webclassify.store.named_models import list_models, remove_model
 from webclassify.text.weights import DEFAULT_FIELDS
 from webclassify.web.app import MAX_UPLOAD_MIB
 from webclassify.web.language import t
@@ -35,7 +35,7 @@ def index() -> ResponseReturnValue:
             errors["corpus"] = t("Choose a file first.", "请先选择文件。")
         else:
             try:
-                corpus_id = workshop.add_corpus(database(), file.stream, file.filename or "")
+                corpus_id = in_database.add_corpus(database(), file.stream, file.filename or "")
                 return redirect(url_for("training.train", corpus=corpus_id))
             except DatabaseUnavailableError:
                 raise
@@ -45,9 +45,9 @@ def index() -> ResponseReturnValue:
         "model/index.html",
         starter=starter_model(),
         models=sorted(list_models(database().url), key=lambda model: model["created_at"])[::-1],
-        report_of=partial(workshop.report_of, database()),
-        corpora=workshop.list_corpora(database()).values(),
-        corrected=workshop.corrected_sizes(database()),
+        report_of=partial(in_database.report_of, database()),
+        corpora=in_database.list_corpora(database()).values(),
+        corrected=in_database.corrected_sizes(database()),
         work=background().latest,
         suffixes=uploads.SUFFIXES,
         limit=MAX_UPLOAD_MIB,
@@ -57,20 +57,20 @@ def index() -> ResponseReturnValue:
 
 @blueprint.post("/corpora/<int:corpus_id>/remove")
 def remove_corpus(corpus_id: int) -> ResponseReturnValue:
-    workshop.remove_corpus(database(), workshop.list_corpora(database()).get(corpus_id) or abort(404))
+    in_database.remove_corpus(database(), in_database.list_corpora(database()).get(corpus_id) or abort(404))
     flash(t("The corpus is removed.", "语料已删除。"))
     return redirect(url_for(".index"))
 
 
 @blueprint.route("/show/<reference>", methods=["GET", "POST"])
 def show(reference: str) -> ResponseReturnValue:
-    model, corpora, errors = _model(reference), workshop.list_corpora(database()), {}
+    model, corpora, errors = _model(reference), in_database.list_corpora(database()), {}
     if request.method == "POST":
         corpus = corpora.get(request.form.get("corpus", 0, int)) or abort(404)
         if corpus["sizes"].keys() & model.labels:
-            return begin("test", reference, partial(workshop.score_on_corpus, database(), model, corpus))
+            return begin("test", reference, partial(in_database.score_on_corpus, database(), model, corpus))
         errors["corpus"] = t("This corpus has none of the model's labels.", "这份语料与模型没有相同的类别。")
-    report = workshop.report_of(database(), model.fingerprint)
+    report = in_database.report_of(database(), model.fingerprint)
     return render_template(
         "model/show.html",
         model=model,
@@ -98,7 +98,7 @@ def remove(reference: str) -> ResponseReturnValue:
 
 
 def _model(reference: str) -> Model:
-    return workshop.kept_model(database(), reference) or abort(404)
+    return in_database.kept_model(database(), reference) or abort(404)
 
 
 def _matrix(report: dict[str, Any]) -> dict[str, Any]:

@@ -9,12 +9,12 @@ from functools import partial
 from flask import Blueprint, abort, current_app, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from webclassify.actions.labelling import workshop
-from webclassify.actions.labelling.models import check_model_name
+from webclassify.actions.labelling import in_database
 from webclassify.actions.running.background import Background
 from webclassify.errors import UserError
 from webclassify.labelling import Recipe
 from webclassify.labelling.progress import Track
+from webclassify.store.named_models import check_model_name
 from webclassify.text.segmenters import listed_words
 from webclassify.text.weights import DEFAULT_FIELDS, MAX_WEIGHT
 from webclassify.web.language import t, told
@@ -39,18 +39,18 @@ def begin(kind: str, subject: str, task: Callable[[Track], str]) -> ResponseRetu
 @blueprint.route("/train", methods=["GET", "POST"])
 def train() -> ResponseReturnValue:
     """With no ``corpus``, the corrected pages alone are learnt. ``like`` names a model whose choices are offered."""
-    corpus, corrected = None, workshop.corrected_sizes(database())
+    corpus, corrected = None, in_database.corrected_sizes(database())
     if "corpus" in request.args:
-        corpus = workshop.list_corpora(database()).get(request.args.get("corpus", 0, int)) or abort(404)
+        corpus = in_database.list_corpora(database()).get(request.args.get("corpus", 0, int)) or abort(404)
     errors: dict[str, str] = {}
     if request.method == "POST":
         name, recipe = _name(errors), _recipe(errors)
         if recipe and not errors:
             new_labels, excerpts = "new_labels" in request.form, "excerpts" in request.form
             corrections = not corpus or "corrections" in request.form or new_labels
-            task = partial(workshop.train_and_test, database(), name, corpus, recipe, corrections)
+            task = partial(in_database.train_and_test, database(), name, corpus, recipe, corrections)
             return begin("train", name, partial(task, new_labels=new_labels, excerpts=excerpts))
-    like = workshop.kept_model(database(), request.args.get("like", ""))
+    like = in_database.kept_model(database(), request.args.get("like", ""))
     offered = like.recipe if like else Recipe()
     return render_template(
         "model/train.html",
@@ -98,7 +98,7 @@ def _recipe(errors: dict[str, str]) -> Recipe | None:
         if count > MAX_WORDS:
             errors[field] = t(f"Give at most {MAX_WORDS:,} words.", f"最多 {MAX_WORDS:,} 个词。")
     try:
-        return None if errors else workshop.weighted_recipe(fields, terms, noise_words)
+        return None if errors else in_database.weighted_recipe(fields, terms, noise_words)
     except UserError as error:
         errors["terms"] = told(error)
         return None

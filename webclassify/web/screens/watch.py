@@ -6,13 +6,13 @@ from urllib.parse import urlsplit
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from webclassify.actions.names import checked_name
-from webclassify.actions.running import jobs, tasks
-from webclassify.actions.watch import board, sources, watching
-from webclassify.actions.watch.board import Watched
+from webclassify.actions.running import board, column_tasks, jobs, tasks
+from webclassify.actions.running.board import Watched
 from webclassify.errors import UserError
+from webclassify.names import checked_name
 from webclassify.store.jobs import Job
 from webclassify.templates import TemplateError
+from webclassify.watch import sources
 from webclassify.web.language import t
 from webclassify.web.screens import database
 from webclassify.web.screens.watch_words import explain, sent_plan, sent_schedule
@@ -63,7 +63,7 @@ def column(source_id: int) -> str:
 @blueprint.route("/columns/<int:source_id>/edit", methods=["GET", "POST"])
 def edit(source_id: int) -> ResponseReturnValue:
     found, form, errors = find_column(source_id), request.form, {}
-    templates = watching.stored_templates(database())
+    templates = column_tasks.stored_templates(database())
     if request.method == "POST":
         choices = {"detect": None} | {f"use {name}": name for name in templates}
         template = choices.get(form.get("template", "keep"), found.source.template)
@@ -84,17 +84,17 @@ def edit(source_id: int) -> ResponseReturnValue:
             errors["template" if isinstance(error, TemplateError) else field] = explain(error)
         else:
             if plan:
-                watching.schedule_source(database(), source, plan)
+                column_tasks.schedule_source(database(), source, plan)
             flash(t("Saved.", "已保存。"))
             return redirect(url_for(".column", source_id=source_id))
-    groups = watching.collect_tasks(database())
+    groups = column_tasks.collect_tasks(database())
     shown = render_template("watch/edit.html", column=found, groups=groups, templates=templates, errors=errors)
     return shown, 400 if errors else 200
 
 
 @blueprint.post("/columns/<int:source_id>/remove")
 def remove(source_id: int) -> ResponseReturnValue:
-    watching.stop_watching(database(), find_column(source_id).source)
+    column_tasks.stop_watching(database(), find_column(source_id).source)
     flash(t("The column is removed. What was collected is still in Results.", "栏目已移除，已采集的内容仍在“结果”中。"))
     return redirect(url_for(".columns"))
 
@@ -106,7 +106,7 @@ def control(source_id: int, order: str) -> ResponseReturnValue:
         for job in found.running:
             jobs.stop_job(database(), job.id)
     elif order == "run":
-        watching.check_now(database(), found.source)
+        column_tasks.check_now(database(), found.source)
     else:
         for task in found.tasks:
             (tasks.pause_task if order == "pause" else tasks.resume_task)(database(), task.name)
@@ -140,7 +140,7 @@ def import_sheet() -> ResponseReturnValue:
             if not (upload := request.files.get("file")):
                 raise UserError(t("Choose a file.", "请选择文件。"))
             group = request.form.get("group", "")
-            done = watching.import_upload(database(), upload.stream, upload.filename or "", group, schedule)
+            done = column_tasks.import_upload(database(), upload.stream, upload.filename or "", group, schedule)
         except UserError as error:
             errors[field] = explain(error)
         else:

@@ -2,9 +2,9 @@
 
 from flask import Blueprint, abort, render_template, request
 
-from webclassify.actions.watch import board
-from webclassify.actions.watch.changes import diff_of_change
-from webclassify.delivery.report import KINDS
+from webclassify.actions.running import board
+from webclassify.actions.running.delivery.report import KINDS
+from webclassify.watch.changes import diff_of_change
 from webclassify.web.screens import database
 from webclassify.web.screens.watch import find_column
 

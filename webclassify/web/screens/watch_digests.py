@@ -7,9 +7,10 @@ from io import BytesIO
 from flask import Blueprint, abort, flash, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from webclassify.actions.names import NameTakenError, checked_name
-from webclassify.actions.watch import board, deliveries, digests, watching
+from webclassify.actions.running import board, column_tasks, digests
+from webclassify.actions.running.delivery import sending
 from webclassify.errors import UserError
+from webclassify.names import NameTakenError, checked_name
 from webclassify.store.digests import Digest
 from webclassify.text.segmenters import listed_words
 from webclassify.web.language import t
@@ -24,14 +25,14 @@ _MAX_DAYS = 366
 @blueprint.get("/")
 def index(errors: dict[str, str] | None = None) -> str:
     listed = [(one, _told(one.locked or one.problem or "", one)) for one in digests.list_digests(database())]
-    groups = watching.collect_tasks(database())
+    groups = column_tasks.collect_tasks(database())
     return render_template("watch/digests.html", digests=listed, groups=groups, errors=errors or {})
 
 
 @blueprint.post("/")
 def add() -> ResponseReturnValue:
     form, field = request.form, "name"
-    groups = {"": None} | {str(task.id): task.id for task in watching.collect_tasks(database())}
+    groups = {"": None} | {str(task.id): task.id for task in column_tasks.collect_tasks(database())}
     try:
         name = checked_name(form.get("name", ""), "digest")
         field = "group"
@@ -82,7 +83,7 @@ def control(digest_id: int, order: str) -> ResponseReturnValue:
         flash(t("The digest is removed.", "推送已删除。"))
     else:
         try:
-            deliveries.send_trial(database(), digest.name)
+            sending.send_trial(database(), digest.name)
         except UserError as error:
             return index({f"digest-{digest.id}": _told(str(error), digest)}), 502
         flash(t("The test message was delivered.", "测试消息已送达。"))

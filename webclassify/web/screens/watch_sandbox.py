@@ -13,7 +13,7 @@ from flask import Response, url_for
 
 from webclassify.templates import Document
 from webclassify.templates.document import Element
-from webclassify.templates.reading import BOXES
+from webclassify.templates.shown_text import BOXES
 
 # The origin is kept so that the picker can read the frame. Without scripts, the page gains nothing by it.
 POLICY = (

@@ -7,12 +7,13 @@ from collections.abc import Callable
 from flask import Blueprint, abort, current_app, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from webclassify.actions.names import MAX_NAME, checked_name
-from webclassify.actions.watch import watching, wizard
-from webclassify.actions.watch.sources import parse_cookies
-from webclassify.actions.watch.wizard import Draft, Part
+from webclassify.actions.running import column_tasks
 from webclassify.errors import UserError
+from webclassify.names import MAX_NAME, checked_name
 from webclassify.templates.picking import hits_of
+from webclassify.watch import wizard
+from webclassify.watch.sources import parse_cookies
+from webclassify.watch.wizard import Draft, Part
 from webclassify.web.language import t
 from webclassify.web.screens import database, watch
 from webclassify.web.screens.watch_sandbox import sandboxed
@@ -99,11 +100,11 @@ def schedule(token: str) -> ResponseReturnValue:
         else:
             source = wizard.save(database(), draft, name)
             if plan:
-                watching.schedule_source(database(), source, plan)
-            watching.check_now(database(), source)
+                column_tasks.schedule_source(database(), source, plan)
+            column_tasks.check_now(database(), source)
             flash(t("The column is watched, and a check has started.", "已开始监测，正在进行采集。"))
             return redirect(url_for("watch.column", source_id=source.id))
-    groups = watching.collect_tasks(database())
+    groups = column_tasks.collect_tasks(database())
     return render_template(
         "watch/schedule.html",
         token=token,

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from flask import Blueprint, request
 
-from webclassify.actions.watch.watching import collect_tasks
+from webclassify.actions.running.column_tasks import collect_tasks
 from webclassify.errors import Cause, UserError
 from webclassify.schedules import Schedule
 from webclassify.store.secret_values import ENTER_AGAIN

@@ -1,0 +1,144 @@
+"""Corpora, training and testing wholly in the database: no argument here can name a file."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import IO, TYPE_CHECKING, Any
+
+from webclassify.actions.labelling.stored_labels import check_label, corrected_texts, with_corrections
+from webclassify.actions.labelling.uploads import read_upload
+from webclassify.attachments.names import safe_name
+from webclassify.errors import UserError
+from webclassify.labelling import Model, Recipe, starter_model
+from webclassify.labelling.progress import Track
+from webclassify.store import models, page_details
+from webclassify.store import training as store
+from webclassify.store.database import Database
+from webclassify.store.named_models import STARTER
+from webclassify.text import Segmenter
+from webclassify.text.weights import Weights
+
+if TYPE_CHECKING:  # scikit-learn is slow to import, so only the work that needs it does
+    from webclassify.actions.labelling.evaluate import Evaluation
+
+MAX_CROSS_VALIDATED = 2000
+
+Corpus = dict[str, Any]  # id, name, created_at, and sizes by label
+
+
+def add_corpus(database: Database, stream: IO[bytes], name: str) -> int:
+    from webclassify.labelling.training import MAX_LABELS
+
+    texts = read_upload(stream, name)
+    sizes = Counter(text.label for text in texts)
+    if not 2 <= len(sizes) <= MAX_LABELS:
+        raise UserError(
+            f"A corpus needs at least two labels and at most {MAX_LABELS}, not {len(sizes):,}.",
+            chinese=f"语料至少要有两个类别，也不能超过 {MAX_LABELS} 个。请检查“类别”一列或文件夹。",
+        )
+    for label in sizes:
+        check_label(label)
+    packed = store.pack_texts(texts)
+    with database.write() as connection:
+        return store.add_corpus(connection, safe_name(name), sizes, packed)
+
+
+def list_corpora(database: Database) -> dict[int, Corpus]:
+    """By id, newest first."""
+    with database.read() as connection:
+        return {corpus["id"]: corpus for corpus in store.describe_corpora(connection)}
+
+
+def remove_corpus(database: Database, corpus: Corpus) -> None:
+    with database.write() as connection:
+        store.remove_corpus(connection, corpus["id"])
+
+
+def corrected_sizes(database: Database) -> dict[str, int]:
+    with database.read() as connection:
+        return page_details.corrected_sizes(connection)
+
+
+def kept_model(database: Database, reference: str) -> Model | None:
+    """The starter model, or ``NAME@VERSION``. The last two that were read stay in memory."""
+    if reference == STARTER:
+        return starter_model()
+    with database.read() as connection:
+        stored = store.stored_versions(connection).get(reference)
+    return _loaded(database, *stored) if stored else None
+
+
+def report_of(database: Database, fingerprint: str) -> dict[str, Any] | None:
+    """An evaluation's report, with ``counts`` (truth, answer, texts), ``corpus`` and perhaps ``trained``."""
+    with database.read() as connection:
+        return store.load_report(connection, fingerprint)
+
+
+def weighted_recipe(fields: Mapping[str, float], terms: Mapping[str, float], noise_words: Sequence[str]) -> Recipe:
+    """A weighted term that would be cut in pieces joins the dictionary."""
+    plain = Segmenter()
+    words = tuple(term for term in terms if len(plain.terms(term)) != 1)
+    segmenter, weights = Segmenter(words=words, noise_words=tuple(dict.fromkeys(noise_words))), {}
+    for term, weight in terms.items():
+        if len(cut := segmenter.terms(term)) != 1:
+            raise UserError(
+                f"{term!r} cannot be weighted: it is not one word, or it is a noise word.",
+                chinese=f"无法给“{term}”加权：它不是一个词，或已被列为噪声词。",
+            )
+        weights[cut[0]] = weight
+    return Recipe(segmenter=segmenter, weights=Weights(fields=dict(fields), terms=weights))
+
+
+def train_and_test(
+    database: Database,
+    name: str,
+    corpus: Corpus | None,
+    recipe: Recipe,
+    corrections: bool,
+    track: Track,
+    *,
+    new_labels: bool = False,
+    excerpts: bool = False,
+) -> str:
+    """Keep the model as the next version of ``name``, with a report on texts held out. Return ``name@version``."""
+    from webclassify.actions.labelling.evaluate import Evaluation, Trial
+    from webclassify.labelling.evaluation import held_out_verdicts
+    from webclassify.labelling.training import Segmented, fit
+
+    corrected = corrected_texts(database.url) if corrections else []
+    with database.read() as connection:
+        uploaded = store.corpus_texts(connection, corpus["id"]) if corpus else []
+    texts, learnt, left = with_corrections(uploaded, corrected, new_labels=new_labels or not corpus)
+    trial = Trial.cross_validation(texts, 5) if len(texts) <= MAX_CROSS_VALIDATED else Trial.held_out(texts, 0.2)
+    segmented = Segmented.of(texts, recipe, track)
+    model = fit(segmented, recipe, excerpts=excerpts, track=track)
+    results = held_out_verdicts(segmented, recipe, trial.splits, track)
+    trained = {"corpus_id": corpus and corpus["id"], "corrections": learnt, "corrections_left": sum(left.values())}
+    with database.write(models.VERSION_LOCK) as connection:
+        if results:  # with one text a label, none can be held out
+            report = _report(Evaluation(trial.method, recipe, results, always=False), corpus)
+            store.save_report(connection, model.fingerprint, report | {"trained": trained})
+        return models.save(connection, name, model).name
+
+
+def score_on_corpus(database: Database, model: Model, corpus: Corpus, track: Track) -> str:
+    """Replace the model's report, and return its name."""
+    from webclassify.actions.labelling.evaluate import evaluate_model
+
+    with database.read() as connection:
+        texts = store.corpus_texts(connection, corpus["id"])
+    report = _report(evaluate_model(model, texts, track=track), corpus)
+    with database.write() as connection:
+        store.save_report(connection, model.fingerprint, report)
+    return model.name
+
+
+def _report(evaluation: "Evaluation", corpus: Corpus | None) -> dict[str, Any]:
+    counts = [[*pair, texts] for pair, texts in evaluation.confusion.counts.items()]
+    return evaluation.report() | {"counts": counts, "corpus": corpus and corpus["name"]}
+
+
+@lru_cache(maxsize=2)
+def _loaded(database: Database, name: str, version: int) -> Model | None:
+    with database.read() as connection:
+        return models.load(connection, name, version)

@@ -1,0 +1,82 @@
+"""Read one stored page: its attachments, its duplicates, and why it has its label."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from webclassify.actions.labelling.in_database import kept_model
+from webclassify.labelling import Model
+from webclassify.labelling.explanation import deciding_terms, nearest_texts
+from webclassify.store import page_details, selection
+from webclassify.store.database import Database
+
+MAX_COPIES = 50
+_EXPLAINED_CHARACTERS = 100_000
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """``label`` is the model's, or where it gave none, the one that came closest."""
+
+    label: str
+    terms: list[str]
+    nearest: list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """``page`` is the row of the ``pages`` view. There is no ``explanation`` if the page's model is not at hand."""
+
+    page: dict[str, Any]
+    model_label: str | None
+    corrected: bool
+    attachments: list[dict[str, Any]]
+    copy_count: int
+    copies: list[dict[str, Any]]
+    explanation: Explanation | None
+    known_labels: list[str]
+
+
+def read_stored_page(database: Database, url: str) -> Reading | None:
+    with database.read() as connection:
+        if not (found := page_details.find_page(connection, url)):
+            return None
+        [[page]] = selection.read_pages(connection, np.array([found.id]))
+        attachments = selection.read_attachments(connection, [found.id]).get(found.id, [])
+        copy_count, copies = page_details.copies(connection, found, MAX_COPIES)
+        labels = page_details.used_labels(connection)
+    model = kept_model(database, page["model_name"] or "")
+    return Reading(
+        page=page,
+        model_label=found.label,
+        corrected=found.corrected_label is not None,
+        attachments=attachments,
+        copy_count=copy_count,
+        copies=copies,
+        explanation=_explain(model, page, found.label) if model else None,
+        known_labels=sorted({*labels, *(model.labels if model else ())}),
+    )
+
+
+def filter_choices(database: Database) -> tuple[list[str], list[str]]:
+    """The labels and the crawls to filter by."""
+    with database.read() as connection:
+        return page_details.used_labels(connection), page_details.crawl_names(connection)
+
+
+def attachment_file(database: Database, sha256: str) -> Path | None:
+    """None also if the file was kept on another machine, or has been deleted."""
+    with database.read() as connection:
+        path = page_details.kept_path(connection, sha256) if sha256.isalnum() else None
+    return path if path and path.is_file() else None
+
+
+def _explain(model: Model, page: dict[str, Any], label: str | None) -> Explanation | None:
+    if model.fingerprint != page["model_fingerprint"]:
+        return None
+    fields = {"title": page["title"], "body": page["text"][:_EXPLAINED_CHARACTERS], "anchor": page["anchor"] or ""}
+    vector = model.vectorise([model.segment(fields, page["site"])])
+    label = label or model.predict(vector)[0].best_label
+    return Explanation(label, deciding_terms(model, vector, label), nearest_texts(model, vector))

@@ -1,0 +1,86 @@
+"""How the watched columns are doing, and what they have brought."""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+
+from webclassify.actions.running.delivery.news import gather
+from webclassify.actions.running.delivery.sheet import write_sheet
+from webclassify.actions.running.jobs import list_jobs
+from webclassify.store.database import Database
+from webclassify.store.digests import Digest
+from webclassify.store.jobs import Job
+from webclassify.store.sources import Source, list_sources
+from webclassify.store.tables.base import now
+from webclassify.store.tasks import Task, select_tasks
+from webclassify.watch.queries import board as store
+from webclassify.watch.queries.board import Headline
+from webclassify.watch.queries.changes import count_changes
+
+
+@dataclass(frozen=True)
+class Watched:
+    """A source with the tasks that collect it, and those of their jobs that are under way."""
+
+    source: Source
+    tasks: list[Task]
+    running: list[Job]
+
+    @property
+    def is_paused(self) -> bool:
+        return bool(self.tasks) and all(task.paused for task in self.tasks)
+
+
+def watched_columns(database: Database) -> list[Watched]:
+    """The broken ones first, then the newest."""
+    active = {job.task_id: job for job in list_jobs(database, active=True)}
+    tasks = defaultdict(list)
+    with database.read() as connection:
+        for task in select_tasks(connection, spider="collect"):
+            for url in task.sources:
+                tasks[url].append(task)
+        sources = sorted(list_sources(connection), key=lambda source: (not source.is_broken, -source.id))
+    return [
+        Watched(source, tasks[source.url], [active[task.id] for task in tasks[source.url] if task.id in active])
+        for source in sources
+    ]
+
+
+def notice_counts(database: Database, columns: Sequence[Watched]) -> dict[int, int]:
+    """By source id."""
+    with database.read() as connection:
+        return store.count_notices(connection, [column.source.id for column in columns])
+
+
+def count_news(database: Database, days: int) -> int:
+    with database.read() as connection:
+        return store.count_news(connection, now() - timedelta(days))
+
+
+def headlines(
+    database: Database, limit: int, *, before: int | None = None, source_id: int | None = None, **equal: object
+) -> list[Headline]:
+    """Newest first. ``equal`` may name a change's ``id``, ``kind`` or ``run_id``."""
+    with database.read() as connection:
+        return store.headlines(connection, limit, before=before, source_id=source_id, **equal)
+
+
+def runs_of(database: Database, column: Watched, *, skip: int, limit: int) -> list[tuple[Job, dict[str, int]]]:
+    """Newest first, each with how many notices it found new, changed and removed."""
+    jobs = [job for task in column.tasks for job in list_jobs(database, task_id=task.id, limit=skip + limit)]
+    shown = sorted(jobs, key=lambda job: -job.id)[skip : skip + limit]
+    with database.read() as connection:
+        return [(job, count_changes(connection, job.run_id or 0)) for job in shown]
+
+
+def digest_sheet(database: Database, days: int, keywords: Sequence[str]) -> bytes:
+    """The xlsx file that a digest of every source would be, had it last gone out ``days`` ago."""
+    with database.read() as connection:
+        position = store.last_change_before(connection, now() - timedelta(days))
+        report = gather(connection, Digest("", "", keywords=list(keywords), position=position))[0]
+    with tempfile.TemporaryDirectory() as folder:
+        write_sheet(report, Path(folder, "digest.xlsx"), now())
+        return next(Path(folder).iterdir()).read_bytes()

@@ -1,0 +1,160 @@
+"""What each kind of webhook is sent: its body, its signature, its limits, and how it says no."""
+
+import base64
+import hmac
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field, replace
+from datetime import datetime
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from webclassify.actions.running.delivery.report import KINDS, Entry, Report, Trouble, is_web_link, one_line
+
+JSON_VERSION = 1
+# These bound a line, so that any one line fits in the smallest message.
+_LONGEST_TITLE, _LONGEST_NOTE, _LONGEST_LINK = 150, 120, 2100
+# The chat apps' markdown has no dependable escape, so its marks are replaced by their full-width twins.
+_INERT = {ord(mark): ord(mark) + 0xFEE0 for mark in "\\`*_[]<>#~|&@"}
+
+
+@dataclass(frozen=True)
+class Message:
+    body: bytes
+    query: dict[str, str] = field(default_factory=dict, repr=False)
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
+
+
+class Webhook:
+    """Plain JSON, and what the other kinds have in common."""
+
+    hosts: tuple[str, ...] = ()
+    max_bytes = 1_000_000
+    max_items = 200
+    pause_seconds = 0.0
+    takes_secret = True
+    status_fields: tuple[str, str] | None = None  # of a reply that can refuse under HTTP 200: its code, its message
+
+    def message(self, report: Report, secret: str | None, unix_time: float) -> Message:
+        entries, broken = ([asdict(item) for item in items] for items in (report.entries, report.troubles))
+        body = _encoded({"version": JSON_VERSION, "digest": report.title, "entries": entries, "broken": broken})
+        signature = {"X-Webclassify-Signature": f"sha256={_hmac(secret, body).hex()}"} if secret else {}
+        return Message(body, headers=signature)
+
+    def split(self, report: Report) -> Iterator[Report]:
+        """Parts that each fit in a message, in order, the troubles last."""
+        part = empty = Report(report.title)
+        items: list[Entry | Trouble] = [*report.entries, *report.troubles]
+        for item in items:
+            if part is not empty and not self._fits(_with(part, item)):
+                yield part
+                part = empty
+            part = _with(part, item)
+        if part is not empty:
+            yield part
+
+    def _fits(self, part: Report) -> bool:
+        size = len(self.message(part, "room for a signature", 2e9).body)
+        return size <= self.max_bytes and len(part.entries) + len(part.troubles) <= self.max_items
+
+
+class DingTalk(Webhook):
+    hosts = ("oapi.dingtalk.com",)
+    max_bytes = 20_000
+    max_items = 40
+    pause_seconds = 3.1  # 20 messages a minute
+    status_fields = ("errcode", "errmsg")
+
+    def message(self, report: Report, secret: str | None, unix_time: float) -> Message:
+        body = _encoded({"msgtype": "markdown", "markdown": {"title": report.title, "text": _markdown(report, "\n\n")}})
+        if not secret:
+            return Message(body)
+        timestamp = str(int(unix_time * 1000))
+        sign = base64.b64encode(_hmac(secret, f"{timestamp}\n{secret}".encode())).decode()
+        return Message(body, query={"timestamp": timestamp, "sign": sign})
+
+
+class WeCom(Webhook):
+    hosts = ("qyapi.weixin.qq.com",)
+    max_bytes = 4096
+    pause_seconds = 3.1  # 20 messages a minute
+    takes_secret = False
+    status_fields = ("errcode", "errmsg")
+
+    def message(self, report: Report, secret: str | None, unix_time: float) -> Message:
+        return Message(_encoded({"msgtype": "markdown", "markdown": {"content": _markdown(report, "\n")}}))
+
+
+class Feishu(Webhook):
+    hosts = ("open.feishu.cn", "open.larksuite.com")
+    max_bytes = 20_000
+    max_items = 40
+    pause_seconds = 0.7  # 100 messages a minute
+    status_fields = ("code", "msg")
+
+    def message(self, report: Report, secret: str | None, unix_time: float) -> Message:
+        paragraphs = [
+            [
+                {"tag": "text", "text": f"【{line.mark}】"},
+                {"tag": "a", "text": line.title, "href": line.link}
+                if line.link
+                else {"tag": "text", "text": line.title},
+                {"tag": "text", "text": f" {line.note}"},
+            ]
+            for line in _lines(report)
+        ]
+        payload = {"msg_type": "post", "content": {"post": {"zh_cn": {"title": report.title, "content": paragraphs}}}}
+        if secret:
+            # Unlike DingTalk's: the time and the secret are the key, and the message is empty.
+            timestamp = str(int(unix_time))
+            payload |= {"timestamp": timestamp, "sign": base64.b64encode(_hmac(f"{timestamp}\n{secret}", b"")).decode()}
+        return Message(_encoded(payload))
+
+
+WEBHOOKS = {"json": Webhook(), "dingtalk": DingTalk(), "wecom": WeCom(), "feishu": Feishu()}
+
+
+class _Line(NamedTuple):
+    mark: str
+    title: str
+    link: str | None
+    note: str
+
+
+def _lines(report: Report) -> Iterator[_Line]:
+    for entry in report.entries:
+        yield _line(KINDS[entry.kind], entry.title, entry.url, f"{entry.source} {(entry.published_at or '')[:10]}")
+    for trouble in report.troubles:
+        yield _line("异常", trouble.source, trouble.url, f"{trouble.status}: {trouble.problem}")
+
+
+def _line(mark: str, title: str, url: str | None, note: str) -> _Line:
+    link = quote(url or "", safe="%/:?=&#+,;~$!", errors="replace")
+    shown = link if is_web_link(link) and len(link) <= _LONGEST_LINK else None
+    return _Line(mark, _inert(title, _LONGEST_TITLE) or "（无标题）", shown, _inert(note, _LONGEST_NOTE))
+
+
+def _inert(text: str, longest: int) -> str:
+    return one_line(text, longest).translate(_INERT)
+
+
+def _markdown(report: Report, line_break: str) -> str:
+    lines = (
+        f"【{mark}】[{title}]({link}) {note}" if link else f"【{mark}】{title} {note}"
+        for mark, title, link, note in _lines(report)
+    )
+    return line_break.join([f"### {_inert(report.title, _LONGEST_NOTE)}", *lines])
+
+
+def _with(part: Report, item: Entry | Trouble) -> Report:
+    if isinstance(item, Entry):
+        return replace(part, entries=[*part.entries, item])
+    return replace(part, troubles=[*part.troubles, item])
+
+
+def _encoded(payload: dict[str, Any]) -> bytes:
+    return json.dumps(payload, ensure_ascii=False, default=datetime.isoformat).encode(errors="replace")
+
+
+def _hmac(key: str, message: bytes) -> bytes:
+    return hmac.digest(key.encode(), message, "sha256")

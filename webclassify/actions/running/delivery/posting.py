@@ -1,0 +1,82 @@
+"""Post a message to a webhook, and tell whether it was taken. A webhook's URL is its password."""
+
+import json
+import re
+import time
+from collections.abc import Callable
+from http.client import HTTPException, HTTPResponse
+from typing import Any
+from urllib.error import HTTPError
+from urllib.parse import unquote, urlencode, urlsplit
+from urllib.request import HTTPHandler, HTTPRedirectHandler, HTTPSHandler, Request, build_opener
+
+from webclassify.actions.running.delivery.messages import Webhook
+from webclassify.actions.running.delivery.report import DeliveryError, Report, one_line
+from webclassify.errors import Cause
+
+TIMEOUT_SECONDS = 20
+_MAX_REPLY_BYTES = 65_536
+_SHORTEST_TOKEN = 6
+
+
+class _NoRedirects(HTTPRedirectHandler):
+    """urllib would follow with a GET and no body, and its 200 would pass for a delivery."""
+
+    def redirect_request(self, *_: object, **__: object) -> None:
+        return None
+
+
+class _PeerCheck(HTTPHandler, HTTPSHandler):
+    """A name that was looked up and allowed may give another address when it is connected to."""
+
+    def __init__(self, allows: Callable[[str], bool]) -> None:
+        super().__init__()
+        self._allows = allows
+
+    def do_open(self, http_class: Any, req: Request, **options: Any) -> HTTPResponse:
+        allows, is_proxied = self._allows, req.host != urlsplit(req.full_url).netloc
+
+        class Connection(http_class):  # type: ignore[misc]
+            def connect(self) -> None:
+                super().connect()
+                if not (is_proxied or allows(self.sock.getpeername()[0])):
+                    raise OSError("private address")
+
+        return super().do_open(Connection, req, **options)
+
+
+def public_part(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc}/…"
+
+
+def post(webhook: Webhook, url: str, secret: str | None, report: Report, allows: Callable[[str], bool]) -> None:
+    message, parts = webhook.message(report, secret, time.time()), urlsplit(url)
+    parts = parts._replace(query="&".join(filter(None, [parts.query, urlencode(message.query)])))
+    headers = {"Content-Type": "application/json; charset=utf-8", "User-Agent": "webclassify", **message.headers}
+    request = Request(parts.geturl(), message.body, headers)
+    try:
+        with build_opener(_NoRedirects, _PeerCheck(allows)).open(request, timeout=TIMEOUT_SECONDS) as reply:
+            cause = _refusal(webhook, reply.read(_MAX_REPLY_BYTES))
+    except HTTPError as error:
+        error.close()
+        cause = f"HTTP {error.code}"
+    except (OSError, HTTPException, ValueError) as error:
+        cause = str(getattr(error, "reason", error)) or type(error).__name__
+    if cause:
+        # A server may repeat what it was sent.
+        words = [word for word in re.split("[/&=]", f"{parts.path}/{parts.query}") if len(word) >= _SHORTEST_TOKEN]
+        for hidden in filter(None, sorted([secret or "", *words, *map(unquote, words)], key=len, reverse=True)):
+            cause = cause.replace(hidden, "…")
+        raise DeliveryError(f"{public_part(url)} {Cause.NOT_DELIVERED}: {one_line(cause, 300)}")
+
+
+def _refusal(webhook: Webhook, reply: bytes) -> str | None:
+    if not webhook.status_fields:
+        return None
+    code, text = webhook.status_fields
+    try:
+        answer = json.loads(reply)
+        return None if answer[code] in (0, "0") else f"error {answer[code]}, {answer.get(text)}"
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return f"its reply has no {code}. Check the URL and the format."

@@ -1,0 +1,150 @@
+"""Set up digests. ``deliveries`` sends them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import sqlalchemy as sa
+
+from webclassify.actions.running.delivery.messages import WEBHOOKS
+from webclassify.actions.running.delivery.posting import public_part
+from webclassify.actions.running.delivery.report import KINDS
+from webclassify.actions.running.delivery.webhook_addresses import require_allowed
+from webclassify.crawling.confinement import is_closed
+from webclassify.crawling.seeds import checked_url
+from webclassify.errors import UserError
+from webclassify.files.paths import typed_path
+from webclassify.names import NameTakenError, checked_name
+from webclassify.store import digests as store
+from webclassify.store.database import Database
+from webclassify.store.digests import Digest
+from webclassify.store.jobs import LOCK
+from webclassify.store.secret_values import Locked
+from webclassify.store.tables.base import now
+from webclassify.store.tasks import select_tasks
+from webclassify.watch.queries.changes import last_change_id
+
+_FILE_FORMATS = {".xlsx": "xlsx", ".xml": "atom", ".atom": "atom"}
+
+
+class NeedlessSecretError(UserError):
+    """The digest has a secret, and its format no signature."""
+
+
+def create_digest(database: Database, digest: Digest) -> Digest:
+    """It tells of what is found from now on. An empty ``format`` is worked out from the target."""
+    digest = replace(_checked(digest), public_only=is_closed())
+    require_allowed(digest)
+    with database.write(LOCK) as connection:
+        _require_free_name(connection, digest)
+        of_pages = digest.task_id and select_tasks(connection, id=digest.task_id, spider="topic")
+        position = store.last_page_id(connection) if of_pages else last_change_id(connection)
+        due_at = digest.schedule.next_after(now()) if digest.schedule else None
+        return store.save_digest(connection, replace(digest, position=position, due_at=due_at))
+
+
+def edit_digest(database: Database, name: str, edit: Callable[[Digest], Digest]) -> Digest:
+    """Save what ``edit`` makes of the digest. What it has not delivered yet is kept, and so is its task."""
+    with database.write(LOCK) as connection:
+        before = find_digest(connection, name)
+        digest = replace(edit(before), id=before.id, task_id=before.task_id)
+        if digest.format == before.format and _has_moved(before, digest.target):
+            digest = replace(digest, format="")
+        if digest.target != before.target:
+            digest = replace(digest, public_only=is_closed())
+        digest = _checked(digest)
+        _require_free_name(connection, digest)
+        if before.failures:
+            digest = replace(digest, due_at=now())
+        elif digest.schedule != before.schedule:
+            digest = replace(digest, due_at=digest.schedule.next_after(now()) if digest.schedule else now())
+        return store.save_digest(connection, digest)
+
+
+def delete_digest(database: Database, name: str) -> None:
+    with database.write(LOCK) as connection:
+        store.delete_digest(connection, find_digest(connection, name).id)
+
+
+def list_digests(database: Database) -> list[Digest]:
+    with database.read() as connection:
+        return store.select_digests(connection)
+
+
+def shown_target(digest: Digest) -> str:
+    """Without a webhook's token."""
+    if isinstance(digest.target, Locked):
+        return "…"
+    return public_part(digest.target) if digest.format in WEBHOOKS else digest.target
+
+
+def find_digest(connection: sa.Connection, name: str) -> Digest:
+    if not (found := store.select_digests(connection, name=checked_name(name, "digest"))):
+        known = ", ".join(digest.name for digest in store.select_digests(connection)) or "none"
+        raise UserError(f"There is no digest named {name!r}. The digests are: {known}.")
+    return found[0]
+
+
+def _require_free_name(connection: sa.Connection, digest: Digest) -> None:
+    if any(other.id != digest.id for other in store.select_digests(connection, name=digest.name)):
+        raise NameTakenError("digest", digest.name)
+
+
+def _checked(digest: Digest) -> Digest:
+    """No message repeats the target, which may hold a token."""
+    target, asked = digest.target.strip(), digest.format.strip().lower()
+    if isinstance(digest.target, Locked):
+        target, possible, natural = digest.target, list(WEBHOOKS), ""
+    elif "://" in target:
+        target = checked_webhook(target)
+        possible, natural = list(WEBHOOKS), _robot_at(target) or "json"
+    elif natural := _FILE_FORMATS.get(Path(target).suffix.lower(), ""):
+        target, possible = str(typed_path(target).resolve()), [natural]
+    else:
+        raise UserError("A digest goes to a webhook's URL (https://…), or to a file that ends in .xlsx, .xml or .atom.")
+    chosen = asked or natural
+    secret = digest.secret if isinstance(digest.secret, Locked) else (digest.secret or "").strip() or None
+    if chosen not in possible:
+        raise UserError(f"The format for this target is {' or '.join(possible)}, not {asked!r}.")
+    if secret and not (chosen in WEBHOOKS and WEBHOOKS[chosen].takes_secret):
+        raise NeedlessSecretError(
+            f"The {chosen} format has no signature. Leave the secret out.", chinese="这种机器人不使用签名密钥，请留空。"
+        )
+    if not digest.kinds or not set(digest.kinds) <= set(KINDS):
+        raise UserError(f"The kinds of change are {', '.join(KINDS)}, not {', '.join(digest.kinds) or 'none'}.")
+    return replace(digest, name=checked_name(digest.name, "digest"), target=target, format=chosen, secret=secret)
+
+
+def _robot_at(url: str) -> str | None:
+    return next((name for name, webhook in WEBHOOKS.items() if urlsplit(url).hostname in webhook.hosts), None)
+
+
+def _has_moved(before: Digest, target: str) -> bool:
+    """A URL that is entered again counts as the one that was lost, unless it is another robot's."""
+    if isinstance(before.target, Locked) and "://" in target:
+        return _robot_at(checked_webhook(target.strip())) not in (None, before.format)
+    return _place(target) != _place(before.target)
+
+
+def _place(target: str) -> list[str] | str:
+    """What a format is worked out from: a URL's host, or a file's suffix."""
+    return target.split("/")[2:3] if "://" in target else Path(target).suffix
+
+
+def checked_webhook(target: str) -> str:
+    try:
+        url = checked_url(target) if "://" in target else None
+    except UserError:
+        url = None
+    if not url:
+        raise UserError(
+            "The webhook's URL is not a web address. Paste it whole, from https:// on.",
+            chinese="请粘贴完整的 Webhook 地址（以 https:// 开头）。",
+        )
+    if "@" in urlsplit(url).netloc:
+        raise UserError(
+            "A webhook's URL cannot hold a user and password. Use a token in its path, or a secret.",
+            chinese="Webhook 地址不能含有用户名和密码。",
+        )
+    return url

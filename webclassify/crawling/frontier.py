@@ -1,0 +1,248 @@
+"""Every link that a crawl has met: queued, leased to a worker, then done or failed."""
+
+import math
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import fields
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from webclassify.crawling.hosts import Hosts
+from webclassify.crawling.lead import Change, Lead
+from webclassify.page.urls import host_of
+from webclassify.store.database import upsert
+from webclassify.store.runs import Run
+from webclassify.store.tables.base import now
+from webclassify.store.tables.crawling import frontier
+
+REMEMBERED_LINKS = 200_000
+ALIAS = "alias"  # the outcome of a URL that only led to a page, or held a part of it
+CONTROL = "control"  # that of a link that would change something
+WATCHED = "watched notice"  # that of a page which only ``collect`` may store
+
+_LEAD_FIELDS = [field.name for field in fields(Lead)]
+_OF_CRAWL = frontier.c.crawl_id == sa.bindparam("crawl")
+_INSERT = frontier.insert()
+_CHANGE = frontier.update().where(_OF_CRAWL, frontier.c.key == sa.bindparam("link"))
+_LOOK_UP = sa.select(frontier.c.key, frontier.c.state, frontier.c.priority, frontier.c.run_id, frontier.c.host).where(
+    _OF_CRAWL, frontier.c.key.in_(sa.bindparam("keys", expanding=True))
+)
+_STILL_QUEUED = _OF_CRAWL & (frontier.c.key == sa.bindparam("link")) & (frontier.c.state == "queued")
+_RESCORE = frontier.update().where(_STILL_QUEUED)
+_WITHDRAW = frontier.delete().where(_STILL_QUEUED)
+_HEADS = (
+    sa.select(frontier.c.id, frontier.c.priority)
+    .where(_OF_CRAWL, frontier.c.state == "queued", frontier.c.host == sa.bindparam("of_host"))
+    .order_by(frontier.c.priority.desc(), frontier.c.id)
+    .limit(sa.bindparam("count", type_=sa.Integer))
+)
+_LEASE = (
+    frontier.update()
+    .where(frontier.c.id.in_(sa.bindparam("ids", expanding=True)))
+    .values(state="leased", worker_id=sa.bindparam("worker"))
+    .returning(frontier.c.id, frontier.c.host, *(frontier.c[name] for name in _LEAD_FIELDS))
+)
+
+
+class Head(NamedTuple):
+    """A link near the head of its host's queue."""
+
+    id: int
+    priority: float
+
+
+class Outcome(NamedTuple):
+    """What a fetched link turned out to be."""
+
+    key: int
+    kind: str
+    relevance: float | None = None
+    on_topic: bool | None = None
+
+
+class Frontier:
+    """One worker's handle on a crawl's links. Its methods work inside ``transaction()``."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.hosts = Hosts(run.crawl_id)
+        # Most links repeat on every page of a site. Key -> the priority that a new sighting must beat.
+        self._to_beat: dict[int, float] = {}
+
+    @contextmanager
+    def transaction(self) -> Iterator[sa.Connection]:
+        try:
+            with self.run.transaction() as connection:
+                yield connection
+        except BaseException:
+            self._to_beat.clear()  # it may know links that were rolled back
+            raise
+
+    def add(self, connection: sa.Connection, leads: Sequence[Lead]) -> list[Lead]:
+        """Queue the links not seen before, and return them. One that is still queued keeps its best priority."""
+        if len(self._to_beat) > REMEMBERED_LINKS:
+            self._to_beat.clear()
+        contenders: dict[int, Lead] = {}
+        for lead in leads:
+            if lead.priority > self._to_beat.get(lead.key, -math.inf):
+                self._to_beat[lead.key] = lead.priority
+                contenders[lead.key] = lead
+        if not contenders:
+            return []
+        raised, changed_hosts = [], set()
+        for key, state, priority, _, host in self._look_up(connection, contenders):
+            lead = contenders.pop(key)
+            if state == "queued" and lead.priority > priority:
+                raised.append(self._row(lead) | {"crawl": self.run.crawl_id, "link": key})
+                changed_hosts.add(host)
+            else:
+                self._to_beat[key] = priority if state == "queued" else math.inf
+        new = [self._row(lead) for lead in contenders.values()]
+        if raised:
+            connection.execute(_CHANGE, raised)
+        if new:
+            connection.execute(_INSERT, new)
+        self.hosts.refresh(connection, changed_hosts | {row["host"] for row in raised + new})
+        return list(contenders.values())
+
+    def revisit(self, connection: sa.Connection, leads: Sequence[Lead]) -> list[Lead]:
+        """Like ``add``, but queue again what an earlier run fetched. Return the links that are now due."""
+        by_key = {lead.key: lead for lead in leads}
+        stale = [
+            by_key[row.key]
+            for row in self._look_up(connection, by_key)
+            if row.state in ("done", "failed") and row.run_id != self.run.id
+        ]
+        self._put(connection, stale)
+        return stale + self.add(connection, leads)
+
+    def heads(self, connection: sa.Connection, host: str, count: int) -> list[Head]:
+        """The host's best links; among equals, the oldest first."""
+        rows = connection.execute(_HEADS, {"crawl": self.run.crawl_id, "of_host": host, "count": count})
+        return [Head(*row) for row in rows.all()]
+
+    def lease(self, connection: sa.Connection, ids: Sequence[int]) -> list[Lead]:
+        """Take links that ``heads`` gave in this transaction."""
+        rows = {row.id: row for row in connection.execute(_LEASE, {"ids": ids, "worker": self.run.worker_id}).all()}
+        self.hosts.refresh(connection, {row.host for row in rows.values()})
+        return [Lead(*rows[link][2:]) for link in ids]
+
+    def best_queued(self, connection: sa.Connection, count: int | None) -> list[Lead]:
+        """A look at the head of the queue. It sorts the whole of it."""
+        query = sa.select(*(frontier.c[name] for name in _LEAD_FIELDS)).where(_OF_CRAWL, frontier.c.state == "queued")
+        rows = connection.execute(query.order_by(frontier.c.priority.desc()).limit(count), {"crawl": self.run.crawl_id})
+        return [Lead(*row) for row in rows]
+
+    def any_queued(self, connection: sa.Connection, leads: Sequence[Lead]) -> bool:
+        return any(row.state == "queued" for row in list(self._look_up(connection, [lead.key for lead in leads])))
+
+    def queued_after(self, connection: sa.Connection, place: int, span: int) -> tuple[list[Lead], int]:
+        """The queued links among the ``span`` rows after ``place``, and the next place: a walk round the table."""
+        start = connection.scalar(sa.select(sa.func.min(frontier.c.id)).where(frontier.c.id > place))
+        if start is None:
+            return [], 0
+        # The crawl and state are not in the query, where they would make it scan the queue's index.
+        columns = (frontier.c.crawl_id, frontier.c.state, *(frontier.c[name] for name in _LEAD_FIELDS))
+        rows = connection.execute(sa.select(*columns).where(frontier.c.id.between(start, start + span - 1)))
+        return [Lead(*row[2:]) for row in rows if row[:2] == (self.run.crawl_id, "queued")], start + span - 1
+
+    def settled_keys(self, connection: sa.Connection, count: int) -> Sequence[int]:
+        query = sa.select(frontier.c.key).where(_OF_CRAWL, frontier.c.state.in_(["done", "failed"]))
+        return connection.scalars(query.limit(count), {"crawl": self.run.crawl_id}).all()
+
+    def rescore(self, connection: sa.Connection, changes: Sequence[Change]) -> None:
+        """Give new priorities to those of the links that are still queued. Priority 0 takes a link out."""
+        kept, withdrawn = [], []
+        for change in changes:
+            self._to_beat.pop(change.key, None)
+            where = {"crawl": self.run.crawl_id, "link": change.key}
+            if change.priority:
+                kept.append(where | {"priority": change.priority, "context": change.context})
+            else:
+                withdrawn.append(where)
+        for statement, rows in ((_RESCORE, kept), (_WITHDRAW, withdrawn)):
+            if rows:
+                connection.execute(statement, rows)
+        self.hosts.refresh(connection, {change.host for change in changes})
+
+    def lease_target(self, connection: sa.Connection, lead: Lead, *, again: bool = False) -> bool:
+        """Take this very link, as a redirect does, unless it is taken or done.
+
+        With ``again``, what an earlier run did with it does not count.
+        """
+        for row in self._look_up(connection, [lead.key]):
+            if row.state == "leased" or (row.state != "queued" and (not again or row.run_id == self.run.id)):
+                return False
+        self._put(connection, [lead], state="leased", worker_id=self.run.worker_id)
+        return True
+
+    def finish(self, connection: sa.Connection, key: int, kind: str, *, on_topic: bool | None = None) -> None:
+        self.finish_all(connection, [Outcome(key, kind, on_topic=on_topic)])
+
+    def finish_all(self, connection: sa.Connection, outcomes: Sequence[Outcome]) -> None:
+        self._settle(connection, "done", outcomes)
+
+    def finish_aliases(self, connection: sa.Connection, keys: Collection[int]) -> None:
+        self.finish_all(connection, [Outcome(key, ALIAS) for key in keys])
+
+    def fail(self, connection: sa.Connection, key: int, reason: str) -> None:
+        self._settle(connection, "failed", [Outcome(key, reason)])
+
+    def refuse(self, connection: sa.Connection, leads: Sequence[Lead], reason: str) -> None:
+        """Record links as failed without fetching them."""
+        self._put(connection, leads, state="failed", outcome=reason, run_id=self.run.id, settled_at=now())
+
+    def leave_alone(self, connection: sa.Connection, controls: Sequence[Lead]) -> None:
+        """Record links that are not to be followed, for the run's report."""
+        fresh = [lead for lead in controls if self._to_beat.get(lead.key) != math.inf]
+        self._to_beat.update((lead.key, math.inf) for lead in fresh)
+        self._put(connection, fresh, state="skipped", outcome=CONTROL, run_id=self.run.id, settled_at=now())
+
+    def release(self, connection: sa.Connection, keys: Collection[int]) -> None:
+        self._requeue(connection, frontier.c.key.in_(keys))
+
+    def reclaim(self, connection: sa.Connection) -> None:
+        """Queue again the links of workers that have left or died."""
+        self._requeue(connection, frontier.c.worker_id.not_in(self.run.living_workers(connection)))
+
+    def leased_elsewhere(self, connection: sa.Connection) -> bool:
+        """Whether another worker holds a link, and so may yet find more."""
+        held = sa.select(frontier.c.id).where(self._leased(), frontier.c.worker_id != self.run.worker_id).limit(1)
+        return connection.scalar(held) is not None
+
+    def _leased(self) -> sa.ColumnElement[bool]:
+        return (frontier.c.crawl_id == self.run.crawl_id) & (frontier.c.state == "leased")
+
+    def _requeue(self, connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
+        requeue = frontier.update().where(self._leased(), which).values(state="queued", worker_id=None)
+        self.hosts.refresh(connection, set(connection.scalars(requeue.returning(frontier.c.host))))
+
+    def _settle(self, connection: sa.Connection, state: str, outcomes: Sequence[Outcome]) -> None:
+        self._to_beat.update((outcome.key, math.inf) for outcome in outcomes)
+        shared = {"crawl": self.run.crawl_id, "state": state, "worker_id": None, "run_id": self.run.id}
+        rows = [
+            shared | {"link": key, "outcome": kind, "relevance": relevance, "on_topic": on_topic, "settled_at": now()}
+            for key, kind, relevance, on_topic in outcomes
+        ]
+        if rows:
+            connection.execute(_CHANGE, rows)
+
+    def _put(self, connection: sa.Connection, leads: Sequence[Lead], **values: Any) -> None:
+        """Write these links whether they are known or not."""
+        if not leads:
+            return
+        rows = list({lead.key: self._row(lead) | values for lead in leads}.values())
+        insert = upsert(connection, frontier)
+        replace = {name: insert.excluded[name] for name in rows[0]}
+        connection.execute(insert.on_conflict_do_update(index_elements=["crawl_id", "key"], set_=replace), rows)
+        self.hosts.refresh(connection, {row["host"] for row in rows})
+
+    def _look_up(self, connection: sa.Connection, keys: Collection[int]) -> Iterator[sa.Row[*tuple[Any, ...]]]:
+        listed = list(keys)
+        for start in range(0, len(listed), 5000):  # both databases limit a statement's parameters
+            yield from connection.execute(_LOOK_UP, {"crawl": self.run.crawl_id, "keys": listed[start : start + 5000]})
+
+    def _row(self, lead: Lead) -> dict[str, Any]:
+        row = {name: getattr(lead, name) for name in _LEAD_FIELDS}
+        return row | {"crawl_id": self.run.crawl_id, "host": host_of(lead.url), "state": "queued"}

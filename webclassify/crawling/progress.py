@@ -1,0 +1,106 @@
+"""How a run stands."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from webclassify.crawling.frontier import ALIAS, WATCHED
+from webclassify.crawling.hosts import Hosts
+from webclassify.store.tables.crawling import frontier, runs
+from webclassify.store.tables.documents import documents
+
+_LABEL = sa.func.coalesce(documents.c.corrected_label, documents.c.label)
+
+
+@dataclass(frozen=True)
+class Progress:
+    """The counts of one run, over all its workers and all the times it was resumed."""
+
+    fetched: int
+    budget: int | None
+    read: int
+    on_topic: int
+    kept: int
+    duplicates: int
+    watched: int  # left as ``collect`` stored them
+    controls: int  # links that were left alone
+    queued: int
+    labels: dict[str | None, int]
+    failures: dict[str, int]
+
+    @property
+    def harvest(self) -> float:
+        """The share of requests that brought an article on the topic."""
+        return self.on_topic / self.fetched if self.fetched else 0.0
+
+
+def progress_of(connection: sa.Connection, run_id: int) -> Progress:
+    run = connection.execute(runs.select().where(runs.c.id == run_id)).one()
+    count = sa.func.count()
+    # Each is grouped as its index is ordered, so that no row is read and nothing is sorted.
+    settled = frontier.c.state, frontier.c.outcome, frontier.c.on_topic
+    read, on_topic, controls, failures = Counter[str](), 0, 0, Counter[str]()
+    for state, outcome, fits, links in connection.execute(
+        sa.select(*settled, count).where(frontier.c.run_id == run_id).group_by(*settled)
+    ):
+        if state == "failed":
+            failures[outcome] += links
+        elif state == "skipped":
+            controls += links
+        elif state == "done" and outcome != ALIAS:
+            read[outcome] += links
+            on_topic += links * bool(fits)
+    labelled = documents.c.label, documents.c.corrected_label
+    labels, duplicates = Counter[str | None](), 0
+    for label, corrected, rows, copies in connection.execute(
+        sa.select(*labelled, count, sa.func.count(documents.c.duplicate_of_id))
+        .where(documents.c.run_id == run_id)
+        .group_by(*labelled)
+    ):
+        labels[corrected or label] += rows
+        duplicates += copies
+    queued = sa.select(count).where(frontier.c.crawl_id == run.crawl_id, frontier.c.state == "queued")
+    return Progress(
+        fetched=run.spent,
+        budget=run.budget,
+        read=read.total(),
+        on_topic=on_topic,
+        kept=labels.total(),
+        duplicates=duplicates,
+        watched=read[WATCHED],
+        controls=controls,
+        queued=connection.execute(queued).scalar_one(),
+        labels=dict(labels.most_common()),
+        failures=dict(failures.most_common()),
+    )
+
+
+def queue_head(connection: sa.Connection, crawl_id: int, count: int) -> list[sa.Row[str, str, float]]:
+    """``url``, ``anchor`` and ``priority`` of the best queued links. They lie on the best hosts: no sort is needed."""
+    queued = sa.select(frontier.c.url, frontier.c.anchor, frontier.c.priority).where(
+        frontier.c.crawl_id == crawl_id, frontier.c.state == "queued"
+    )
+    links = [
+        link
+        for host in Hosts(crawl_id).leading(connection, math.inf, count)
+        for link in connection.execute(
+            queued.where(frontier.c.host == host.name).order_by(frontier.c.priority.desc()).limit(count)
+        )
+    ]
+    return sorted(links, key=lambda link: -link.priority)[:count]
+
+
+def control_examples(connection: sa.Connection, run_id: int, count: int) -> list[sa.Row[str, str]]:
+    """``anchor`` and ``url`` of some links that a run left alone."""
+    query = sa.select(frontier.c.anchor, frontier.c.url).where(
+        frontier.c.run_id == run_id, frontier.c.state == "skipped"
+    )
+    return list(connection.execute(query.limit(count)))
+
+
+def latest_rows(connection: sa.Connection, run_id: int, count: int) -> list[sa.Row[str, str, str | None]]:
+    """``url``, ``title`` and ``label`` of the pages that a run has stored last."""
+    query = sa.select(documents.c.url, documents.c.title, _LABEL.label("label")).where(documents.c.run_id == run_id)
+    return list(connection.execute(query.order_by(documents.c.id.desc()).limit(count)))

@@ -1,1 +1,0 @@
-"""The download handler for http and https."""

@@ -1,1 +1,0 @@
-"""Scrapy extensions that accompany a run from its start to its end."""

@@ -1,0 +1,145 @@
+"""Look at a learned site, and take its tree, tables and templates away."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from webclassify.errors import UserError
+from webclassify.files import write_bytes
+from webclassify.files.writing import TABLE_SUFFIXES, Written, replacing, write_table
+from webclassify.labelling.progress import Track, untracked
+from webclassify.learn.queries import site_findings, site_graph
+from webclassify.learn.queries.site_findings import Family
+from webclassify.learn.sites import StoredSite, find_site
+from webclassify.learn.structure.naming import readable
+from webclassify.learn.structure.site_map import SiteMap
+from webclassify.learn.structure.xhtml import to_xhtml
+from webclassify.store.database import Database
+from webclassify.store.records import read_records
+from webclassify.store.templates import save_template
+from webclassify.templates import Template
+
+_TREE_FORMATS = {".json": SiteMap.as_json, ".dot": SiteMap.as_graphviz, ".gv": SiteMap.as_graphviz}
+_LONGEST_FILE_NAME = 50  # characters, of up to four bytes each
+
+
+def list_sites(database: Database) -> list[dict[str, Any]]:
+    """The latest first. A site with no families has not been learned yet."""
+    with database.read() as connection:
+        return [
+            {
+                "crawl": site.crawl,
+                "pages": site.pages,
+                "families": len(site_findings.load_families(connection, site.crawl_id)),
+            }
+            for site in site_graph.list_sites(connection)
+        ]
+
+
+def list_families(database: Database, crawl: str | None = None) -> list[Family]:
+    site = find_site(database, crawl)
+    with database.read() as connection:
+        families = site_findings.load_families(connection, site.crawl_id)
+    if not families:
+        raise UserError(f"The site has not been learned yet. Run: webclassify site learn --crawl {site.crawl}")
+    return families
+
+
+def children(
+    database: Database, crawl: str | None, page_id: int | None = None, limit: int = 100
+) -> list[dict[str, Any]]:
+    """One level of a learned tree: ``id``, ``url``, ``title``, ``beneath`` and ``family``. By default, the roots."""
+    site = find_site(database, crawl)
+    with database.read() as connection:
+        return site_findings.load_children(connection, site.crawl_id, page_id, limit)
+
+
+def write_tree(site_map: SiteMap, path: Path) -> None:
+    if not (lines := _TREE_FORMATS.get(path.suffix.lower())):
+        raise UserError(f"Cannot tell which format to give {path}. End its name in {', '.join(_TREE_FORMATS)}.")
+    with replacing(path) as draft, draft.open("w", encoding="utf-8") as stream:
+        stream.writelines(f"{line}\n" for line in lines(site_map))
+
+
+def write_leaves_as_xhtml(database: Database, crawl: str | None, folder: Path, track: Track = untracked) -> int:
+    """Each file's name begins with the page's ``id`` in the tree's JSON. Return how many."""
+    stored = StoredSite.load(database, crawl)
+    leaves = [row for row in stored.map.rows() if not row["beneath"]]
+    for leaf in track(leaves, "Writing XHTML"):
+        write_bytes(folder / f"{_file_name(leaf['id'], leaf['url'])}.xhtml", to_xhtml(stored.body(leaf["id"])))
+    return len(leaves)
+
+
+def find_family(database: Database, crawl: str | None, number: int) -> Family:
+    """Refuse one with no template, and so no table."""
+    families = list_families(database, crawl)
+    if not 1 <= number <= len(families):
+        raise UserError(f"There is no family {number}. They are numbered from 1 to {len(families)}.")
+    family = families[number - 1]
+    if not family.fields:
+        cause = "it has only one page" if family.pages == 1 else "no field was found in its pages"
+        raise UserError(f"Family {number} has no template, as {cause}. Try: webclassify template learn")
+    return family
+
+
+def table_columns(family: Family) -> list[str]:
+    """The page's address, then the fields."""
+    address = "url"
+    while address in family.fields:
+        address = f"page_{address}"
+    return [address, *family.fields]
+
+
+def table_rows(database: Database, family: Family, limit: int | None = None) -> Iterator[dict[str, Any]]:
+    """A row for each page. A field's cell is the list of its values."""
+    address = table_columns(family)[0]
+    with database.read() as connection:
+        for record in islice(read_records(connection, template=family.name, run_id=family.run_id), limit):
+            yield {address: record.url} | record.fields
+
+
+def as_cells(row: dict[str, Any]) -> dict[str, str]:
+    """For a spreadsheet or a screen: a field's values on a line each."""
+    return {name: "\n".join(values) if isinstance(values, list) else values for name, values in row.items()}
+
+
+def write_family(database: Database, family: Family, path: Path) -> Written:
+    rows = table_rows(database, family)
+    return write_table(path, table_columns(family), rows if path.suffix.lower() == ".jsonl" else map(as_cells, rows))
+
+
+def write_families(database: Database, crawl: str | None, folder: Path, kind: str = "xlsx") -> dict[Path, Written]:
+    """A file for each family that has records."""
+    suffix = f".{kind.lower().lstrip('.')}"
+    if suffix not in TABLE_SUFFIXES:
+        raise UserError(f"The format is one of {', '.join(known[1:] for known in TABLE_SUFFIXES)}, not {kind!r}.")
+    if folder.suffix.lower() in TABLE_SUFFIXES:
+        raise UserError(f"Each family gets a file, so name a folder. For one: webclassify site table 1 --out {folder}")
+    families = [family for family in list_families(database, crawl) if family.records]
+    if not families:
+        raise UserError("No family has records: a template needs two pages of one kind. Crawl more of the site.")
+    paths = [folder / f"{_file_name(family.number, family.name)}{suffix}" for family in families]
+    return {path: write_family(database, family, path) for path, family in zip(paths, families, strict=True)}
+
+
+def family_template(database: Database, crawl: str | None, number: int) -> Template:
+    find_family(database, crawl, number)
+    site = find_site(database, crawl)
+    with database.read() as connection:
+        return site_findings.load_family_template(connection, site.crawl_id, number)
+
+
+def keep_template(database: Database, crawl: str | None, number: int, name: str) -> None:
+    """Keep a family's template under a name, where learning the site again does not touch it."""
+    template = family_template(database, crawl, number)
+    with database.write() as connection:
+        save_template(connection, name, template)
+
+
+def _file_name(number: int, address: str) -> str:
+    """After the path, or after the host if the path has no words."""
+    host, _, path = readable(address).split("://")[-1].partition("/")
+    words = re.findall(r"\w+", path) or re.findall(r"\w+", host) or ["pages"]
+    return "-".join([str(number), *words])[:_LONGEST_FILE_NAME]

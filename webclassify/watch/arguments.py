@@ -1,0 +1,43 @@
+"""The arguments of the ``collect`` spider."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from webclassify.crawling.arguments import DatedArguments, argument, media_kinds, model_reference, page_count
+
+_ANSWERS = {
+    **dict.fromkeys(("yes", "y", "true", "1", "1.0", "on", "是", "需要", "√", "✓"), True),
+    **dict.fromkeys(("no", "n", "false", "0", "0.0", "off", "否", "不", "不需要", "×"), False),
+}
+MAX_REREAD_DAYS = 36_500
+
+
+def yes_or_no(text: str) -> bool:
+    if text.lower() not in _ANSWERS:
+        raise ValueError("yes or no")
+    return _ANSWERS[text.lower()]
+
+
+def day_count(text: str) -> int:
+    if not text.isdecimal() or int(text) > MAX_REREAD_DAYS:
+        raise ValueError(f"a number of days from 0 to {MAX_REREAD_DAYS:,}")
+    return int(text)
+
+
+@dataclass(frozen=True)
+class CollectArguments(DatedArguments):
+    max_pages: int | None = argument(page_count, about="Requests in this run. Default: no limit")
+    template: str | None = argument(model_reference, about="A template's file or stored name")
+    render: bool = argument(yes_or_no, False, about="yes to fetch with a browser")
+    quick: bool = argument(yes_or_no, False, about="yes to stop at the first list page with nothing new")
+    reread_days: int | None = argument(day_count, about="Re-read only the notices of this many days")
+    media: tuple[str, ...] = argument(
+        media_kinds,
+        ("attachment", "image"),
+        about="Some of attachments, images, audio, video; or none. Default: attachments,images",
+    )
+
+    def to_save(self, given: Mapping[str, str]) -> dict[str, str]:
+        """``quick`` holds for one run: a plain run must not inherit it."""
+        saved = super().to_save(given) | ({"template": self.template} if self.template else {})
+        return {name: value for name, value in saved.items() if name != "quick"}

@@ -1,0 +1,58 @@
+"""The elements that a reader would click to see the next page."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from webclassify.templates.document import Element
+from webclassify.templates.shown_text import squeeze
+from webclassify.watch.notices.model import Reply
+
+_MOST = 10
+_WORDS = re.compile(r"\W*(?:[下后後]一?[页頁]|next(?: ?page)?|older(?: \w+)?|加载更多)\W*", re.IGNORECASE)
+_NAMED = re.compile(r"(?<![a-z])next(?:page|btn)?(?![a-z])|(?:page|btn)next", re.IGNORECASE)
+_ARROWS = (">", "›", "＞", "→", "»", ">>")  # a double one may mean the last page, so numbers go first
+_NUMBER = re.compile(r"\W*第?\s?([0-9]{1,6})\s?[页頁]?\W*")
+_OTHER_WORDS = re.compile(r"[上下]一?[篇条张步题]|提交|继续|确[定认]|step|submit|continue", re.IGNORECASE)
+
+
+def next_controls(reply: Reply) -> Iterator[Element]:
+    """Surest first: by their words, by name, by the next page's number, and by an arrow."""
+    clickable = reply.document.root.xpath("//a | //*[@onclick] | //option")
+    short = [(element, label) for element in clickable if len(label := label_of(element)) < 16]
+    numbers = {element: int(found[1]) for element, label in short if (found := _NUMBER.fullmatch(label))}
+    wanted = _current_number(numbers, reply) + 1
+    for found_so in (
+        (element for element, label in short if _WORDS.fullmatch(label)),
+        (element for element, label in short if _is_named_next(element) and not _OTHER_WORDS.search(label)),
+        filter(_is_in_pager, [element for element, number in numbers.items() if number == wanted][:_MOST]),
+        filter(_is_in_pager, [element for arrow in _ARROWS for element, label in short if label == arrow][:_MOST]),
+    ):
+        yield from islice(found_so, _MOST)
+
+
+def label_of(element: Element) -> str:
+    if text := squeeze("".join(islice(element.itertext(), 10))):
+        return text
+    stated = (
+        inner.get(name) for inner in islice(element.iter(), 3) for name in ("title", "alt", "aria-label", "value")
+    )
+    return squeeze(next(filter(None, stated), ""))
+
+
+def _is_named_next(element: Element) -> bool:
+    names = (element.get("rel"), element.get("class"), element.get("id"), element.getparent().get("class"))
+    return _NAMED.search(" ".join(filter(None, names))) is not None
+
+
+def _current_number(numbers: dict[Element, int], reply: Reply) -> int:
+    return next((n for element, n in numbers.items() if element.get("selected") is not None), reply.step.number)
+
+
+def _is_in_pager(element: Element) -> bool:
+    """Among other numbers, but not a month's worth in a table, which is a calendar."""
+    for holder in islice(element.iterancestors(), 3):
+        text = " ".join(islice(holder.itertext(), 200))
+        if len(re.findall(r"(?<![\d-])\d{1,4}(?![\d-])", text)) > 1:
+            return (len("".join(text.split())) < 150 and holder.tag != "tr") or element.tag == "option" or "页" in text
+    return False

@@ -1,0 +1,58 @@
+"""Which "next" belongs to a page's list, and not to a survey or a wizard beside it.
+
+A link is harmless to follow. A form or a script's call is sent only for the list's own pager.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import islice, takewhile
+
+from webclassify.templates.document import Element
+from webclassify.watch.notices.controls import next_controls
+from webclassify.watch.notices.detection import find_lists
+from webclassify.watch.notices.model import Reply
+
+_QUESTIONS = (
+    "descendant-or-self::textarea"
+    " | descendant-or-self::input[contains(' radio checkbox password file email tel ', concat(' ', @type, ' '))]"
+)
+_SHOWN_TEXT = "descendant-or-self::*[not(self::script or self::style or self::a or self::option)]/text()"
+_PAGER_WORDS = re.compile(
+    r"[\W\d_]|[首上下前后尾末第共每总当一页頁条條次]|记录|信息|数据|显示|[跳转]+[到至]?|确定|page|of|total|go",
+    re.IGNORECASE,
+)
+_TOTAL = re.compile(r"共\s*\d+\s*[条條页頁]|\d\s*/\s*\d+\s*[页頁]|页次|[尾末][页頁]")
+_OTHER_CHARACTERS = 3
+_LONGEST_PAGER = 100
+
+
+def own_next_controls(reply: Reply) -> Iterator[Element]:
+    """Those that stand right by the list, among nothing but a pager's words, and ask the reader nothing."""
+    if not (controls := list(next_controls(reply))):
+        return
+    rows = [entry.element for found in find_lists(reply) if found.has_pager for entry in found.entries]
+    holders = {holder for row in rows for holder in (row, *row.iterancestors())}
+    for control in controls:
+        around = _surroundings(control, holders)
+        said = "".join(text for element in around for text in element.xpath(_SHOWN_TEXT))
+        other, whole = _PAGER_WORDS.sub("", said), " ".join(text for element in around for text in element.itertext())
+        is_pager = len(other) <= _OTHER_CHARACTERS or (len(other) < _LONGEST_PAGER and _TOTAL.search(whole))
+        if is_pager and not any(asks_questions(element) for element in around):
+            yield control
+
+
+def asks_questions(element: Element) -> bool:
+    return bool(element.xpath(_QUESTIONS))
+
+
+def _surroundings(control: Element, holders: set[Element]) -> list[Element]:
+    """The control's block beside the list, and what stands between the two. With no list, its form or its parent."""
+    path = list(takewhile(lambda node: node not in holders, (control, *control.iterancestors())))
+    if not holders or not path:
+        return [next(control.iterancestors("form"), control.getparent())]
+    for preceding in (True, False):
+        near = list(islice(path[-1].itersiblings(preceding=preceding), 50))
+        between = list(takewhile(lambda node: node not in holders, near))
+        if len(between) < len(near):
+            return [path[-1], *between]
+    return [path[-1]]

@@ -1,0 +1,1 @@
+"""What Watch keeps in the database: listed rows, notices' versions, changes and the columns' health."""

@@ -1,0 +1,145 @@
+"""Each notice's versions, and the changes between them."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from webclassify.page.urls import url_key
+from webclassify.store.database import upsert
+from webclassify.store.tables.base import now
+from webclassify.store.tables.documents import documents
+from webclassify.store.tables.watching import changes, listings, notices, versions
+from webclassify.watch.notices.diff import File, Version, says_the_same
+from webclassify.watch.queries.changes import Kind, add_change
+from webclassify.watch.queries.health import note_news
+
+
+@dataclass(frozen=True)
+class Tracked:
+    """A notice as it was last read. ``validators`` are the headers that ask whether its page has changed."""
+
+    id: int
+    url: str
+    document_id: int | None
+    validators: dict[str, str]
+    is_removed: bool
+    version_id: int
+    version: Version
+
+
+class SeenVersion(NamedTuple):
+    id: int
+    run_id: int
+    seen_at: datetime
+    version: Version
+
+
+_LATEST = (
+    sa.select(notices.c.url, notices.c.document_id, notices.c.validators, documents.c.removed_at, versions)
+    .join_from(notices, versions, versions.c.notice_id == notices.c.id)
+    .outerjoin(documents, documents.c.id == notices.c.document_id)
+    .order_by(versions.c.id.desc())
+    .limit(1)
+)
+_LISTED_AS = sa.select(listings.c.notice_id).where(listings.c.key == sa.bindparam("link"))
+_BY_LINK = _LATEST.where(notices.c.id.in_(_LISTED_AS))
+_BY_KEY = _LATEST.where(notices.c.key == sa.bindparam("link"))
+_KEYS: sa.BindParameter[Any] = sa.bindparam("keys", expanding=True)
+_WATCHED = sa.union(
+    sa.select(listings.c.key, notices.c.document_id).join_from(listings, notices).where(listings.c.key.in_(_KEYS)),
+    sa.select(notices.c.key, notices.c.document_id).where(notices.c.key.in_(_KEYS)),
+)
+
+
+def find_notice(connection: sa.Connection, key: int) -> Tracked | None:
+    """By the key of a link that has led to it, or of its own URL."""
+    row = connection.execute(_BY_LINK, {"link": key}).first() or connection.execute(_BY_KEY, {"link": key}).first()
+    if not row:
+        return None
+    return Tracked(row.notice_id, row.url, row.document_id, row.validators, bool(row.removed_at), row.id, _version(row))
+
+
+def watched_among(connection: sa.Connection, keys: Sequence[int]) -> dict[int, int | None]:
+    """Those of the keys that ``find_notice`` would find, each with the id of its page."""
+    return dict(connection.execute(_WATCHED, {"keys": keys}).all()) if keys else {}
+
+
+def track(
+    connection: sa.Connection,
+    run_id: int,
+    link: int,
+    url: str,
+    version: Version,
+    *,
+    key: int | None = None,
+    document_id: int | None = None,
+    validators: dict[str, str] | None = None,
+    reworded: bool = False,
+) -> Kind | None:
+    """Record what the listed ``link`` has led to, and return the change if there is one.
+
+    ``reworded`` says that the page is as it was, and only our reading of it differs: that is no change.
+    """
+    key = url_key(url) if key is None else key
+    before = find_notice(connection, key)
+    values: dict[str, Any] = {"validators": validators or {}} | ({"document_id": document_id} if document_id else {})
+    insert = upsert(connection, notices).values(key=key, url=url, **values)
+    upserted = insert.on_conflict_do_update(index_elements=["key"], set_=values).returning(notices.c.id)
+    notice_id: int = connection.execute(upserted).scalar_one()
+    connection.execute(listings.update().where(listings.c.key == link).values(notice_id=notice_id))
+    if before and not before.is_removed and (reworded or says_the_same(before.version, version)):
+        if before.version != version:
+            connection.execute(versions.update().where(versions.c.id == before.version_id).values(asdict(version)))
+        return None
+    added = versions.insert().values(notice_id=notice_id, run_id=run_id, seen_at=now(), **asdict(version))
+    version_id: int = connection.execute(added.returning(versions.c.id)).scalar_one()
+    if before and before.is_removed:
+        connection.execute(documents.update().where(documents.c.id == before.document_id).values(removed_at=None))
+    kind: Kind = "changed" if before and not before.is_removed else "new"
+    _announce(connection, kind, run_id, notice_id, version_id, is_first=not before)
+    return kind
+
+
+def remove(connection: sa.Connection, run_id: int, notice: Tracked) -> None:
+    standing = documents.update().where(documents.c.id == notice.document_id, documents.c.removed_at.is_(None))
+    if connection.execute(standing.values(removed_at=now())).rowcount:
+        _announce(connection, "removed", run_id, notice.id, notice.version_id)
+
+
+def history(connection: sa.Connection, notice_id: int) -> list[SeenVersion]:
+    """Oldest first."""
+    rows = connection.execute(versions.select().where(versions.c.notice_id == notice_id).order_by(versions.c.id))
+    return [SeenVersion(row.id, row.run_id, row.seen_at, _version(row)) for row in rows]
+
+
+def removals(connection: sa.Connection, notice_id: int) -> dict[int, tuple[int, datetime]]:
+    """For the id of each version that was withdrawn, the run that found it gone, and when."""
+    rows = connection.execute(changes.select().where(changes.c.notice_id == notice_id, changes.c.kind == "removed"))
+    return {row.version_id: (row.run_id, row.changed_at) for row in rows}
+
+
+def versions_around(connection: sa.Connection, change_id: int) -> tuple[Version | None, Version | None] | None:
+    """The notice before and after a change; one of them is None unless it was ``changed``."""
+    if not (change := connection.execute(changes.select().where(changes.c.id == change_id)).first()):
+        return None
+    seen = [seen.version for seen in history(connection, change.notice_id) if seen.id <= change.version_id]
+    return (seen[-1], None) if change.kind == "removed" else (seen[-2] if change.kind == "changed" else None, seen[-1])
+
+
+def _announce(
+    connection: sa.Connection, kind: Kind, run_id: int, notice_id: int, version_id: int, *, is_first: bool = False
+) -> None:
+    query = sa.select(listings.c.source_id, listings.c.first_run).where(listings.c.notice_id == notice_id)
+    listed = connection.execute(query.order_by(listings.c.first_run, listings.c.source_id)).all()
+    source_id, first_run = listed[0] if listed else (None, False)
+    ids = {"run_id": run_id, "notice_id": notice_id, "version_id": version_id}
+    add_change(connection, kind, source_id=source_id, first_run=is_first and first_run, **ids)
+    for listing in listed:
+        note_news(connection, listing.source_id, is_new_record=kind == "new")
+
+
+def _version(row: sa.Row[*tuple[Any, ...]]) -> Version:
+    return Version(row.title, row.published_at, row.text, [File(**file) for file in row.files], row.fields)

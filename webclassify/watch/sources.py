@@ -1,0 +1,212 @@
+"""Add, edit, import and remove the columns that are watched."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from webclassify.crawling.confinement import confined_task
+from webclassify.crawling.seeds import checked_url
+from webclassify.errors import UserError
+from webclassify.files import read_table
+from webclassify.files.paths import typed_path
+from webclassify.store import sources as store
+from webclassify.store.database import Database
+from webclassify.store.jobs import LOCK
+from webclassify.store.secret_values import Locked
+from webclassify.store.sources import Source
+from webclassify.store.tasks import find_task, save_task
+from webclassify.store.templates import load_template
+from webclassify.watch.arguments import yes_or_no
+from webclassify.watch.preview import is_template_file, load_template_file
+from webclassify.watch.queries.health import forget_layout
+
+_OTHER_HEADINGS = {
+    "url": "网址 链接 地址 栏目网址 栏目链接 栏目地址 栏目url 列表页 列表页网址 链接地址 網址 連結 link address urls",
+    "name": "名称 栏目名称 栏目 栏目名 来源 网站名称 单位 标题 名稱 欄目 欄目名稱 title source",
+    "template": "模板 模板名称",
+    "render": "渲染 是否渲染 浏览器渲染",
+    "headers": "请求头 header",
+    "cookies": "cookie",
+    "proxy": "代理",
+    "task": "任务 任务名称 任務",
+}
+COLUMN_ALIASES = {other: name for name, others in _OTHER_HEADINGS.items() for other in others.split()}
+_HTTP_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_PROXY = re.compile(r"https?://(\S+@)?([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?/?")
+_MOST_ERRORS_SHOWN = 10
+
+
+@dataclass
+class Imported:
+    added: int = 0
+    known: int = 0
+    without_url: int = 0
+
+
+def add_sources(database: Database, sources: Sequence[Source], task: str | None = None) -> list[Source]:
+    """All or none. One that is known stays as it is, and joins the task; other options for it are refused."""
+    with database.write(LOCK) as connection:
+        saved = []
+        for source in (_checked(connection, source) for source in sources):
+            known = store.get_source(connection, source.url)
+            if known and source != Source(source.url):
+                raise UserError(f"{source.url} is a source already. Edit it to change its options.")
+            saved.append(known or store.save_source(connection, source))
+        if task:
+            _join(connection, task, [source.url for source in saved])
+        return saved
+
+
+def edit_source(database: Database, reference: str, edit: Callable[[Source], Source]) -> Source:
+    """``reference`` is its URL, name or id. The URL is what a source is, and cannot be edited."""
+    with database.write(LOCK) as connection:
+        before = _find(connection, reference)
+        return store.save_source(connection, _checked(connection, replace(edit(before), url=before.url), before))
+
+
+def remove_sources(database: Database, references: Iterable[str]) -> list[Source]:
+    """They leave their tasks. What was collected from them stays."""
+    with database.write(LOCK) as connection:
+        found = [_find(connection, reference) for reference in references]
+        for source in found:
+            store.delete_source(connection, source.url)
+        return found
+
+
+def reset_source(database: Database, reference: str) -> None:
+    """Let the next run look for the source's list afresh, as after a redesign. Its history stays."""
+    with database.write(LOCK) as connection:
+        forget_layout(connection, _find(connection, reference).id)
+
+
+def find_sources(database: Database, references: Iterable[str]) -> list[Source]:
+    with database.read() as connection:
+        return [_find(connection, reference) for reference in references]
+
+
+def list_sources(database: Database, task: str | None = None) -> list[Source]:
+    with database.read() as connection:
+        return store.list_sources(connection, find_task(connection, task).sources if task else None)
+
+
+def import_sources(database: Database, path: Path, task: str | None = None) -> Imported:
+    """All rows or none. For a known source, a filled cell replaces its option and an empty one leaves it."""
+    rows = [{name: cell.strip() for name, cell in row.items()} for row in read_table(path, ["url"], COLUMN_ALIASES)]
+    imported, errors = Imported(), []
+    members: dict[str, list[str]] = {}
+    with database.write(LOCK) as connection:
+        for row in rows:
+            if not row["url"]:
+                imported.without_url += any(row.values())
+                continue
+            try:
+                url = checked_url(row["url"])
+                known = store.get_source(connection, url)
+                source = replace(known or Source(url), **_options_in(row))
+                store.save_source(connection, _checked(connection, source, known))
+            except UserError as error:
+                errors.append((row.get("name") or row["url"], error))
+                continue
+            imported.added += not known
+            imported.known += bool(known)
+            for name in filter(None, {task, row.get("task")}):
+                members.setdefault(name, []).append(url)
+        if errors:
+            shown = errors[:_MOST_ERRORS_SHOWN]
+            listed = "".join(f"\n  {name}: {error}" for name, error in shown)
+            in_chinese = "".join(f"\n  {name}：{error.chinese or error}" for name, error in shown)
+            raise UserError(
+                f"Nothing was imported. Rows to put right in {path}: {len(errors)}.{listed}",
+                chinese=f"没有导入任何栏目，请先改正这 {len(errors)} 行：{in_chinese}",
+            )
+        if not imported.added + imported.known:
+            raise UserError(f"{path} has no URL under its header.", chinese="表格的“网址”一列是空的。")
+        for name, urls in members.items():
+            _join(connection, name, urls)
+    return imported
+
+
+def parse_headers(lines: Iterable[str]) -> dict[str, str]:
+    """From ``Name: value`` lines."""
+    return _pairs(lines, ":", "header", "Name: value")
+
+
+def parse_cookies(lines: Iterable[str]) -> dict[str, str]:
+    """From ``name=value; other=value``, as a browser shows them."""
+    return _pairs((pair for line in lines for pair in line.split(";")), "=", "cookie", "a=1; b=2")
+
+
+def _pairs(texts: Iterable[str], separator: str, kind: str, form: str) -> dict[str, str]:
+    """The message does not repeat the text, which may be a secret."""
+    parts = [text.partition(separator) for text in texts if text.strip()]
+    pairs = {name.strip(): value.strip() for name, _, value in parts}
+    if not all(found for _, found, _ in parts):
+        raise UserError(f"A {kind} is written {form}.", chinese=f"请写成 {form} 的形式。")
+    return pairs
+
+
+def _options_in(row: Mapping[str, str]) -> dict[str, Any]:
+    def answer(text: str) -> bool:
+        try:
+            return yes_or_no(text)
+        except ValueError:
+            raise UserError(f"render is yes or no (是, 否), not {text!r}.") from None
+
+    readers: dict[str, Callable[[str], Any]] = {
+        **dict.fromkeys(("name", "template", "proxy"), str),
+        "render": answer,
+        "headers": lambda text: parse_headers(text.splitlines()),
+        "cookies": lambda text: parse_cookies(text.splitlines()),
+    }
+    return {name: read(row[name]) for name, read in readers.items() if row.get(name)}
+
+
+def _join(connection: sa.Connection, name: str, urls: Iterable[str]) -> None:
+    task = find_task(connection, name)
+    if task.spider != "collect":
+        raise UserError(f"{task.name!r} is a topic task, which has seeds in place of sources.")
+    save_task(connection, confined_task(replace(task, sources=(*task.sources, *urls)), task))
+
+
+def _find(connection: sa.Connection, reference: str) -> Source:
+    reference = reference.strip()
+    found = [source for source in store.list_sources(connection) if reference in (source.name or None, str(source.id))]
+    if not found and ("." in reference or "/" in reference):
+        found = store.list_sources(connection, [checked_url(reference)])
+    if len(found) > 1:
+        raise UserError(f"Several sources are called {reference!r}. Give one's URL: {', '.join(s.url for s in found)}.")
+    if not found:
+        raise UserError(f"There is no source {reference!r}. See them with: webclassify source list")
+    return found[0]
+
+
+def _checked(connection: sa.Connection, source: Source, before: Source | None = None) -> Source:
+    for name, value in (*source.headers.items(), *source.cookies.items()):
+        if not (_HTTP_NAME.fullmatch(name) and value.isprintable()):
+            raise UserError(
+                "A header or cookie has a name of letters, digits and dashes, and a value on one line.",
+                chinese="Cookie 和请求头的名称只能含字母、数字和短横线，值不能换行。",
+            )
+    if source.proxy and not (isinstance(source.proxy, Locked) or _PROXY.fullmatch(source.proxy)):
+        raise UserError("A proxy is written http://[user:password@]host:port.")
+    template = source.template or None
+    if template and template != (before and before.template):
+        template = _template_reference(connection, template)
+    name = "".join(filter(str.isprintable, " ".join(source.name.split())))
+    return replace(
+        source, url=checked_url(source.url.strip()), name=name, template=template, proxy=source.proxy or None
+    )
+
+
+def _template_reference(connection: sa.Connection, template: str) -> str:
+    """A file is remembered by its whole path, so that a task finds it from any folder."""
+    if is_template_file(template):
+        path = typed_path(template).resolve()
+        load_template_file(path)
+        return str(path)
+    load_template(connection, template)
+    return template

@@ -1,0 +1,249 @@
+"""A column on its way to being watched: what was detected, what was picked instead, and how that does elsewhere.
+
+Only what was picked goes into the template. The rest stays with detection, which outlasts a redesign.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Any, Literal
+
+from webclassify.crawling.seeds import checked_url
+from webclassify.errors import UserError
+from webclassify.names import NameTakenError, checked_name
+from webclassify.page.filetypes import is_file
+from webclassify.store.database import Database
+from webclassify.store.sources import Source, get_source
+from webclassify.store.tables.base import now
+from webclassify.store.templates import save_template
+from webclassify.templates import Document, Field, ListSection, Template, pick, pick_rows
+from webclassify.templates.document import Element
+from webclassify.templates.model import FieldType
+from webclassify.templates.picking import hits_of
+from webclassify.templates.shown_text import paragraphs
+from webclassify.watch import sources
+from webclassify.watch.notices.detail import Notice, read_notice
+from webclassify.watch.notices.lists import read_list
+from webclassify.watch.notices.model import Reply, Row, Step
+from webclassify.watch.notices.rows import links_under, read_entries
+from webclassify.watch.notices.templated import DATE, TEXT, TITLE
+from webclassify.watch.preview import Preview, open_template, preview_column, preview_notice
+
+Part = Literal["list", "notice"]
+Fields = dict[str, Field]
+
+_NOTICES_TESTED = 3
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Another page, as a run would read it: a list page's ``rows``, a ``notice``, or a ``problem``."""
+
+    url: str
+    rows: list[Row] = field(default_factory=list)
+    notice: Notice | None = None
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class Draft:
+    source: Source
+    template: Template
+    preview: Preview
+    detected: ListSection | None  # selectors for the list that detection finds, if any can say it
+    trials: list[Trial] = field(default_factory=list)
+
+    def document(self, part: Part) -> Document:
+        """The page in which elements are picked. An element's number is its place in ``root.iter()``."""
+        if not (body := self.preview.page if part == "list" else self.preview.notice_page):
+            raise UserError(
+                "No row leads to a page, so there is no notice to pick in.",
+                chinese="列表里的条目都没有详情页，无法点选字段。",
+            )
+        return Document(body.data, body.url)
+
+    def fields(self, part: Part) -> Fields:
+        if part == "notice":
+            return self.template.fields
+        return self.template.list.fields if self.template.list else {}
+
+    @property
+    def list_section(self) -> ListSection | None:
+        return self.template.list or self.detected
+
+
+def begin(database: Database, url: str, *, render: bool, cookies: dict[str, str]) -> Draft:
+    """A column that is watched already begins with its own options and template."""
+    url, template = checked_url(url.strip()), Template()
+    with database.read() as connection:
+        source = get_source(connection, url) or Source(url)
+    if source.template:
+        with suppress(UserError):  # a template that is lost is made anew
+            template = open_template(database, source.template)
+    source = replace(source, render=render or source.render, cookies=cookies or source.cookies)
+    return _read(source, template)
+
+
+def with_browser(draft: Draft) -> Draft:
+    return _read(replace(draft.source, render=True), draft.template)
+
+
+def without_picks(draft: Draft) -> Draft:
+    return _read(draft.source, Template())
+
+
+def pick_list(draft: Draft, number: int) -> Draft:
+    """The list is the one that has this element as a row's title."""
+    reply = _first_reply(draft)
+    document = reply.document
+    element = _element(document, number)
+    rows = pick_rows(document, document.path_of(element))
+    fields = {"title": pick(document, document.path_of(element), rows=rows)}
+    if (link := _link_of(element, rows, reply)) is not None:
+        fields["link"] = pick(document, document.path_of(link), rows=rows)
+        if link.get("title"):  # the text may be cut short, and detection knows when to prefer this
+            del fields["title"]
+    section = ListSection(rows=[rows], fields=fields, key=[] if "link" in fields else ["title"])
+    if not (changed := _changed(draft, list=section)).preview.rows:
+        raise UserError(
+            "That element is in no list whose rows can be read. Pick a title in one of the list's rows.",
+            chinese="它不在列表里，请点选列表中任意一条的标题。",
+        )
+    return changed
+
+
+def pick_next(draft: Draft, number: int) -> Draft:
+    document = draft.document("list")
+    link = pick(document, document.path_of(_element(document, number)), type="url")
+    changed = _changed(draft, list=_section(draft).model_copy(update={"next": link}))
+    if not changed.preview.next_url:
+        raise UserError("That element is no link to another page.", chinese="它不是通往另一页的链接。")
+    return changed
+
+
+def pick_field(draft: Draft, part: Part, number: int, name: str) -> Draft:
+    """Only a notice's title and text are required: a page without a field of the user's own is still a notice."""
+    name, document = _field_name(name), draft.document(part)
+    element = _element(document, number)
+    kind: FieldType = "date" if name in DATE else "body" if name in TEXT or len(paragraphs(element)) > 1 else "text"
+    rows = _section(draft).rows[0] if part == "list" else None
+    picked = pick(document, document.path_of(element), rows=rows, type=kind)
+    picked = picked.model_copy(update={"required": part == "notice" and name in TITLE + TEXT})
+    return _with_fields(draft, part, lambda fields: fields | {name: picked})
+
+
+def rename_field(draft: Draft, part: Part, old: str, new: str) -> Draft:
+    if (new := _field_name(new)) != old and new in draft.fields(part):
+        raise NameTakenError("field", new)
+    return _with_fields(draft, part, lambda fields: {new if name == old else name: f for name, f in fields.items()})
+
+
+def remove_field(draft: Draft, part: Part, name: str) -> Draft:
+    return _with_fields(draft, part, lambda fields: {other: f for other, f in fields.items() if other != name})
+
+
+def try_other_pages(draft: Draft, url: str = "") -> Draft:
+    """The notice at ``url``; or else the next list page, and a few notices from all over the list."""
+    if url.strip():
+        return replace(draft, trials=[_try_notice(draft, Row(checked_url(url.strip()), "")), *draft.trials][:10])
+    trials = _try_next_page(draft)
+    listed = [*draft.preview.rows[1:], *(row for trial in trials for row in trial.rows)]
+    rows = [row for row in listed if row.url and not is_file(row.url)]
+    spread = rows[:: max(1, len(rows) // _NOTICES_TESTED)][:_NOTICES_TESTED]
+    return replace(draft, trials=trials + [_try_notice(draft, row) for row in spread])
+
+
+def save(database: Database, draft: Draft, name: str) -> Source:
+    """Add the source, or bring it up to date. Its next run looks for the list afresh."""
+    url, name = draft.source.url, checked_name(name, "column")
+    source, template = sources.add_sources(database, [Source(url)])[0], None
+    if _picks(draft.template):
+        # Not the typed name, which could be taken for that of a file.
+        template = f"watched-column-{source.id}"
+        with database.write() as connection:
+            save_template(connection, template, draft.template)
+    sources.reset_source(database, url)
+    options: dict[str, Any] = {"render": draft.source.render, "cookies": draft.source.cookies}
+    return sources.edit_source(database, url, lambda old: replace(old, name=name, template=template, **options))
+
+
+def _picks(template: Template) -> Template | None:
+    return template if template != Template(name=template.name) else None
+
+
+def _read(source: Source, template: Template) -> Draft:
+    preview = preview_column(source, _picks(template))
+    unaided = preview_column(source) if _picks(template) and not template.list else preview
+    return Draft(source, template, preview, unaided.template.list if unaided.template else None)
+
+
+def _changed(draft: Draft, **parts: object) -> Draft:
+    template = draft.template.model_copy(update=parts)
+    return Draft(draft.source, template, preview_column(draft.source, _picks(template)), draft.detected)
+
+
+def _with_fields(draft: Draft, part: Part, edit: Callable[[Fields], Fields]) -> Draft:
+    if part == "notice":
+        return _changed(draft, fields=edit(draft.template.fields))
+    section = _section(draft)
+    fields = edit(section.fields)
+    if not set(section.key or ["link"]) <= set(fields):
+        raise UserError(
+            "That field tells the rows apart, so it must stay as it is.", chinese="这个字段用来区分各条记录，不能改动。"
+        )
+    return _changed(draft, list=section.model_copy(update={"fields": fields}))
+
+
+def _section(draft: Draft) -> ListSection:
+    if not (section := draft.list_section):
+        raise UserError("Pick a title in the list first.", chinese="请先点选列表中任意一条的标题。")
+    return section
+
+
+def _field_name(name: str) -> str:
+    if (name := checked_name(name, "field")) == "link":
+        raise NameTakenError("field", name)
+    return name
+
+
+def _first_reply(draft: Draft) -> Reply:
+    return Reply(Step(draft.source.url), draft.preview.page.url, draft.preview.page.data, now())
+
+
+def _element(document: Document, number: int) -> Element:
+    element = next(islice(document.root.iter(), number, None), None) if 0 <= number < 2**31 else None
+    if element is None:
+        raise UserError("Nothing is picked. Click an element first.", chinese="还没有选中内容，请先在页面上点一下。")
+    return element
+
+
+def _link_of(element: Element, rows: str, reply: Reply) -> Element | None:
+    """The link that was clicked, or else the one that detection would follow from its row."""
+    around, links = [element, *element.iterancestors()], links_under(reply)
+    if (anchor := next((above for above in around if above.tag == "a"), None)) is not None:
+        return anchor
+    entries = read_entries([row for row in hits_of(reply.document.root, rows) if row in links], links, reply)
+    return next((entry.link for entry in entries if entry.element in around), None)
+
+
+def _try_next_page(draft: Draft) -> list[Trial]:
+    first = read_list(_first_reply(draft), _picks(draft.template))
+    if not (first.rows and (step := first.next)) or step.is_data or step.body is not None:
+        return []
+    try:
+        body = preview_notice(draft.source, step.url)[1]
+        page = read_list(Reply(step, body.url, body.data, now()), _picks(draft.template), first.layout)
+    except UserError as error:
+        return [Trial(step.url, problem=str(error))]
+    return [Trial(step.url, page.rows, problem=page.problem)]
+
+
+def _try_notice(draft: Draft, row: Row) -> Trial:
+    url = row.url or ""
+    try:
+        body = preview_notice(draft.source, url)[1]
+        notice = read_notice([body], row, _picks(draft.template), now())
+    except UserError as error:
+        return Trial(url, problem=str(error))
+    return Trial(url, notice=notice, problem=notice.misfit)
