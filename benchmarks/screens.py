@@ -30,13 +30,12 @@ from webclassify.actions.labelling import in_database
 from webclassify.actions.results.search import search
 from webclassify.actions.running import jobs, tasks
 from webclassify.demo.site import serving
+from webclassify.entities import Source, Task
 from webclassify.labelling import Recipe
 from webclassify.labelling.corpus import read_corpus
 from webclassify.labelling.progress import untracked
 from webclassify.schedules import Schedule
 from webclassify.store.database import Database
-from webclassify.store.sources import Source
-from webclassify.store.tasks import Task
 from webclassify.watch.sources import add_sources
 from webclassify.web.app import create_app
 

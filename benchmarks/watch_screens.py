@@ -13,6 +13,7 @@ import time
 
 import sqlalchemy as sa
 
+from webclassify.entities import Task
 from webclassify.schedules import Schedule
 from webclassify.store.database import Database
 from webclassify.store.sources import list_sources
@@ -20,7 +21,7 @@ from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import crawls, runs
 from webclassify.store.tables.tasks import jobs
 from webclassify.store.tables.watching import changes, listings, notices, versions
-from webclassify.store.tasks import Task, save_task
+from webclassify.store.tasks import save_task
 from webclassify.web.app import create_app
 
 SOURCES, NOTICES, JOBS_EACH = 200, 100_000, 100

@@ -12,6 +12,10 @@ class UserError(Exception):
         self.chinese = chinese
 
 
+class DatabaseUnavailableError(UserError):
+    """The database cannot be reached, or cannot be written just now."""
+
+
 class Cause:
     """Words that are stored as part of a problem, and by which the web UI knows it again."""
 

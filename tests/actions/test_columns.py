@@ -6,8 +6,8 @@ from typer.testing import CliRunner
 from tests.support.columns import Column, frame, rows, title
 from tests.support.corpora import on_a_terminal
 from webclassify.cli import build_app
+from webclassify.entities import Source
 from webclassify.errors import UserError
-from webclassify.store.sources import Source
 from webclassify.watch.arguments import CollectArguments
 from webclassify.watch.preview import preview_column
 

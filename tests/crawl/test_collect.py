@@ -10,8 +10,9 @@ from tests.support.crawling import ONE_AT_A_TIME, wait_until
 from tests.support.servers import needs_chromium
 from tests.support.site import Reply, redirect
 from tests.support.watching import NO_RETRY, changes, sources
+from webclassify.entities import Source
 from webclassify.store.database import Database
-from webclassify.store.sources import Source, save_source
+from webclassify.store.sources import save_source
 from webclassify.watch.changes import diff_of_change, notice_history, recent_changes
 
 

@@ -11,8 +11,9 @@ from tests.support.corpora import run
 from tests.support.servers import needs_chromium
 from tests.support.site import STORIES, article, hub, redirect
 from webclassify.crawling.network.credentials import Credentials, Keyring
+from webclassify.entities import Source
 from webclassify.store.database import Database
-from webclassify.store.sources import Source, save_source
+from webclassify.store.sources import save_source
 from webclassify.watch.preview import preview_column
 
 BASIC = "Basic " + b64encode(b"li:p@ss-hush").decode()

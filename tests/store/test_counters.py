@@ -1,10 +1,10 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from webclassify.actions.running.digests import create_digest, delete_digest
+from webclassify.entities import Digest, Source
 from webclassify.labelling import starter_model
 from webclassify.store import models
-from webclassify.store.digests import Digest
-from webclassify.store.sources import Source, source_of
+from webclassify.store.sources import source_of
 from webclassify.store.tables.watching import sources
 from webclassify.watch.sources import add_sources, edit_source, remove_sources
 

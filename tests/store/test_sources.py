@@ -1,4 +1,5 @@
-from webclassify.store.sources import Source, delete_source, get_source, list_sources, save_source
+from webclassify.entities import Source
+from webclassify.store.sources import delete_source, get_source, list_sources, save_source
 from webclassify.watch.queries.changes import list_changes
 
 URL = "http://www.example.gov.cn/tzgg/"

@@ -13,14 +13,13 @@ from webclassify.actions.running.digests import create_digest, list_digests
 from webclassify.actions.running.jobs import job_log, list_jobs
 from webclassify.actions.running.tasks import list_tasks
 from webclassify.crawling.arguments import CrawlArguments
+from webclassify.entities import Digest, Source
 from webclassify.labelling import starter_model
 from webclassify.page.urls import url_key
 from webclassify.store import erasing, migrate, models
 from webclassify.store.database import Database, resolve_url
-from webclassify.store.digests import Digest
 from webclassify.store.runs import find_crawl
 from webclassify.store.sealing import SealError
-from webclassify.store.sources import Source
 from webclassify.watch.sources import add_sources, list_sources
 
 WHEN = "2025-03-05 00:00:00"

@@ -17,10 +17,11 @@ from webclassify.actions.running import digests
 from webclassify.actions.running.delivery import sending
 from webclassify.actions.running.delivery.messages import WEBHOOKS
 from webclassify.actions.running.delivery.report import DeliveryError, Entry, Report
+from webclassify.entities import Digest, Source
 from webclassify.files import read_table
 from webclassify.store.attachments import Attachment, keep_file, set_attachments
-from webclassify.store.digests import Digest, update_digest
-from webclassify.store.sources import Source, save_source
+from webclassify.store.digests import update_digest
+from webclassify.store.sources import save_source
 from webclassify.store.tables.base import now
 from webclassify.store.tables.watching import notices, sources
 

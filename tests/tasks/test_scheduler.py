@@ -15,11 +15,10 @@ from tests.support.site import STORIES, Reply, article, document
 from webclassify.actions.running import jobs, tasks
 from webclassify.actions.running.digests import create_digest, list_digests
 from webclassify.actions.running.scheduling import Scheduler
+from webclassify.entities import Digest, Task
 from webclassify.errors import UserError
 from webclassify.schedules import Schedule
-from webclassify.store.digests import Digest
 from webclassify.store.tables.base import now
-from webclassify.store.tasks import Task
 
 MISSED_FOR_YEARS = Schedule.parse(every="1w", start="2020-01-01")
 URL = "http://127.0.0.1/tzgg/"

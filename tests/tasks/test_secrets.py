@@ -17,11 +17,9 @@ from tests.support.secrecy import stored_text
 from webclassify.actions.running import digests, jobs, tasks
 from webclassify.actions.running.delivery import sending
 from webclassify.cli import build_app
+from webclassify.entities import Digest, Source, Task
 from webclassify.errors import UserError
 from webclassify.schedules import Schedule
-from webclassify.store.digests import Digest
-from webclassify.store.sources import Source
-from webclassify.store.tasks import Task
 from webclassify.watch import preview, sources
 
 A, B = "http://127.0.0.1/a/", "http://127.0.0.1/b/"

@@ -17,11 +17,10 @@ from webclassify import settings
 from webclassify.actions.running import digests, jobs, tasks
 from webclassify.actions.running.delivery import sending, webhook_addresses
 from webclassify.crawling import confinement
+from webclassify.entities import Digest, Task
 from webclassify.errors import UserError
 from webclassify.schedules import Schedule
 from webclassify.store.database import Database
-from webclassify.store.digests import Digest
-from webclassify.store.tasks import Task
 from webclassify.web.server import create_server
 
 REFUSED = "private address"

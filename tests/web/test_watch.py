@@ -9,13 +9,12 @@ from tests.support.servers import free_port
 from tests.support.site import Reply
 from webclassify.actions.running import digests, jobs, tasks
 from webclassify.actions.running.delivery import sending
+from webclassify.entities import Source, Task
 from webclassify.errors import Cause
 from webclassify.schedules import Schedule
 from webclassify.store.jobs import add_job
-from webclassify.store.sources import Source
 from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import runs
-from webclassify.store.tasks import Task
 from webclassify.store.templates import save_template
 from webclassify.templates import Template, save
 from webclassify.watch import preview, sources

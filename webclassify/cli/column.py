@@ -12,7 +12,7 @@ from webclassify.cli.output import as_plain_text, for_a_person, print_json, prin
 from webclassify.errors import UserError
 
 if TYPE_CHECKING:
-    from webclassify.store.sources import Source
+    from webclassify.entities import Source
     from webclassify.watch.preview import Preview
 
 app = typer.Typer(name="column", help="Try a notice column before watching it.", no_args_is_help=True)
@@ -95,8 +95,9 @@ def reset(url: Url, db: options.Database = None) -> None:
 def _source(url: str, render: bool, db: str | None) -> "Source":
     """With its headers, cookies and proxy, if it is watched already."""
     from webclassify.crawling.seeds import checked_url
+    from webclassify.entities import Source
     from webclassify.store.database import Database
-    from webclassify.store.sources import Source, get_source
+    from webclassify.store.sources import get_source
 
     source = Source(url := checked_url(url.strip()))
     try:

@@ -12,8 +12,8 @@ from webclassify.cli.output import print_rows
 from webclassify.cli.timing import Cron, Every, Timezone, shown
 
 if TYPE_CHECKING:
+    from webclassify.entities import Digest
     from webclassify.store.database import Database
-    from webclassify.store.digests import Digest
 
 app = typer.Typer(name="digest", help="Be told what is new, in a file or by a webhook.", no_args_is_help=True)
 
@@ -46,8 +46,8 @@ def add(
     """
     from webclassify.actions.running.digests import create_digest
     from webclassify.actions.running.tasks import get_task
+    from webclassify.entities import Digest
     from webclassify.store.database import Database
-    from webclassify.store.digests import Digest
 
     digest = _filtered(Digest(name, to, format or "", secret), keywords=keywords, labels=labels, kinds=kinds)
     digest = _timed(digest, every=every, cron=cron, timezone=timezone)

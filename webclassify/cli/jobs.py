@@ -11,8 +11,8 @@ from webclassify.cli.timing import shown
 from webclassify.errors import UserError
 
 if TYPE_CHECKING:
+    from webclassify.entities import Job
     from webclassify.store.database import Database
-    from webclassify.store.jobs import Job
 
 app = typer.Typer(name="job", help="Crawls in the background: those of tasks, and one-offs.", no_args_is_help=True)
 

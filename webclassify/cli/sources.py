@@ -13,7 +13,7 @@ from webclassify.cli.output import print_rows
 from webclassify.cli.timing import shown
 
 if TYPE_CHECKING:
-    from webclassify.store.sources import Source
+    from webclassify.entities import Source
 
 app = typer.Typer(name="source", help="The columns that are watched, and their health.", no_args_is_help=True)
 
@@ -43,8 +43,8 @@ def add(
 
     Example: webclassify source add https://example.com/tzgg/ --name 通知公告 --task 政策
     """
+    from webclassify.entities import Source
     from webclassify.store.database import Database
-    from webclassify.store.sources import Source
     from webclassify.watch.sources import add_sources
 
     given = _given(name, template, render, headers, cookies, proxy)

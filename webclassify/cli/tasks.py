@@ -14,8 +14,8 @@ from webclassify.cli.timing import Cron, Every, Start, Timezone, shown
 from webclassify.errors import UserError
 
 if TYPE_CHECKING:
+    from webclassify.entities import Task
     from webclassify.store.database import Database
-    from webclassify.store.tasks import Task
 
 app = typer.Typer(name="task", help="Crawls on a schedule. `webclassify scheduler` starts them.", no_args_is_help=True)
 
@@ -45,9 +45,9 @@ def create(
     Example: webclassify task create 招标 --source https://example.com/zbgg/ --cron "0 8,14 * * 1-5"
     """
     from webclassify.actions.running.tasks import create_task
+    from webclassify.entities import Task
     from webclassify.schedules import Schedule
     from webclassify.store.database import Database
-    from webclassify.store.tasks import Task
 
     schedule = Schedule.parse(every=every, cron=cron, start=start, timezone=timezone)
     task = Task(
@@ -227,7 +227,7 @@ def _urls(given: Iterable[str] | None) -> tuple[str, ...]:
 def _print(database: "Database", tasks: Iterable["Task"]) -> None:
     from webclassify.actions.running.nodes import Node
     from webclassify.actions.running.tasks import task_history
-    from webclassify.store.secret_values import Locked
+    from webclassify.entities import Locked
 
     def row(task: "Task") -> dict[str, Any]:
         latest = next(iter(task_history(database, task.name, limit=1)), None)

@@ -7,8 +7,8 @@ import os
 from collections.abc import Mapping
 from dataclasses import replace
 
+from webclassify.entities import Task
 from webclassify.errors import UserError
-from webclassify.store.tasks import Task
 
 TRUST_SEEDS = "WEBCLASSIFY_TRUST_SEEDS"
 

@@ -13,13 +13,12 @@ from scrapy.http import Response
 from webclassify.attachments import attachment_name
 from webclassify.crawling.lead import Lead
 from webclassify.crawling.outcomes import Postponed, reason_for
-from webclassify.errors import UserError
+from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.items import Files, Visit
 from webclassify.page import Media, Page
 from webclassify.page.urls import url_key
 from webclassify.spiders.base import FrontierSpider
 from webclassify.store.attachments import Attachment, current_attachments, files_folder, keep_file, set_attachments
-from webclassify.store.database import DatabaseUnavailableError
 from webclassify.store.tables.documents import documents
 
 MAX_FILES = 200  # of one page

@@ -6,8 +6,8 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import create_looping_call
 
+from webclassify.errors import DatabaseUnavailableError
 from webclassify.spiders.base import FrontierSpider, spider_of
-from webclassify.store.database import DatabaseUnavailableError
 
 HEARTBEAT_SECONDS = 5
 

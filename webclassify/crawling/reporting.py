@@ -9,10 +9,9 @@ from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import create_looping_call
 
 from webclassify.crawling.progress import Progress, control_examples, progress_of
-from webclassify.errors import UserError
+from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.find.arguments import TopicArguments
 from webclassify.spiders.base import FrontierSpider, spider_of
-from webclassify.store.database import DatabaseUnavailableError
 
 logger = logging.getLogger("webclassify")
 

@@ -15,9 +15,9 @@ from webclassify.crawling._scrapy import pages_under_way, wake
 from webclassify.crawling.frontier import Head
 from webclassify.crawling.hosts import Host
 from webclassify.crawling.lead import Lead
+from webclassify.errors import DatabaseUnavailableError
 from webclassify.page.urls import host_of
 from webclassify.spiders.base import SEED_PRIORITY, FrontierSpider
-from webclassify.store.database import DatabaseUnavailableError
 
 HOSTS_IN_VIEW = 64  # beside those with a request under way
 PATIENCE_SECONDS = 5.0  # a host that is busy for longer no longer holds up the worse links

@@ -5,10 +5,10 @@ from typing import Any
 from scrapy.exceptions import DropItem
 
 from webclassify.crawling.outcomes import Postponed
+from webclassify.errors import DatabaseUnavailableError
 from webclassify.items import PageItem
 from webclassify.pipelines.base import PagePipeline
 from webclassify.spiders.topic import TopicSpider
-from webclassify.store.database import DatabaseUnavailableError
 
 
 class MediaPipeline(PagePipeline):

@@ -23,11 +23,10 @@ from webclassify.crawling.network.addresses import AddressRules
 from webclassify.crawling.network.credentials import Keyring
 from webclassify.crawling.outcomes import AlreadyFetched, LeftAlone, Postponed, reason_for
 from webclassify.crawling.plan import Arguments, plan_crawl
-from webclassify.errors import UserError
+from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.items import PageItem, Visit, visit_of
 from webclassify.page import Boilerplate, UnreadablePageError, join_parts, read_page
 from webclassify.page.urls import url_key
-from webclassify.store.database import DatabaseUnavailableError
 from webclassify.store.documents import Body
 from webclassify.store.duplicates import require_scheme
 from webclassify.store.named_models import open_model

@@ -15,15 +15,16 @@ from webclassify.crawling.downloads import FILE_LIMITS, Downloads, ReplyError
 from webclassify.crawling.lead import Change, Lead
 from webclassify.crawling.network.credentials import Credentials, Keyring
 from webclassify.crawling.outcomes import AlreadyFetched, Postponed, reason_for
-from webclassify.errors import Cause, UserError
+from webclassify.entities import Status
+from webclassify.errors import Cause, DatabaseUnavailableError, UserError
 from webclassify.items import Files, PageItem, Visit
 from webclassify.page.filetypes import is_file
 from webclassify.page.urls import host_of
 from webclassify.spiders.base import FrontierSpider
 from webclassify.store.attachments import Attachment
-from webclassify.store.database import Database, DatabaseUnavailableError
+from webclassify.store.database import Database
 from webclassify.store.documents import note_kept
-from webclassify.store.sources import Status, list_sources, save_source, source_of
+from webclassify.store.sources import list_sources, save_source, source_of
 from webclassify.store.tables.base import now
 from webclassify.watch.arguments import CollectArguments
 from webclassify.watch.list_walk import ListWalk, Position

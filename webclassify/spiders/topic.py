@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from webclassify.crawling.downloads import Downloads
 from webclassify.crawling.lead import Change, Lead
 from webclassify.crawling.outcomes import Postponed
+from webclassify.errors import DatabaseUnavailableError
 from webclassify.find.arguments import TopicArguments
 from webclassify.find.focus.evidence import links_to_follow
 from webclassify.find.focus.link_scorer import LinkScorer
@@ -19,7 +20,6 @@ from webclassify.find.focus.widening import Widening
 from webclassify.items import PageItem, Visit
 from webclassify.page.urls import site_of, url_key
 from webclassify.spiders.base import FrontierSpider
-from webclassify.store.database import DatabaseUnavailableError
 
 RECALLED_LINKS, RECALLED_FETCHES = 5000, 100_000
 CHECKPOINT_PAGES = range(20, 200)  # the gap grows with the crawl

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from pydantic_core import from_json, to_json
 from sqlalchemy.dialects import postgresql, sqlite
 
-from webclassify.errors import UserError
+from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.files.paths import typed_path
 from webclassify.store import erasing, migrate
 
@@ -23,10 +23,6 @@ _LOCK_SPACE = 0x77636C73  # keeps our advisory locks apart from other programs'
 _SCHEMA_LOCK = 0
 _DEADLOCK = "40P01"
 _KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
-
-
-class DatabaseUnavailableError(UserError):
-    """The database cannot be reached, or cannot be written just now."""
 
 
 class Database:

@@ -1,50 +1,19 @@
 """Digests: who is told what, and how far each has been told."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field, replace
-from datetime import datetime
+from dataclasses import asdict, replace
 
 import sqlalchemy as sa
 
+from webclassify.entities import Digest, Job
 from webclassify.schedules import Schedule
 from webclassify.store.counters import next_id
-from webclassify.store.jobs import Job
-from webclassify.store.secret_values import conceal, locked_problem, reveal
+from webclassify.store.secret_values import conceal, reveal
 from webclassify.store.tables.attachments import kept_files, page_files
 from webclassify.store.tables.base import now
 from webclassify.store.tables.documents import documents
 from webclassify.store.tables.tasks import digests, jobs
 from webclassify.store.tables.watching import changes, notices
-
-
-@dataclass(frozen=True)
-class Digest:
-    """Without a ``task_id`` it covers every source. Without a ``schedule`` it goes out after each run."""
-
-    name: str
-    target: str = field(repr=False)  # a file, or a webhook's URL, which holds its token
-    format: str = ""
-    secret: str | None = field(default=None, repr=False)
-    task_id: int | None = None
-    keywords: list[str] = field(default_factory=list)
-    labels: list[str] = field(default_factory=list)
-    kinds: list[str] = field(default_factory=lambda: ["new", "changed", "removed"])
-    schedule: Schedule | None = None
-    public_only: bool = False  # its webhook may not be on a private network
-    # What only a delivery writes
-    position: int = 0
-    reported: list[str] = field(default_factory=list)
-    due_at: datetime | None = None
-    busy_until: datetime | None = None
-    delivered_at: datetime | None = None
-    failures: int = 0
-    problem: str | None = None
-    id: int = 0
-
-    @property
-    def locked(self) -> str | None:
-        """Which secrets must be entered again, in words. While there are any, nothing can be sent."""
-        return locked_problem({"webhook URL": self.target, "signing secret": self.secret})
 
 
 def select_digests(connection: sa.Connection, **equal: object) -> list[Digest]:

@@ -1,62 +1,21 @@
 """The record of each crawl that was started in the background."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import fields, replace
 from datetime import datetime
-from enum import StrEnum
 from typing import Any
 
 import sqlalchemy as sa
 
+from webclassify.entities import ACTIVE, Job, State
 from webclassify.store.database import upsert
-from webclassify.store.secret_values import conceal_launch, locked_problem, reveal, reveal_values
+from webclassify.store.secret_values import conceal_launch, reveal, reveal_values
 from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import crawls, runs, workers
 from webclassify.store.tables.documents import documents
 from webclassify.store.tables.tasks import jobs
 
 LOCK = -1  # for ``Database.write``: those who change jobs, tasks or digests take turns. Crawls use their ids.
-
-
-class State(StrEnum):
-    RUNNING = "running"
-    STOPPING = "stopping"
-    FINISHED = "finished"
-    FAILED = "failed"
-    STOPPED = "stopped"  # on request
-    INTERRUPTED = "interrupted"  # from outside: killed, or the machine went down
-
-
-ACTIVE = (State.RUNNING, State.STOPPING)
-
-
-@dataclass(frozen=True)
-class Job:
-    """One process's life. ``run_id``, for ``progress_of`` and ``count_changes``, is None until it has joined a run."""
-
-    id: int
-    task_id: int | None
-    crawl_id: int
-    crawl: str
-    spider: str
-    run_id: int | None
-    state: State
-    problem: str | None
-    started_at: datetime
-    signalled_at: datetime | None
-    finished_at: datetime | None
-    settings: dict[str, str] = field(repr=False)
-    node: str | None = field(repr=False)  # may hold a password
-    handle: dict[str, Any] = field(repr=False)
-
-    @property
-    def is_active(self) -> bool:
-        return self.state in ACTIVE
-
-    @property
-    def locked(self) -> str | None:
-        """Which secrets must be entered again, in words. While there are any, it cannot be launched."""
-        return locked_problem({**self.settings, "node": self.node})
 
 
 _LATEST_RUN = (

@@ -12,7 +12,8 @@ from typing import Any, Self
 import psutil
 import sqlalchemy as sa
 
-from webclassify.store.database import Database, DatabaseUnavailableError, upsert
+from webclassify.errors import DatabaseUnavailableError
+from webclassify.store.database import Database, upsert
 from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import crawls, runs, workers
 

@@ -1,65 +1,17 @@
 """The watched columns: how each is fetched, and how it is doing."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field, fields, replace
-from datetime import datetime
-from enum import StrEnum
+from dataclasses import fields, replace
 from typing import Any
 
 import sqlalchemy as sa
 
-from webclassify.page.urls import split_login, url_key
+from webclassify.entities import ENTER_AGAIN, Source, Status
+from webclassify.page.urls import url_key
 from webclassify.store.counters import next_id
 from webclassify.store.database import upsert
-from webclassify.store.secret_values import ENTER_AGAIN, conceal, conceal_values, locked_problem, reveal, reveal_values
+from webclassify.store.secret_values import conceal, conceal_values, reveal, reveal_values
 from webclassify.store.tables.watching import sources
-
-
-class Status(StrEnum):
-    OK = "ok"
-    NOTHING_NEW = "nothing new"
-    LAYOUT_CHANGED = "layout changed"
-    SUDDENLY_EMPTY = "suddenly empty"
-    NO_LIST = "no list"  # none has ever been found on its page
-    DOWN = "down"
-    LOCKED = "key missing"  # never stored, as another process may have the key
-
-
-@dataclass(frozen=True)
-class Source:
-    """A column, known by the URL of its first list page. ``template`` is a stored template's name, or a file."""
-
-    url: str
-    name: str = ""
-    template: str | None = None
-    render: bool = False
-    # These may hold secrets, so they are stored sealed, and stay out of repr() and with it out of logs.
-    headers: dict[str, str] = field(default_factory=dict, repr=False)
-    cookies: dict[str, str] = field(default_factory=dict, repr=False)
-    proxy: str | None = field(default=None, repr=False)
-    # Health, which only a run writes
-    status: Status | None = None
-    problem: str | None = None
-    checked_at: datetime | None = None
-    last_success_at: datetime | None = None
-    last_new_at: datetime | None = None
-    id: int = 0
-
-    def __post_init__(self) -> None:
-        """A password in the URL becomes a header, as the URL is shown everywhere."""
-        url, login = split_login(self.url)
-        object.__setattr__(self, "url", url)
-        object.__setattr__(self, "headers", self.headers | ({"Authorization": login} if login else {}))
-
-    @property
-    def is_broken(self) -> bool:
-        return self.status not in (None, Status.OK, Status.NOTHING_NEW)
-
-    @property
-    def locked(self) -> str | None:
-        """Which secrets must be entered again, in words. While there are any, the source must not be fetched."""
-        return locked_problem({"cookie": self.cookies, "headers": self.headers, "proxy": self.proxy})
-
 
 _SELECT = sa.select(*(sources.c[declared.name] for declared in fields(Source))).order_by(sources.c.id)
 

@@ -1,41 +1,19 @@
 """Tasks: what is crawled again and again, and when."""
 
 from collections import defaultdict
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, replace
 from datetime import datetime
 
 import sqlalchemy as sa
 
+from webclassify.entities import Task
 from webclassify.errors import UserError
 from webclassify.names import checked_name
 from webclassify.schedules import Schedule
-from webclassify.store.secret_values import conceal_launch, locked_problem, reveal, reveal_values
+from webclassify.store.secret_values import conceal_launch, reveal, reveal_values
 from webclassify.store.sources import source_of
 from webclassify.store.tables.tasks import task_sources, tasks
 from webclassify.store.tables.watching import sources
-
-
-@dataclass(frozen=True)
-class Task:
-    """``sources`` (their URLs), ``reread_days`` and ``quick`` are for the ``collect`` spider only."""
-
-    name: str
-    schedule: Schedule
-    sources: tuple[str, ...] = ()
-    spider: str = "collect"
-    reread_days: int = 90
-    quick: bool = False
-    arguments: dict[str, str] = field(default_factory=dict)
-    settings: dict[str, str] = field(default_factory=dict, repr=False)
-    node: str | None = field(default=None, repr=False)  # may hold a password
-    paused: bool = False
-    next_run_at: datetime | None = None
-    id: int = 0
-
-    @property
-    def locked(self) -> str | None:
-        """Which secrets must be entered again, in words. While there are any, its runs fail."""
-        return locked_problem({**self.settings, "node": self.node})
 
 
 def select_tasks(connection: sa.Connection, **equal: object) -> list[Task]:

@@ -9,9 +9,9 @@ from urllib.parse import quote
 import sqlalchemy as sa
 
 from webclassify.crawling.lead import Lead
+from webclassify.entities import Source, Status
 from webclassify.page.urls import url_key
 from webclassify.store.records import Record, save_records
-from webclassify.store.sources import Source, Status
 from webclassify.store.tables.base import now
 from webclassify.templates import Template
 from webclassify.watch.arguments import CollectArguments

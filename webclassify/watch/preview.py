@@ -6,12 +6,12 @@ from pathlib import Path
 from webclassify import templates
 from webclassify.crawling.fetching import fetch
 from webclassify.crawling.seeds import checked_url
+from webclassify.entities import Source
 from webclassify.errors import UserError
 from webclassify.page.filetypes import is_file
 from webclassify.page.urls import host_of
 from webclassify.store.database import Database
 from webclassify.store.documents import Body
-from webclassify.store.sources import Source
 from webclassify.store.tables.base import now
 from webclassify.store.templates import load_template
 from webclassify.templates import Document, Template

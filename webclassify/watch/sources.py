@@ -10,14 +10,13 @@ import sqlalchemy as sa
 
 from webclassify.crawling.confinement import confined_task
 from webclassify.crawling.seeds import checked_url
+from webclassify.entities import Locked, Source
 from webclassify.errors import UserError
 from webclassify.files import read_table
 from webclassify.files.paths import typed_path
 from webclassify.store import sources as store
 from webclassify.store.database import Database
 from webclassify.store.jobs import LOCK
-from webclassify.store.secret_values import Locked
-from webclassify.store.sources import Source
 from webclassify.store.tasks import find_task, save_task
 from webclassify.store.templates import load_template
 from webclassify.watch.arguments import yes_or_no

@@ -10,11 +10,12 @@ from itertools import islice
 from typing import Any, Literal
 
 from webclassify.crawling.seeds import checked_url
+from webclassify.entities import Source
 from webclassify.errors import UserError
 from webclassify.names import NameTakenError, checked_name
 from webclassify.page.filetypes import is_file
 from webclassify.store.database import Database
-from webclassify.store.sources import Source, get_source
+from webclassify.store.sources import get_source
 from webclassify.store.tables.base import now
 from webclassify.store.templates import save_template
 from webclassify.templates import Document, Field, ListSection, Template, pick, pick_rows

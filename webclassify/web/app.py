@@ -9,8 +9,8 @@ from flask import Flask, redirect, render_template
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
-from webclassify.errors import UserError
-from webclassify.store.database import Database, DatabaseUnavailableError
+from webclassify.errors import DatabaseUnavailableError, UserError
+from webclassify.store.database import Database
 from webclassify.web import language, safety, screens
 from webclassify.web.language import t, told
 

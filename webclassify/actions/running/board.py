@@ -10,12 +10,11 @@ from pathlib import Path
 from webclassify.actions.running.delivery.news import gather
 from webclassify.actions.running.delivery.sheet import write_sheet
 from webclassify.actions.running.jobs import list_jobs
+from webclassify.entities import Digest, Job, Source, Task
 from webclassify.store.database import Database
-from webclassify.store.digests import Digest
-from webclassify.store.jobs import Job
-from webclassify.store.sources import Source, list_sources
+from webclassify.store.sources import list_sources
 from webclassify.store.tables.base import now
-from webclassify.store.tasks import Task, select_tasks
+from webclassify.store.tasks import select_tasks
 from webclassify.watch.queries import board as store
 from webclassify.watch.queries.board import Headline
 from webclassify.watch.queries.changes import count_changes

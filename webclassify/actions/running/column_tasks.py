@@ -11,14 +11,13 @@ from typing import IO
 from webclassify.actions.running import tasks
 from webclassify.actions.running.digests import list_digests
 from webclassify.actions.running.jobs import AlreadyRunningError
+from webclassify.entities import Source, Task
 from webclassify.errors import UserError
 from webclassify.files import is_table, read_table
 from webclassify.names import MAX_NAME, checked_name
 from webclassify.page.urls import host_of
 from webclassify.schedules import Schedule
 from webclassify.store.database import Database
-from webclassify.store.sources import Source
-from webclassify.store.tasks import Task
 from webclassify.store.templates import list_templates
 from webclassify.watch import sources
 from webclassify.watch.preview import is_template_file

@@ -13,14 +13,13 @@ from webclassify.actions.running.delivery.report import KINDS
 from webclassify.actions.running.delivery.webhook_addresses import require_allowed
 from webclassify.crawling.confinement import is_closed
 from webclassify.crawling.seeds import checked_url
+from webclassify.entities import Digest, Locked
 from webclassify.errors import UserError
 from webclassify.files.paths import typed_path
 from webclassify.names import NameTakenError, checked_name
 from webclassify.store import digests as store
 from webclassify.store.database import Database
-from webclassify.store.digests import Digest
 from webclassify.store.jobs import LOCK
-from webclassify.store.secret_values import Locked
 from webclassify.store.tables.base import now
 from webclassify.store.tasks import select_tasks
 from webclassify.watch.queries.changes import last_change_id

@@ -19,14 +19,14 @@ from webclassify.actions.running.processes import LocalProcess, NodeProcess, pro
 from webclassify.crawling.arguments import CrawlArguments
 from webclassify.crawling.confinement import confined_settings
 from webclassify.crawling.plan import plan_crawl
+from webclassify.entities import Job, Locked, State
 from webclassify.errors import UserError
 from webclassify.find.arguments import TopicArguments
 from webclassify.store import jobs as store
 from webclassify.store.database import Database
 from webclassify.store.digests import make_due_after
 from webclassify.store.harmless import harmless_log
-from webclassify.store.jobs import LOCK, Job, State
-from webclassify.store.secret_values import Locked
+from webclassify.store.jobs import LOCK
 from webclassify.store.tables.base import now
 from webclassify.store.tasks import set_next_run
 from webclassify.watch.arguments import CollectArguments

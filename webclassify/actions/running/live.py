@@ -6,8 +6,8 @@ from typing import Any
 
 from webclassify.actions.running.jobs import list_jobs
 from webclassify.crawling.progress import Progress, latest_rows, progress_of, queue_head
+from webclassify.entities import Job
 from webclassify.store.database import Database
-from webclassify.store.jobs import Job
 from webclassify.store.runs import find_crawl
 
 RECENT_JOBS = 60

@@ -13,9 +13,8 @@ import psutil
 
 from webclassify.actions.running.nodes import Node
 from webclassify.crawling.sealed_settings import pack_settings
+from webclassify.entities import Job, Locked
 from webclassify.errors import UserError
-from webclassify.store.jobs import Job
-from webclassify.store.secret_values import Locked
 
 MAX_LOG_BYTES = 1_000_000
 _CLOCK_SLACK_SECONDS = 2

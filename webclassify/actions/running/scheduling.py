@@ -15,9 +15,10 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from webclassify.actions.running.delivery.sending import send_due_digests
 from webclassify.actions.running.jobs import list_jobs, stop_job, wait_for_job
 from webclassify.actions.running.tasks import run_if_due
+from webclassify.entities import Job, State
 from webclassify.errors import UserError
 from webclassify.store.database import Database
-from webclassify.store.jobs import LOCK, Job, State
+from webclassify.store.jobs import LOCK
 from webclassify.store.tables.base import now
 from webclassify.store.tasks import due_task_ids, set_next_run
 

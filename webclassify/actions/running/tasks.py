@@ -9,13 +9,14 @@ import sqlalchemy as sa
 from webclassify.actions.running import jobs
 from webclassify.crawling.confinement import confined_settings, confined_task
 from webclassify.crawling.seeds import checked_url
+from webclassify.entities import Job, Task
 from webclassify.errors import UserError
 from webclassify.names import NameTakenError, checked_name
 from webclassify.store import tasks as store
 from webclassify.store.database import Database
-from webclassify.store.jobs import LOCK, Job, add_job
+from webclassify.store.jobs import LOCK, add_job
 from webclassify.store.tables.base import now
-from webclassify.store.tasks import Task, find_task
+from webclassify.store.tasks import find_task
 from webclassify.watch.arguments import MAX_REREAD_DAYS
 
 _SET_BY_THE_TASK = {

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from webclassify.store.sources import Status
+from webclassify.entities import Status
 from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import runs
 from webclassify.store.tables.watching import sources

@@ -11,8 +11,8 @@ from webclassify.actions.running.live import LiveCrawl, follow
 from webclassify.actions.running.nodes import Node
 from webclassify.crawling.arguments import page_count
 from webclassify.crawling.seeds import read_seeds
+from webclassify.entities import Job
 from webclassify.errors import UserError
-from webclassify.store.jobs import Job
 from webclassify.web.language import t, told
 from webclassify.web.screens import database
 

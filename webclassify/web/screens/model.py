@@ -10,9 +10,8 @@ from flask.typing import ResponseReturnValue
 
 from webclassify.actions.labelling import in_database, uploads
 from webclassify.actions.results.reprocess import reprocess
-from webclassify.errors import UserError
+from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.labelling import Model, starter_model
-from webclassify.store.database import DatabaseUnavailableError
 from webclassify.store.named_models import list_models, remove_model
 from webclassify.text.weights import DEFAULT_FIELDS
 from webclassify.web.app import MAX_UPLOAD_MIB

@@ -12,8 +12,7 @@ from webclassify.actions.labelling.stored_labels import correct_labels
 from webclassify.actions.results.export import export_stream, preview_corpus
 from webclassify.actions.results.page_view import attachment_file, filter_choices, read_stored_page
 from webclassify.actions.results.search import MAX_CHARACTERS, MAX_WORDS, parse_filters, search
-from webclassify.errors import UserError
-from webclassify.store.database import DatabaseUnavailableError
+from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.store.selection import Filters
 from webclassify.text.snippets import Marked, mark
 from webclassify.text.symbols import search_words

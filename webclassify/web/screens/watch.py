@@ -8,9 +8,9 @@ from flask.typing import ResponseReturnValue
 
 from webclassify.actions.running import board, column_tasks, jobs, tasks
 from webclassify.actions.running.board import Watched
+from webclassify.entities import Job
 from webclassify.errors import UserError
 from webclassify.names import checked_name
-from webclassify.store.jobs import Job
 from webclassify.templates import TemplateError
 from webclassify.watch import sources
 from webclassify.web.language import t

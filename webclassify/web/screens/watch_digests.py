@@ -9,9 +9,9 @@ from flask.typing import ResponseReturnValue
 
 from webclassify.actions.running import board, column_tasks, digests
 from webclassify.actions.running.delivery import sending
+from webclassify.entities import Digest
 from webclassify.errors import UserError
 from webclassify.names import NameTakenError, checked_name
-from webclassify.store.digests import Digest
 from webclassify.text.segmenters import listed_words
 from webclassify.web.language import t
 from webclassify.web.screens import database

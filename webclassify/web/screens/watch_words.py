@@ -6,10 +6,9 @@ from urllib.parse import urlsplit
 from flask import Blueprint, request
 
 from webclassify.actions.running.column_tasks import collect_tasks
+from webclassify.entities import ENTER_AGAIN, Task
 from webclassify.errors import Cause, UserError
 from webclassify.schedules import Schedule
-from webclassify.store.secret_values import ENTER_AGAIN
-from webclassify.store.tasks import Task
 from webclassify.web.language import t, told
 from webclassify.web.screens import database
 

@@ -7,10 +7,11 @@ from urllib.parse import urlsplit
 import sqlalchemy as sa
 
 from webclassify.actions.running.delivery.report import Entry, Report, Trouble
-from webclassify.store.digests import Digest, attached_texts, page_of_change, pages_of_task
-from webclassify.store.jobs import State, select_jobs
+from webclassify.entities import Digest, State, Task
+from webclassify.store.digests import attached_texts, page_of_change, pages_of_task
+from webclassify.store.jobs import select_jobs
 from webclassify.store.sources import list_sources
-from webclassify.store.tasks import Task, select_tasks
+from webclassify.store.tasks import select_tasks
 from webclassify.text.folding import fold
 from webclassify.watch.queries.changes import last_change_id, list_changes
 

@@ -15,10 +15,10 @@ from webclassify.actions.running.delivery.report import DeliveryError, Entry, Re
 from webclassify.actions.running.delivery.sheet import write_sheet
 from webclassify.actions.running.delivery.webhook_addresses import address_check, require_allowed
 from webclassify.actions.running.digests import find_digest
+from webclassify.entities import Digest
 from webclassify.errors import UserError
 from webclassify.store import digests as store
 from webclassify.store.database import Database
-from webclassify.store.digests import Digest
 from webclassify.store.jobs import LOCK
 from webclassify.store.tables.base import now
 

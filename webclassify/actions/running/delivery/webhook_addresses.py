@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from webclassify.actions.running.delivery.report import DeliveryError
 from webclassify.crawling.network.addresses import AddressRules, ForbiddenAddressError, addresses_of
-from webclassify.store.digests import Digest
+from webclassify.entities import Digest
 
 
 def address_check(digest: Digest) -> Callable[[str], bool]:

@@ -1,0 +1,167 @@
+"""What users set up and start, as plain values: sources, tasks, jobs and digests. ``store`` keeps them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from webclassify.page.urls import split_login
+from webclassify.schedules import Schedule
+
+# Stored as part of a problem, and followed by the secrets' names. The web UI knows it again by these words.
+ENTER_AGAIN = "saved under a key that is missing here, and must be entered again"
+
+
+class Locked(str):
+    """A stored secret that this process has no key for. It is saved back as it is, so no edit loses it."""
+
+
+class Status(StrEnum):
+    OK = "ok"
+    NOTHING_NEW = "nothing new"
+    LAYOUT_CHANGED = "layout changed"
+    SUDDENLY_EMPTY = "suddenly empty"
+    NO_LIST = "no list"  # none has ever been found on its page
+    DOWN = "down"
+    LOCKED = "key missing"  # never stored, as another process may have the key
+
+
+@dataclass(frozen=True)
+class Source:
+    """A column, known by the URL of its first list page. ``template`` is a stored template's name, or a file."""
+
+    url: str
+    name: str = ""
+    template: str | None = None
+    render: bool = False
+    # These may hold secrets, so they are stored sealed, and stay out of repr() and with it out of logs.
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
+    cookies: dict[str, str] = field(default_factory=dict, repr=False)
+    proxy: str | None = field(default=None, repr=False)
+    # Health, which only a run writes
+    status: Status | None = None
+    problem: str | None = None
+    checked_at: datetime | None = None
+    last_success_at: datetime | None = None
+    last_new_at: datetime | None = None
+    id: int = 0
+
+    def __post_init__(self) -> None:
+        """A password in the URL becomes a header, as the URL is shown everywhere."""
+        url, login = split_login(self.url)
+        object.__setattr__(self, "url", url)
+        object.__setattr__(self, "headers", self.headers | ({"Authorization": login} if login else {}))
+
+    @property
+    def is_broken(self) -> bool:
+        return self.status not in (None, Status.OK, Status.NOTHING_NEW)
+
+    @property
+    def locked(self) -> str | None:
+        """Which secrets must be entered again, in words. While there are any, the source must not be fetched."""
+        return _locked_problem({"cookie": self.cookies, "headers": self.headers, "proxy": self.proxy})
+
+
+@dataclass(frozen=True)
+class Task:
+    """``sources`` (their URLs), ``reread_days`` and ``quick`` are for the ``collect`` spider only."""
+
+    name: str
+    schedule: Schedule
+    sources: tuple[str, ...] = ()
+    spider: str = "collect"
+    reread_days: int = 90
+    quick: bool = False
+    arguments: dict[str, str] = field(default_factory=dict)
+    settings: dict[str, str] = field(default_factory=dict, repr=False)
+    node: str | None = field(default=None, repr=False)  # may hold a password
+    paused: bool = False
+    next_run_at: datetime | None = None
+    id: int = 0
+
+    @property
+    def locked(self) -> str | None:
+        """Which secrets must be entered again, in words. While there are any, its runs fail."""
+        return _locked_problem({**self.settings, "node": self.node})
+
+
+class State(StrEnum):
+    RUNNING = "running"
+    STOPPING = "stopping"
+    FINISHED = "finished"
+    FAILED = "failed"
+    STOPPED = "stopped"  # on request
+    INTERRUPTED = "interrupted"  # from outside: killed, or the machine went down
+
+
+ACTIVE = (State.RUNNING, State.STOPPING)
+
+
+@dataclass(frozen=True)
+class Job:
+    """One process's life. ``run_id``, for ``progress_of`` and ``count_changes``, is None until it has joined a run."""
+
+    id: int
+    task_id: int | None
+    crawl_id: int
+    crawl: str
+    spider: str
+    run_id: int | None
+    state: State
+    problem: str | None
+    started_at: datetime
+    signalled_at: datetime | None
+    finished_at: datetime | None
+    settings: dict[str, str] = field(repr=False)
+    node: str | None = field(repr=False)  # may hold a password
+    handle: dict[str, Any] = field(repr=False)
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in ACTIVE
+
+    @property
+    def locked(self) -> str | None:
+        """Which secrets must be entered again, in words. While there are any, it cannot be launched."""
+        return _locked_problem({**self.settings, "node": self.node})
+
+
+@dataclass(frozen=True)
+class Digest:
+    """Without a ``task_id`` it covers every source. Without a ``schedule`` it goes out after each run."""
+
+    name: str
+    target: str = field(repr=False)  # a file, or a webhook's URL, which holds its token
+    format: str = ""
+    secret: str | None = field(default=None, repr=False)
+    task_id: int | None = None
+    keywords: list[str] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+    kinds: list[str] = field(default_factory=lambda: ["new", "changed", "removed"])
+    schedule: Schedule | None = None
+    public_only: bool = False  # its webhook may not be on a private network
+    # What only a delivery writes
+    position: int = 0
+    reported: list[str] = field(default_factory=list)
+    due_at: datetime | None = None
+    busy_until: datetime | None = None
+    delivered_at: datetime | None = None
+    failures: int = 0
+    problem: str | None = None
+    id: int = 0
+
+    @property
+    def locked(self) -> str | None:
+        """Which secrets must be entered again, in words. While there are any, nothing can be sent."""
+        return _locked_problem({"webhook URL": self.target, "signing secret": self.secret})
+
+
+def _locked_problem(secrets: Mapping[str, str | Mapping[str, str] | None]) -> str | None:
+    """What to tell of those of these secrets that are ``Locked``, by their names."""
+    names = [
+        name
+        for name, secret in secrets.items()
+        if any(isinstance(value, Locked) for value in (secret.values() if isinstance(secret, Mapping) else [secret]))
+    ]
+    return f"{ENTER_AGAIN}: {', '.join(names)}" if names else None
