@@ -23,7 +23,7 @@ _MILD = (
     r"add|create|insert|edit|modify|update|save|submit|set|toggle|mark|move|close|lock|ban|enable|approve|reject|audit"
     r"|accept|confirm|send|buy|pay|checkout|vote|upvote|digg|like|follow|subscribe|fav|favou?rite|join|checkin|restore"
 )
-_ANY_VERB = re.compile(f"{_LEAVES}|{_DESTROYS}|{_MILD}|[?]", re.IGNORECASE)
+_GRAVE_VERB = re.compile(f"{_LEAVES}|{_DESTROYS}")
 _LEAVING, _DESTROYING, _CHANGING = (re.compile(verbs) for verbs in (_LEAVES, _DESTROYS, _MILD))
 _RUN_TOGETHER = re.compile(
     r"(?:do|batch)?(del(?:ete)?|remove|clear|cancel|add)(?:all|one|item|user|news|file|msg|info|post|order|(?:to)?cart)?"
@@ -76,7 +76,8 @@ _ASKS_TO_LEAVE = re.compile(r"离开|跳转|外部|站外|非本|访问|下载|l
 def is_control(url: str, label: str = "", attributes: Mapping[str, str | None] | None = None) -> bool:
     """Whether following this link may delete, buy, sign out or otherwise change something."""
     points = _label_points(label) + (_markup_points(attributes) if attributes else 0)
-    if points <= 0 and not _ANY_VERB.search(url, url.find("/", 8)):
+    # Most links end here. A path gives two points at most, and those only for a grave verb.
+    if points <= 0 and "?" not in url and (points < 0 or not _GRAVE_VERB.search(url.lower(), url.find("/", 8))):
         return False
     return points + _address_points(url, label) >= _ENOUGH
 
@@ -134,6 +135,7 @@ def _address_points(url: str, label: str) -> int:
     return -2 if is_named_so or is_file(url) else -1 if _STATIC.search(path) else min(verb, 1)
 
 
+@lru_cache(maxsize=4096)
 def _query_points(query: str) -> int:
     points = 0
     for name, value in parse_qsl(query, keep_blank_values=True):
