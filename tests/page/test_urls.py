@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from webclassify.page.urls import Resolver, host_of, normalise_url, site_of, url_key
+from webclassify.page.urls import Resolver, clean_typed_url, host_of, normalise_url, site_of, url_key
 
 PIECES = st.lists(
     st.sampled_from(["a", "B1", ".", "..", "/", "?", "=", "&", "%7e", "%2F", "%", "茶", "#", "-"]), max_size=9
@@ -73,3 +73,27 @@ def test_the_quick_way_of_resolving_agrees_with_urllib(href):
 )
 def test_host_and_site(url, host, site):
     assert (host_of(url), site_of(url)) == (host, site)
+
+
+@pytest.mark.parametrize(
+    ("typed", "clean"),
+    [
+        ("HTTP://News.Example.CN:80", "http://news.example.cn/"),
+        ("https://example.cn:443/a/../b", "https://example.cn/b"),
+        ("https://example.cn:80/", "https://example.cn:80/"),
+        ("http://例子.中国/体育?q=球", "http://xn--fsqu00a.xn--fiqs8s/%E4%BD%93%E8%82%B2?q=%E7%90%83"),
+        ("http://li:p%40ss@example.cn:80/a@b", "http://li:p%40ss@example.cn/a@b"),
+        ("http://example.cn/#/list?id=1", "http://example.cn/#/list?id=1"),
+        ("http://example.cn/a|b'c?ids[]='1'", "http://example.cn/a%7Cb'c?ids%5B%5D=%271%27"),  # stored keys rest on it
+        ("http://example.cn:0/", None),
+        ("ftp://example.cn/", None),
+        ("http:example.cn", None),
+    ],
+)
+def test_typed_url_is_cleaned_as_a_link_but_keeps_its_login_and_fragment(typed, clean):
+    assert clean_typed_url(typed) == clean
+
+
+def test_default_port_makes_no_second_host():
+    assert host_of("http://Example.cn:80/") == host_of("https://example.cn:443/") == "example.cn"
+    assert host_of("https://example.cn:80/") == "example.cn:80"

@@ -2,14 +2,11 @@
 
 import re
 from pathlib import Path
-from urllib.parse import urlsplit
-
-from w3lib.url import safe_url_string
 
 from webclassify.errors import UserError
 from webclassify.files import read_rows, read_text
 from webclassify.files.paths import typed_path
-from webclassify.page.urls import hide_logins
+from webclassify.page.urls import clean_typed_url, hide_logins
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls")
 _BARE_ADDRESS = r"(?:(?:[a-z0-9-]+\.)+[a-z]{2,}|(?:\d+\.){3}\d+|localhost)(?::\d+)?(?=[/?,;\s]|$)"
@@ -18,7 +15,6 @@ _ADDRESS = re.compile(rf"[a-z]*:?//|https?[:：]|{_BARE_ADDRESS}", re.IGNORECASE
 _SEPARATOR = re.compile(
     rf"[\s，；、。]+|^[,;]+|(?<![,;])[,;]++(?=[\s，；、。]|$|[a-z]+://|www\.|{_BARE_ADDRESS}/)", re.IGNORECASE
 )
-_HOST = re.compile(r"[\w.-]+|[0-9a-f:.]+")
 
 
 def read_seeds(argument: str) -> list[str]:
@@ -57,13 +53,8 @@ def _words_of(path: Path) -> list[str]:
 
 
 def checked_url(word: str, where: str = "") -> str:
-    url = f"http://{word}" if re.match(_BARE_ADDRESS, word, re.IGNORECASE) else word
-    try:
-        parts = urlsplit(url)
-        if parts.scheme in ("http", "https") and _HOST.fullmatch(parts.hostname or "") and parts.port != 0:
-            return safe_url_string(url)
-    except ValueError:
-        pass
+    if url := clean_typed_url(f"http://{word}" if re.match(_BARE_ADDRESS, word, re.IGNORECASE) else word):
+        return url
     word = hide_logins(word)
     raise UserError(
         f"{word!r}{where} is not a web address. Write it like https://example.com/news/.",

@@ -19,6 +19,7 @@ _PLAIN_NAME = re.compile(r"(?:\./)?(\w[\w.-]*+(?:/\w[\w.-]*+)*+/?(?:\?[\w.~,=+&%
 _AUTHORITY = re.compile(r"(?:[a-z][a-z0-9+.-]*:)?//(?:[^/?#]*@)?([^/?#]*)", re.IGNORECASE)
 _HOST = re.compile(r"[a-z0-9_][a-z0-9_.-]*|[0-9a-f:.]+")
 
+_TYPED = re.compile(r"https?://([^/?\\]*@)?", re.IGNORECASE)
 _LOGIN = re.compile(r"(?:(?<=//)|^(?![^/]*//))[^\s:@/]*:\S*@")
 _ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/;]*|/\(S\([a-z0-9]{24}\)\)", re.IGNORECASE)
@@ -28,7 +29,8 @@ _TRACKING = re.compile(
     r"|from=(?:timeline|singlemessage|groupmessage)$",  # WeChat adds these to a shared link
     re.IGNORECASE,
 )
-_KEPT_AS_IS = "%/:?@!$&'()*+,;=[]|~^"
+_SENT_AS_IS = "%/:?#@!$&'()*+,;=~"
+_KEPT_AS_IS = _SENT_AS_IS + "[]|^"
 _LONGEST_REMEMBERED = 500
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
@@ -38,7 +40,7 @@ class Resolver:
 
     def __init__(self, base: str, encoding: str = "utf-8") -> None:
         self._encoding = "utf-8" if encoding.startswith("utf") else encoding
-        self._base = _repaired(base, self._encoding) or ""
+        self._base = _clean(base, self._encoding) or ""
         path = self._base.partition("?")[0]
         self._folder = path[: path.rfind("/") + 1]
         self._origin = "/".join(path.split("/", 3)[:3])
@@ -51,12 +53,24 @@ class Resolver:
             return self._folder + plain[1] if self._base else None
         path, mark, query = href.partition("#")[0].strip().partition("?")
         try:
-            return _repaired(urljoin(self._base, path.replace("\\", "/") + mark + query), self._encoding)
+            return _clean(urljoin(self._base, path.replace("\\", "/") + mark + query), self._encoding)
         except ValueError:
             return None
 
 
-def _repaired(url: str, query_encoding: str) -> str | None:
+def clean_typed_url(text: str) -> str | None:
+    """Clean a URL that a person gave as a link is cleaned. It keeps its login, and its fragment for a browser."""
+    address, _, fragment = text.partition("#")
+    if not (typed := _TYPED.match(address)) or not (url := Resolver("")(address)):
+        return None
+    scheme, _, host, rest = url.split("/", 3)
+    path, mark, query = rest.partition("?")
+    # Escaped as the downloader sends it, so that a seed has the key of its own page.
+    rest = quote(path + mark + query.replace("'", "%27") + (fragment and f"#{fragment}"), _SENT_AS_IS)
+    return f"{scheme}//{quote(typed[1] or '', _SENT_AS_IS)}{host}/{rest}"
+
+
+def _clean(url: str, query_encoding: str) -> str | None:
     try:
         parts = urlsplit(url.strip())
         host, port = parts.hostname or "", parts.port
@@ -66,7 +80,7 @@ def _repaired(url: str, query_encoding: str) -> str | None:
         query = quote(parts.query, _KEPT_AS_IS, query_encoding, "xmlcharrefreplace")
     except ValueError:
         return None
-    if parts.scheme not in _DEFAULT_PORTS or not _HOST.fullmatch(host):
+    if parts.scheme not in _DEFAULT_PORTS or port == 0 or not _HOST.fullmatch(host):
         return None
     if ":" in host:
         host = f"[{host}]"
@@ -98,7 +112,7 @@ def normalise_url(url: str) -> str:
     """
     if _NORMAL.fullmatch(url):
         return url
-    repaired = url if url[:1] == "h" and _PLAIN_LINK.fullmatch(url) else _repaired(_plain_escapes(url), "utf-8")
+    repaired = url if url[:1] == "h" and _PLAIN_LINK.fullmatch(url) else _clean(_plain_escapes(url), "utf-8")
     if repaired is None:
         return url
     address, _, query = _plain_escapes(repaired).partition("?")
@@ -145,9 +159,9 @@ def hide_logins(text: str) -> str:
 
 
 def host_of(url: str) -> str:
-    """The lower-case ``host[:port]``, or "" if there is none."""
+    """The lower-case ``host[:port]``, without a default port, or "" if there is no host."""
     found = _AUTHORITY.match(url)
-    return found[1].lower() if found else ""
+    return found[1].lower().removesuffix(":443" if url[:6].lower() == "https:" else ":80") if found else ""
 
 
 def site_of(url: str) -> str:
