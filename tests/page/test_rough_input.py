@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from tests.support.pages import BODY, TEXT, TITLE, URL, article, read
 from webclassify.page import UnreadablePageError, read_page
+from webclassify.page.filetypes import html_kind
 
 TRADITIONAL = "楓橋縣首座鄉村氣象觀測站近日啟用，每隔十分鐘記錄一次氣溫、濕度與雨量，資料會直接傳送到農民的手機。"
 
@@ -62,6 +63,25 @@ def test_what_is_no_page_or_past_a_limit_is_refused_with_the_cause(body, content
 
 def test_a_page_sent_under_a_wrong_type_is_read():
     assert read(article(), content_type="application/octet-stream").text == TEXT
+
+
+@pytest.mark.parametrize(
+    ("data", "kind"),
+    [
+        (b"<!DOCTYPE html>\n<p>log in", "page"),
+        (b"\xef\xbb\xbf <!-- a <b> --><?xml version='1.0'?>\n<HTML>", "page"),
+        (b"<script>location = '/login'</script>", "page"),
+        ("<html><p>验证码".encode("utf-16"), "page"),
+        (b'<html xmlns:o="urn:schemas-microsoft-com:office:office">', "office"),
+        (b"<html>" + b"<p>news" * 500 + b'<?xml:namespace ns="urn:schemas-microsoft-com:office:office" />', "page"),
+        (b"<?xml version='1.0'?><rss><title>", None),
+        (b"name,markup\na,<html>", None),
+        (b"", None),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_first_bytes_tell_a_web_page_from_a_document_that_office_saved(data, kind):
+    assert html_kind(data) == kind
 
 
 def test_a_long_table_without_end_tags_is_not_taken_for_deep_nesting():

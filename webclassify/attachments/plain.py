@@ -6,6 +6,7 @@ from resiliparse.extract.html2text import extract_plain_text
 
 from webclassify.attachments.limits import UnreadError
 from webclassify.page.decoding import decode
+from webclassify.page.filetypes import html_kind
 
 
 def read_plain(data: bytes) -> Iterator[str]:
@@ -13,6 +14,6 @@ def read_plain(data: bytes) -> Iterator[str]:
 
 
 def read_office_html(data: bytes) -> Iterator[str]:
-    if b"urn:schemas-microsoft-com:office" not in data:
+    if html_kind(data) != "office":
         raise UnreadError("web page: the site may have sent a login, captcha or error page in the file's place")
     yield extract_plain_text(decode(data)[0], list_bullets=False, alt_texts=False)

@@ -1,6 +1,7 @@
-"""Telling a link to a file from a link to a page, without fetching it."""
+"""Telling a file from a page: by the link to it, or by its first bytes."""
 
 import re
+from typing import Literal
 
 from webclassify.page.model import MediaKind
 
@@ -15,6 +16,10 @@ _FILE = re.compile("|".join([*_EXTENSIONS.values(), "exe|msi|apk|dmg|iso|jar"]))
 _NAMES_A_DOCUMENT = re.compile(rf"\.(?:{_EXTENSIONS['attachment']})(?![\w./-])", re.ASCII)
 _DOWNLOAD_SCRIPT = re.compile(r"(?:down(?:load)?|attach(?:ment)?|getfile)(?:_?file)?s?(?:\.\w+)?(?:\?.|/[\da-f-]+$)")
 _PAGE_ENDINGS = ("html", ".htm", "/")
+_HTML = re.compile(
+    rb"(?:\s|<!--.*?-->|<\?[^>]*>)*+<(?:!doctype html|html|head|body|meta|title|script|div|p|table)[\s/>]", re.I | re.S
+)
+_HEAD = 2048  # bytes
 
 
 def is_file(url: str) -> bool:
@@ -33,6 +38,14 @@ def is_attachment(href: str, text: str) -> bool:
         return False
     href = href.lower()
     return bool(_NAMES_A_DOCUMENT.search(f"{href} {text.lower()}") or _DOWNLOAD_SCRIPT.search(href))
+
+
+def html_kind(data: bytes) -> Literal["page", "office"] | None:
+    """Whether the bytes begin as a web page does, as a document that Office saved as HTML, or as no HTML."""
+    head = data[:_HEAD].lstrip(b"\xef\xbb\xbf\xfe\xff").replace(b"\0", b"")  # byte order marks, and UTF-16's zeros
+    if not _HTML.match(head):
+        return None
+    return "office" if b"schemas-microsoft-com:office" in head else "page"
 
 
 def _extension(url: str) -> str:

@@ -8,6 +8,7 @@ from webclassify.page.article import Article, find_article
 from webclassify.page.blocks import cut_blocks, text_of
 from webclassify.page.boilerplate import Boilerplate
 from webclassify.page.decoding import decode
+from webclassify.page.filetypes import html_kind
 from webclassify.page.headline import plain_title
 from webclassify.page.layout import HEADINGS, lay_out
 from webclassify.page.links import collect_links
@@ -19,7 +20,6 @@ from webclassify.page.summary import summarise
 from webclassify.page.tree import parse
 from webclassify.page.urls import Resolver, host_of
 
-_HTML_TAG = re.compile(r"^\s*(?:<[?!][^>]*>\s*)*<(?:html|head|body|meta|title|div|p|table|script)\b", re.IGNORECASE)
 _CONTROLS = re.compile("[\x01-\x08\x0e-\x1a]")
 
 
@@ -35,8 +35,9 @@ def read_page(
 
     Without ``url`` only absolute links are kept, and without ``fetched_at`` a date such as 昨天 is unknown.
     """
-    markup, encoding = decode(body, content_type)
-    if not _is_html(markup, content_type):
+    markup, encoding = decode(body)
+    # Servers send images as text/html and pages as application/octet-stream, so the content has the first word.
+    if _is_binary(markup) or (content_type and "html" not in content_type.lower() and not html_kind(body)):
         raise UnreadablePageError("not HTML")
     tree = parse(markup)
     metadata, layout = read_metadata(tree), lay_out(tree)
@@ -65,11 +66,8 @@ def read_page(
     return page
 
 
-def _is_html(markup: str, content_type: str) -> bool:
-    """Servers send images as text/html and pages as application/octet-stream, so the content has the first word."""
-    if markup.startswith(("%PDF-", "{\\rtf")) or len(_CONTROLS.findall(markup, 0, 1000)) > 20:
-        return False
-    return not content_type or "html" in content_type.lower() or _HTML_TAG.search(markup, 0, 1000) is not None
+def _is_binary(markup: str) -> bool:
+    return markup.startswith(("%PDF-", "{\\rtf")) or len(_CONTROLS.findall(markup, 0, 1000)) > 20
 
 
 def _fill_hub(page: Page) -> None:
