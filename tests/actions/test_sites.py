@@ -99,7 +99,7 @@ def test_field_named_url_does_not_hide_the_page_s_address(learned):
 
 
 def test_kept_template_reads_a_page_that_the_site_did_not_have(learned):
-    site_results.keep_template(learned, None, 1, "图书")
+    site_results.keep_template(learned, "图书", site_results.family_template(learned, None, 1))
 
     with learned.read() as connection:
         assert [book_title(99)] in apply(load_template(connection, "图书"), book(99)).values()

@@ -21,6 +21,7 @@ def test_report_and_why_tell_what_a_crawl_did(site, crawls, db_url, tmp_path):
 
     with Database.open(db_url) as database:
         curve, path = run_curve(database), why(database, site.url(story.path + "#top"))
+        assert show_topic_of_crawl(database, "体育")[0]["from"] == "label 体育"
         with pytest.raises(UserError, match="no page linked to it"):
             why(database, site.url("/elsewhere"))
     draw_curves([replace(curve, name="run")], tmp_path / "curves.png")
@@ -30,7 +31,6 @@ def test_report_and_why_tell_what_a_crawl_did(site, crawls, db_url, tmp_path):
     assert (tmp_path / "curves.png").read_bytes().startswith(b"\x89PNG")
     assert [step["url"] for step in path] == [site.url(), site.url("/sport/"), site.url(story.path)]
     assert max(path[-1]["factors"], key=lambda factor: factor["log_odds"])["factor"] == "anchor"
-    assert show_topic_of_crawl("体育", db_url)[0]["from"] == "label 体育"
 
     report, steps = on_a_terminal("report", "--db", db_url), on_a_terminal("why", site.url(story.path), "--db", db_url)
     assert report[0] == "crawl fetches precision (harvest) information"

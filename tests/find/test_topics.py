@@ -54,7 +54,7 @@ def test_label_shows_the_words_of_its_training_texts():
 
 
 def test_every_listed_topic_can_be_asked_for():
-    for row in list_topics(starter_model()):
+    for row in list_topics():
         topic = Topic.given(starter_model(), [row["topic"]])
         assert topic.labels or topic.terms
 

@@ -7,13 +7,14 @@ import sqlalchemy as sa
 from tests.support.corpora import WORDS, made_up_texts, run, verdict, write_jsonl
 from tests.support.site import stories
 from tests.support.storing import store_page
+from webclassify.actions.labelling.in_database import save_model
 from webclassify.errors import UserError
 from webclassify.labelling import Recipe, starter_model
 from webclassify.labelling.corpus import read_corpus
 from webclassify.labelling.training import train
 from webclassify.page.urls import url_key
 from webclassify.store.database import Database
-from webclassify.store.named_models import open_model, save_model
+from webclassify.store.named_models import open_model
 from webclassify.store.runs import Run
 from webclassify.store.tables.documents import documents
 
@@ -42,10 +43,10 @@ def sheet_rows(path):
     return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
 
 
-def test_each_different_model_is_the_next_version_of_its_name(db_url):
+def test_each_different_model_is_the_next_version_of_its_name(database, db_url):
     first, second = train(made_up_texts(2)), train(made_up_texts(2), Recipe(k=1))
 
-    assert [save_model(model, "新闻", db_url).name for model in (first, first, second)] == [
+    assert [save_model(database, model, "新闻").name for model in (first, first, second)] == [
         "新闻@1",
         "新闻@1",
         "新闻@2",
@@ -107,7 +108,8 @@ def test_mistyped_label_is_refused_with_the_nearest(database, db_url, urls):
 
 @pytest.mark.parametrize("kept_in", ["database", "file"])
 def test_label_that_only_the_pages_model_has_is_no_new_label(sqlite_url, tmp_path, kept_in):
-    model = save_model(train(made_up_texts(2, ["体育", "美食"])), "news", sqlite_url)
+    with Database.open(sqlite_url) as database:
+        model = save_model(database, train(made_up_texts(2, ["体育", "美食"])), "news")
     (tmp_path / "my.model").write_bytes(model.to_bytes())
     name, arguments = (model.name, {}) if kept_in == "database" else ("my", {"model": str(tmp_path / "my.model")})
     with Database.open(sqlite_url) as database:

@@ -11,9 +11,9 @@ from tests.support.corpora import WORDS, made_up_texts, write_jsonl
 from tests.support.crawling import wait_until
 from tests.support.storing import store_page
 from webclassify.actions.labelling import in_database, uploads
+from webclassify.actions.labelling.in_database import list_models
 from webclassify.labelling import Recipe, starter_model
 from webclassify.labelling.progress import untracked
-from webclassify.store.named_models import list_models
 from webclassify.web.screens.training import begin
 
 TABLE = "类别,正文\n" + "".join(f"{text.label},{text.body}\n" for text in made_up_texts())
@@ -230,7 +230,7 @@ def test_removing_leaves_the_starter_alone(client, sqlite_url):
     assert client.get("/model/show/news@1").status_code == 200
     client.post("/model/show/news@1/remove")
 
-    assert (sizes(client), list_models(sqlite_url)) == ([], [])
+    assert (sizes(client), list_models(client.database)) == ([], [])
     assert Selector(client.get("/model/").text).css(".shelf h3 a::text").getall() == ["Starter model"]
 
 

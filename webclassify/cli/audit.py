@@ -1,13 +1,13 @@
 """``webclassify audit``."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from webclassify.cli.options import Database, NewLabel
-from webclassify.cli.output import print_rows
+from webclassify.cli.output import print_rows, tell
+from webclassify.opening import open_database
 
 app = typer.Typer(name="audit", help="Estimate a crawl's precision from a sample that you mark.", no_args_is_help=True)
 
@@ -26,9 +26,9 @@ def draw(
     Example: webclassify audit draw sample.csv --size 100
     """
     from webclassify.actions.labelling.audit import draw_sample
-    from webclassify.store.labels import PageChoice
 
-    rows = draw_sample(sheet, PageChoice(crawl=crawl, label=labelled), size, seed, db)
+    with open_database(db) as database:
+        rows = draw_sample(database, sheet, size, seed, crawl=crawl, label=labelled)
     print(f"Wrote {rows} pages. Put y or n in the column 'right', then run: webclassify audit score {sheet}")
 
 
@@ -49,6 +49,6 @@ def score(
     marks = read_marks(sheet)
     if correct:
         corrections = {mark.url: mark.correct_label for mark in marks if mark.correct_label}
-        stored = correct_labels(corrections, db, new_labels=new_label)
-        print(f"Corrected labels: {len(stored)}", file=sys.stderr)
+        with open_database(db) as database:
+            tell(f"Corrected labels: {len(correct_labels(database, corrections, new_labels=new_label))}")
     print_rows(estimate_precision(marks), ["label", "marked", "unmarked", "right", "precision", "low", "high"])

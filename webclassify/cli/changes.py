@@ -1,13 +1,13 @@
 """``webclassify changes`` and ``webclassify diff``."""
 
-import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from webclassify.cli import options
-from webclassify.cli.output import as_plain_text, for_a_person, print_json, print_rows
+from webclassify.cli.output import as_plain_text, for_a_person, print_json, print_rows, tell
+from webclassify.opening import open_database
 
 if TYPE_CHECKING:
     from webclassify.watch.notices.diff import Edit
@@ -28,15 +28,14 @@ def changes(
 
     Example: webclassify changes --source https://example.com/tzgg/
     """
-    from webclassify.store.database import Database
     from webclassify.watch.changes import recent_changes
 
-    with Database.open(db, create=False) as database:
+    with open_database(db) as database:
         found = recent_changes(database, source=source, run_id=run, limit=limit + 1)
     rows = ({name: value for name, value in vars(change).items() if name != "text"} for change in found[:limit])
     print_rows(rows, ("id", "run_id", "kind", "published_at", "title", "url"))
     if len(found) > limit:
-        print(f"There are more than these {limit}: raise --limit.", file=sys.stderr)
+        tell(f"There are more than these {limit}: raise --limit.")
 
 
 @app.command()
@@ -48,10 +47,9 @@ def diff(
 
     Example: webclassify diff 412
     """
-    from webclassify.store.database import Database
     from webclassify.watch.changes import diff_of_change, notice_history
 
-    with Database.open(db, create=False) as database:
+    with open_database(db) as database:
         if change.isdecimal():
             _show(diff_of_change(database, int(change)), {"change": int(change)})
             return

@@ -7,8 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from webclassify.cli.options import Database
-from webclassify.cli.output import for_a_person, print_rows
-from webclassify.cli.progress import track
+from webclassify.cli.output import for_a_person, print_rows, track
 from webclassify.cli.recipe_options import Always, ModelReference, WeightsFile
 from webclassify.errors import UserError
 
@@ -32,9 +31,9 @@ def classify(
     Example: webclassify classify articles.csv --model news.model --explain
     """
     from webclassify.actions.labelling import classify as action
+    from webclassify.actions.labelling.models import chosen_model
     from webclassify.files.paths import refuse_web_address
     from webclassify.labelling.corpus import read_texts
-    from webclassify.store.named_models import open_model
 
     refuse_web_address(source)
     if not os.path.exists(source):  # noqa: PTH110 - Path.exists raises for a long text
@@ -42,9 +41,7 @@ def classify(
             f"There is no file {str(source)[:200]!r}. A saved file is expected, not the text itself: "
             "give a txt, HTML, csv, xlsx or jsonl file, or a folder."
         )
-    chosen = open_model(model, db)
-    if weights:
-        chosen = chosen.with_weights(weights)
+    chosen = chosen_model(model, db, weights)
     texts = list(read_texts(source))  # a bad row is reported before any result is printed
     if not texts:
         raise UserError(f"{source} has no texts.")

@@ -1,6 +1,6 @@
 """``webclassify column``."""
 
-import sys
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from webclassify.cli import options
-from webclassify.cli.output import as_plain_text, for_a_person, print_json, print_rows
+from webclassify.cli.output import as_plain_text, for_a_person, print_json, print_rows, tell
 from webclassify.errors import UserError
+from webclassify.opening import open_database
 
 if TYPE_CHECKING:
     from webclassify.entities import Source
@@ -36,8 +37,6 @@ def detect(
     Example: webclassify column detect https://example.com/tzgg/ --out tzgg.json
     """
     from webclassify.learn.templates import write_template
-    from webclassify.store.database import Database
-    from webclassify.store.templates import save_template
     from webclassify.watch.preview import preview_column
 
     preview = preview_column(_source(url, render, db))
@@ -49,9 +48,11 @@ def detect(
     if out:
         write_template(preview.template, out)
     if save:
-        with Database.open(db) as database, database.write() as connection:
-            save_template(connection, save, preview.template)
-    print(f"Saved. Edit it if need be, then: webclassify column test {url} {out or save}", file=sys.stderr)
+        from webclassify.learn.site_results import keep_template  # slow to import
+
+        with open_database(db, create=True) as database:
+            keep_template(database, save, preview.template)
+    tell(f"Saved. Edit it if need be, then: webclassify column test {url} {out or save}")
 
 
 @app.command()
@@ -65,13 +66,12 @@ def test(
 
     Example: webclassify column test https://example.com/tzgg/ tzgg.json
     """
-    from webclassify.store.database import Database
     from webclassify.watch.preview import is_template_file, load_template_file, open_template, preview_column
 
     if is_template_file(template):
         opened = load_template_file(Path(template))
     else:
-        with Database.open(db, create=False) as database:
+        with open_database(db) as database:
             opened = open_template(database, template)
     preview = preview_column(_source(url, render, db), opened)
     _show(preview)
@@ -85,10 +85,9 @@ def reset(url: Url, db: options.Database = None) -> None:
 
     Example: webclassify column reset https://example.com/tzgg/
     """
-    from webclassify.store.database import Database
     from webclassify.watch.sources import reset_source
 
-    with Database.open(db, create=False) as database:
+    with open_database(db) as database:
         reset_source(database, url)
 
 
@@ -96,15 +95,11 @@ def _source(url: str, render: bool, db: str | None) -> "Source":
     """With its headers, cookies and proxy, if it is watched already."""
     from webclassify.crawling.seeds import checked_url
     from webclassify.entities import Source
-    from webclassify.store.database import Database
-    from webclassify.store.sources import get_source
+    from webclassify.watch.sources import known_source
 
     source = Source(url := checked_url(url.strip()))
-    try:
-        with Database.open(db, create=False) as database, database.read() as connection:
-            source = get_source(connection, url) or source
-    except UserError:
-        pass  # a preview needs no database
+    with suppress(UserError), open_database(db) as database:  # a preview needs no database
+        source = known_source(database, url) or source
     return replace(source, render=render or source.render)
 
 

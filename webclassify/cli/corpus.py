@@ -1,15 +1,14 @@
 """``webclassify corpus``."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from webclassify.cli.options import Database
-from webclassify.cli.output import print_rows
-from webclassify.cli.progress import track
+from webclassify.cli.output import print_rows, tell, track
 from webclassify.cli.recipe_options import Corpus
+from webclassify.opening import open_database
 
 app = typer.Typer(name="corpus", help="Build and check a training corpus.", no_args_is_help=True)
 
@@ -49,13 +48,12 @@ def add(
     """
     from webclassify.actions.labelling.corpus import add_texts
     from webclassify.actions.labelling.stored_labels import stored_texts
-    from webclassify.store.labels import PageChoice
 
-    choice = PageChoice(urls=urls or (), crawl=crawl, site=site, label=labelled, corrected=corrected)
-    texts, left_out = stored_texts(choice, label, db)
+    choice = {"urls": urls or (), "crawl": crawl, "site": site, "label": labelled, "corrected": corrected}
+    with open_database(db) as database:
+        texts, left_out = stored_texts(database, label, **choice)
     print_rows(add_texts(texts, folder, track), _ADDED)
-    for sentence in left_out.sentences:
-        print(sentence, file=sys.stderr)
+    tell(*left_out.sentences)
 
 
 @app.command()

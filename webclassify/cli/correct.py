@@ -7,6 +7,7 @@ import typer
 from webclassify.cli.options import Database, NewLabel
 from webclassify.cli.output import print_rows
 from webclassify.errors import UserError
+from webclassify.opening import open_database
 
 app = typer.Typer()
 
@@ -27,5 +28,6 @@ def correct(
 
     if clear == (label is not None):
         raise UserError("Give either --label LABEL or --clear.")
-    corrected = correct_labels(dict.fromkeys(urls, label), db, new_labels=new_label)
+    with open_database(db) as database:
+        corrected = correct_labels(database, dict.fromkeys(urls, label), new_labels=new_label)
     print_rows(corrected, ["url", "label", "pages_with_label"])

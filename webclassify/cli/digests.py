@@ -1,43 +1,40 @@
 """``webclassify digest``: be told what is new."""
 
-import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypedDict
 
 import typer
 
 from webclassify.cli import options
-from webclassify.cli.output import print_rows
-from webclassify.cli.timing import Cron, Every, Timezone, shown
+from webclassify.cli.output import print_rows, shown, tell
+from webclassify.opening import open_database
 
 if TYPE_CHECKING:
     from webclassify.entities import Digest
-    from webclassify.store.database import Database
 
 app = typer.Typer(name="digest", help="Be told what is new, in a file or by a webhook.", no_args_is_help=True)
 
 _TARGET_HELP = "A webhook's URL, an .xlsx file, or an .xml file for an Atom feed."
-Format = Annotated[str | None, typer.Option(help="json, dingtalk, wecom or feishu. Default: by the URL's host.")]
-Secret = Annotated[str | None, typer.Option(help="The webhook's signing secret.")]
-Keywords = Annotated[str | None, typer.Option(help="Only entries with one of these words, separated by commas.")]
-Labels = Annotated[str | None, typer.Option(help="Only entries with one of these labels.")]
-Kinds = Annotated[str | None, typer.Option(help="Some of new, changed, removed. Default: all three.")]
+
+
+class DigestOptions(TypedDict, total=False):
+    format: Annotated[str, typer.Option(help="json, dingtalk, wecom or feishu. Default: by the URL's host.")]
+    secret: Annotated[str, typer.Option(help="The webhook's signing secret.")]
+    keywords: Annotated[str, typer.Option(help="Only entries with one of these words, separated by commas.")]
+    labels: Annotated[str, typer.Option(help="Only entries with one of these labels.")]
+    kinds: Annotated[str, typer.Option(help="Some of new, changed, removed. Default: all three.")]
 
 
 @app.command()
+@options.grouped
 def add(
     name: str,
     to: Annotated[str, typer.Option(help=_TARGET_HELP)],
     task: Annotated[str | None, typer.Option(help="The task to report on. Default: every source.")] = None,
-    format: Format = None,
-    secret: Secret = None,
-    keywords: Keywords = None,
-    labels: Labels = None,
-    kinds: Kinds = None,
-    every: Every = None,
-    cron: Cron = None,
-    timezone: Timezone = None,
+    *,
+    typed: DigestOptions,
+    timing: options.Timing,
     db: options.Database = None,
 ) -> None:
     """Add a digest. It goes out after each run, unless it has an interval or a cron expression of its own.
@@ -47,27 +44,21 @@ def add(
     from webclassify.actions.running.digests import create_digest
     from webclassify.actions.running.tasks import get_task
     from webclassify.entities import Digest
-    from webclassify.store.database import Database
 
-    digest = _filtered(Digest(name, to, format or "", secret), keywords=keywords, labels=labels, kinds=kinds)
-    digest = _timed(digest, every=every, cron=cron, timezone=timezone)
-    with Database.open(db) as database:
+    digest = _edited(Digest(name, to), typed, timing)
+    with open_database(db, create=True) as database:
         task_id = get_task(database, task).id if task else None
         _print(database, [create_digest(database, replace(digest, task_id=task_id))])
 
 
 @app.command()
+@options.grouped
 def edit(
     name: str,
     to: Annotated[str | None, typer.Option(help=_TARGET_HELP)] = None,
-    format: Format = None,
-    secret: Secret = None,
-    keywords: Keywords = None,
-    labels: Labels = None,
-    kinds: Kinds = None,
-    every: Every = None,
-    cron: Cron = None,
-    timezone: Timezone = None,
+    *,
+    typed: DigestOptions,
+    timing: options.Timing,
     db: options.Database = None,
 ) -> None:
     """Change what is given; what has not been delivered yet is kept. An empty value clears: --keywords ""
@@ -75,17 +66,10 @@ def edit(
     Example: webclassify digest edit 补贴日报 --keywords 补贴,奖励
     """
     from webclassify.actions.running.digests import edit_digest
-    from webclassify.store.database import Database
 
-    given: dict[str, Any] = {"target": to, "format": format, "secret": secret}
-
-    def edited(digest: "Digest") -> "Digest":
-        digest = replace(digest, **{option: value for option, value in given.items() if value is not None})
-        digest = _filtered(digest, keywords=keywords, labels=labels, kinds=kinds)
-        return _timed(digest, every=every, cron=cron, timezone=timezone)
-
-    with Database.open(db, create=False) as database:
-        _print(database, [edit_digest(database, name, edited)])
+    given = {**typed} if to is None else {**typed, "target": to}
+    with open_database(db) as database:
+        _print(database, [edit_digest(database, name, lambda digest: _edited(digest, given, timing))])
 
 
 @app.command("list")
@@ -95,9 +79,8 @@ def list_(db: options.Database = None) -> None:
     Example: webclassify digest list
     """
     from webclassify.actions.running.digests import list_digests
-    from webclassify.store.database import Database
 
-    with Database.open(db, create=False) as database:
+    with open_database(db) as database:
         _print(database, list_digests(database))
 
 
@@ -108,9 +91,8 @@ def preview(name: str, db: options.Database = None) -> None:
     Example: webclassify digest preview 补贴日报
     """
     from webclassify.actions.running.delivery.sending import preview_digest
-    from webclassify.store.database import Database
 
-    with Database.open(db, create=False) as database:
+    with open_database(db) as database:
         print_rows(map(asdict, preview_digest(database, name).entries), ["kind", "published_at", "title", "source"])
 
 
@@ -125,10 +107,9 @@ def send(
     Example: webclassify digest send 补贴日报
     """
     from webclassify.actions.running.delivery.sending import send_digest, send_trial
-    from webclassify.store.database import Database
 
-    with Database.open(db, create=False) as database:
-        print(f"Entries delivered: {(send_trial if test else send_digest)(database, name)}.", file=sys.stderr)
+    with open_database(db) as database:
+        tell(f"Entries delivered: {(send_trial if test else send_digest)(database, name)}.")
 
 
 @app.command()
@@ -138,15 +119,15 @@ def remove(name: str, db: options.Database = None) -> None:
     Example: webclassify digest remove 补贴日报
     """
     from webclassify.actions.running.digests import delete_digest
-    from webclassify.store.database import Database
 
-    with Database.open(db, create=False) as database:
+    with open_database(db) as database:
         delete_digest(database, name)
-    print(f"Removed the digest {name}.", file=sys.stderr)
+    tell(f"Removed the digest {name}.")
 
 
-def _filtered(digest: "Digest", **filters: str | None) -> "Digest":
+def _edited(digest: "Digest", typed: Mapping[str, Any], timing: options.Timing) -> "Digest":
     from webclassify.crawling.arguments import word_list
+    from webclassify.schedules import Schedule
 
     def words(text: str) -> Any:
         try:
@@ -154,17 +135,12 @@ def _filtered(digest: "Digest", **filters: str | None) -> "Digest":
         except ValueError:
             return []
 
-    return replace(digest, **{name: words(text) for name, text in filters.items() if text is not None})
+    given = {name: words(text) if isinstance(getattr(digest, name), list) else text for name, text in typed.items()}
+    schedule = (digest.schedule or Schedule.parse(timezone=timing.get("timezone"))).edited(**timing)
+    return replace(digest, schedule=schedule if schedule.every or schedule.cron else None, **given)
 
 
-def _timed(digest: "Digest", **timing: str | None) -> "Digest":
-    from webclassify.schedules import Schedule
-
-    schedule = (digest.schedule or Schedule.parse(timezone=timing["timezone"])).edited(**timing)
-    return replace(digest, schedule=schedule if schedule.every or schedule.cron else None)
-
-
-def _print(database: "Database", digests: Iterable["Digest"]) -> None:
+def _print(database: Any, digests: Iterable["Digest"]) -> None:
     from webclassify.actions.running.digests import shown_target
     from webclassify.actions.running.tasks import list_tasks
 

@@ -6,9 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from webclassify.cli import recipe_options as options
-from webclassify.cli.options import Database
-from webclassify.cli.output import for_a_person, print_json, print_rows
-from webclassify.cli.progress import track
+from webclassify.cli.options import Database, grouped
+from webclassify.cli.output import for_a_person, print_json, print_rows, track
 from webclassify.errors import UserError
 
 app = typer.Typer()
@@ -17,6 +16,7 @@ _MEASURES = ("precision", "recall", "f1")
 
 
 @app.command()
+@grouped
 def evaluate(
     corpus: options.Corpus,
     folds: Annotated[int | None, typer.Option(help="Cross-validate with so many folds. The default, with 5.")] = None,
@@ -29,13 +29,8 @@ def evaluate(
     classifier: Annotated[list[str] | None, typer.Option(help=options.CLASSIFIER_HELP)] = None,
     segmenter: Annotated[list[str] | None, typer.Option(help=options.SEGMENTER_HELP)] = None,
     k: Annotated[list[int] | None, typer.Option("--k", help=options.K_HELP)] = None,
-    words: options.Words = None,
-    noise_words: options.NoiseWords = None,
-    glossary: options.Glossary = None,
-    weights: options.WeightsFile = None,
-    selection: options.Selection = None,
-    max_terms: options.MaxTerms = None,
-    null_share: options.NullShare = None,
+    *,
+    training: options.Training,
     db: Database = None,
 ) -> None:
     """Measure precision, recall and F1. Repeat --classifier, --segmenter or --k to compare them.
@@ -43,27 +38,24 @@ def evaluate(
     Example: webclassify evaluate my_corpus --classifier knn --classifier vsm --picture confusion.png
     """
     from webclassify.actions.labelling.evaluate import Trial, compare, evaluate_model
+    from webclassify.actions.labelling.models import chosen_model
     from webclassify.labelling.corpus import read_corpus
     from webclassify.labelling.picture import check_drawable, draw_confusion
-    from webclassify.store.named_models import open_model
 
     if sum(choice is not None for choice in (folds, hold_out, test, closed or None, model)) > 1:
         raise UserError("Choose one of --folds, --hold-out, --test, --closed and --model.")
-    shared = {"selection": selection, "max_terms": max_terms, "null_share": null_share}
-    if model and any(
-        choice is not None for choice in (classifier, segmenter, k, words, noise_words, glossary, *shared.values())
-    ):
+    if model and (classifier or segmenter or k or training.keys() - {"weights"}):
         raise UserError("--model tests a model as it was trained, so it takes no training options.")
     texts = read_corpus(corpus, track)
     if picture:
         check_drawable(picture, {text.label for text in texts})
 
     if model:
-        trained = open_model(model, db).with_weights(weights) if weights else open_model(model, db)
+        trained = chosen_model(model, db, training.get("weights"))
         evaluations = [evaluate_model(trained, texts, always=always, track=track)]
     else:
         recipes = [
-            options.build_recipe(cutter, words, noise_words, weights, glossary, classifier=kind, k=neighbours, **shared)
+            options.build_recipe(segmenter=cutter, classifier=kind, k=neighbours, **training)
             for cutter in _each(segmenter)
             for kind in _each(classifier)
             for neighbours in _each(None if kind == "vsm" else k)

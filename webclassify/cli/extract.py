@@ -1,12 +1,11 @@
 """``webclassify extract``."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from webclassify.cli.output import as_plain_text, for_a_person, print_json, print_rows
+from webclassify.cli.output import as_plain_text, for_a_person, print_json, print_rows, tell
 from webclassify.errors import UserError
 
 app = typer.Typer()
@@ -33,7 +32,7 @@ def extract(
         try:
             page = extract_file(path, url)
         except UserError as error:
-            print(f"Error: {error}", file=sys.stderr)
+            tell(f"Error: {error}")
             failed = True
             continue
         row = {"file": str(path)} | describe(page) | (explanation(page) if explain else {})

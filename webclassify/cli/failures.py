@@ -1,13 +1,13 @@
 """``webclassify failures`` and ``webclassify retry``."""
 
-import sys
 from typing import Annotated
 
 import typer
 
 from webclassify.cli import options
 from webclassify.cli.crawl import run_scrapy_crawl
-from webclassify.cli.output import print_rows
+from webclassify.cli.output import print_rows, tell
+from webclassify.opening import open_database
 
 app = typer.Typer()
 
@@ -22,9 +22,8 @@ def failures(db: options.Database = None, crawl: Crawl = None, reason: Reason = 
     Example: webclassify failures --reason "HTTP 5"
     """
     from webclassify.actions.results.failures import list_failures
-    from webclassify.store.database import Database
 
-    with Database.open(db, create=False) as database:
+    with open_database(db) as database:
         print_rows(list_failures(database, crawl, reason), ["reason", "url", "crawl"])
 
 
@@ -35,13 +34,12 @@ def retry(context: typer.Context, db: options.Database = None, crawl: Crawl = No
     Example: webclassify retry --reason "timed out" -s DOWNLOAD_TIMEOUT=120
     """
     from webclassify.actions.results.failures import requeue_failures
-    from webclassify.store.database import Database
 
-    with Database.open(db, create=False) as database:
+    with open_database(db) as database:
         requeued = requeue_failures(database, crawl, reason)
     if not requeued:
-        print("There is no such failure to retry.", file=sys.stderr)
+        tell("There is no such failure to retry.")
         return
-    print(f"Retrying {requeued.links} URLs of the crawl {requeued.crawl}.", file=sys.stderr)
+    tell(f"Retrying {requeued.links} URLs of the crawl {requeued.crawl}.")
     where = ["-a", f"db={db}"] if db else []
     run_scrapy_crawl([requeued.spider, "-a", f"crawl={requeued.crawl}", *where, *context.args])

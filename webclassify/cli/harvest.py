@@ -7,6 +7,7 @@ import typer
 
 from webclassify.cli import options
 from webclassify.cli.output import for_a_person, print_rows
+from webclassify.opening import open_database
 
 if TYPE_CHECKING:
     from webclassify.find.focus.curves import Curve
@@ -31,9 +32,8 @@ def report(
     Example: webclassify report --picture harvest.png
     """
     from webclassify.find.harvest import run_curve
-    from webclassify.store.database import Database
 
-    with Database.open(db, create=False) as database:
+    with open_database(db) as database:
         _present([run_curve(database, crawl, run)], picture)
 
 
@@ -65,9 +65,8 @@ def why(url: str, db: options.Database = None, crawl: Crawl = None) -> None:
     Example: webclassify why https://example.com/news/17.html
     """
     from webclassify.find import harvest
-    from webclassify.store.database import Database
 
-    with Database.open(db, create=False) as database:
+    with open_database(db) as database:
         path = harvest.why(database, url, crawl)
     if for_a_person():
         path = [row if row["depth"] else row | {"priority": "seed"} for row in path]

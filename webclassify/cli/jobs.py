@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from webclassify.cli import options
-from webclassify.cli.output import as_plain_text, print_rows
-from webclassify.cli.timing import shown
+from webclassify.cli.output import as_plain_text, print_rows, shown
 from webclassify.errors import UserError
+from webclassify.opening import open_database
 
 if TYPE_CHECKING:
     from webclassify.entities import Job
-    from webclassify.store.database import Database
 
 app = typer.Typer(name="job", help="Crawls in the background: those of tasks, and one-offs.", no_args_is_help=True)
 
@@ -36,10 +35,9 @@ def start(
     Example: webclassify job start topic -a seeds=https://example.com/news/ -a topic=体育
     """
     from webclassify.actions.running.jobs import start_job
-    from webclassify.store.database import Database
 
     given = named_values(arguments)
-    with Database.open(db or given.get("db")) as database:
+    with open_database(db or given.get("db"), create=True) as database:
         report(database, start_job(database, spider, given, settings=named_values(settings), node=node))
 
 
@@ -50,9 +48,8 @@ def list_(limit: Limit = 20, db: options.Database = None) -> None:
     Example: webclassify job list --limit 5
     """
     from webclassify.actions.running.jobs import list_jobs
-    from webclassify.store.database import Database
 
-    with Database.open(db, create=False) as database:
+    with open_database(db) as database:
         print_jobs(database, list_jobs(database, limit=limit))
 
 
@@ -63,9 +60,8 @@ def stop(job: JobId, db: options.Database = None) -> None:
     Example: webclassify job stop 12
     """
     from webclassify.actions.running.jobs import stop_job, wait_for_job
-    from webclassify.store.database import Database
 
-    with Database.open(db, create=False) as database:
+    with open_database(db) as database:
         print_jobs(database, [wait_for_job(database, stop_job(database, job).id)])
 
 
@@ -76,9 +72,8 @@ def resume(job: JobId, db: options.Database = None) -> None:
     Example: webclassify job resume 12
     """
     from webclassify.actions.running.jobs import resume_job
-    from webclassify.store.database import Database
 
-    with Database.open(db, create=False) as database:
+    with open_database(db) as database:
         report(database, resume_job(database, job))
 
 
@@ -89,9 +84,8 @@ def log(job: JobId, db: options.Database = None) -> None:
     Example: webclassify job log 12
     """
     from webclassify.actions.running.jobs import job_log
-    from webclassify.store.database import Database
 
-    with Database.open(db, create=False) as database:
+    with open_database(db) as database:
         print(as_plain_text(job_log(database, job)), end="")
 
 
@@ -106,14 +100,14 @@ def named_values(pairs: Iterable[str] | None) -> dict[str, str]:
     return values
 
 
-def report(database: "Database", job: "Job") -> None:
+def report(database: Any, job: "Job") -> None:
     """Print the job. One that has come to a bad end is an error."""
     print_jobs(database, [job])
     if not job.is_active and job.state != "finished":
         raise UserError(f"Job {job.id} {job.state}. {job.problem or ''}".strip())
 
 
-def print_jobs(database: "Database", jobs: Iterable["Job"]) -> None:
+def print_jobs(database: Any, jobs: Iterable["Job"]) -> None:
     from webclassify.actions.running.jobs import job_counts
 
     def row(job: "Job") -> dict[str, Any]:

@@ -9,6 +9,7 @@ import typer
 from webclassify.cli.options import Database
 from webclassify.cli.output import for_a_person, print_json, print_rows
 from webclassify.cli.recipe_options import Excerpts
+from webclassify.opening import open_database
 
 app = typer.Typer(name="models", help="Look at models, and keep them in the database.", no_args_is_help=True)
 
@@ -18,14 +19,15 @@ _TYPICAL_WORDS = 10
 
 
 @app.command("list")
-def list_models(db: Database = None) -> None:
+def list_(db: Database = None) -> None:
     """List the models in the database, and how many pages each labelled.
 
     Example: webclassify models list
     """
-    from webclassify.store import named_models
+    from webclassify.actions.labelling.in_database import list_models
 
-    print_rows(named_models.list_models(db), ["model", "fingerprint", "created_at", "classifier", "texts", "pages"])
+    with open_database(db) as database:
+        print_rows(list_models(database), ["model", "fingerprint", "created_at", "classifier", "texts", "pages"])
 
 
 @app.command()
@@ -34,10 +36,10 @@ def show(reference: Reference = "starter", db: Database = None) -> None:
 
     Example: webclassify models show news@2
     """
-    from webclassify.store import named_models
+    from webclassify.actions.labelling.models import chosen_model, describe_model
 
-    model = named_models.open_model(reference, db)
-    summary = named_models.describe_model(model)
+    model = chosen_model(reference, db)
+    summary = describe_model(model)
     typical = {label: " ".join(list(model.centroid(label))[:_TYPICAL_WORDS]) for label in model.labels}
     if not for_a_person():
         print_json(summary | {"typical_words": typical})
@@ -58,12 +60,12 @@ def add(
 
     Example: webclassify models add news.model news
     """
-    from webclassify.store import named_models
+    from webclassify.actions.labelling.in_database import save_model
+    from webclassify.actions.labelling.models import chosen_model, describe_model
 
-    print_rows(
-        [named_models.describe_model(named_models.save_model(named_models.open_model(reference, db), name, db))],
-        _SUMMARY,
-    )
+    model = chosen_model(reference, db)
+    with open_database(db, create=True) as database:
+        print_rows([describe_model(save_model(database, model, name))], _SUMMARY)
 
 
 @app.command()
@@ -77,9 +79,9 @@ def export(
 
     Example: webclassify models export news@2 news.model
     """
-    from webclassify.store import named_models
+    from webclassify.actions.labelling.models import export_model
 
-    named_models.export_model(reference, file, db, excerpts=excerpts)
+    export_model(reference, file, db, excerpts=excerpts)
 
 
 @app.command()
@@ -88,9 +90,10 @@ def remove(reference: Annotated[str, typer.Argument(metavar="NAME@VERSION")], db
 
     Example: webclassify models remove news@1
     """
-    from webclassify.store import named_models
+    from webclassify.actions.labelling.in_database import remove_model
 
-    named_models.remove_model(reference, db)
+    with open_database(db) as database:
+        remove_model(database, reference)
 
 
 @app.command()

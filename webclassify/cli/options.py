@@ -1,6 +1,9 @@
-"""Options that several commands share."""
+"""Options that several commands share. Those that go together are a ``TypedDict``: see ``grouped``."""
 
-from typing import Annotated
+import inspect
+from collections.abc import Callable
+from functools import partial, wraps
+from typing import Annotated, Any, TypedDict, is_typeddict
 
 import typer
 
@@ -11,3 +14,40 @@ Database = Annotated[
 NewLabel = Annotated[
     bool, typer.Option("--new-label", help="Accept a label that neither the page's model nor any stored page has.")
 ]
+_filter = partial(typer.Option, rich_help_panel="Filters")
+
+
+class PageFilters(TypedDict, total=False):
+    label: Annotated[str, _filter(help="Pages with this label.")]
+    unlabelled: Annotated[bool, _filter("--unlabelled", help="Pages with no label.")]
+    site: Annotated[str, _filter(help="Pages of this host or its subdomains.")]
+    crawl: Annotated[str, _filter(help="Pages that this crawl kept.")]
+    since: Annotated[str, _filter(metavar="DATE", help="Published on or after this day.")]
+    until: Annotated[str, _filter(metavar="DATE", help="Published on or before this day.")]
+    originals: Annotated[bool, _filter("--originals", help="One page of each group of duplicates.")]
+
+
+class Timing(TypedDict, total=False):
+    every: Annotated[str, typer.Option(help="An interval: 30m, 2h, 1d, 1w.")]
+    cron: Annotated[str, typer.Option(help="A cron expression, such as '0 8 * * 1-5'. Sunday is 0 or 7.")]
+    timezone: Annotated[str, typer.Option(help="Such as Asia/Shanghai. Default: this machine's.")]
+
+
+def grouped(command: Callable[..., None]) -> Callable[..., None]:
+    """Make an option of each key of the command's ``TypedDict`` parameters. They get the options that were given."""
+    own = inspect.signature(command).parameters
+    groups = {name: one.annotation.__annotations__ for name, one in own.items() if is_typeddict(one.annotation)}
+
+    @wraps(command)
+    def run(**values: Any) -> None:
+        given = {name: {key: got for key in groups[name] if (got := values.pop(key)) is not None} for name in groups}
+        command(**values, **given)
+
+    shown = [
+        inspect.Parameter(key, one.KEYWORD_ONLY, annotation=annotation, default=None if name in groups else one.default)
+        for name, one in own.items()
+        for key, annotation in groups.get(name, {name: one.annotation}).items()
+    ]
+    run.__signature__ = inspect.Signature(shown)  # type: ignore[attr-defined]
+    run.__annotations__ = {one.name: one.annotation for one in shown}
+    return run

@@ -3,7 +3,10 @@
 import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from datetime import datetime, tzinfo
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 
 def for_a_person() -> bool:
@@ -28,6 +31,31 @@ def print_rows(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> Non
     for row in rows:
         table.add_row(*(Text(as_plain_text(row.get(name))) for name in columns))
     Console().print(table)
+
+
+def tell(*remarks: str) -> None:
+    """Say something beside the results, where it does not reach a file or a pipe."""
+    for remark in remarks:
+        print(as_plain_text(remark), file=sys.stderr)
+
+
+def track(steps: Iterable[T], description: str, /) -> Iterable[T]:
+    """Show a progress bar, on a terminal only."""
+    if not sys.stderr.isatty():
+        return steps
+    from rich.console import Console
+    from rich.progress import Progress
+
+    def tracked() -> Iterable[T]:
+        # Results may be printed meanwhile, and must still reach a file or pipe.
+        with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
+            yield from progress.track(steps, description=description)
+
+    return tracked()
+
+
+def shown(moment: datetime | None, zone: tzinfo | None = None) -> str | None:
+    return moment.astimezone(zone).isoformat(" ", "seconds") if moment else None
 
 
 def as_plain_text(value: object) -> str:

@@ -1,7 +1,7 @@
 """The options that train, evaluate and classify share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypedDict
 
 import typer
 
@@ -20,37 +20,33 @@ Always = Annotated[bool, typer.Option("--always", help="Give the best label even
 Excerpts = Annotated[
     bool, typer.Option("--excerpts", help="Let the model hold each training text's opening words, for explanations.")
 ]
-Words = Annotated[Path | None, typer.Option(help="A user dictionary: words to keep whole, one a line.")]
-NoiseWords = Annotated[Path | None, typer.Option(help="Words to ignore, one a line.")]
-Glossary = Annotated[Path | None, typer.Option(help="Typical words: lines of a label, a tab and its words.")]
 WeightsFile = Annotated[Path | None, typer.Option(help="Field and term weights: see `webclassify models weights`.")]
-Selection = Annotated[str | None, typer.Option(help="How terms are chosen: df (the default), chi2, ig or mi.")]
-MaxTerms = Annotated[int | None, typer.Option(help="How many terms are kept at most. Default: 200,000.")]
-NullShare = Annotated[
-    float | None, typer.Option(help="The share of texts of known labels that may be answered null. Default: 0.04.")
-]
 
 
-def build_recipe(
-    segmenter: str | None,
-    words: Path | None,
-    noise_words: Path | None,
-    weights: Path | None,
-    glossary: Path | None,
-    **choices: Any,
-) -> "Recipe":
-    """An option that was not given is ``None``, and keeps the recipe's default."""
+class Training(TypedDict, total=False):
+    words: Annotated[Path, typer.Option(help="A user dictionary: words to keep whole, one a line.")]
+    noise_words: Annotated[Path, typer.Option(help="Words to ignore, one a line.")]
+    glossary: Annotated[Path, typer.Option(help="Typical words: lines of a label, a tab and its words.")]
+    weights: WeightsFile
+    selection: Annotated[str, typer.Option(help="How terms are chosen: df (the default), chi2, ig or mi.")]
+    max_terms: Annotated[int, typer.Option(help="How many terms are kept at most. Default: 200,000.")]
+    null_share: Annotated[
+        float, typer.Option(help="The share of texts of known labels that may be answered null. Default: 0.04.")
+    ]
+
+
+def build_recipe(**choices: Any) -> "Recipe":
+    """An option that is missing or ``None`` keeps the recipe's default."""
     from webclassify.labelling import Recipe
     from webclassify.labelling.corpus import read_glossary
     from webclassify.text.segmenters import Segmenter, read_words
     from webclassify.text.weights import Weights
 
-    lists = [read_words(path) if path else () for path in (words, noise_words)]
-    cutter = Segmenter(segmenter or Segmenter.name, *lists)
     given = {name: value for name, value in choices.items() if value is not None}
-    return Recipe(
-        segmenter=cutter,
-        weights=Weights.load(weights, cutter) if weights else Weights(),
-        glossary=read_glossary(glossary) if glossary else {},
-        **given,
-    )
+    lists = [read_words(given.pop(name)) if name in given else () for name in ("words", "noise_words")]
+    given["segmenter"] = Segmenter(given.get("segmenter") or Segmenter.name, *lists)
+    if "weights" in given:
+        given["weights"] = Weights.load(given["weights"], given["segmenter"])
+    if "glossary" in given:
+        given["glossary"] = read_glossary(given["glossary"])
+    return Recipe(**given)

@@ -1,14 +1,13 @@
 """``webclassify reprocess``."""
 
-import sys
 from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
 from webclassify.cli.options import Database
-from webclassify.cli.output import print_rows
-from webclassify.cli.progress import track
+from webclassify.cli.output import print_rows, tell, track
+from webclassify.opening import open_database
 
 app = typer.Typer()
 
@@ -27,8 +26,9 @@ def reprocess(
     """
     from webclassify.actions.results import reprocess as action
 
-    counts = action.reprocess(db, model=model, site=site, track=track)
+    with open_database(db) as database:
+        counts = action.reprocess(database, model=model, site=site, track=track)
     row = asdict(counts)
     print_rows([row], list(row))
     if counts.not_relabelled:
-        print("Some pages kept their labels, as their model was not found. Name it with --model.", file=sys.stderr)
+        tell("Some pages kept their labels, as their model was not found. Name it with --model.")

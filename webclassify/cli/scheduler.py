@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from webclassify.cli import options
+from webclassify.opening import open_database
 
 app = typer.Typer()
 
@@ -24,12 +25,15 @@ def scheduler(
     """
     from webclassify.actions.running.scheduling import Scheduler, logger
     from webclassify.actions.running.tasks import list_tasks
-    from webclassify.store.database import Database
 
     logging.basicConfig(format="%(asctime)s %(levelname)s: %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     logger.setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with Database.open(db) as database, Scheduler(database, parallel=parallel), suppress(KeyboardInterrupt):
+    with (
+        open_database(db, create=True) as database,
+        Scheduler(database, parallel=parallel),
+        suppress(KeyboardInterrupt),
+    ):
         logger.info("Scheduling the tasks of %s: %d so far", database.location, len(list_tasks(database)))
         while True:
             time.sleep(3600)

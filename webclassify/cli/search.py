@@ -1,13 +1,12 @@
 """``webclassify search``."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from webclassify.cli import filter_options as by
 from webclassify.cli import options
-from webclassify.cli.output import as_plain_text, for_a_person, print_json
+from webclassify.cli.output import as_plain_text, for_a_person, print_json, tell
+from webclassify.opening import open_database
 
 if TYPE_CHECKING:
     from webclassify.actions.results.search import Hit
@@ -17,31 +16,24 @@ _ALSO_PRINTED = ("label", "published_at", "site", "duplicate_of", "removed_at")
 
 
 @app.command()
+@options.grouped
 def search(
     words: Annotated[list[str] | None, typer.Argument(help="A page must have all. None: list pages.")] = None,
     db: options.Database = None,
     limit: Annotated[int, typer.Option(min=0, help="How many pages to show.")] = 20,
     offset: Annotated[int, typer.Option(min=0, help="How many to skip.")] = 0,
     newest: Annotated[bool, typer.Option("--newest", help="Order by date, not by rank.")] = False,
-    label: by.Label = None,
-    unlabelled: by.Unlabelled = False,
-    site: by.Site = None,
-    crawl: by.Crawl = None,
-    since: by.Since = None,
-    until: by.Until = None,
-    originals: by.Originals = False,
+    *,
+    chosen: options.PageFilters,
 ) -> None:
     """Search the stored pages and the text of their attachments.
 
     Example: webclassify search 茶园 补贴 --site gov.cn --since 2024-01-01
     """
     from webclassify.actions.results import search as action
-    from webclassify.store.database import Database
 
-    filters = action.parse_filters(
-        label=label, unlabelled=unlabelled, site=site, crawl=crawl, since=since, until=until, originals=originals
-    )
-    with Database.open(db, create=False) as database:
+    filters = action.parse_filters(**chosen)
+    with open_database(db) as database:
         action.require_known(database, filters)
         results = action.search(database, " ".join(words or ()), filters, newest=newest, limit=limit, offset=offset)
     for hit in results.hits:
@@ -51,10 +43,9 @@ def search(
             found = {"url": hit.page["url"], "title": hit.title.text, "snippet": hit.snippet.text}
             print_json(found | {"attachment": hit.attachment} | {name: hit.page[name] for name in _ALSO_PRINTED})
     if for_a_person() or len(results.hits) < results.total:
-        wanted = as_plain_text(f" with {' + '.join(results.words)}" if results.words else "")
-        print(f"Pages{wanted}: {results.total:,}. Shown: {len(results.hits):,}.", file=sys.stderr)
-    for sentence in action.undated_sentences(results.undated_left_out):
-        print(sentence, file=sys.stderr)
+        wanted = f" with {' + '.join(results.words)}" if results.words else ""
+        tell(f"Pages{wanted}: {results.total:,}. Shown: {len(results.hits):,}.")
+    tell(*action.undated_sentences(results.undated_left_out))
 
 
 def _show(hit: "Hit") -> None:

@@ -2,13 +2,14 @@
 
 import os
 import signal
-import sys
 from contextlib import nullcontext
 from typing import Annotated
 
 import typer
 
 from webclassify.cli import options
+from webclassify.cli.output import tell
+from webclassify.opening import open_database
 
 app = typer.Typer()
 
@@ -28,13 +29,12 @@ def serve(
     Example: webclassify serve --db sqlite:///pages.db --port 8700
     """
     from webclassify.actions.running.scheduling import Scheduler
-    from webclassify.store.database import Database
     from webclassify.web.server import create_server
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with Database.open(db) as database:
+    with open_database(db, create=True) as database:
         server = create_server(database, host, port, os.environ.get("WEBCLASSIFY_PASSWORD"), tuple(host_name or ()))
         address = f"[{host}]" if ":" in host else host
         with Scheduler(database) if scheduler else nullcontext():
-            print(f"Open http://{address}:{server.effective_port}/  (database: {database.location})", file=sys.stderr)
+            tell(f"Open http://{address}:{server.effective_port}/  (database: {database.location})")
             server.run()

@@ -4,21 +4,19 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
 from webclassify.cli.options import Database
-from webclassify.cli.output import as_plain_text, for_a_person, print_rows
-from webclassify.cli.progress import track
+from webclassify.cli.output import as_plain_text, for_a_person, print_rows, tell, track
 from webclassify.cli.template import save_file
 from webclassify.errors import UserError
+from webclassify.opening import open_database
 
 if TYPE_CHECKING:
     from webclassify.files.writing import Written
-    from webclassify.learn.queries.site_findings import Family
     from webclassify.learn.saved_pages import Skipped
-    from webclassify.store import database
 
 app = typer.Typer()
 site = typer.Typer(
@@ -59,10 +57,10 @@ def learn(folder: Folder = None, url: Address = "", crawl: Crawl = None, db: Dat
     """
     from webclassify.learn.sites import learn_site, store_folder
 
-    with _skipping() as skipped, _open(db, create=bool(folder and folder.is_dir())) as opened:
+    with _skipping() as skipped, open_database(db, create=bool(folder and folder.is_dir())) as database:
         if folder:
-            crawl = store_folder(opened, folder, url, crawl, skipped, track)
-        _print_families(learn_site(opened, crawl, track))
+            crawl = store_folder(database, folder, url, crawl, skipped, track)
+        _print_families(learn_site(database, crawl, track))
 
 
 @site.command("list")
@@ -73,8 +71,8 @@ def list_sites(db: Database = None) -> None:
     """
     from webclassify.learn import site_results
 
-    with _open(db) as opened:
-        print_rows(site_results.list_sites(opened), ["crawl", "pages", "families"])
+    with open_database(db) as database:
+        print_rows(site_results.list_sites(database), ["crawl", "pages", "families"])
 
 
 @site.command()
@@ -97,18 +95,17 @@ def tree(
         if folder:
             site_map = saved_pages.map_folder(folder, url, skipped, track)
         else:
-            with _open(db) as opened:
-                site_map = sites.StoredSite.load(opened, crawl).map
+            with open_database(db) as database:
+                site_map = sites.StoredSite.load(database, crawl).map
         if out:
             site_results.write_tree(site_map, out)
         else:
             print(as_plain_text("\n".join(site_map.as_drawing(None if everything else depth))))
             if not everything:
-                print("To see every page, add --all, or --out tree.json.", file=sys.stderr)
-        print(
+                tell("To see every page, add --all, or --out tree.json.")
+        tell(
             f"{len(site_map.pages):,} pages. Links removed: {site_map.upward_links:,} to a higher directory, "
-            f"{site_map.repeated_links:,} to a page already seen.",
-            file=sys.stderr,
+            f"{site_map.repeated_links:,} to a page already seen."
         )
 
 
@@ -134,8 +131,8 @@ def xhtml(
         if source:
             written = saved_pages.write_xhtml(source, out, skipped, track)
         else:
-            with _open(db) as opened:
-                written = site_results.write_leaves_as_xhtml(opened, crawl, out, track)
+            with open_database(db) as database:
+                written = site_results.write_leaves_as_xhtml(database, crawl, out, track)
         print_rows([{"folder": str(out), "pages": written}], ["folder", "pages"])
 
 
@@ -147,8 +144,8 @@ def families(crawl: Crawl = None, db: Database = None) -> None:
     """
     from webclassify.learn.site_results import list_families
 
-    with _open(db) as opened:
-        _print_families(list_families(opened, crawl))
+    with open_database(db) as database:
+        _print_families(list_families(database, crawl))
 
 
 @site.command()
@@ -164,15 +161,15 @@ def table(
     """
     from webclassify.learn import site_results
 
-    with _open(db) as opened:
-        family = site_results.find_family(opened, crawl, number)
+    with open_database(db) as database:
+        family = site_results.find_family(database, crawl, number)
         columns = site_results.table_columns(family)
         if out:
-            _print_written({out: site_results.write_family(opened, family, out)})
+            _print_written({out: site_results.write_family(database, family, out)})
         elif not for_a_person():
-            print_rows(site_results.table_rows(opened, family), columns)
+            print_rows(site_results.table_rows(database, family), columns)
         else:
-            rows = map(site_results.as_cells, site_results.table_rows(opened, family, _ROWS_SHOWN))
+            rows = map(site_results.as_cells, site_results.table_rows(database, family, _ROWS_SHOWN))
             print_rows(
                 ({name: _excerpt(cell) for name, cell in row.items()} for row in rows), columns[1:][:_FIELDS_SHOWN]
             )
@@ -192,8 +189,8 @@ def export(
     """
     from webclassify.learn.site_results import write_families
 
-    with _open(db) as opened:
-        _print_written(write_families(opened, crawl, folder, kind))
+    with open_database(db) as database:
+        _print_written(write_families(database, crawl, folder, kind))
 
 
 @site.command()
@@ -211,21 +208,15 @@ def template(
     from webclassify import templates
     from webclassify.learn.site_results import family_template, keep_template
 
-    with _open(db) as opened:
-        found = family_template(opened, crawl, number)
+    with open_database(db) as database:
+        found = family_template(database, crawl, number)
         if name is not None:
-            keep_template(opened, crawl, number, name)
-            print(f"Kept as {name}.", file=sys.stderr)
+            keep_template(database, name, found)
+            tell(f"Kept as {name}.")
     if out:
         save_file(found, out)
     elif name is None:
         print(as_plain_text(templates.describe(found)) if for_a_person() else templates.to_text(found))
-
-
-def _open(db: str | None, *, create: bool = False) -> "database.Database":
-    from webclassify.store import database
-
-    return database.Database.open(db, create=create)
 
 
 @contextmanager
@@ -235,14 +226,14 @@ def _skipping() -> Iterator["Skipped"]:
 
     def skipped(error: UserError) -> None:
         errors.append(error)
-        print(f"Error: {error}", file=sys.stderr)
+        tell(f"Error: {error}")
 
     yield skipped
     if errors:
         raise typer.Exit(1)
 
 
-def _print_families(found: Sequence["Family"]) -> None:
+def _print_families(found: Sequence[NamedTuple]) -> None:
     rows = [family._asdict() for family in found]
     if for_a_person():
         rows = [row | {"fields": _excerpt(", ".join(row["fields"]))} for row in rows]
@@ -252,8 +243,7 @@ def _print_families(found: Sequence["Family"]) -> None:
 def _print_written(files: dict[Path, "Written"]) -> None:
     print_rows(({"file": str(path), "rows": written.rows} for path, written in files.items()), ["file", "rows"])
     for path, written in files.items():
-        for warning in written.warnings:
-            print(f"{path}: {warning}", file=sys.stderr)
+        tell(*(f"{path}: {warning}" for warning in written.warnings))
 
 
 def _excerpt(text: str) -> str:

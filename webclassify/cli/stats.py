@@ -1,44 +1,30 @@
 """``webclassify stats``."""
 
-import sys
-
 import typer
 
-from webclassify.cli import filter_options as by
 from webclassify.cli import options
-from webclassify.cli.output import for_a_person, print_json, print_rows
+from webclassify.cli.output import for_a_person, print_json, print_rows, tell
+from webclassify.opening import open_database
 
 app = typer.Typer()
 _MOST_SHOWN = 20
 
 
 @app.command()
-def stats(
-    db: options.Database = None,
-    label: by.Label = None,
-    unlabelled: by.Unlabelled = False,
-    site: by.Site = None,
-    crawl: by.Crawl = None,
-    since: by.Since = None,
-    until: by.Until = None,
-    originals: by.Originals = False,
-) -> None:
+@options.grouped
+def stats(chosen: options.PageFilters, db: options.Database = None) -> None:
     """Count the stored pages: in all, and by label, site and crawl.
 
     Example: webclassify stats --since 2024-01-01
     """
     from webclassify.actions.results import stats as action
     from webclassify.actions.results.search import parse_filters, require_known, undated_sentences
-    from webclassify.store.database import Database
 
-    filters = parse_filters(
-        label=label, unlabelled=unlabelled, site=site, crawl=crawl, since=since, until=until, originals=originals
-    )
-    with Database.open(db, create=False) as database:
+    filters = parse_filters(**chosen)
+    with open_database(db) as database:
         require_known(database, filters)
         found = action.stats(database, filters)
-    for sentence in undated_sentences(found["undated_left_out"]):
-        print(sentence, file=sys.stderr)
+    tell(*undated_sentences(found["undated_left_out"]))
     if not for_a_person():
         print_json(found)
         return

@@ -1,6 +1,5 @@
 """``webclassify task``: crawls on a schedule."""
 
-import sys
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
@@ -9,13 +8,12 @@ import typer
 
 from webclassify.cli import options
 from webclassify.cli.jobs import Arguments, Limit, NodeUrl, Settings, named_values, print_jobs, report
-from webclassify.cli.output import as_plain_text, print_rows
-from webclassify.cli.timing import Cron, Every, Start, Timezone, shown
+from webclassify.cli.output import as_plain_text, print_rows, shown, tell
 from webclassify.errors import UserError
+from webclassify.opening import open_database
 
 if TYPE_CHECKING:
     from webclassify.entities import Task
-    from webclassify.store.database import Database
 
 app = typer.Typer(name="task", help="Crawls on a schedule. `webclassify scheduler` starts them.", no_args_is_help=True)
 
@@ -24,14 +22,16 @@ _REREAD_HELP = "Read again the known notices of this many days."
 _QUICK_HELP = "Stop at each source's first list page with nothing new."
 
 
+class Timing(options.Timing, total=False):
+    start: Annotated[str, typer.Option(help="The first time: 08:00, or '2030-03-05 08:00'.")]
+
+
 @app.command()
+@options.grouped
 def create(
     name: str,
+    timing: Timing,
     sources: Sources = None,
-    every: Every = None,
-    cron: Cron = None,
-    start: Start = None,
-    timezone: Timezone = None,
     reread_days: Annotated[int, typer.Option(help=_REREAD_HELP)] = 90,
     quick: Annotated[bool, typer.Option(help=_QUICK_HELP)] = False,
     spider: Annotated[str, typer.Option(help="collect, for sources; or topic, with -a seeds=...")] = "collect",
@@ -47,34 +47,21 @@ def create(
     from webclassify.actions.running.tasks import create_task
     from webclassify.entities import Task
     from webclassify.schedules import Schedule
-    from webclassify.store.database import Database
 
-    schedule = Schedule.parse(every=every, cron=cron, start=start, timezone=timezone)
-    task = Task(
-        name,
-        schedule,
-        _urls(sources),
-        spider,
-        reread_days,
-        quick,
-        named_values(arguments),
-        named_values(settings),
-        node,
-    )
-    with Database.open(db) as database:
+    passed = named_values(arguments), named_values(settings)
+    task = Task(name, Schedule.parse(**timing), _urls(sources), spider, reread_days, quick, *passed, node=node)
+    with open_database(db, create=True) as database:
         _print(database, [create_task(database, task)])
 
 
 @app.command()
+@options.grouped
 def edit(
     name: str,
+    timing: Timing,
     rename: Annotated[str | None, typer.Option(help="Its new name.")] = None,
     sources: Sources = None,
     without: Annotated[list[str] | None, typer.Option(help="Take out a source, by its URL, name or id.")] = None,
-    every: Every = None,
-    cron: Cron = None,
-    start: Start = None,
-    timezone: Timezone = None,
     reread_days: Annotated[int | None, typer.Option(help=_REREAD_HELP)] = None,
     quick: Annotated[bool | None, typer.Option(help=_QUICK_HELP)] = None,
     arguments: Arguments = None,
@@ -87,7 +74,6 @@ def edit(
     Example: webclassify task edit 招标 --every 2h --reread-days 30
     """
     from webclassify.actions.running.tasks import edit_task
-    from webclassify.store.database import Database
     from webclassify.watch.sources import find_sources
 
     given: dict[str, Any] = {"name": rename, "reread_days": reread_days, "quick": quick, "node": node}
@@ -95,14 +81,14 @@ def edit(
     def edited(task: "Task") -> "Task":
         return replace(
             task,
-            schedule=task.schedule.edited(every=every, cron=cron, start=start, timezone=timezone),
+            schedule=task.schedule.edited(**timing),
             sources=tuple(url for url in (*task.sources, *_urls(sources)) if url not in dropped),
             arguments={key: value for key, value in (task.arguments | named_values(arguments)).items() if value},
             settings={key: value for key, value in (task.settings | named_values(settings)).items() if value},
             **{option: value for option, value in given.items() if value is not None},
         )
 
-    with Database.open(db, create=False) as database:
+    with open_database(db) as database:
         dropped = {source.url for source in find_sources(database, without or ())}
         _print(database, [edit_task(database, name, edited)])
 
@@ -114,9 +100,8 @@ def list_(db: options.Database = None) -> None:
     Example: webclassify task list
     """
     from webclassify.actions.running.tasks import list_tasks
-    from webclassify.store.database import Database
 
-    with Database.open(db, create=False) as database:
+    with open_database(db) as database:
         _print(database, list_tasks(database))
 
 
@@ -127,9 +112,8 @@ def pause(name: str, db: options.Database = None) -> None:
     Example: webclassify task pause 招标
     """
     from webclassify.actions.running.tasks import pause_task
-    from webclassify.store.database import Database
 
-    with Database.open(db, create=False) as database:
+    with open_database(db) as database:
         _print(database, [pause_task(database, name)])
 
 
@@ -140,9 +124,8 @@ def resume(name: str, db: options.Database = None) -> None:
     Example: webclassify task resume 招标
     """
     from webclassify.actions.running.tasks import resume_task
-    from webclassify.store.database import Database
 
-    with Database.open(db, create=False) as database:
+    with open_database(db) as database:
         _print(database, [resume_task(database, name)])
 
 
@@ -159,9 +142,8 @@ def run(
     from webclassify.actions.running.delivery.sending import send_due_digests
     from webclassify.actions.running.jobs import stop_job, wait_for_job
     from webclassify.actions.running.tasks import run_task
-    from webclassify.store.database import Database
 
-    with Database.open(db, create=False) as database:
+    with open_database(db) as database:
         job, outcomes = run_task(database, name), {}
         if wait:
             try:
@@ -182,11 +164,10 @@ def delete(name: str, db: options.Database = None) -> None:
     Example: webclassify task delete 招标
     """
     from webclassify.actions.running.tasks import delete_task
-    from webclassify.store.database import Database
 
-    with Database.open(db, create=False) as database:
+    with open_database(db) as database:
         delete_task(database, name)
-    print(f"Deleted the task {name}.", file=sys.stderr)
+    tell(f"Deleted the task {name}.")
 
 
 @app.command()
@@ -196,9 +177,8 @@ def history(name: str, limit: Limit = 20, db: options.Database = None) -> None:
     Example: webclassify task history 招标
     """
     from webclassify.actions.running.tasks import task_history
-    from webclassify.store.database import Database
 
-    with Database.open(db, create=False) as database:
+    with open_database(db) as database:
         print_jobs(database, task_history(database, name, limit))
 
 
@@ -210,9 +190,8 @@ def log(name: str, db: options.Database = None) -> None:
     """
     from webclassify.actions.running.jobs import job_log
     from webclassify.actions.running.tasks import task_history
-    from webclassify.store.database import Database
 
-    with Database.open(db, create=False) as database:
+    with open_database(db) as database:
         if not (latest := task_history(database, name, limit=1)):
             raise UserError(f"The task {name!r} has not run yet.")
         print(as_plain_text(job_log(database, latest[0].id)), end="")
@@ -224,7 +203,7 @@ def _urls(given: Iterable[str] | None) -> tuple[str, ...]:
     return tuple(url for text in given or () for url in read_seeds(text))
 
 
-def _print(database: "Database", tasks: Iterable["Task"]) -> None:
+def _print(database: Any, tasks: Iterable["Task"]) -> None:
     from webclassify.actions.running.nodes import Node
     from webclassify.actions.running.tasks import task_history
     from webclassify.entities import Locked

@@ -1,13 +1,12 @@
 """``webclassify template``."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from webclassify.cli.output import as_plain_text, for_a_person, print_json, print_rows
+from webclassify.cli.output import as_plain_text, for_a_person, print_json, print_rows, tell
 
 if TYPE_CHECKING:
     from webclassify.templates import Template
@@ -75,7 +74,7 @@ def apply(
         else:
             print_json({"file": str(path)} | result)
         if "error" in result:
-            print(as_plain_text(f"Error: {path}: {result['error']}"), file=sys.stderr)
+            tell(f"Error: {path}: {result['error']}")
             failed = True
     if failed:
         raise typer.Exit(1)
@@ -96,7 +95,7 @@ def save_file(template: "Template", out: Path) -> None:
     from webclassify.learn.templates import write_template
 
     write_template(template, out)
-    print(as_plain_text(f"Wrote {out}, with the fields: {', '.join(template.field_names)}"), file=sys.stderr)
+    tell(f"Wrote {out}, with the fields: {', '.join(template.field_names)}")
 
 
 def _print_result(path: Path, result: Mapping[str, Any]) -> None:

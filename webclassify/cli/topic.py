@@ -7,6 +7,8 @@ import typer
 
 from webclassify.cli import options
 from webclassify.cli.output import print_rows
+from webclassify.errors import UserError
+from webclassify.opening import open_database
 
 app = typer.Typer(name="topic", help="See what a crawl would look for, and import concepts.")
 
@@ -26,9 +28,8 @@ def list_(
     Example: webclassify topic list 能源
     """
     from webclassify.find.topics import list_topics
-    from webclassify.store.named_models import open_model
 
-    print_rows(list_topics(open_model(model, db), taxonomy, containing), ["topic", "kind", "words"])
+    print_rows(list_topics(containing, model, taxonomy, db), ["topic", "kind", "words"])
 
 
 @app.command()
@@ -49,14 +50,17 @@ def show(
 
     Example: webclassify topic show 光伏 --keywords 补贴
     """
-    from webclassify.errors import UserError
     from webclassify.find.topics import show_topic, show_topic_of_crawl
 
     named = {"topic": topic, "keywords": keywords, "exclude": exclude, "describe": describe}
     given = {name: str(value) for name, value in (named | {"model": model, "taxonomy": taxonomy}).items() if value}
     if crawl and given:
         raise UserError(f"A crawl has its own topic. Leave out --crawl, or {', '.join(given)}.")
-    terms = show_topic_of_crawl(crawl, db) if crawl else show_topic(given, db)
+    if crawl:
+        with open_database(db) as database:
+            terms = show_topic_of_crawl(database, crawl)
+    else:
+        terms = show_topic(given, db)
     print_rows(terms[:limit], ["term", "weight", "from"])
 
 

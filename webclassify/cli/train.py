@@ -1,20 +1,19 @@
 """``webclassify train``."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from webclassify.cli import recipe_options as options
-from webclassify.cli.options import Database
-from webclassify.cli.output import as_plain_text, print_rows
-from webclassify.cli.progress import track
+from webclassify.cli.options import Database, grouped
+from webclassify.cli.output import print_rows, tell, track
 
 app = typer.Typer()
 
 
 @app.command()
+@grouped
 def train(
     corpus: options.Corpus,
     model: Annotated[Path | None, typer.Option(help="The model file to write.")] = None,
@@ -30,13 +29,8 @@ def train(
     classifier: Annotated[str | None, typer.Option(help=options.CLASSIFIER_HELP)] = None,
     segmenter: Annotated[str | None, typer.Option(help=options.SEGMENTER_HELP)] = None,
     k: Annotated[int | None, typer.Option("--k", help=options.K_HELP)] = None,
-    words: options.Words = None,
-    noise_words: options.NoiseWords = None,
-    glossary: options.Glossary = None,
-    weights: options.WeightsFile = None,
-    selection: options.Selection = None,
-    max_terms: options.MaxTerms = None,
-    null_share: options.NullShare = None,
+    *,
+    training: options.Training,
     db: Database = None,
 ) -> None:
     """Train a model on labelled texts.
@@ -45,10 +39,7 @@ def train(
     """
     from webclassify.actions.labelling import train as action
 
-    terms = {"selection": selection, "max_terms": max_terms}
-    recipe = options.build_recipe(
-        segmenter, words, noise_words, weights, glossary, classifier=classifier, k=k, null_share=null_share, **terms
-    )
+    recipe = options.build_recipe(segmenter=segmenter, classifier=classifier, k=k, **training)
     if corrections is None:
         corrections = bool(name or db or new_labels)
     summary = action.train(
@@ -64,8 +55,7 @@ def train(
     )
     print_rows([summary], ["model", "texts", "corrections", "terms", "threshold"])
     if left := summary["corrections_left"]:
-        print(
-            f"Corrections left out, as the corpus lacks their labels ({as_plain_text(list(summary['labels_left']))}): "
-            f"{left:,}. To learn them too, add --new-labels.",
-            file=sys.stderr,
+        tell(
+            f"Corrections left out, as the corpus lacks their labels ({', '.join(summary['labels_left'])}): "
+            f"{left:,}. To learn them too, add --new-labels."
         )

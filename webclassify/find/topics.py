@@ -18,8 +18,11 @@ from webclassify.store.database import Database
 from webclassify.store.named_models import open_model
 
 
-def list_topics(model: Model, taxonomy: Path | None = None, containing: str = "") -> Iterator[dict[str, Any]]:
+def list_topics(
+    containing: str = "", reference: str | None = None, taxonomy: Path | None = None, db: str | None = None
+) -> Iterator[dict[str, Any]]:
     """The values that ``-a topic=`` takes: the model's labels, then the concepts."""
+    model = open_model(reference, db)
     for label in model.labels:
         if containing.lower() in label.lower():
             yield {"topic": label, "kind": "label", "words": " ".join(list(model.centroid(label))[:8])}
@@ -37,13 +40,13 @@ def show_topic(given: Mapping[str, str], db: str | None = None) -> list[dict[str
     return _terms(model, arguments.given_topic(model), {})
 
 
-def show_topic_of_crawl(crawl: str, db: str | None = None) -> list[dict[str, Any]]:
+def show_topic_of_crawl(database: Database, crawl: str) -> list[dict[str, Any]]:
     """Like ``show_topic``, with what the crawl took from its seeds and has learnt since."""
-    with Database.open(db, create=False) as database, database.read() as connection:
+    with database.read() as connection:
         run = topic_runs(database, crawl)[0]
         state = queries.crawl_state(connection, run.crawl_id)
     arguments = TopicArguments.parse(run.arguments)
-    model = open_model(arguments.model, db)
+    model = open_model(arguments.model, database.url)
     more = {"learnt": scaled((state.get("guide", {}).get("widening") or {}).get("terms", {}), 0.5)}
     if arguments.names_a_topic:
         return _terms(model, arguments.given_topic(model), more)

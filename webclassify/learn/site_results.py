@@ -131,9 +131,8 @@ def family_template(database: Database, crawl: str | None, number: int) -> Templ
         return site_findings.load_family_template(connection, site.crawl_id, number)
 
 
-def keep_template(database: Database, crawl: str | None, number: int, name: str) -> None:
-    """Keep a family's template under a name, where learning the site again does not touch it."""
-    template = family_template(database, crawl, number)
+def keep_template(database: Database, name: str, template: Template) -> None:
+    """Keep a template under a name, where learning the site again does not touch it."""
     with database.write() as connection:
         save_template(connection, name, template)
 

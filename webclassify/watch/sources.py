@@ -87,6 +87,11 @@ def find_sources(database: Database, references: Iterable[str]) -> list[Source]:
         return [_find(connection, reference) for reference in references]
 
 
+def known_source(database: Database, url: str) -> Source | None:
+    with database.read() as connection:
+        return store.get_source(connection, url)
+
+
 def list_sources(database: Database, task: str | None = None) -> list[Source]:
     with database.read() as connection:
         return store.list_sources(connection, find_task(connection, task).sources if task else None)

@@ -10,15 +10,14 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from webclassify.errors import DatabaseUnavailableError, UserError
-from webclassify.store.database import Database
 from webclassify.web import language, safety, screens
 from webclassify.web.language import t, told
 
 MAX_UPLOAD_MIB = 200
 
 
-def create_app(database: Database, *, password: str | None = None, host_names: tuple[str, ...] = ()) -> Flask:
-    """``host_names`` are those, beside IP addresses and localhost, by which the server may be called."""
+def create_app(database: object, *, password: str | None = None, host_names: tuple[str, ...] = ()) -> Flask:
+    """``database`` is an open one. ``host_names`` are those, beside IP addresses and localhost, that are served."""
     app = Flask(__package__)
     app.config.update(
         DATABASE=database,

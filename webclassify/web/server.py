@@ -8,13 +8,12 @@ import waitress
 
 from webclassify.crawling.confinement import close_private_networks
 from webclassify.errors import UserError
-from webclassify.store.database import Database
 from webclassify.web.app import MAX_UPLOAD_MIB, create_app
 
 THREADS = 8
 
 
-def create_server(database: Database, host: str, port: int, password: str | None, host_names: tuple[str, ...]) -> Any:
+def create_server(database: object, host: str, port: int, password: str | None, host_names: tuple[str, ...]) -> Any:
     """Bind the port. ``run()`` then serves until Ctrl-C."""
     try:
         addresses = [answer[4][0] for answer in socket.getaddrinfo(host, port)]

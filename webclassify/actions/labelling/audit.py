@@ -24,12 +24,12 @@ class Mark(NamedTuple):
     correct_label: str
 
 
-def draw_sample(sheet: Path, choice: PageChoice, size: int, seed: int | None = None, db: str | None = None) -> int:
-    """Write a sheet to mark, and return its number of rows."""
+def draw_sample(database: Database, sheet: Path, size: int, seed: int | None = None, **choice: Any) -> int:
+    """Write a sheet to mark, from the pages of a ``PageChoice``, and return its number of rows."""
     if sheet.exists():
         raise UserError(f"{sheet} exists, and may hold marks. Name a new file.")
-    with Database.open(db, create=False) as database, database.read() as connection:
-        pages = sample_pages(connection, choice, size, seed)
+    with database.read() as connection:
+        pages = sample_pages(connection, PageChoice(**choice), size, seed)
     if not pages:
         raise UserError(f"No page in {database.location} meets all the conditions.")
     columns = ["right", "correct_label", "label", "title", "summary", "url"]

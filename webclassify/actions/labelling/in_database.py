@@ -14,7 +14,7 @@ from webclassify.labelling.progress import Track
 from webclassify.store import models, page_details
 from webclassify.store import training as store
 from webclassify.store.database import Database
-from webclassify.store.named_models import STARTER
+from webclassify.store.named_models import REFERENCE, STARTER
 from webclassify.text import Segmenter
 from webclassify.text.weights import Weights
 
@@ -57,6 +57,35 @@ def remove_corpus(database: Database, corpus: Corpus) -> None:
 def corrected_sizes(database: Database) -> dict[str, int]:
     with database.read() as connection:
         return page_details.corrected_sizes(connection)
+
+
+def check_model_name(name: str) -> None:
+    if "@" in name or name == STARTER or not REFERENCE.fullmatch(name):
+        raise UserError(
+            f"A model cannot be called {name!r}. Use up to 80 letters, digits, - and _, and not {STARTER!r}.",
+            chinese=f"请填写名称：最多 80 个汉字、字母、数字、- 或 _，不含空格，且不能是 {STARTER}。",
+        )
+
+
+def save_model(database: Database, model: Model, name: str) -> Model:
+    """Keep the model as the next version of ``name``, and return it as ``name@version``."""
+    check_model_name(name)
+    with database.write(models.VERSION_LOCK) as connection:
+        return models.save(connection, name, model)
+
+
+def list_models(database: Database) -> list[dict[str, Any]]:
+    with database.read() as connection:
+        return models.describe_all(connection)
+
+
+def remove_model(database: Database, reference: str) -> None:
+    named = REFERENCE.fullmatch(reference)
+    if not named or not named["version"]:
+        raise UserError(f"Name the version to remove, as NAME@VERSION, not {reference!r}.")
+    with database.write(models.VERSION_LOCK) as connection:
+        if not models.remove(connection, named["name"], int(named["version"])):
+            raise UserError(f"There is no model {reference} in {database.location}.")
 
 
 def kept_model(database: Database, reference: str) -> Model | None:
@@ -105,7 +134,7 @@ def train_and_test(
     from webclassify.labelling.evaluation import held_out_verdicts
     from webclassify.labelling.training import Segmented, fit
 
-    corrected = corrected_texts(database.url) if corrections else []
+    corrected = corrected_texts(database) if corrections else []
     with database.read() as connection:
         uploaded = store.corpus_texts(connection, corpus["id"]) if corpus else []
     texts, learnt, left = with_corrections(uploaded, corrected, new_labels=new_labels or not corpus)

@@ -28,7 +28,7 @@ def check_label(label: str) -> None:
 
 
 def correct_labels(
-    corrections: Mapping[str, str | None], db: str | None = None, *, new_labels: bool = True
+    database: Database, corrections: Mapping[str, str | None], *, new_labels: bool = True
 ) -> list[dict[str, Any]]:
     """Set each URL's corrected label, or with ``None`` go back to the model's: all of them, or none.
 
@@ -39,8 +39,8 @@ def correct_labels(
         if label is not None:
             check_label(label)
     if not new_labels:
-        _require_known(cleaned, db)
-    with Database.open(db, create=False) as database, database.write() as connection:
+        _require_known(database, cleaned)
+    with database.write() as connection:
         for url, label in cleaned.items():
             labels.set_corrected_label(connection, url, label)
         pages = [labels.chosen_pages(connection, PageChoice(urls=[url]))[0] for url in cleaned]
@@ -48,21 +48,21 @@ def correct_labels(
     return [{"url": page.url, "label": page.label, "pages_with_label": totals[page.label]} for page in pages]
 
 
-def stored_texts(choice: PageChoice, label: str | None = None, db: str | None = None) -> tuple[list[Text], LeftOut]:
-    """Return the chosen pages that suit a corpus, under ``label`` or else their own, and count the others."""
-    with Database.open(db, create=False) as database, database.read() as connection:
-        pages, left_out = labels.corpus_pages(connection, choice, need_labels=not label)
+def stored_texts(database: Database, under: str | None = None, **choice: Any) -> tuple[list[Text], LeftOut]:
+    """Return the pages of a ``PageChoice`` that suit a corpus, ``under`` a label or their own, and count the others."""
+    with database.read() as connection:
+        pages, left_out = labels.corpus_pages(connection, PageChoice(**choice), need_labels=not under)
     if not pages:
         if not any(left_out):
             raise UserError(f"No page in {database.location} meets all the conditions.")
         if left_out.withdrawn:
             raise UserError(" ".join([*left_out.sentences, "None is left. To add a withdrawn notice, give its URL."]))
         raise UserError("None of these pages has a label. Give them one with --label.")
-    return [_as_text(page, label or page.label) for page in pages], left_out
+    return [_as_text(page, under or page.label) for page in pages], left_out
 
 
-def corrected_texts(db: str | None = None) -> list[Text]:
-    with Database.open(db) as database, database.read() as connection:
+def corrected_texts(database: Database) -> list[Text]:
+    with database.read() as connection:
         return [_as_text(page, page.label) for page in labels.chosen_pages(connection, PageChoice(corrected=True))]
 
 
@@ -84,15 +84,15 @@ def with_corrections(texts: Sequence[Text], corrected: Sequence[Text], *, new_la
     return Corrected([*(text for text in texts if text.body not in bodies), *taken], len(taken), dict(left))
 
 
-def _require_known(corrections: Mapping[str, str | None], db: str | None) -> None:
-    with Database.open(db, create=False) as database, database.read() as connection:
+def _require_known(database: Database, corrections: Mapping[str, str | None]) -> None:
+    with database.read() as connection:
         stored = [label for label, _ in counts.pages_by_label(connection, Filters()) if label]
         unseen = {url: label for url, label in corrections.items() if label and label not in stored}
         references = {url: labels.model_references(connection, url) for url in unseen}
     of_model: dict[str, Sequence[str]] = {}
     for reference in set().union(*references.values()):
         with suppress(UserError):  # its file may be gone, or on another machine
-            of_model[reference] = open_model(reference, db).labels
+            of_model[reference] = open_model(reference, database.url).labels
     for url, label in unseen.items():
         modelled = [known for reference in sorted(references[url]) for known in of_model.get(reference, ())]
         if label not in modelled:

@@ -3,12 +3,13 @@
 from pathlib import Path
 from typing import Any
 
+from webclassify.actions.labelling.models import describe_model
 from webclassify.errors import UserError
 from webclassify.files import write_bytes
 from webclassify.labelling import Recipe, training
 from webclassify.labelling.corpus import read_corpus
 from webclassify.labelling.progress import Track, untracked
-from webclassify.store.named_models import check_model_name, describe_model, save_model
+from webclassify.opening import open_database
 
 
 def train(
@@ -29,16 +30,20 @@ def train(
     if file and (file.is_dir() or file.resolve() == corpus.resolve()):
         raise UserError(f"{file} is a folder, or the corpus itself. Name a model file, such as news.model.")
     if name is not None:
+        from webclassify.actions.labelling.in_database import check_model_name, save_model
+
         check_model_name(name)
     texts, learnt = read_corpus(corpus, track), 0
     left: dict[str, int] = {}
     if corrections:
         from webclassify.actions.labelling.stored_labels import corrected_texts, with_corrections
 
-        texts, learnt, left = with_corrections(texts, corrected_texts(db), new_labels=new_labels)
+        with open_database(db, create=True) as database:
+            texts, learnt, left = with_corrections(texts, corrected_texts(database), new_labels=new_labels)
     model = training.train(texts, recipe, name=file.stem if file else "", excerpts=excerpts, track=track)
     if file:
         write_bytes(file, model.to_bytes())
     if name:
-        model = save_model(model, name, db)
+        with open_database(db, create=True) as database:
+            model = save_model(database, model, name)
     return describe_model(model) | {"corrections": learnt, "corrections_left": sum(left.values()), "labels_left": left}

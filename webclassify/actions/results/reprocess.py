@@ -43,23 +43,22 @@ class _Work:
 
 
 def reprocess(
-    db: str | None = None, *, model: str | None = None, site: str | None = None, track: Track = untracked
+    database: Database, *, model: str | None = None, site: str | None = None, track: Track = untracked
 ) -> Reprocessed:
     """Re-extract and re-label every stored page, or those of one host. Each batch is committed by itself.
 
     Without ``model``, a page is labelled by the model that labelled it before, if that can be opened by its name.
     """
-    with Database.open(db, create=False) as database:
-        reader, counts = _Reader(db, open_model(model, db) if model else None), Reprocessed()
-        with database.write() as connection:
-            require_scheme(connection)
-            ids = page_ids(connection, site)
-        if site and not ids:
-            raise UserError(f"No stored page is from {site}. Give a host as the site column of the pages view has it.")
-        batches = [ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH)]
-        for batch in on_all_cores(reader, (_load(database, some) for some in track(batches, "Reprocessing"))):
-            _save(database, batch, counts)
-        return counts
+    reader, counts = _Reader(database.url, open_model(model, database.url) if model else None), Reprocessed()
+    with database.write() as connection:
+        require_scheme(connection)
+        ids = page_ids(connection, site)
+    if site and not ids:
+        raise UserError(f"No stored page is from {site}. Give a host as the site column of the pages view has it.")
+    batches = [ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH)]
+    for batch in on_all_cores(reader, (_load(database, some) for some in track(batches, "Reprocessing"))):
+        _save(database, batch, counts)
+    return counts
 
 
 def _load(database: Database, ids: Sequence[int]) -> list[_Work]:
@@ -89,7 +88,7 @@ def _save(database: Database, batch: Sequence[_Work], counts: Reprocessed) -> No
 class _Reader:
     """The part that needs only the processor: from a batch's raw bytes to its new values."""
 
-    def __init__(self, db: str | None, model: Model | None) -> None:
+    def __init__(self, db: str, model: Model | None) -> None:
         self._db, self._model = db, model
         self._boilerplate = Boilerplate()
         self._named: dict[str, Model | None] = {}

@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from webclassify.actions.running.live import recent_crawls
 from webclassify.find.choices import topic_choices
 from webclassify.web.language import t
-from webclassify.web.screens import database
+from webclassify.web.screens import database, form_page
 from webclassify.web.screens.crawls import followed, job_path, start_from_form
 
 blueprint = Blueprint("find", __name__, url_prefix="/find")
@@ -25,7 +25,7 @@ def start() -> ResponseReturnValue:
         if job := start_from_form("topic", arguments | {"model": model or "", "topic": topic}, errors):
             return redirect(job_path(job))
     crawls = recent_crawls(database(), "topic")
-    return render_template("find/start.html", choices=choices, crawls=crawls, errors=errors), 400 if errors else 200
+    return form_page("find/start.html", errors, choices=choices, crawls=crawls)
 
 
 @blueprint.get("/<int:job_id>")

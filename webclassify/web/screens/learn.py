@@ -12,7 +12,7 @@ from webclassify.errors import UserError
 from webclassify.learn import site_results as sites
 from webclassify.templates import describe, to_text
 from webclassify.web.language import t
-from webclassify.web.screens import database
+from webclassify.web.screens import database, form_page
 from webclassify.web.screens.crawls import followed, job_path, start_from_form
 
 blueprint = Blueprint("learn", __name__, url_prefix="/learn")
@@ -30,7 +30,7 @@ def start() -> ResponseReturnValue:
     crawls = recent_crawls(database(), "site")
     started_here = {crawl.job.crawl for crawl in crawls}
     others = [site for site in sites.list_sites(database()) if site["families"] and site["crawl"] not in started_here]
-    return render_template("learn/start.html", crawls=crawls, others=others, errors=errors), 400 if errors else 200
+    return form_page("learn/start.html", errors, crawls=crawls, others=others)
 
 
 @blueprint.get("/<int:job_id>")
@@ -58,6 +58,7 @@ def site() -> ResponseReturnValue:
 def family(number: int) -> ResponseReturnValue:
     crawl, errors = request.args.get("crawl"), {}
     found = sites.find_family(database(), crawl, number)
+    template = sites.family_template(database(), crawl, number)
     if request.method == "POST" and request.form.get("family") != found.name:
         # Families are numbered by size, so learning the site again may give this number to another.
         errors["name"] = t(
@@ -67,21 +68,21 @@ def family(number: int) -> ResponseReturnValue:
     elif request.method == "POST":
         name = request.form.get("name", "").strip()
         try:
-            sites.keep_template(database(), crawl, number, name)
+            sites.keep_template(database(), name, template)
         except UserError as error:
             errors["name"] = str(error) if name else t("Give it a name.", "请给模板起个名字。")
         else:
             flash(t(f"Kept as the template “{name}”.", f"已保存为模板“{name}”。"))
             return redirect(url_for(".family", number=number, crawl=crawl))
-    return render_template(
+    return form_page(
         "learn/family.html",
+        errors,
         crawl=crawl,
         family=found,
         columns=sites.table_columns(found)[:COLUMNS_SHOWN],
         rows=[sites.as_cells(row) for row in sites.table_rows(database(), found, ROWS_SHOWN)],
-        pattern=describe(sites.family_template(database(), crawl, number)),
-        errors=errors,
-    ), 400 if errors else 200
+        pattern=describe(template),
+    )
 
 
 @blueprint.get("/family/<int:number>/table.<any(xlsx, csv):kind>")

@@ -5,18 +5,17 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask import Blueprint, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from webclassify.actions.labelling import in_database, uploads
 from webclassify.actions.results.reprocess import reprocess
 from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.labelling import Model, starter_model
-from webclassify.store.named_models import list_models, remove_model
 from webclassify.text.weights import DEFAULT_FIELDS
 from webclassify.web.app import MAX_UPLOAD_MIB
 from webclassify.web.language import t
-from webclassify.web.screens import database
+from webclassify.web.screens import database, form_page
 from webclassify.web.screens.training import background, begin
 
 blueprint = Blueprint("model", __name__, url_prefix="/model")
@@ -40,18 +39,18 @@ def index() -> ResponseReturnValue:
                 raise
             except UserError as error:
                 errors["corpus"] = t(str(error), error.chinese or f"{_UNREADABLE}具体原因：{error}")
-    return render_template(
+    return form_page(
         "model/index.html",
+        errors,
         starter=starter_model(),
-        models=sorted(list_models(database().url), key=lambda model: model["created_at"])[::-1],
+        models=sorted(in_database.list_models(database()), key=lambda model: model["created_at"])[::-1],
         report_of=partial(in_database.report_of, database()),
         corpora=in_database.list_corpora(database()).values(),
         corrected=in_database.corrected_sizes(database()),
         work=background().latest,
         suffixes=uploads.SUFFIXES,
         limit=MAX_UPLOAD_MIB,
-        errors=errors,
-    ), 400 if errors else 200
+    )
 
 
 @blueprint.post("/corpora/<int:corpus_id>/remove")
@@ -70,8 +69,9 @@ def show(reference: str) -> ResponseReturnValue:
             return begin("test", reference, partial(in_database.score_on_corpus, database(), model, corpus))
         errors["corpus"] = t("This corpus has none of the model's labels.", "这份语料与模型没有相同的类别。")
     report = in_database.report_of(database(), model.fingerprint)
-    return render_template(
+    return form_page(
         "model/show.html",
+        errors,
         model=model,
         typical={label: list(islice(model.centroid(label), _TYPICAL_WORDS)) for label in model.labels},
         fields=DEFAULT_FIELDS | dict(model.recipe.weights.fields),
@@ -79,19 +79,18 @@ def show(reference: str) -> ResponseReturnValue:
         matrix=report and _matrix(report),
         corpora=corpora,
         corpus_choices=[(corpus["id"], corpus["name"]) for corpus in corpora.values()],
-        errors=errors,
-    ), 400 if errors else 200
+    )
 
 
 @blueprint.post("/show/<reference>/relabel")
 def relabel(reference: str) -> ResponseReturnValue:
-    db, name = database().url, _model(reference).name
-    return begin("relabel", name, lambda track: f"{reprocess(db, model=name, track=track).label_changed:,}")
+    opened, name = database(), _model(reference).name
+    return begin("relabel", name, lambda track: f"{reprocess(opened, model=name, track=track).label_changed:,}")
 
 
 @blueprint.post("/show/<reference>/remove")
 def remove(reference: str) -> ResponseReturnValue:
-    remove_model(reference, database().url)
+    in_database.remove_model(database(), reference)
     flash(t("The model is removed.", "模型已删除。"))
     return redirect(url_for(".index"))
 

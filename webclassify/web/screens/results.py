@@ -13,11 +13,10 @@ from webclassify.actions.results.export import export_stream, preview_corpus
 from webclassify.actions.results.page_view import attachment_file, filter_choices, read_stored_page
 from webclassify.actions.results.search import MAX_CHARACTERS, MAX_WORDS, parse_filters, search
 from webclassify.errors import DatabaseUnavailableError, UserError
-from webclassify.store.selection import Filters
 from webclassify.text.snippets import Marked, mark
 from webclassify.text.symbols import search_words
 from webclassify.web.language import t, told
-from webclassify.web.screens import database
+from webclassify.web.screens import database, form_page
 
 blueprint = Blueprint("results", __name__, url_prefix="/results")
 
@@ -41,8 +40,8 @@ def index() -> ResponseReturnValue:
     if query.get("label", UNLABELLED) not in (UNLABELLED, *labels):
         labels.append(query["label"])
     choices = {"labels": [(label, label) for label in labels], "crawls": [(crawl, crawl) for crawl in crawls]}
-    shown = {"found": found, "query": query, "errors": errors, "number": number, "last": last}
-    return render_template("results/index.html", unlabelled=UNLABELLED, **choices, **shown), 400 if errors else 200
+    shown = {"found": found, "query": query, "number": number, "last": last}
+    return form_page("results/index.html", errors, unlabelled=UNLABELLED, **choices, **shown)
 
 
 @blueprint.route("/page", methods=["GET", "POST"])
@@ -53,7 +52,7 @@ def page() -> ResponseReturnValue:
     if request.method == "POST":
         label = None if "undo" in request.form else request.form.get("correction", "")
         try:
-            correct_labels({url: label}, database().url)
+            correct_labels(database(), {url: label})
         except DatabaseUnavailableError:
             raise
         except UserError as error:
@@ -62,9 +61,9 @@ def page() -> ResponseReturnValue:
             flash(t("The label is saved.", "类别已保存。"))
             return redirect(request.full_path)
     words = search_words(request.args.get("words", "")[:MAX_CHARACTERS])[:MAX_WORDS]
-    shown = {"query": _query(), "errors": errors, "limit": SHOWN_CHARACTERS, "reading": reading}
+    shown = {"query": _query(), "limit": SHOWN_CHARACTERS, "reading": reading}
     marked = {"title": mark(reading.page["title"], words), "paragraphs": partial(_paragraphs, words)}
-    return render_template("results/page.html", **shown, **marked), 400 if errors else 200
+    return form_page("results/page.html", errors, **shown, **marked)
 
 
 @blueprint.get("/files/<sha256>")
@@ -97,7 +96,7 @@ def _query() -> dict[str, Any]:
     return {name: request.args[name] for name in names if request.args.get(name)}
 
 
-def _filters() -> Filters:
+def _filters() -> Any:
     query = _query()
     typed = {name: query.get(name) for name in _TYPED_FILTERS}
     return parse_filters(**typed, originals="originals" in query, unlabelled=query.get("label") == UNLABELLED)

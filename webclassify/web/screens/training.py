@@ -14,11 +14,10 @@ from webclassify.actions.running.background import Background
 from webclassify.errors import UserError
 from webclassify.labelling import Recipe
 from webclassify.labelling.progress import Track
-from webclassify.store.named_models import check_model_name
 from webclassify.text.segmenters import listed_words
 from webclassify.text.weights import DEFAULT_FIELDS, MAX_WEIGHT
 from webclassify.web.language import t, told
-from webclassify.web.screens import database
+from webclassify.web.screens import database, form_page
 
 blueprint = Blueprint("training", __name__, url_prefix="/model")
 
@@ -52,16 +51,16 @@ def train() -> ResponseReturnValue:
             return begin("train", name, partial(task, new_labels=new_labels, excerpts=excerpts))
     like = in_database.kept_model(database(), request.args.get("like", ""))
     offered = like.recipe if like else Recipe()
-    return render_template(
+    return form_page(
         "model/train.html",
+        errors,
         corpus=corpus,
         corrected=corrected,
         name=like.name.partition("@")[0] if like else "",
         fields=DEFAULT_FIELDS | dict(offered.weights.fields),
         terms="\n".join(f"{term} {weight:g}" for term, weight in offered.weights.terms.items()),
         noise_words=" ".join(offered.segmenter.noise_words),
-        errors=errors,
-    ), 400 if errors else 200
+    )
 
 
 @blueprint.get("/progress")
@@ -78,7 +77,7 @@ def stop() -> ResponseReturnValue:
 
 def _name(errors: dict[str, str]) -> str:
     try:
-        check_model_name(name := request.form.get("name", "").strip())
+        in_database.check_model_name(name := request.form.get("name", "").strip())
     except UserError as error:
         errors["name"] = told(error)
     return name

@@ -14,7 +14,7 @@ from webclassify.names import checked_name
 from webclassify.templates import TemplateError
 from webclassify.watch import sources
 from webclassify.web.language import t
-from webclassify.web.screens import database
+from webclassify.web.screens import database, form_page
 from webclassify.web.screens.watch_words import explain, sent_plan, sent_schedule
 
 blueprint = Blueprint("watch", __name__, url_prefix="/watch")
@@ -88,8 +88,7 @@ def edit(source_id: int) -> ResponseReturnValue:
             flash(t("Saved.", "已保存。"))
             return redirect(url_for(".column", source_id=source_id))
     groups = column_tasks.collect_tasks(database())
-    shown = render_template("watch/edit.html", column=found, groups=groups, templates=templates, errors=errors)
-    return shown, 400 if errors else 200
+    return form_page("watch/edit.html", errors, column=found, groups=groups, templates=templates)
 
 
 @blueprint.post("/columns/<int:source_id>/remove")
@@ -146,7 +145,7 @@ def import_sheet() -> ResponseReturnValue:
         else:
             flash(_imported(done))
             return redirect(url_for(".columns"))
-    return render_template("watch/import.html", errors=errors), 400 if errors else 200
+    return form_page("watch/import.html", errors)
 
 
 def find_column(source_id: int) -> Watched:

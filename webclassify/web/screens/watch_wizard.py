@@ -15,7 +15,7 @@ from webclassify.watch import wizard
 from webclassify.watch.sources import parse_cookies
 from webclassify.watch.wizard import Draft, Part
 from webclassify.web.language import t
-from webclassify.web.screens import database, watch
+from webclassify.web.screens import database, form_page, watch
 from webclassify.web.screens.watch_sandbox import sandboxed
 from webclassify.web.screens.watch_words import explain, sent_plan
 
@@ -105,15 +105,15 @@ def schedule(token: str) -> ResponseReturnValue:
             flash(t("The column is watched, and a check has started.", "已开始监测，正在进行采集。"))
             return redirect(url_for("watch.column", source_id=source.id))
     groups = column_tasks.collect_tasks(database())
-    return render_template(
+    return form_page(
         "watch/schedule.html",
+        errors,
         token=token,
         draft=draft,
         name=draft.source.name or draft.preview.title[:MAX_NAME],
         groups=groups,
         current=[task for task in groups if draft.source.url in task.sources],
-        errors=errors,
-    ), 400 if errors else 200
+    )
 
 
 def _screen(name: str, token: str, step: Callable[[Draft], Draft], **values: object) -> ResponseReturnValue:
