@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import binomtest, chi2_contingency
+from scipy.stats import chi2_contingency
 from sklearn.metrics import mutual_info_score, precision_recall_fscore_support
 
 from tests.support.corpora import COMMON, made_up_texts
+from webclassify.actions.labelling.audit import Mark, estimate_precision
 from webclassify.actions.labelling.evaluate import Trial
 from webclassify.labelling import Recipe, selection
 from webclassify.labelling.evaluation import Confusion
-from webclassify.labelling.precision import wilson_interval
 from webclassify.labelling.training import folds, train
 
 SIZES = np.array([20.0, 30.0])
@@ -62,11 +62,11 @@ def test_folds_hold_out_each_text_once_and_never_a_whole_label(classes, number):
     assert all(set(classes[kept]) == set(classes) and not set(kept) & set(held_out) for kept, held_out in splits)
 
 
-@pytest.mark.parametrize(("right", "marked"), [(0, 5), (5, 5), (90, 100), (1, 1)])
-def test_interval_is_wilsons(right, marked):
-    assert wilson_interval(right, marked) == pytest.approx(
-        binomtest(right, marked).proportion_ci(method="wilson"), abs=1e-6
-    )
+@pytest.mark.parametrize(("right", "marked", "low", "high"), [(0, 5, 0, 0.4345), (90, 100, 0.8256, 0.9448)])
+def test_interval_is_wilsons(right, marked, low, high):
+    [estimate] = estimate_precision([Mark("", "", row < right, "") for row in range(marked)])
+
+    assert (estimate["low"], estimate["high"]) == (low, high)
 
 
 def test_text_is_never_tested_on_a_model_that_learnt_its_repost():

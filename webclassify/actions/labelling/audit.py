@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from webclassify.errors import UserError
 from webclassify.files import read_table
 from webclassify.files.writing import write_table
-from webclassify.labelling.precision import wilson_interval
 from webclassify.store.database import Database
 from webclassify.store.labels import PageChoice, sample_pages
 from webclassify.text import fold
@@ -52,6 +51,8 @@ def read_marks(sheet: Path) -> list[Mark]:
 
 def estimate_precision(marks: Sequence[Mark]) -> list[dict[str, Any]]:
     """Return the estimate for all rows, then, if they have several labels, for each."""
+    from scipy.stats import binomtest  # slow to import
+
     by_label = defaultdict(list)
     for mark in marks:
         by_label[mark.label or "(null)"].append(mark)
@@ -59,7 +60,7 @@ def estimate_precision(marks: Sequence[Mark]) -> list[dict[str, Any]]:
     estimates = []
     for label, group in groups:
         if given := [mark.right for mark in group if mark.right is not None]:
-            low, high = wilson_interval(sum(given), len(given))
+            low, high = map(float, binomtest(sum(given), len(given)).proportion_ci(method="wilson"))
             counts = {"label": label, "marked": len(given), "unmarked": len(group) - len(given), "right": sum(given)}
             shares = {"precision": sum(given) / len(given), "low": low, "high": high}
             estimates.append(counts | {name: round(share, 4) for name, share in shares.items()})
