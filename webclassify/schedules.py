@@ -4,11 +4,11 @@ import re
 import unicodedata
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime, time, timedelta
+from math import ceil
 from typing import Self
 from zoneinfo import ZoneInfo, available_timezones
 
-from apscheduler.triggers.cron import CronTrigger
-from apscheduler.triggers.interval import IntervalTrigger
+from cronsim import CronSim, CronSimError
 from tzlocal import get_localzone_name
 
 from webclassify.errors import UserError
@@ -22,19 +22,8 @@ _MINUTES_IN = {
 }
 _INTERVAL = re.compile(r"每? ?(\d{1,6}(?:\.\d+)?)? ?个?(\D+)")
 _LONGEST_INTERVAL = timedelta(days=366)
-_WEEKDAYS = ("sun", "mon", "tue", "wed", "thu", "fri", "sat")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-# Each field's name, its lowest and highest number, and the names of its numbers.
-_CRON_FIELDS = (
-    ("minute", 0, 59, ()),
-    ("hour", 0, 23, ()),
-    ("day", 1, 31, ()),
-    ("month", 1, 12, _MONTHS),
-    ("weekday", 0, 7, _WEEKDAYS),
-)
-_CRON_ITEM = re.compile(r"(?:[*?]|(\w{1,3})(?:-(\w{1,3}))?)(?:/([1-9]\d?))?")
 _CRON_WORDS = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}
-_CALENDAR_CYCLE = timedelta(days=41 * 366)  # within it, every date falls on every weekday
+_UP_TO_SUNDAY = re.compile(r"\b(?!(?:0+|sun)-)(\w+)-(?:0+|sun)\b")
 
 
 @dataclass(frozen=True)
@@ -85,15 +74,11 @@ class Schedule:
     def next_after(self, moment: datetime) -> datetime | None:
         earliest, start = moment.astimezone(UTC).replace(microsecond=0) + timedelta(seconds=1), self.starts_at
         if self.every:
-            seconds = _interval(self.every).total_seconds()
-            triggers = [IntervalTrigger(seconds=seconds, start_date=start, timezone=UTC)]
-        elif self.cron:
-            earliest = max(earliest, start or earliest)
-            triggers = _cron_triggers(self.cron, self.zone, until=earliest + _CALENDAR_CYCLE)
-        else:
-            return start if start and start >= earliest else None
-        times = (trigger.get_next_fire_time(None, earliest.astimezone(self.zone)) for trigger in triggers)
-        return min((found.astimezone(UTC) for found in times if found), default=None)
+            start, interval = start or earliest, _interval(self.every)
+            return start + interval * max(0, ceil((earliest - start) / interval))
+        if self.cron:
+            return _next_by_cron(self.cron, max(earliest, start or earliest), self.zone)
+        return start if start and start >= earliest else None
 
     def __str__(self) -> str:
         if self.every:
@@ -150,37 +135,17 @@ def _interval(text: str) -> timedelta:
     raise UserError(f"The interval must be from a minute to a year, such as 30m, 2h, 1d or 1w, not {text!r}.")
 
 
-def _cron_triggers(expression: str, zone: ZoneInfo, until: datetime) -> list[CronTrigger]:
-    """APScheduler departs from cron twice: its weekday 0 is Monday, and it wants both day and weekday to match."""
-    words = _CRON_WORDS.get(expression.lower(), expression).lower().split()
-    if len(words) != len(_CRON_FIELDS):
-        raise UserError(
-            f"A cron expression has five fields (minute hour day month weekday), such as '0 8 * * 1-5', "
-            f"not {expression!r}."
-        )
-    *numbers, weekdays = (_cron_numbers(word, *field) for word, field in zip(words, _CRON_FIELDS, strict=True))
-    minute, hour, day, month = (",".join(map(str, sorted(values))) for values in numbers)
-    weekday = ",".join({_WEEKDAYS[number % 7] for number in weekdays})
-    either = words[2][0] not in "*?" and words[4][0] not in "*?"
-    return [
-        CronTrigger(minute=minute, hour=hour, day=day, month=month, day_of_week=weekday, timezone=zone, end_date=until)
-        for day, weekday in ([(day, "*"), ("*", weekday)] if either else [(day, weekday)])
-    ]
-
-
-def _cron_numbers(word: str, field: str, lowest: int, highest: int, names: tuple[str, ...]) -> set[int]:
-    def number(text: str) -> int:
-        return lowest + names.index(text) if text in names else int(text) if text.isdecimal() else -1
-
-    numbers: set[int] = set()
-    for item in word.split(","):
-        first = last = -1
-        if found := _CRON_ITEM.fullmatch(item):
-            first = number(found[1]) if found[1] else lowest
-            last = number(found[2]) if found[2] else first if found[1] and not found[3] else highest
-            if field == "weekday" and last == 0 < first:  # sat-sun
-                last = 7
-        if not (found and lowest <= first <= last <= highest):
-            raise UserError(f"The {field} of a cron expression is from {lowest} to {highest}, not {item!r}.")
-        numbers.update(range(first, last + 1, int(found[3] or 1)))
-    return numbers
+def _next_by_cron(expression: str, earliest: datetime, zone: ZoneInfo) -> datetime | None:
+    """Times are found on the wall clock, so one in a repeated hour comes once, and one in a skipped hour comes late."""
+    fields = _CRON_WORDS.get(expression.lower(), expression).lower().replace("?", "*").split()
+    example = "It has five fields (minute hour day month weekday), such as '0 8 * * 1-5'."
+    if len(fields) != 5:
+        raise UserError(f"{expression!r} is no cron expression. {example}")
+    fields[4] = _UP_TO_SUNDAY.sub(r"\1-7", fields[4])  # cronsim's Sunday ends a range only as 7
+    just_before = (earliest - timedelta(seconds=1)).astimezone(zone).replace(tzinfo=None)
+    try:
+        clock_times = CronSim(" ".join(fields), just_before)
+    except (CronSimError, ValueError) as error:
+        raise UserError(f"{error} in the cron expression {expression!r}. {example}") from None
+    moments = (found.replace(tzinfo=zone).astimezone(UTC) for found in clock_times)
+    return next((moment for moment in moments if moment >= earliest), None)

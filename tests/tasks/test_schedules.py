@@ -30,6 +30,10 @@ def times(schedule, count, after=FRIDAY_NOON):
         ("0 8 * * */3", ["Sat 03-02 08:00", "Sun 03-03 08:00", "Wed 03-06 08:00"]),
         ("0 8 5 * 1", ["Mon 03-04 08:00", "Tue 03-05 08:00", "Mon 03-11 08:00"]),
         ("０　８　２９　feb　＊", ["Sun 02-29 08:00"]),
+        ("0 8 ? * 6-0", ["Sat 03-02 08:00", "Sun 03-03 08:00"]),
+        ("0 8 * * 0-0", ["Sun 03-03 08:00", "Sun 03-10 08:00"]),
+        ("0 8 L * *", ["Sun 03-31 08:00"]),
+        ("0 8 * * 1#2", ["Mon 03-11 08:00"]),
         ("@daily", ["Sat 03-02 00:00"]),
     ],
 )
@@ -51,6 +55,21 @@ def test_cron_keeps_to_the_local_clock_when_summer_time_begins():
     saturday = schedule.next_after(datetime(2030, 3, 30, tzinfo=UTC))
 
     assert schedule.next_after(saturday) - saturday == timedelta(hours=23)
+
+
+@pytest.mark.parametrize(
+    ("cron", "after", "expected"),
+    [
+        ("30 2 * * *", "2030-10-27T00:00Z", ["Sun 10-27 02:30", "Mon 10-28 02:30"]),
+        ("30 * * * *", "2030-10-27T00:00Z", ["Sun 10-27 02:30", "Sun 10-27 03:30"]),
+        ("30 2 * * *", "2030-10-27T01:10Z", ["Mon 10-28 02:30"]),
+        ("30 2 * * *", "2030-03-31T00:00Z", ["Sun 03-31 03:30", "Mon 04-01 02:30"]),
+    ],
+)
+def test_time_in_a_repeated_or_skipped_hour_comes_once(cron, after, expected):
+    schedule = Schedule("Europe/Berlin", cron=cron)
+
+    assert times(schedule, len(expected), datetime.fromisoformat(after)) == expected
 
 
 @pytest.mark.parametrize("every", ["90m", "1.5 Hours", "每90分钟"])
@@ -99,10 +118,11 @@ def test_cron_expression_replaces_the_interval_and_keeps_the_zone():
         ({"every": "999999w"}, "to a year"),
         ({"every": "1h", "cron": "@daily"}, "not both"),
         ({"cron": "0 0 8 * * ?"}, "five fields"),
-        ({"cron": "0 24 * * *"}, "hour of a cron expression is from 0 to 23"),
-        ({"cron": "*/0 * * * *"}, "minute"),
-        ({"cron": "0 8 * * 5-1"}, "weekday"),
-        ({"cron": "0 8 30 2 *"}, "never comes"),
+        ({"cron": "0 24 * * *"}, "Bad hour in the cron expression"),
+        ({"cron": "*/0 * * * *"}, "Bad minute"),
+        ({"cron": "0 8 * * 5-1"}, "day-of-week"),
+        ({"cron": "0 8 30 2 *"}, "day-of-month"),
+        ({"cron": "0 8 */31 2 1#2"}, "never comes"),
         ({"start": "25:00"}, "such as 08:00"),
         ({"start": "2030-03-05 25:00"}, "such as 08:00"),
         ({"start": "2030年3月5日8点"}, "such as 08:00"),

@@ -1,16 +1,12 @@
 """The scheduler: starts the tasks and sends the digests whose time has come.
 
-What is due is kept in the database, not in APScheduler's job store, which two processes cannot share and which would
-not see another's edits. APScheduler works out the times (``schedules.py``), and drives the two rounds here.
+What is due is kept in the database, so that several processes can share it and see each other's edits.
 """
 
 import logging
 import threading
 from collections.abc import Callable
-from datetime import UTC
 from typing import Self
-
-from apscheduler.schedulers.background import BackgroundScheduler
 
 from webclassify.actions.running.delivery.sending import send_due_digests
 from webclassify.actions.running.jobs import list_jobs, stop_job, wait_for_job
@@ -22,7 +18,7 @@ from webclassify.store.jobs import LOCK
 from webclassify.store.tables.base import now
 from webclassify.store.tasks import due_task_ids, set_next_run
 
-logger = logging.getLogger("webclassify.crawling.scheduler")
+logger = logging.getLogger("webclassify.scheduler")
 
 PARALLEL_TASKS = 4
 
@@ -35,22 +31,21 @@ class Scheduler:
         self._parallel = parallel
         self._started: dict[int, Job] = {}
         self._stopping = threading.Event()
-        self._last_problem = ""
-        self._clock = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
-        # A round that is skipped because the last is not over is no news.
-        logging.getLogger("apscheduler.scheduler").setLevel(logging.ERROR)
-        logging.getLogger("apscheduler.executors").setLevel(logging.ERROR)
-        for work in (self._run_tasks, self._send_digests):
-            self._clock.add_job(self._round, "interval", [work], seconds=tick_seconds, next_run_time=now())
+        self._threads = [
+            threading.Thread(target=self._repeat, args=(work, tick_seconds), daemon=True)
+            for work in (self._run_tasks, self._send_digests)  # apart, so that a slow webhook holds up no task
+        ]
 
     def start(self) -> Self:
-        self._clock.start()
+        for thread in self._threads:
+            thread.start()
         return self
 
     def stop(self) -> None:
         """Stop the crawls that it started, and wait for them. Their tasks are due again, so they resume next time."""
         self._stopping.set()
-        self._clock.shutdown()
+        for thread in self._threads:
+            thread.join()
         running = self._still_running()
         for job in running:
             logger.info("Stopping job %d", job.id)
@@ -67,14 +62,19 @@ class Scheduler:
     def __exit__(self, *_: object) -> None:
         self.stop()
 
-    def _round(self, work: Callable[[], None]) -> None:
-        try:
-            work()
-        except UserError as error:
-            # Such as a database that is restarting: the next round tries again.
-            if str(error) != self._last_problem:
-                logger.warning("%s", error)
-            self._last_problem = str(error)
+    def _repeat(self, work: Callable[[], None], seconds: float) -> None:
+        last_problem = ""
+        while not self._stopping.is_set():
+            try:
+                work()
+            except UserError as error:
+                # Such as a database that is restarting: the next round tries again.
+                if str(error) != last_problem:
+                    logger.warning("%s", error)
+                last_problem = str(error)
+            except Exception:
+                logger.exception("A round of the scheduler failed")
+            self._stopping.wait(seconds)
 
     def _run_tasks(self) -> None:
         busy = {job.task_id for job in list_jobs(self._database, active=True) if job.task_id}
