@@ -10,31 +10,29 @@ BOT_NAME = "webclassify"
 SPIDER_MODULES = ["webclassify.spiders"]
 COMMANDS_MODULE = "webclassify.commands"
 SCHEDULER = "webclassify.crawling.scheduler.FrontierScheduler"
-ITEM_PIPELINES = {
-    "webclassify.pipelines.dedup.DedupPipeline": 100,
-    "webclassify.pipelines.labelling.SegmentPipeline": 200,
-    "webclassify.pipelines.labelling.VectorisePipeline": 300,
-    "webclassify.pipelines.labelling.LabelPipeline": 400,
-    "webclassify.pipelines.judge.JudgePipeline": 500,
-    "webclassify.pipelines.media.MediaPipeline": 550,
-    "webclassify.pipelines.store.StorePipeline": 600,
+ITEM_PIPELINES = {  # early, so that a project's own pipelines get the stored rows
+    "webclassify.pipelines.dedup.DedupPipeline": 10,
+    "webclassify.pipelines.labelling.SegmentPipeline": 20,
+    "webclassify.pipelines.labelling.VectorisePipeline": 30,
+    "webclassify.pipelines.labelling.LabelPipeline": 40,
+    "webclassify.pipelines.judge.JudgePipeline": 50,
+    "webclassify.pipelines.media.MediaPipeline": 55,
+    "webclassify.pipelines.store.StorePipeline": 60,
 }
 DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
-    "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
     "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": None,
-    "webclassify.crawling.middlewares.credentials.ProxyMiddleware": 80,
+    "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
+    "webclassify.crawling.middlewares.access.AdmissionMiddleware": 75,
     "webclassify.crawling.middlewares.robots.RobotsMiddleware": 100,
-    "webclassify.crawling.middlewares.credentials.PublicHeadersMiddleware": 400,
-    "webclassify.crawling.middlewares.cookies.CookiesMiddleware": 700,
-    "webclassify.crawling.middlewares.redirects.RedirectTargetMiddleware": 75,
+    "webclassify.crawling.middlewares.access.PublicHeadersMiddleware": 400,
+    "webclassify.crawling._scrapy.CookiesMiddleware": 700,
     "webclassify.crawling.middlewares.turns.TurnMiddleware": 875,
-    "webclassify.crawling.middlewares.credentials.CredentialsMiddleware": 880,
+    "webclassify.crawling.middlewares.access.CredentialsMiddleware": 880,
 }
 EXTENSIONS = {
-    "webclassify.crawling.heartbeat.Heartbeat": 100,
-    "webclassify.crawling.reporting.Reporting": 200,
-    "webclassify.crawling.provenance.Provenance": 300,
+    "webclassify.crawling.reporting.Reporting": 100,
+    "webclassify.crawling.other_scheduler.OtherScheduler": 200,
 }
 
 # Polite
@@ -59,7 +57,7 @@ DOWNLOAD_HANDLERS = {
     **dict.fromkeys(("http", "https"), "webclassify.crawling.handler.GuardedDownloadHandler"),
     **dict.fromkeys(("data", "file", "ftp", "s3")),
 }
-# From the environment, so that they also hold for fetches outside a crawl.
+# From the environment, so that they also hold for previews.
 WEBCLASSIFY_ALLOWED_NETWORKS = os.environ.get("WEBCLASSIFY_ALLOWED_NETWORKS", "").split(",")
 WEBCLASSIFY_TRUST_SEEDS = os.environ.get("WEBCLASSIFY_TRUST_SEEDS", "1").lower() in ("1", "true")
 DOWNLOAD_VERIFY_CERTIFICATES = True

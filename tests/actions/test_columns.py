@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import pytest
@@ -5,11 +6,12 @@ from typer.testing import CliRunner
 
 from tests.support.columns import Column, frame, rows, title
 from tests.support.corpora import on_a_terminal
+from tests.support.site import Reply
 from webclassify.cli import build_app
 from webclassify.entities import Source
 from webclassify.errors import UserError
 from webclassify.watch.arguments import CollectArguments
-from webclassify.watch.preview import preview_column
+from webclassify.watch.preview import preview_column, try_pages
 
 
 def test_preview_shows_rows_next_page_and_first_notice(site):
@@ -56,3 +58,30 @@ def test_detected_template_reads_the_column_until_its_layout_changes(site, tmp_p
 def test_malformed_argument_is_named(given):
     with pytest.raises(UserError, match=f"{next(iter(given))} must be"):
         CollectArguments.parse(given)
+
+
+def test_preview_reads_a_site_that_needs_its_session_cookie_and_sends_odd_replies(site):
+    column = Column(site).add(*range(1, 8))
+    site["/"] = Reply(status=302, headers={"Location": "/通知/".encode("gbk").decode("latin-1"), "Set-Cookie": "a=1"})
+    packed = Reply(gzip.compress(column.list_page(1).encode()) + b"\r\n", headers={"Content-Encoding": "gzip"})
+    packed.headers["Set-Cookie"] = "b=2; Path=/"
+    site["/%CD%A8%D6%AA/"] = lambda hit: packed if "a=1" in hit.headers.get("Cookie", "") else Reply(status=403)
+    for n in column.notices:
+        site[f"/a/{n}.html"] = lambda hit, n=n: (
+            column.notice(n) if "b=2" in hit.headers["Cookie"] else Reply(status=403)
+        )
+
+    preview, trials = preview_column(Source(site.url())), try_pages(Source(site.url()), None)
+
+    assert (len(preview.rows), preview.notice.page.title) == (5, title(7))
+    assert [(len(trial.rows), trial.problem) for trial in trials] == [(2, None), *[(0, None)] * 3]
+
+
+def test_preview_goes_through_the_proxy_of_the_environment(site, make_site, monkeypatch):
+    proxy, column = make_site(), Column(site).add(1, 2)
+    proxy[column.url] = column.list_page(1)
+    monkeypatch.setenv("http_proxy", proxy.origin)
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+
+    assert (len(preview_column(Source(column.url)).rows), site.hits) == (2, [])

@@ -8,11 +8,14 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from tests.support.columns import Column
 from tests.support.servers import needs_chromium
 from tests.support.site import STORIES, Reply, article, document, hub, redirect
 from webclassify import settings
-from webclassify.crawling.fetching import fetch
+from webclassify.crawling.network.addresses import AddressRules
+from webclassify.entities import Source
 from webclassify.errors import UserError
+from webclassify.watch.preview import preview_column, try_pages
 
 PUBLIC = {"WEBCLASSIFY_ALLOWED_NETWORKS": "127.0.5.0/24", "WEBCLASSIFY_TRUST_SEEDS": 0}
 REFUSED = "private address (see WEBCLASSIFY_ALLOWED_NETWORKS)"
@@ -99,39 +102,41 @@ def public_only(monkeypatch):
     monkeypatch.setattr(settings, "WEBCLASSIFY_TRUST_SEEDS", False)
 
 
-def test_single_fetch_keeps_to_the_rules(public, private, public_only):
+def test_preview_keeps_to_the_rules(public, private, public_only):
     public["/"] = redirect(private.url())
 
     with pytest.raises(UserError, match="private address"):
-        fetch(public.url())
+        preview_column(Source(public.url()))
     assert private.hits == []
 
 
-def test_single_fetch_with_a_browser_keeps_to_the_rules(public, private, public_only):
+def test_only_the_columns_own_url_counts_as_a_seed_of_a_preview(public, private, monkeypatch):
+    monkeypatch.setattr(settings, "WEBCLASSIFY_ALLOWED_NETWORKS", ["127.0.5.0/24"])
+    monkeypatch.setattr(AddressRules, "trust", lambda _, addresses: trusted.extend(addresses))
+    trusted, column = [], Column(public).add(1, 2)
+
+    [trial] = try_pages(Source(column.url), None, private.url())
+
+    assert (trusted, private.hits, trial.problem) == (["127.0.5.1"], [], REFUSED)
+
+
+def test_preview_with_a_browser_keeps_to_the_rules(public, private, public_only):
     needs_chromium()
     scripted_page(public, private)
 
-    body = fetch(public.url(), render=True, headers={"X-Key": "1"})
+    preview = preview_column(Source(public.url(), render=True, headers={"X-Key": "1"}))
 
-    assert STORIES[0].paragraphs[0] in body.data.decode()
-    assert {name.lower() for name in public.hits[0].headers} >= {"x-key"}
+    assert STORIES[0].paragraphs[0] in preview.page.data.decode()
+    assert all("X-Key" in hit.headers for hit in public.hits)
     assert private.hits == []
 
 
-def test_single_fetch_gives_the_bytes_or_the_cause(site, monkeypatch):
+def test_preview_gives_the_bytes_or_the_cause(site, monkeypatch):
     monkeypatch.setattr(settings, "DOWNLOAD_MAXSIZE", 1000)
     site["/"], site["/page"], site["/huge"] = redirect("/page"), "页面", Reply(b" " * 200_000)
+    site["/robots.txt"] = "User-agent: *\nDisallow: /closed"
 
-    assert fetch(site.url()) == (site.url("/page"), "text/html", "页面".encode())
-    for path, cause in [("/absent", "HTTP 404"), ("/huge", "too large")]:
+    assert preview_column(Source(site.url())).page == (site.url("/page"), "text/html", "页面".encode())
+    for path, cause in [("/absent", "HTTP 404"), ("/huge", "too large"), ("/closed", "forbidden by robots.txt")]:
         with pytest.raises(UserError, match=cause):
-            fetch(site.url(path))
-
-
-def test_single_fetch_keeps_its_headers_from_another_host(site, make_site):
-    other = make_site()
-    site["/"], other["/"] = redirect(other.url()), "页面"
-
-    fetch(site.url(), headers={"X-Api-Key": "secret"})
-
-    assert ["X-Api-Key" in one.hits[0].headers for one in (site, other)] == [True, False]
+            preview_column(Source(site.url(path)))

@@ -5,6 +5,7 @@ from tests.support.columns import Column, title
 from tests.support.crawling import NO_DELAY, wait_until
 from tests.support.servers import free_port
 from tests.support.site import STORIES, Reply, article
+from webclassify import __version__
 from webclassify.actions.running.nodes import Node
 from webclassify.errors import UserError
 
@@ -69,3 +70,13 @@ def test_deployed_egg_runs_each_spider_and_cancels_cleanly(make_site, crawls, po
 def test_unreachable_node_is_named_without_its_password():
     with pytest.raises(UserError, match=r"Cannot reach the scrapyd at http://127\.0\.0\.1"):
         Node(f"http://me:s3cret@127.0.0.1:{free_port()}").state("job")
+
+
+def test_deployed_egg_is_run_on_a_node_that_has_the_package_installed_too(site, crawls, tmp_path):
+    site.publish(STORIES[:1])
+    with scrapyd.deployed(tmp_path, installed_too=True) as url:
+        job = (node := Node(url)).schedule("topic", {"seeds": site.url(), "db": crawls.db}, NO_DELAY)
+        wait_until(lambda: node.state(job) == "finished")
+
+    assert crawls.titles() == {STORIES[0].title}
+    assert {hit.headers["User-Agent"].split()[0] for hit in site.hits} == {f"webclassify/{__version__}"}

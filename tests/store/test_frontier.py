@@ -21,7 +21,7 @@ def lead(number, priority=0.5, anchor=""):
 def drain(frontier, connection):
     taken = []
     while hosts := frontier.hosts.leading(connection, math.inf, 1):
-        taken += frontier.lease(connection, [head.id for head in frontier.heads(connection, hosts[0].name, 1)])
+        taken += frontier.lease(connection, [head.id for head in frontier.heads(connection, hosts[0].name, 1)], 1)
     return taken
 
 

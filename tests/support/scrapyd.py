@@ -14,12 +14,15 @@ from tests.support.servers import free_port, listening
 
 
 @contextmanager
-def deployed(folder):
+def deployed(folder, installed_too=False):
     """Yields the node's URL. Its own log is ``folder / "scrapyd.log"``."""
     python, port = _python_without_the_project(folder / "env"), free_port()
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     outside = {"cwd": folder, "env": environment}
     assert subprocess.run([python, "-c", "import webclassify"], capture_output=True, check=False, **outside).returncode
+    if installed_too:  # another version
+        package = copy_of_the_project(next(folder.glob("env/lib/python*/site-packages"))) / "webclassify/__init__.py"
+        package.write_text(package.read_text("utf-8").replace('__version__ = "', '__version__ = "9.'), "utf-8")
     (folder / "scrapyd.conf").write_text(f"[scrapyd]\nhttp_port = {port}\npoll_interval = 0.2\n")
     with listening([python, "-m", "scrapyd", "--logfile=scrapyd.log", "--pidfile="], port, **outside):
         source = copy_of_the_project(folder / "source")

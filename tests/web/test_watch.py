@@ -146,20 +146,6 @@ def test_trial_reads_the_next_page_and_names_the_notices_that_do_not_fit(client,
     assert "共28户" in shown
 
 
-def test_only_the_pasted_url_counts_as_a_seed(client, column, monkeypatch):
-    fetch, seeds = preview.fetch, {}
-
-    def noting(url, **options):
-        seeds[url] = options["seed"]
-        return fetch(url, **options)
-
-    monkeypatch.setattr(preview, "fetch", noting)
-    client.post(f"{begin(client, column.url)}/test")
-
-    assert f"{column.url}?page=2" in seeds
-    assert set(seeds.values()) == {column.url}
-
-
 def test_column_that_is_watched_again_is_updated_and_keeps_its_cookie(client, site, column):
     client.post(f"{begin(client, column.url, cookies='sid=hush')}/schedule", data=DAILY)
     site.hits.clear()

@@ -14,6 +14,7 @@ from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 from scrapy.settings import SETTINGS_PRIORITIES
 
+from webclassify.crawling.components import find
 from webclassify.crawling.logs import quieten_scrapy
 from webclassify.crawling.sealed_settings import SEALED_SETTINGS, unpack_settings
 from webclassify.crawling.workers import EXTRA_WORKER, LocalWorkers
@@ -60,6 +61,8 @@ class Command(crawl.Command):
             self.exitcode = 1
 
     def _crawl(self, args: list[str], arguments: dict[str, Any], workers: int) -> None:
+        from webclassify.crawling.session import Session  # with the spiders' libraries, once these may be loaded
+
         process = self.crawler_process
         assert process
         spiders = process.spider_loader.list()
@@ -76,12 +79,12 @@ class Command(crawl.Command):
         outcome = started if isinstance(started, asyncio.Future) else started.asFuture(asyncio.get_event_loop())
         crawler.signals.connect(_collect_garbage_from_now, signals.engine_started)
         process.start()
-        if run := getattr(crawler.spider, "run", None):
-            run.database.close()  # SQLite then moves its log into the file, which can be copied alone
+        if session := find(crawler, Session):
+            session.database.close()  # SQLite then moves its log into the file, which can be copied alone
         if outcome.done() and not outcome.cancelled():
             outcome.result()
-        if error := getattr(crawler.spider, "error", None):
-            raise error
+        if session and session.error:
+            raise session.error
         if crawler.stats.get_value("finish_reason", "shutdown") == "shutdown":
             self.exitcode = _INTERRUPTED
 

@@ -9,7 +9,6 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from webclassify.crawling.network.credentials import Credentials, Keyring, is_public
 from webclassify.crawling.seeds import read_seeds
 from webclassify.errors import UserError
 from webclassify.page.dates import find_date, has_ambiguous_date
@@ -124,11 +123,10 @@ class CrawlArguments:
         hosts = set(map(host_of, self.seeds))
         return {url: login for url, login in logins.items() if host_of(url) in hosts}
 
-    def keyring(self, headers: Mapping[str, object]) -> Keyring:
-        """What the seeds' hosts alone get: their passwords, and those of ``headers`` that may be secret."""
-        own = Credentials.of({k: str(v) for k, v in headers.items() if v is not None and not is_public(k)})
-        logins = [(url, Credentials({"Authorization": login})) for url, login in self.authorizations().items()]
-        return Keyring.of([*((url, own) for url in self.seeds), *logins])
+    @property
+    def downloads(self) -> tuple[str, ...]:
+        """The kinds of a page's files to download."""
+        return tuple(getattr(self, "media", ()))
 
     def to_save(self, given: Mapping[str, str]) -> dict[str, str]:
         """The arguments as a crawl keeps them: with what their files held, as these may move."""

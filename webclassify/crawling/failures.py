@@ -1,13 +1,18 @@
-"""The links that crawls gave up on."""
+"""The links that crawls gave up on, or still owe."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 from typing import Any
 
 import sqlalchemy as sa
 
 from webclassify.crawling.hosts import Hosts
+from webclassify.crawling.outcomes import TryLater, VisitError
+from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import crawls, frontier
 
+MOST_TRIES, LEAST_PATIENCE = 5, timedelta(days=7)
+MOST_PATIENCE = timedelta(days=90)  # with a host that answers nothing
 RETRY_PRIORITY = 1e5  # after the seeds, before every other link
 
 
@@ -18,11 +23,31 @@ def list_failures(connection: sa.Connection, crawl: str | None, reason: str | No
     return map(dict, rows.mappings())
 
 
-def failure_of(connection: sa.Connection, crawl_id: int, key: int) -> str | None:
+def failure_of(connection: sa.Connection, crawl_id: int, key: int) -> VisitError | None:
     """Why the link with this key failed, if it did."""
-    this_link = (frontier.c.crawl_id == crawl_id) & (frontier.c.key == key)
-    reason: str | None = connection.scalar(sa.select(frontier.c.outcome).where(this_link, frontier.c.state == "failed"))
-    return reason
+    this_link = (frontier.c.crawl_id == crawl_id) & (frontier.c.key == key) & (frontier.c.state == "failed")
+    row = connection.execute(sa.select(frontier.c.outcome, frontier.c.owed_since).where(this_link)).first()
+    return (TryLater if row.owed_since else VisitError)(row.outcome) if row else None
+
+
+def requeue_owed(connection: sa.Connection, crawl_id: int, run_id: int) -> None:
+    """Queue again what earlier runs were told to try later. They stay among the failures until they are fetched.
+
+    A link is given up once it has failed in five runs over a week or more while its host answered others.
+    """
+    owed = (frontier.c.crawl_id == crawl_id) & (frontier.c.state == "failed") & frontier.c.owed_since.is_not(None)
+    owed &= sa.func.coalesce(frontier.c.run_id, 0) != run_id
+    for host, last_run in connection.execute(
+        sa.select(frontier.c.host, frontier.c.run_id).where(owed).distinct()
+    ).all():
+        of_then = (frontier.c.crawl_id == crawl_id) & (frontier.c.host == host) & (frontier.c.run_id == last_run)
+        if connection.scalar(sa.select(frontier.c.id).where(of_then, frontier.c.state == "done").limit(1)):
+            connection.execute(frontier.update().where(owed, of_then).values(tries=frontier.c.tries + 1))
+    age = frontier.c.owed_since
+    is_lost = ((frontier.c.tries >= MOST_TRIES) & (age < now() - LEAST_PATIENCE)) | (age < now() - MOST_PATIENCE)
+    connection.execute(frontier.update().where(owed, is_lost).values(owed_since=None, tries=0))
+    hosts = connection.scalars(frontier.update().where(owed).values(state="queued").returning(frontier.c.host))
+    Hosts(crawl_id).refresh(connection, set(hosts))
 
 
 def crawls_with_failures(connection: sa.Connection, reason: str | None) -> list[str]:
@@ -32,11 +57,12 @@ def crawls_with_failures(connection: sa.Connection, reason: str | None) -> list[
 
 def requeue_failures(connection: sa.Connection, crawl_id: int, reason: str | None) -> int:
     requeue = frontier.update().where(frontier.c.crawl_id == crawl_id, _failed(reason))
-    values = {"state": "queued", "outcome": None, "priority": RETRY_PRIORITY}
+    values = {"state": "queued", "outcome": None, "owed_since": None, "tries": 0, "priority": RETRY_PRIORITY}
     hosts = connection.scalars(requeue.values(values).returning(frontier.c.host)).all()
     Hosts(crawl_id).refresh(connection, set(hosts))
     return len(hosts)
 
 
 def _failed(reason: str | None) -> sa.ColumnElement[bool]:
-    return (frontier.c.state == "failed") & frontier.c.outcome.icontains(reason or "", autoescape=True)
+    is_owed = (frontier.c.state == "queued") & frontier.c.owed_since.is_not(None)
+    return ((frontier.c.state == "failed") | is_owed) & frontier.c.outcome.icontains(reason or "", autoescape=True)

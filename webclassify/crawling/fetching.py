@@ -1,122 +1,162 @@
-"""Fetch one page outside a crawl, under the crawler's name, limits and address rules."""
+"""What a visit fetches after its first reply: the page that a refresh names, an article's later parts, and files."""
 
 import asyncio
-from collections.abc import Mapping
-from contextlib import closing
+import re
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from pathlib import Path
 from typing import Any
-from urllib.parse import urljoin, urlsplit
 
-import aiohttp
-from w3lib.url import safe_url_string
+from scrapy import Request
+from scrapy.http import Response
 
-from webclassify import settings
-from webclassify.crawling.network.addresses import AddressRules
-from webclassify.crawling.network.browser import Escort, find_chromium, launch_options, proxy_options, settle
-from webclassify.crawling.network.connector import GuardedConnector
-from webclassify.crawling.network.credentials import Credentials, Keyring
-from webclassify.crawling.network.socks import SocksProxy
-from webclassify.crawling.seeds import checked_url
-from webclassify.errors import Cause, UserError
-from webclassify.page.urls import split_login
+from webclassify.attachments import attachment_name
+from webclassify.crawling.outcomes import Kind, Released, VisitError, cause_of, error_for_status
+from webclassify.crawling.visit import FILES_SO_FAR, Visit
+from webclassify.errors import DatabaseUnavailableError, UserError
+from webclassify.page import Media, Page
+from webclassify.page.urls import url_key
+from webclassify.store.attachments import Attachment, attachments_at, keep_file
+from webclassify.store.database import Database
 from webclassify.store.documents import Body
 
-_OWN_HEADERS = {"User-Agent": settings.USER_AGENT, **settings.DEFAULT_REQUEST_HEADERS}
-_REDIRECTS = (301, 302, 303, 307, 308)
+MAX_REFRESHES, MAX_PARTS, MAX_FILES = 3, 100, 200  # of one page
+FILE_LIMITS = {"download_maxsize": 200 * 2**20, "download_timeout": 600}
+
+_READERS = 4  # of files at once; each is a process
+_WEB_PAGE = re.compile(
+    rb"\s*(?:\xef\xbb\xbf)?\s*(?:<!--.{0,200}?-->\s*)?<(?:!doctype html|html|head|script)", re.I | re.S
+)
+_SAVED_BY_OFFICE = b"schemas-microsoft-com:office"
 
 
-def fetch(
-    url: str,
-    *,
-    headers: Mapping[str, str] | None = None,
-    proxy: str | None = None,
-    render: bool = False,
-    seed: str | None = None,
-    body: str | None = None,
-) -> Body:
-    """``url`` counts as a seed. For a link found on a page, name that page's URL as the ``seed``.
+class Fetcher:
+    """``download`` takes a request through the downloader's middlewares."""
 
-    With a ``body``, the request is a POST.
-    """
-    url, login = split_login(checked_url(url.strip()))
-    seeds = [seed or url] if settings.WEBCLASSIFY_TRUST_SEEDS else []
-    rules = AddressRules(settings.WEBCLASSIFY_ALLOWED_NETWORKS, seeds)
-    sent = Keyring().plus(url, Credentials.of({**(headers or {}), **({"Authorization": login} if login else {})}))
-    try:
-        return asyncio.run(_fetch(url, sent, proxy, rules, render, body))
-    except TimeoutError:
-        raise UserError(f"Cannot fetch {url}: {Cause.TIMED_OUT}.") from None
-    except aiohttp.ClientSSLError as error:
-        raise UserError(f"Cannot fetch {url}: {error}.") from None
-    except aiohttp.ClientConnectorError as error:
-        cause = Cause.HOST_NOT_FOUND if isinstance(error, aiohttp.ClientConnectorDNSError) else Cause.CONNECTION_REFUSED
-        raise UserError(f"Cannot fetch {url}: {cause}.") from None
-    except aiohttp.InvalidURL:  # its message would show a proxy's password
-        raise UserError(f"Cannot fetch {url}: a redirect or the proxy has a malformed address.") from None
-    except (aiohttp.ClientError, UserError, ValueError) as error:
-        raise UserError(f"Cannot fetch {url}: {error}.") from None
+    def __init__(self, download: Callable[[Request], Awaitable[Response]]) -> None:
+        self._download = download
 
+    async def get(self, visit: Visit, url: str, *, meta: Mapping[str, Any] | None = None, **options: Any) -> Response:
+        """A reply with status 200, or 304 to a conditional request. Anything else is a ``VisitError``."""
+        request = Request(url, meta={**visit.options, **(meta or {}), "visit": visit}, **options)
+        try:
+            response = await self._download(request)
+        except DatabaseUnavailableError:
+            raise
+        except Exception as error:
+            raise cause_of(error) from error
+        if response.status not in (200, 304):
+            raise error_for_status(response.status)
+        return response
 
-async def _fetch(
-    url: str, keyring: Keyring, proxy: str | None, rules: AddressRules, render: bool, posted: str | None
-) -> Body:
-    status, body = await (
-        _render(url, keyring, proxy, rules) if render else _download(url, keyring, proxy, rules, posted)
-    )
-    if status >= 300:
-        raise UserError(f"HTTP {status}")
-    if len(body.data) > settings.DOWNLOAD_MAXSIZE:
-        raise UserError("reply too large")
-    return body
+    async def arrive(
+        self, visit: Visit, body: Body, read: Callable[[Body], Page], is_stub: Callable[[Page], bool]
+    ) -> Page:
+        """Follow refreshes from a page that is only a stub, and make the page at their end the visit's."""
+        page = read(body)
+        for _ in range(MAX_REFRESHES):
+            if not page.refresh_url or page.refresh_url == body.url or page.not_found or not is_stub(page):
+                break
+            response = await self.get(visit, page.refresh_url)
+            page = read(body := body_of(response))
+            page.obey(robots_tags(response))
+        visit.bodies = [body]
+        return page
 
-
-async def _download(
-    url: str, keyring: Keyring, proxy: str | None, rules: AddressRules, posted: str | None
-) -> tuple[int, Body]:
-    """Redirects are followed one by one, so that each is checked and the given headers stay with their host."""
-    timeout = aiohttp.ClientTimeout(total=settings.DOWNLOAD_TIMEOUT)
-    async with aiohttp.ClientSession(connector=None if proxy else GuardedConnector(rules), timeout=timeout) as session:
-        for _ in range(settings.REDIRECT_MAX_TIMES + 1):
-            if proxy:
-                await rules.resolve(urlsplit(url).hostname or "")
-            sent = _OWN_HEADERS | keyring.for_url(url).as_headers()
-            method = "GET" if posted is None else "POST"
-            async with session.request(
-                method, url, data=posted, headers=sent, proxy=proxy, allow_redirects=False
-            ) as reply:
-                if reply.status not in _REDIRECTS or "Location" not in reply.headers:
-                    data = bytearray()
-                    while len(data) <= settings.DOWNLOAD_MAXSIZE and (chunk := await reply.content.read(2**16)):
-                        data += chunk
-                    return reply.status, Body(url, reply.headers.get("Content-Type", ""), bytes(data))
-                url = safe_url_string(urljoin(url, reply.headers["Location"]))
-                posted = posted if reply.status in (307, 308) else None
-    raise UserError(Cause.TOO_MANY_REDIRECTS)
-
-
-async def _render(url: str, keyring: Keyring, proxy: str | None, rules: AddressRules) -> tuple[int, Body]:
-    find_chromium()
-    from playwright.async_api import Error, async_playwright
-
-    with closing(await SocksProxy(rules).open()) as gate:
-        async with async_playwright() as playwright:
+    async def later_parts(self, visit: Visit, page: Page, read: Callable[[Body], Page]) -> VisitError | None:
+        """Add them to the visit's ``bodies``. Return why one is missing, if that will last; other trouble is raised."""
+        seen = {url_key(body.url) for body in visit.bodies}
+        while (url := page.next_part_url) and url_key(url) not in seen and len(visit.bodies) < MAX_PARTS:
             try:
-                browser = await playwright.chromium.launch(**launch_options(gate.url))
-                options: dict[str, Any] = {"proxy": proxy_options(proxy)} if proxy else {}
-                context = await browser.new_context(user_agent=settings.USER_AGENT, **options)
-                for _ in range(settings.REDIRECT_MAX_TIMES + 1):
-                    await rules.resolve(urlsplit(url).hostname or "")
-                    page, escort = await context.new_page(), Escort(url, {}, keyring)
-                    await escort.join(page)
-                    try:
-                        reply = await page.goto(url, timeout=1000 * settings.DOWNLOAD_TIMEOUT)
-                        await settle(page)
-                        body = Body(page.url, "text/html; charset=utf-8", (await page.content()).encode())
-                    except Error:
-                        if not escort.moved_to:
-                            raise
-                    if not escort.moved_to:
-                        return reply.status if reply else 200, body
-                    url = escort.moved_to
-            except Error as error:
-                raise UserError(error.message.splitlines()[0]) from None
-    raise UserError(Cause.TOO_MANY_REDIRECTS)
+                body = body_of(await self.get(visit, url))
+                page = read(body)
+            except DatabaseUnavailableError:
+                raise
+            except UserError as error:
+                if (cause := cause_of(error)).kind in (Kind.RELEASED, Kind.TRY_LATER):
+                    raise
+                visit.missing[url] = str(cause)
+                return cause
+            visit.bodies.append(body)
+            seen |= {url_key(url), url_key(body.url)}
+        return None
+
+
+class FileFetcher:
+    """A page's files are fetched as part of its visit, so that they are committed with it or not at all."""
+
+    def __init__(
+        self,
+        fetcher: Fetcher,
+        kinds: Collection[str],
+        database: Database,
+        folder: Path,
+        abort: Callable[[UserError], None],
+    ) -> None:
+        self._fetcher, self._kinds, self._database, self._folder, self._abort = fetcher, kinds, database, folder, abort
+        self._readers = asyncio.Semaphore(_READERS)
+
+    def wanted(self, page: Page) -> list[Media]:
+        return [medium for medium in page.media if medium.kind in self._kinds][:MAX_FILES]
+
+    async def fetch(self, visit: Visit, page: Page) -> list[Attachment]:
+        """All that the page has now. They are fetched one after another, each conditionally if the page had it."""
+        wanted = {medium.url: medium for medium in self.wanted(page)}
+        with self._database.read() as connection:
+            had = attachments_at(connection, url_key(page.url)) if page.media else {}
+        files, missing = (visit.lead.context or {}).get(FILES_SO_FAR, ([], {}))
+        visit.files = [Attachment(*file) for file in files if file[0] in wanted]
+        visit.missing |= {url: reason for url, reason in missing.items() if url in wanted}
+        for url in [url for url in wanted if url not in {*visit.missing, *(file.url for file in visit.files)}]:
+            try:
+                visit.files.append(await self._fetch(visit, wanted[url], had.get(url), page))
+            except Released:
+                raise
+            except VisitError as error:
+                visit.missing[url] = str(error)
+        # What an earlier run fetched stays for as long as the page has it: if it failed now, or was not asked for.
+        latest = had | {file.url: file for file in visit.files}
+        return [latest[medium.url] for medium in page.media if medium.url in latest]
+
+    async def keep(self, response: Response, url: str, link_text: str) -> Attachment:
+        """Write the reply to the folder and read its text, off the event loop."""
+        if not response.body or is_web_page(response):
+            raise VisitError("a web page instead of the file" if response.body else "empty reply")
+        name = attachment_name(url, link_text, response.headers.get("Content-Disposition"))
+        try:
+            async with self._readers:
+                sha256 = await asyncio.to_thread(keep_file, self._database, self._folder, response.body, name)
+        except UserError as error:  # a full disk, which no later file would escape
+            self._abort(error)
+            raise Released from error
+        return Attachment(url, name, sha256, *validators_of(response))
+
+    async def _fetch(self, visit: Visit, medium: Media, had: Attachment | None, page: Page) -> Attachment:
+        headers = {"Accept": "*/*", "Referer": page.url} | (conditions(had.etag, had.last_modified) if had else {})
+        response = await self._fetcher.get(visit, medium.url, headers=headers, meta={**FILE_LIMITS, "render": False})
+        return had if had and response.status == 304 else await self.keep(response, medium.url, medium.name)
+
+
+def body_of(response: Response) -> Body:
+    return Body(response.url, (response.headers.get("Content-Type") or b"").decode("latin-1"), response.body)
+
+
+def robots_tags(response: Response) -> list[str]:
+    return [value.decode("latin-1") for value in response.headers.getlist("X-Robots-Tag")]
+
+
+def conditions(etag: str | None, last_modified: str | None) -> dict[str, str]:
+    given = {"If-None-Match": etag, "If-Modified-Since": last_modified}
+    return {name: value for name, value in given.items() if value}
+
+
+def validators_of(response: Response) -> tuple[str | None, str | None]:
+    values = [(response.headers.get(name) or b"").decode("latin-1") for name in ("ETag", "Last-Modified")]
+    etag, last_modified = (value if value.isascii() and value.isprintable() else "" for value in values)
+    return etag or None, last_modified or None
+
+
+def is_web_page(response: Response) -> bool:
+    """Such as a login or a captcha. Office saves documents as HTML too."""
+    start = response.body[:2000]
+    is_sent_as_file = b"filename" in (response.headers.get("Content-Disposition") or b"").lower()
+    return bool(_WEB_PAGE.match(start)) and not is_sent_as_file and _SAVED_BY_OFFICE not in start

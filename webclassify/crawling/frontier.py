@@ -1,7 +1,7 @@
 """Every link that a crawl has met: queued, leased to a worker, then done or failed."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any, NamedTuple
@@ -10,23 +10,32 @@ import sqlalchemy as sa
 
 from webclassify.crawling.hosts import Hosts
 from webclassify.crawling.lead import Change, Lead
-from webclassify.page.urls import host_of
+from webclassify.crawling.outcomes import Kind, Outcome
+from webclassify.crawling.visit import FILES_SO_FAR, Visit
+from webclassify.page.urls import host_of, url_key
 from webclassify.store.database import upsert
 from webclassify.store.runs import Run
 from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import frontier
 
 REMEMBERED_LINKS = 200_000
-ALIAS = "alias"  # the outcome of a URL that only led to a page, or held a part of it
-CONTROL = "control"  # that of a link that would change something
-WATCHED = "watched notice"  # that of a page which only ``collect`` may store
 
+_ALIAS = Outcome(Kind.ALIAS)
 _LEAD_FIELDS = [field.name for field in fields(Lead)]
 _OF_CRAWL = frontier.c.crawl_id == sa.bindparam("crawl")
+_NOW = sa.bindparam("now", type_=frontier.c.settled_at.type)
 _INSERT = frontier.insert()
 _CHANGE = frontier.update().where(_OF_CRAWL, frontier.c.key == sa.bindparam("link"))
-_LOOK_UP = sa.select(frontier.c.key, frontier.c.state, frontier.c.priority, frontier.c.run_id, frontier.c.host).where(
+_LOOK_UP = sa.select(*frontier.c["key", "state", "priority", "run_id", "host", "lease"]).where(
     _OF_CRAWL, frontier.c.key.in_(sa.bindparam("keys", expanding=True))
+)
+_SETTLE = _CHANGE.values(
+    worker_id=None,
+    lease=None,
+    owed_since=sa.case(
+        (sa.bindparam("is_owed", type_=sa.Boolean), sa.func.coalesce(frontier.c.owed_since, _NOW)), else_=sa.null()
+    ),
+    settled_at=_NOW,
 )
 _STILL_QUEUED = _OF_CRAWL & (frontier.c.key == sa.bindparam("link")) & (frontier.c.state == "queued")
 _RESCORE = frontier.update().where(_STILL_QUEUED)
@@ -40,7 +49,7 @@ _HEADS = (
 _LEASE = (
     frontier.update()
     .where(frontier.c.id.in_(sa.bindparam("ids", expanding=True)))
-    .values(state="leased", worker_id=sa.bindparam("worker"))
+    .values(state="leased", worker_id=sa.bindparam("worker"), lease=sa.bindparam("token"))
     .returning(frontier.c.id, frontier.c.host, *(frontier.c[name] for name in _LEAD_FIELDS))
 )
 
@@ -50,15 +59,6 @@ class Head(NamedTuple):
 
     id: int
     priority: float
-
-
-class Outcome(NamedTuple):
-    """What a fetched link turned out to be."""
-
-    key: int
-    kind: str
-    relevance: float | None = None
-    on_topic: bool | None = None
 
 
 class Frontier:
@@ -91,7 +91,7 @@ class Frontier:
         if not contenders:
             return []
         raised, changed_hosts = [], set()
-        for key, state, priority, _, host in self._look_up(connection, contenders):
+        for key, state, priority, _, host, _ in self._look_up(connection, contenders):
             lead = contenders.pop(key)
             if state == "queued" and lead.priority > priority:
                 raised.append(self._row(lead) | {"crawl": self.run.crawl_id, "link": key})
@@ -122,9 +122,10 @@ class Frontier:
         rows = connection.execute(_HEADS, {"crawl": self.run.crawl_id, "of_host": host, "count": count})
         return [Head(*row) for row in rows.all()]
 
-    def lease(self, connection: sa.Connection, ids: Sequence[int]) -> list[Lead]:
+    def lease(self, connection: sa.Connection, ids: Sequence[int], token: int) -> list[Lead]:
         """Take links that ``heads`` gave in this transaction."""
-        rows = {row.id: row for row in connection.execute(_LEASE, {"ids": ids, "worker": self.run.worker_id}).all()}
+        leased = connection.execute(_LEASE, {"ids": ids, "worker": self.run.worker_id, "token": token})
+        rows = {row.id: row for row in leased.all()}
         self.hosts.refresh(connection, {row.host for row in rows.values()})
         return [Lead(*rows[link][2:]) for link in ids]
 
@@ -166,7 +167,7 @@ class Frontier:
                 connection.execute(statement, rows)
         self.hosts.refresh(connection, {change.host for change in changes})
 
-    def lease_target(self, connection: sa.Connection, lead: Lead, *, again: bool = False) -> bool:
+    def lease_target(self, connection: sa.Connection, lead: Lead, token: int, *, again: bool = False) -> bool:
         """Take this very link, as a redirect does, unless it is taken or done.
 
         With ``again``, what an earlier run did with it does not count.
@@ -174,33 +175,47 @@ class Frontier:
         for row in self._look_up(connection, [lead.key]):
             if row.state == "leased" or (row.state != "queued" and (not again or row.run_id == self.run.id)):
                 return False
-        self._put(connection, [lead], state="leased", worker_id=self.run.worker_id)
+        self._put(connection, [lead], state="leased", worker_id=self.run.worker_id, lease=token)
         return True
 
-    def finish(self, connection: sa.Connection, key: int, kind: str, *, on_topic: bool | None = None) -> None:
-        self.finish_all(connection, [Outcome(key, kind, on_topic=on_topic)])
+    def held(self, connection: sa.Connection, visits: Sequence[Visit]) -> list[Visit]:
+        """Those whose leases have not passed to another. What the rest still hold is queued again."""
+        rows = self._look_up(connection, [visit.lead.key for visit in visits])
+        leases = {(row.key, row.lease) for row in rows if row.state == "leased"}
+        for visit in visits:
+            if (visit.lead.key, visit.token) not in leases:
+                self._release(connection, visit)
+        return [visit for visit in visits if (visit.lead.key, visit.token) in leases]
 
-    def finish_all(self, connection: sa.Connection, outcomes: Sequence[Outcome]) -> None:
-        self._settle(connection, "done", outcomes)
-
-    def finish_aliases(self, connection: sa.Connection, keys: Collection[int]) -> None:
-        self.finish_all(connection, [Outcome(key, ALIAS) for key in keys])
-
-    def fail(self, connection: sa.Connection, key: int, reason: str) -> None:
-        self._settle(connection, "failed", [Outcome(key, reason)])
+    def settle(
+        self, connection: sa.Connection, ended: Sequence[tuple[Visit, Outcome]], led_to: Iterable[tuple[int, int]] = ()
+    ) -> None:
+        """Mark the links of visits that are ``held``. ``led_to`` pairs a link with one that was redirected to it."""
+        rows = []
+        for visit, outcome in ended:
+            lead, keys, controls = visit.lead, visit.keys, outcome.controls
+            if outcome.kind is Kind.RELEASED:
+                self._release(connection, visit)
+                continue
+            main: int | None = outcome.page_key if outcome.page_key in keys else lead.key
+            if outcome.kind is Kind.LEFT_ALONE:
+                main, controls = None, {lead.url: lead.anchor}
+            if outcome.is_failure:  # so do the links that were sent here meanwhile, as a firewall does with many
+                also = [source for target, source in led_to if target in keys]
+                rows += [self._mark(key, outcome) for key in {*keys, *also}]
+                continue
+            aliases = [*keys, *(_attached_key(file.url) for file in visit.files if file.url not in visit.missing)]
+            rows += [self._mark(key, outcome if key == main else _ALIAS) for key in aliases]
+            for url, reason in visit.missing.items():
+                self.refuse(connection, [Lead(url, _attached_key(url), 0, parent_url=lead.url)], reason)
+            self._leave_alone(connection, lead.url, controls)
+        if rows:
+            self._to_beat.update((row["link"], math.inf) for row in rows)
+            connection.execute(_SETTLE, rows)
 
     def refuse(self, connection: sa.Connection, leads: Sequence[Lead], reason: str) -> None:
-        """Record links as failed without fetching them."""
+        """Record links as failed that had no visit of their own."""
         self._put(connection, leads, state="failed", outcome=reason, run_id=self.run.id, settled_at=now())
-
-    def leave_alone(self, connection: sa.Connection, controls: Sequence[Lead]) -> None:
-        """Record links that are not to be followed, for the run's report."""
-        fresh = [lead for lead in controls if self._to_beat.get(lead.key) != math.inf]
-        self._to_beat.update((lead.key, math.inf) for lead in fresh)
-        self._put(connection, fresh, state="skipped", outcome=CONTROL, run_id=self.run.id, settled_at=now())
-
-    def release(self, connection: sa.Connection, keys: Collection[int]) -> None:
-        self._requeue(connection, frontier.c.key.in_(keys))
 
     def reclaim(self, connection: sa.Connection) -> None:
         """Queue again the links of workers that have left or died."""
@@ -215,18 +230,30 @@ class Frontier:
         return (frontier.c.crawl_id == self.run.crawl_id) & (frontier.c.state == "leased")
 
     def _requeue(self, connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
-        requeue = frontier.update().where(self._leased(), which).values(state="queued", worker_id=None)
+        requeue = frontier.update().where(self._leased(), which).values(state="queued", worker_id=None, lease=None)
         self.hosts.refresh(connection, set(connection.scalars(requeue.returning(frontier.c.host))))
 
-    def _settle(self, connection: sa.Connection, state: str, outcomes: Sequence[Outcome]) -> None:
-        self._to_beat.update((outcome.key, math.inf) for outcome in outcomes)
-        shared = {"crawl": self.run.crawl_id, "state": state, "worker_id": None, "run_id": self.run.id}
-        rows = [
-            shared | {"link": key, "outcome": kind, "relevance": relevance, "on_topic": on_topic, "settled_at": now()}
-            for key, kind, relevance, on_topic in outcomes
-        ]
-        if rows:
-            connection.execute(_CHANGE, rows)
+    def _release(self, connection: sa.Connection, visit: Visit) -> None:
+        own = frontier.c.key.in_(visit.keys) & (frontier.c.lease == visit.token)
+        if visit.files or visit.missing:  # or a page with more files than a run's budget would never be whole
+            context = (visit.lead.context or {}) | {FILES_SO_FAR: (visit.files, visit.missing)}
+            keep = frontier.update().where(self._leased(), own, frontier.c.key == visit.lead.key)
+            connection.execute(keep.values(context=context))
+        self._requeue(connection, own)
+
+    def _mark(self, key: int, outcome: Outcome) -> dict[str, Any]:
+        return {
+            **{"crawl": self.run.crawl_id, "link": key, "run_id": self.run.id, "now": now()},
+            **{"state": "failed" if outcome.is_failure else "done", "outcome": outcome.reason or outcome.kind.value},
+            **{"relevance": outcome.relevance, "on_topic": outcome.on_topic, "is_owed": outcome.kind is Kind.TRY_LATER},
+        }
+
+    def _leave_alone(self, connection: sa.Connection, page_url: str, controls: Mapping[str, str]) -> None:
+        """For the run's report. Under keys of their own, as another page may link to one of these URLs as to a page."""
+        leads = [Lead(url, url_key(f"control {url}"), 0, 0, label, page_url) for url, label in controls.items()]
+        fresh = [lead for lead in leads if self._to_beat.get(lead.key) != math.inf]
+        self._to_beat.update((lead.key, math.inf) for lead in fresh)
+        self._put(connection, fresh, state="skipped", run_id=self.run.id, settled_at=now())
 
     def _put(self, connection: sa.Connection, leads: Sequence[Lead], **values: Any) -> None:
         """Write these links whether they are known or not."""
@@ -246,3 +273,8 @@ class Frontier:
     def _row(self, lead: Lead) -> dict[str, Any]:
         row = {name: getattr(lead, name) for name in _LEAD_FIELDS}
         return row | {"crawl_id": self.run.crawl_id, "host": host_of(lead.url), "state": "queued"}
+
+
+def _attached_key(url: str) -> int:
+    """Of a page's file or later part, apart from that of the same URL as a page."""
+    return url_key(f"file {url}")

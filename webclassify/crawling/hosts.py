@@ -61,4 +61,5 @@ class Hosts:
         return connection.scalar(_READY_AT, {"crawl": self._crawl_id, "host": name}) or 0.0
 
     def pause(self, connection: sa.Connection, name: str, until: float) -> None:
+        self.refresh(connection, [name])  # an attachment's host has no queued link, and so no row yet
         connection.execute(_PAUSE, {"crawl": self._crawl_id, "host": name, "until": until})

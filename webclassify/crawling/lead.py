@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+SEED_PRIORITY = 1e6
+
 
 @dataclass(slots=True)
 class Lead:

@@ -17,7 +17,6 @@ _CHATTY_AT_START = (
 _TOLD_IN_FAILURES = (
     "scrapy.downloadermiddlewares.httpcompression",
     "scrapy.core.downloader.handlers._base_streaming",
-    "scrapy-playwright",
 )
 
 

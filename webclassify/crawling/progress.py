@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from webclassify.crawling.frontier import ALIAS, WATCHED
 from webclassify.crawling.hosts import Hosts
+from webclassify.crawling.outcomes import Kind
 from webclassify.store.tables.crawling import frontier, runs
 from webclassify.store.tables.documents import documents
 
@@ -49,7 +49,7 @@ def progress_of(connection: sa.Connection, run_id: int) -> Progress:
             failures[outcome] += links
         elif state == "skipped":
             controls += links
-        elif state == "done" and outcome != ALIAS:
+        elif state == "done" and outcome != Kind.ALIAS:
             read[outcome] += links
             on_topic += links * bool(fits)
     labelled = documents.c.label, documents.c.corrected_label
@@ -69,7 +69,7 @@ def progress_of(connection: sa.Connection, run_id: int) -> Progress:
         on_topic=on_topic,
         kept=labels.total(),
         duplicates=duplicates,
-        watched=read[WATCHED],
+        watched=read[Kind.WATCHED],
         controls=controls,
         queued=connection.execute(queued).scalar_one(),
         labels=dict(labels.most_common()),
@@ -92,12 +92,12 @@ def queue_head(connection: sa.Connection, crawl_id: int, count: int) -> list[sa.
     return sorted(links, key=lambda link: -link.priority)[:count]
 
 
-def control_examples(connection: sa.Connection, run_id: int, count: int) -> list[sa.Row[str, str]]:
-    """``anchor`` and ``url`` of some links that a run left alone."""
-    query = sa.select(frontier.c.anchor, frontier.c.url).where(
-        frontier.c.run_id == run_id, frontier.c.state == "skipped"
-    )
-    return list(connection.execute(query.limit(count)))
+def control_example(connection: sa.Connection, run_id: int) -> str:
+    """The label and the URL of a link that the run left alone."""
+    skipped = (frontier.c.run_id == run_id) & (frontier.c.state == "skipped")
+    return " ".join(
+        connection.execute(sa.select(frontier.c.anchor, frontier.c.url).where(skipped).limit(1)).one()
+    ).strip()
 
 
 def latest_rows(connection: sa.Connection, run_id: int, count: int) -> list[sa.Row[str, str, str | None]]:

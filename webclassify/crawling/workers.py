@@ -8,7 +8,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider
 
-from webclassify.crawling._scrapy import wake
+from webclassify.crawling._scrapy import Load
 
 EXTRA_WORKER = "WEBCLASSIFY_EXTRA_WORKER"
 
@@ -35,7 +35,7 @@ class LocalWorkers:
             )
             self._processes.append(process)
         self._all_done = asyncio.gather(*(process.wait() for process in self._processes))
-        self._all_done.add_done_callback(lambda _: wake(self._crawler))
+        self._all_done.add_done_callback(lambda _: Load(self._crawler).wake())
 
     def _stay(self) -> None:
         if not self._all_done.done():

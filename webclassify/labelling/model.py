@@ -3,7 +3,7 @@
 import hashlib
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -75,6 +75,11 @@ class Model:
 
     def margins(self, vectors: csr_matrix) -> Array:
         return svm_margins(vectors, self.coefficients, self.intercepts)
+
+    def label(self, texts: Iterable[Mapping[str, str]]) -> list[Verdict]:
+        """All three steps, for texts given by field."""
+        counts = [self.segment(fields) for fields in texts]
+        return self.predict(self.vectorise(counts)) if counts else []
 
     def predict(self, vectors: csr_matrix, *, always: bool = False) -> list[Verdict]:
         """Label each row. A tie goes to the label that sorts first. An empty row scores 0, and is unknown."""

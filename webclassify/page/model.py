@@ -19,6 +19,10 @@ class UnreadablePageError(UserError):
     """The bytes are not a page, or are past a stated limit. The message is the short cause."""
 
 
+class NotHtmlError(UnreadablePageError):
+    """The bytes are a file of another kind."""
+
+
 @dataclass(slots=True)
 class Block:
     """A run of text or of links. ``noise`` names why it is no part of what the page says."""

@@ -14,7 +14,7 @@ from webclassify.page.layout import HEADINGS, lay_out
 from webclassify.page.links import collect_links
 from webclassify.page.media import collect_media
 from webclassify.page.metadata import Metadata, read_metadata
-from webclassify.page.model import Page, UnreadablePageError
+from webclassify.page.model import NotHtmlError, Page
 from webclassify.page.split_articles import find_parts
 from webclassify.page.summary import summarise
 from webclassify.page.tree import parse
@@ -38,7 +38,7 @@ def read_page(
     markup, encoding = decode(body)
     # Servers send images as text/html and pages as application/octet-stream, so the content has the first word.
     if _is_binary(markup) or (content_type and "html" not in content_type.lower() and not html_kind(body)):
-        raise UnreadablePageError("not HTML")
+        raise NotHtmlError("not HTML")
     tree = parse(markup)
     metadata, layout = read_metadata(tree), lay_out(tree)
     resolve = Resolver(url, encoding)

@@ -6,10 +6,11 @@ from typing import Any, Self
 
 from scrapy.crawler import Crawler
 
-from webclassify.crawling._scrapy import pages_under_way
+from webclassify.crawling._scrapy import Load
 from webclassify.crawling.batching import Batcher
-from webclassify.items import PageItem
-from webclassify.spiders.base import FrontierSpider, spider_of
+from webclassify.crawling.components import require
+from webclassify.crawling.session import Session
+from webclassify.items import Hooks, PageItem
 
 
 class PagePipeline:
@@ -22,14 +23,14 @@ class PagePipeline:
 
     gather_seconds = 0.0
 
-    def __init__(self, spider: FrontierSpider[Any]) -> None:
-        self.spider = spider
+    def __init__(self, session: Session, hooks: Hooks, load: Load) -> None:
+        self.session, self.hooks, self._load = session, hooks, load
         self._batcher = Batcher(self._take_step, self.gather_seconds, self._is_enough)
-        self._stat = f"webclassify/seconds/{type(self).__name__.removesuffix('Pipeline').lower()}"
+        self._stat = f"seconds/{type(self).__name__.removesuffix('Pipeline').lower()}"
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(spider_of(crawler))
+        return cls(require(crawler, Session), require(crawler, Hooks), Load(crawler))
 
     async def process_item(self, item: Any) -> Any:
         return await self._batcher.submit(item) if isinstance(item, PageItem) else item
@@ -39,19 +40,19 @@ class PagePipeline:
 
     def process_pages(self, items: Sequence[PageItem]) -> Sequence[Any]:
         """Give each page's result, or the exception that is its result. If this raises, each page is tried alone."""
-        return [self._outcome_of(item) for item in items]
+        return [self._result_of(item) for item in items]
 
-    def _outcome_of(self, item: PageItem) -> Any:
+    def _result_of(self, item: PageItem) -> Any:
         try:
             return self.process_page(item)
         except Exception as error:
             return error
 
     def _is_enough(self, waiting: int) -> bool:
-        return bool(self.gather_seconds) and waiting >= 0.5 * pages_under_way(self.spider.crawler)
+        return bool(self.gather_seconds) and waiting >= 0.5 * self._load.pages
 
     def _take_step(self, items: Sequence[PageItem]) -> Sequence[Any]:
         started = time.thread_time()
         results = self.process_pages(items)
-        self.spider.count_time(self._stat, started)
+        self.session.count(self._stat, time.thread_time() - started)
         return results

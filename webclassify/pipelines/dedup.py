@@ -16,7 +16,7 @@ class DedupPipeline(PagePipeline):
 
     def process_pages(self, items: Sequence[PageItem]) -> Sequence[PageItem]:
         articles = [(item, Sketch(item.page.title, item.page.text)) for item in items if item.is_article]
-        with self.spider.run.database.read() as connection:
+        with self.session.database.read() as connection:
             finder = OriginalFinder(connection, [sketch for _, sketch in articles])
             for item, sketch in articles:
                 item.sketch, item.original = sketch, finder.find(url_key(item.page.url), sketch)

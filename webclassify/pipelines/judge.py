@@ -11,7 +11,7 @@ class JudgePipeline(PagePipeline):
     """Fill ``relevance``, ``on_topic``, ``discarded_as`` and ``leads``."""
 
     def process_pages(self, items: Sequence[PageItem]) -> Sequence[Any]:
-        self.spider.look_ahead(items)
+        self.hooks.look_ahead(items)
         return super().process_pages(items)
 
     def process_page(self, item: PageItem) -> PageItem:
@@ -19,5 +19,5 @@ class JudgePipeline(PagePipeline):
             item.discarded_as = "hub"
         elif item.page.noindex:
             item.discarded_as = "noindex"
-        self.spider.judge(item)
+        self.hooks.judge(item)
         return item

@@ -14,7 +14,7 @@ class SegmentPipeline(PagePipeline):
 
     def process_page(self, item: PageItem) -> PageItem:
         fields = {**item.page.fields, "anchor": item.visit.lead.anchor}
-        item.counts = self.spider.model.segment(fields, host_of(item.page.url))
+        item.counts = self.hooks.model.segment(fields, host_of(item.page.url))
         return item
 
 
@@ -22,7 +22,7 @@ class VectorisePipeline(PagePipeline):
     """Read ``counts``; fill ``vector`` with their TF-IDF."""
 
     def process_pages(self, items: Sequence[PageItem]) -> Sequence[PageItem]:
-        vectors = self.spider.model.vectorise([item.counts for item in items])
+        vectors = self.hooks.model.vectorise([item.counts for item in items])
         for row, item in enumerate(items):
             item.vector = vectors[row : row + 1]
         return items
@@ -33,7 +33,7 @@ class LabelPipeline(PagePipeline):
 
     def process_pages(self, items: Sequence[PageItem]) -> Sequence[PageItem]:
         if articles := [item for item in items if item.is_article]:
-            verdicts = self.spider.model.predict(vstack([item.vector for item in articles], format="csr"))
+            verdicts = self.hooks.model.predict(vstack([item.vector for item in articles], format="csr"))
             for item, verdict in zip(articles, verdicts, strict=True):
                 item.verdict = verdict
         return items

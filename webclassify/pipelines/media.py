@@ -1,28 +1,38 @@
-"""Download the media of a page that a topic crawl is about to store."""
+"""Download the files of a page that is about to be stored."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Self
 
+from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
-from webclassify.crawling.outcomes import Postponed
-from webclassify.errors import DatabaseUnavailableError
-from webclassify.items import PageItem
-from webclassify.pipelines.base import PagePipeline
-from webclassify.spiders.topic import TopicSpider
+from webclassify.crawling.components import require
+from webclassify.crawling.fetching import FileFetcher
+from webclassify.crawling.visit import Visit
+from webclassify.errors import UserError
+from webclassify.items import Hooks, PageItem
 
 
-class MediaPipeline(PagePipeline):
-    """It comes after the judge, so that no request is spent on the files of a page that is not kept."""
+class MediaPipeline:
+    """Fill ``files``. It comes after the judge, so that no request is spent on a page that is not kept."""
+
+    def __init__(self, files: FileFetcher, fail: Callable[[Visit, BaseException], None]) -> None:
+        self._files, self._fail = files, fail
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(require(crawler, FileFetcher), require(crawler, Hooks).fail)
 
     async def process_item(self, item: Any) -> Any:
-        spider = self.spider
-        if not (isinstance(spider, TopicSpider) and isinstance(item, PageItem)) or item.discarded_as:
-            return item
-        if not spider.downloads.wanted(item.page):
-            return item
-        try:
-            item.files = await spider.downloads.fetch(item.visit, item.page)
-        except (Postponed, DatabaseUnavailableError) as error:
-            spider.give_up(item.visit, error)  # the page waits for the next run, with its files
-            raise DropItem("postponed", log_level="DEBUG") from error
+        if (
+            isinstance(item, PageItem)
+            and item.files is None
+            and not item.discarded_as
+            and self._files.wanted(item.page)
+        ):
+            try:
+                item.files = await self._files.fetch(item.visit, item.page)
+            except UserError as error:  # the page waits for the next run, with the files so far
+                self._fail(item.visit, error)
+                raise DropItem("released", log_level="DEBUG") from error
         return item

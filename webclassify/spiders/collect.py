@@ -1,34 +1,33 @@
 """Collect notice columns, and track what changes in them."""
 
-import time
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Self
 
 import sqlalchemy as sa
-from scrapy import Request, exceptions
+from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
-from webclassify.crawling.downloads import FILE_LIMITS, Downloads, ReplyError
+from webclassify.crawling.fetching import FILE_LIMITS
 from webclassify.crawling.lead import Change, Lead
-from webclassify.crawling.network.credentials import Credentials, Keyring
-from webclassify.crawling.outcomes import AlreadyFetched, Postponed, reason_for
+from webclassify.crawling.outcomes import AlreadyFetched, Gone, Kind, Outcome, TryLater, VisitError
+from webclassify.crawling.visit import Visit
 from webclassify.entities import Status
 from webclassify.errors import Cause, DatabaseUnavailableError, UserError
-from webclassify.items import Files, PageItem, Visit
+from webclassify.items import PageItem
 from webclassify.page.filetypes import is_file
 from webclassify.page.urls import host_of
-from webclassify.spiders.base import FrontierSpider
-from webclassify.store.attachments import Attachment
+from webclassify.spiders.base import Ending, FrontierSpider
+from webclassify.store.attachments import set_attachments
 from webclassify.store.database import Database
 from webclassify.store.documents import note_kept
 from webclassify.store.sources import list_sources, save_source, source_of
 from webclassify.store.tables.base import now
 from webclassify.watch.arguments import CollectArguments
-from webclassify.watch.list_walk import ListWalk, Position
-from webclassify.watch.notice_visit import GoneError, MisfitError, NoticeItem, NoticeVisit, save_notice
+from webclassify.watch.list_walk import ListWalk, Position, request_options
+from webclassify.watch.notice_visit import MisfitError, NoticeItem, NoticeVisit, save_notice
 from webclassify.watch.notices.model import Reply, Row, Step
 from webclassify.watch.preview import open_template
 from webclassify.watch.queries import health, listed_rows, tracking
@@ -36,23 +35,10 @@ from webclassify.watch.queries.changes import count_changes
 
 _SHARE_FOR_FIRST_PAGES = 0.25  # of a budget; each may take up to three requests
 _BUDGET_PER_VISIT = 16  # with more visits at once, a budget could go on their pages and finish none
-_FETCH_ERRORS = (
-    UserError,
-    exceptions.IgnoreRequest,
-    exceptions.CannotResolveHostError,
-    exceptions.DownloadCancelledError,
-    exceptions.DownloadConnectionRefusedError,
-    exceptions.DownloadFailedError,
-    exceptions.DownloadTimeoutError,
-    exceptions.ResponseDataLossError,
-)
 
 
 class CollectSpider(FrontierSpider[CollectArguments]):
-    """A lead's context names its source, and either a place in the source's ``list`` or a ``row`` of it.
-
-    A notice that was postponed also has the ``files`` that had been fetched for it, so that no run's work is lost.
-    """
+    """A lead's context names its source, and either a place in the source's ``list`` or a ``row`` of it."""
 
     name = "collect"
     arguments_class = CollectArguments
@@ -63,59 +49,42 @@ class CollectSpider(FrontierSpider[CollectArguments]):
         with Database.open(self.plan.db) as database:
             template = open_template(database, arguments.template) if arguments.template else None
             with database.write() as connection:
-                self.sources = {source.id: source for source in (source_of(connection, url) for url in arguments.seeds)}
                 for url, login in arguments.authorizations().items():  # so that a task of these sources signs in too
                     known = source_of(connection, url)
-                    source = save_source(connection, replace(known, headers=known.headers | {"Authorization": login}))
-                    self.sources[source.id] = source
+                    save_source(connection, replace(known, headers=known.headers | {"Authorization": login}))
+                self.sources = [source_of(connection, url) for url in arguments.seeds]
             self._walks = {
                 source.id: ListWalk(replace(source, render=source.render or arguments.render), template, arguments)
-                for source in self.sources.values()
+                for source in self.sources
             }
             self._open_own_templates(database)
-        self._downloads = Downloads(self, arguments.media)
 
     def _open_own_templates(self, database: Database) -> None:
         """A source whose template is missing does not hold up the others."""
-        self._unusable: dict[int, ReplyError] = {}
+        self._unusable: dict[int, UserError] = {}
         for walk in list(self._walks.values()):
             if walk.source.template and not walk.template:
                 try:
                     self._walks[walk.source.id] = replace(walk, template=open_template(database, walk.source.template))
                 except UserError as error:
-                    self._unusable[walk.source.id] = ReplyError(str(error).rstrip("."))
+                    self._unusable[walk.source.id] = error
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
-        spider._drop_links_of_former_sources()
+        former = [lead for lead in spider.session.queued() if not spider._walk_of(lead)]
+        with spider.session.transaction() as connection:
+            spider.session.rescore(connection, [Change(lead.key, host_of(lead.url), 0, {}) for lead in former])
         if budget := spider.arguments.max_pages:
             _limit_concurrency(crawler.settings, max(1, budget // _BUDGET_PER_VISIT))
-            with spider.run.database.read() as connection:
-                for _, walk, position in spider._queued_lists(connection):
-                    spider._walks[walk.source.id] = replace(walk, broken_off=(*walk.broken_off, position))
+            for _, walk, position in spider._queued_lists():
+                spider._walks[walk.source.id] = replace(walk, broken_off=(*walk.broken_off, position))
         return spider
 
-    def _drop_links_of_former_sources(self) -> None:
-        with self.frontier.transaction() as connection:
-            former = [lead for lead in self.frontier.best_queued(connection, None) if not self._walk_of(lead)]
-            self.frontier.rescore(connection, [Change(lead.key, host_of(lead.url), 0, {}) for lead in former])
-
-    def _queued_lists(self, connection: sa.Connection) -> Iterator[tuple[Lead, ListWalk, Position]]:
-        for lead in self.frontier.best_queued(connection, None):
+    def _queued_lists(self) -> Iterator[tuple[Lead, ListWalk, Position]]:
+        for lead in self.session.queued():
             if lead.context and "list" in lead.context and (walk := self._walk_of(lead)):
                 yield lead, walk, Position.from_json(lead.context["list"])
-
-    def keyring_for(self, request: Request) -> Keyring:
-        if not (source := self.sources.get(request.meta.get("source", 0))):
-            return self.keyring
-        return self.keyring.plus(source.url, Credentials.of(source.headers, source.cookies))
-
-    def proxy_for(self, request: Request) -> str | None:
-        source = self.sources.get(request.meta.get("source", 0))
-        if source and source.locked:  # this is asked first, so not even robots.txt goes past a locked proxy
-            raise exceptions.IgnoreRequest(source.locked)
-        return source.proxy if source else None
 
     def seed_leads(self) -> list[Lead]:
         """Under a budget, only the sources that have waited longest go ahead of what is left in the queue."""
@@ -126,31 +95,24 @@ class CollectSpider(FrontierSpider[CollectArguments]):
         )
         return [walk.first_lead(self.run.id, goes_first=place < ahead) for place, walk in enumerate(walks)]
 
-    def queue(self, connection: sa.Connection, leads: Sequence[Lead]) -> list[Lead]:
-        return self.frontier.revisit(connection, leads)
-
-    def follow_on(self, visit: Visit, url: str) -> None:
-        """Each row is followed wherever it leads: many withdrawn notices may lead to one error page."""
-        if not visit.keys:
-            super().follow_on(visit, visit.lead.url)
-
-    def request_for(self, lead: Lead) -> Request:
-        request = super().request_for(lead).replace(callback=self._read)
-        if not (walk := self._walk_of(lead)) or not lead.context:
-            return request
-        source = walk.source
-        request.meta.update(source=source.id, cookiejar=source.id)
-        if "list" in lead.context:
-            step = Position.from_json(lead.context["list"]).step
-            request.meta["render"] = source.render and not step.is_data and step.body is None
-            request.headers.update(step.headers(source.url))
-            return request if step.body is None else request.replace(method="POST", body=step.body)
+    def request_for(self, visit: Visit) -> Request:
+        lead, context = visit.lead, visit.lead.context or {}
+        if not (walk := self._walk_of(lead)):
+            return super().request_for(visit)
+        visit.leases_targets = False  # many withdrawn notices may lead to one error page
+        visit.options = {"cookiejar": walk.source.id, "render": walk.source.render and not is_file(lead.url)}
+        request = super().request_for(visit)
+        if "list" in context:
+            options = request_options(walk.source, Position.from_json(context["list"]).step)
+            options["meta"] = request.meta | options["meta"]
+            return Request(lead.url, self.parse, errback=self.download_failed, dont_filter=True, **options)
         with self.run.database.read() as connection:
             known = tracking.find_notice(connection, lead.key)
-        render = source.render and not is_file(lead.url)
-        request.meta.update(FILE_LIMITS if is_file(lead.url) else {}, known=known, render=render)
-        request.meta["handle_httpstatus_list"] = [304, 404, 410]
-        request.headers.update({"Referer": source.url} | (known.validators if known and not render else {}))
+        request.meta.update(
+            FILE_LIMITS if is_file(lead.url) else {}, known=known, handle_httpstatus_list=[304, 404, 410]
+        )
+        validators = known.validators if known and not visit.options["render"] else {}
+        request.headers.update({"Referer": walk.source.url} | validators)
         return request
 
     def _walk_of(self, lead: Lead) -> ListWalk | None:
@@ -158,66 +120,46 @@ class CollectSpider(FrontierSpider[CollectArguments]):
         walk = self._walks.get((lead.context or {}).get("source", 0))
         return walk if walk and walk.source.url == lead.parent_url else None  # ids were once used again
 
-    async def _read(self, response: Response) -> AsyncIterator[PageItem]:
-        visit: Visit = response.meta["visit"]
+    async def read(self, visit: Visit, response: Response) -> PageItem | Ending:
+        if not (walk := self._walk_of(visit.lead)) or not (context := visit.lead.context):
+            raise AlreadyFetched
+        if "list" in context:
+            return self._read_list(walk, Position.from_json(context["list"]), response)
+        row, known = Row(**context["row"]), response.meta["known"]
+        reading = NoticeVisit(self.fetcher, self.files, self.run, walk.template, visit, row, known)
         try:
-            if not (walk := self._walk_of(visit.lead)) or not (context := visit.lead.context):
-                raise AlreadyFetched
-            if "list" in context:
-                self._read_list(walk, Position.from_json(context["list"]), visit, response)
-            elif item := await self._read_notice(walk, Row(**context["row"]), visit, response):
-                yield item
-        except _FETCH_ERRORS as error:
-            self.give_up(visit, error)
+            item = await reading.read(response)
+        except Gone as error:
+            if reading.known and not await self._is_list_there(walk, visit):
+                raise VisitError(str(error)) from error
+            raise
+        if item.is_unchanged and reading.known and (document_id := reading.known.document_id):
+            return lambda connection: self._save_unchanged(connection, item, document_id)
+        return item
 
-    def _read_list(self, walk: ListWalk, position: Position, visit: Visit, response: Response) -> None:
+    def _read_list(self, walk: ListWalk, position: Position, response: Response) -> Ending:
         if error := self._unusable.get(walk.source.id):
             raise error
         with self.run.database.read() as connection:
             page = walk.read(connection, position, Reply(position.step, response.url, response.body, now()))
-        with self.frontier.transaction() as connection:
-            leads = self.queue(connection, walk.advance(connection, self.run.id, position, page))
-            self.leave_alone(connection, response.url, page.controls)
+
+        def ending(connection: sa.Connection) -> Outcome:
+            leads = walk.advance(connection, self.run.id, position, page)
             if page.fault and not page.rows and not position.pages:
-                self.frontier.fail(connection, visit.lead.key, page.problem or page.fault)
-            else:
-                self.frontier.finish(connection, visit.lead.key, "list")
-        self.announce(leads)
+                return Outcome(Kind.FAILED, page.problem or page.fault)
+            return Outcome(Kind.LIST_PAGE, leads=leads, leads_come_again=True, controls=page.controls)
 
-    async def _read_notice(self, walk: ListWalk, row: Row, visit: Visit, response: Response) -> NoticeItem | None:
-        """The item, unless the pipelines have nothing to do."""
-        meta = {"source": walk.source.id, "cookiejar": walk.source.id}
-        context, known = visit.lead.context or {}, response.meta["known"]
-        kept, failed = context.get("files", ([], {}))
-        files = Files([Attachment(*file) for file in kept], dict(failed))
-        reading = NoticeVisit(self, self._downloads, walk.template, visit, row, known, meta, walk.source.render, files)
-        try:
-            item = await reading.read(response)
-        except Postponed:
-            visit.lead.context = context | {"files": (files.kept, files.failed)}
-            raise
-        except GoneError as error:
-            if reading.known and not await self._is_list_there(walk, visit, meta):
-                raise ReplyError(str(error)) from error
-            raise
-        if not (item.is_unchanged and reading.known):
-            return item
-        with self.frontier.transaction() as connection:
-            self.save_more(connection, item, reading.known.document_id)
-            note_kept(connection, self.run.crawl_id, [reading.known.document_id])
-            self.frontier.finish(connection, visit.lead.key, "unchanged", on_topic=True)
-        self.crawler.stats.inc_value("webclassify/pages/unchanged")
-        return None
+        return ending
 
-    async def _is_list_there(self, walk: ListWalk, visit: Visit, meta: dict[str, Any]) -> bool:
+    async def _is_list_there(self, walk: ListWalk, visit: Visit) -> bool:
         """A notice that an earlier run left queued may be missing only because its whole site is."""
         with self.run.database.read() as connection:
             if listed_rows.listed_any_in(connection, walk.source.id, self.run.id):
                 return True
         first = Position(Step(walk.source.url))
-        request = Request(walk.source.url, meta=meta | {"visit": visit, "render": walk.source.render})
-        response = await self.crawler.engine.download_async(request)
-        if response.status != 200:
+        try:
+            response = await self.fetcher.get(visit, walk.source.url, **request_options(walk.source, first.step))
+        except Gone:
             return False
         with self.run.database.read() as connection:
             page = walk.read(connection, first, Reply(first.step, response.url, response.body, now()))
@@ -230,40 +172,43 @@ class CollectSpider(FrontierSpider[CollectArguments]):
     def save_more(self, connection: sa.Connection, item: PageItem, document_id: int | None) -> None:
         assert isinstance(item, NoticeItem)
         if document_id:
-            self._downloads.save(connection, item.page.url, document_id, item.files)
             save_notice(connection, self.run.id, item, document_id)
         if item.misfit and not item.is_unchanged and (walk := self._walk_of(item.visit.lead)):
             health.note_fault(connection, walk.source.id, Status.LAYOUT_CHANGED, f"{item.page.url}: {item.misfit}")
 
-    def _settle_without_page(self, connection: sa.Connection, visit: Visit, error: BaseException) -> None:
+    def _save_unchanged(self, connection: sa.Connection, item: NoticeItem, document_id: int) -> Outcome:
+        set_attachments(connection, document_id, item.files or ())
+        self.save_more(connection, item, document_id)
+        note_kept(connection, self.run.crawl_id, [document_id])
+        return Outcome(Kind.UNCHANGED, on_topic=True)
+
+    def save_failure(self, connection: sa.Connection, visit: Visit, error: VisitError) -> Outcome:
         walk, context = self._walk_of(visit.lead), visit.lead.context or {}
-        if walk and "list" in context and not isinstance(error, Postponed | AlreadyFetched):
-            leads = walk.fail(connection, self.run.id, Position.from_json(context["list"]), reason_for(error))
-            if leads is not None:
-                self.frontier.finish(connection, visit.lead.key, "list")
-                self.announce(self.queue(connection, leads))
-                return
-        elif isinstance(error, GoneError) and (known := tracking.find_notice(connection, visit.lead.key)):
+        if not walk or not error.outcome.is_failure:
+            return error.outcome
+        if "list" in context:
+            leads = walk.fail(connection, self.run.id, Position.from_json(context["list"]), error)
+            if leads is None:  # what is owed is the walk, from its first page: this page may hold other rows by then
+                return Outcome(Kind.FAILED, str(error))
+            return Outcome(Kind.LIST_PAGE, leads=leads, leads_come_again=True)
+        if isinstance(error, Gone) and (known := tracking.find_notice(connection, visit.lead.key)):
             tracking.remove(connection, self.run.id, known)
-            self.frontier.finish(connection, visit.lead.key, "removed")
-            return
-        elif walk and isinstance(error, MisfitError):
+            return Outcome(Kind.REMOVED)
+        if isinstance(error, MisfitError):
             health.note_fault(connection, walk.source.id, Status.LAYOUT_CHANGED, f"{visit.lead.url}: {error}")
-        super()._settle_without_page(connection, visit, error)
-        if isinstance(error, Postponed) and "files" in context:
-            lead = visit.lead
-            self.frontier.rescore(connection, [Change(lead.key, host_of(lead.url), lead.priority, context)])
+        return error.outcome
 
     def _report_paused_lists(self) -> None:
         """The scheduler passes over a paused host in silence. Only a spent budget also leaves links queued."""
-        soon = time.time() + (self.settings.getfloat("WEBCLASSIFY_MAX_WAIT") if self.run.budget_spent else 0)
-        with self.frontier.transaction() as connection:
-            for lead, walk, position in self._queued_lists(connection):
-                if self.frontier.hosts.ready_at(connection, host_of(lead.url)) > soon:
+        soon = self.settings.getfloat("WEBCLASSIFY_MAX_WAIT") if self.run.budget_spent else 0
+        for lead, walk, position in list(self._queued_lists()):
+            if self.session.wait_for(host_of(lead.url)) <= soon:
+                continue
+            if position.pages:
+                with self.session.transaction() as connection:
                     health.note_fault(connection, walk.source.id, Status.DOWN, position.problem(Cause.LONG_PAUSE))
-                    if not position.pages:  # the next run asks for it in any case
-                        self.frontier.fail(connection, lead.key, Cause.LONG_PAUSE)
-                        self.frontier.hosts.refresh(connection, [host_of(lead.url)])
+            else:  # the next run asks for it in any case
+                self.fail(self.session.take(lead), TryLater(Cause.LONG_PAUSE))
 
     def closed(self, reason: str) -> None:
         try:

@@ -4,7 +4,6 @@ import shlex
 import signal
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from threading import current_thread, main_thread
 from typing import Any, Self, TypeVar
 
@@ -52,26 +51,22 @@ class SiteSpider(FrontierSpider[CrawlArguments]):
         page, lead = item.page, item.visit.lead
         if not lead.depth:
             self._sites.add(site_of(page.url))  # the seed may have moved to another domain
-        if page.first_part_url:
-            item.discarded_as = "later part"
-        # These say where the page really is, so they take its place in the crawl.
-        leads = [replace(lead, url=url, key=url_key(url)) for url in (page.refresh_url, page.first_part_url) if url]
         depth = lead.depth + 1
-        leads += [
+        item.leads = [
             Lead(link.url, url_key(link.url), -depth, depth, link.anchor, page.url)
             for link in page.links
-            if link.kind not in ("file", "control") and not (link.nofollow or page.nofollow)
+            if link.kind not in ("file", "control") and not (link.nofollow or page.nofollow) and self.in_scope(link.url)
         ]
-        item.leads = [found for found in leads if self.in_scope(found.url) or not found.depth]
 
     def save_more(self, connection: sa.Connection, item: PageItem, document_id: int | None) -> None:
         visit = item.visit
-        for part, body in zip(visit.parts, visit.bodies, strict=True):
-            is_first = part is visit.parts[0]
+        for part, body in zip(item.parts, visit.bodies, strict=True):
+            is_first = part is item.parts[0]
             page = linked_page(part, visit.keys if is_first else [], is_seed=is_first and not visit.lead.depth)
             save_page(connection, self.run.crawl_id, page, body.data)
-        if not visit.lead.depth:
-            self.run.save_state(connection, sites=sorted(self._sites))
+        if not visit.lead.depth:  # with those that other workers have found
+            sites = self._sites.union(self.run.load_state(connection).get("sites", ()))
+            self.run.save_state(connection, sites=sorted(sites))
 
     def _conclude(self) -> None:
         """The last worker to leave learns the site."""
@@ -79,11 +74,11 @@ class SiteSpider(FrontierSpider[CrawlArguments]):
         options = f"--crawl {shlex.quote(crawl)}"
         if self.plan.db:
             options += " --db " + (shlex.quote(self.plan.db) if database.is_sqlite else "URL")
-        if self.error:
+        if self.session.error or not self.session.is_last:
             return
         try:
-            with self.run.transaction() as connection:
-                if self.run.living_workers(connection) or crawl not in (site.crawl for site in list_sites(connection)):
+            with database.read() as connection:
+                if crawl not in (site.crawl for site in list_sites(connection)):
                     return
             if self.crawler.stats.get_value("finish_reason") == "shutdown":
                 self.logger.info("To learn from the pages so far: webclassify site learn %s", options)
@@ -93,9 +88,11 @@ class SiteSpider(FrontierSpider[CrawlArguments]):
             with _interruptible():
                 self.logger.info("%s", _report(learn_site(database, crawl, self._tell_step), options))
         except KeyboardInterrupt:
-            self.error = UserError(f"Stopped before the site was learned. Run: webclassify site learn {options}")
+            self.session.error = UserError(
+                f"Stopped before the site was learned. Run: webclassify site learn {options}"
+            )
         except UserError as error:
-            self.error = error
+            self.session.error = error
 
     def _tell_step(self, steps: Iterable[T], description: str, /) -> Iterable[T]:
         self.logger.info("%s", description)

@@ -18,6 +18,7 @@ from webclassify.store.database import Database, upsert
 from webclassify.store.search_index import index_page
 from webclassify.store.tables.attachments import kept_files, page_files
 from webclassify.store.tables.base import now
+from webclassify.store.tables.documents import documents
 
 
 class Attachment(NamedTuple):
@@ -85,6 +86,12 @@ def keep_file(database: Database, folder: Path, data: bytes, name: str) -> str:
 def current_attachments(connection: sa.Connection, document_id: int) -> dict[str, Attachment]:
     """What the page has now, by URL. Hand one back to ``set_attachments`` after a 304 or a failed download."""
     return {row.url: Attachment(*row[1:]) for row in connection.execute(_CURRENT, {"document": document_id})}
+
+
+def attachments_at(connection: sa.Connection, key: int) -> dict[str, Attachment]:
+    """Those of the page with this URL key, if it is stored."""
+    document_id = connection.scalar(sa.select(documents.c.id).where(documents.c.key == key))
+    return current_attachments(connection, document_id) if document_id else {}
 
 
 def set_attachments(connection: sa.Connection, document_id: int, attachments: Iterable[Attachment]) -> bool:

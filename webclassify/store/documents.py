@@ -14,12 +14,18 @@ from webclassify.store import duplicates
 from webclassify.store.database import upsert
 from webclassify.store.search_index import index_page
 from webclassify.store.tables.documents import bodies, crawl_pages, documents, page_versions
+from webclassify.store.tables.watching import listings, notices
 
 _COMPRESSION_LEVEL = 3
 
 _STORED = sa.select(documents.c.id, documents.c.title, documents.c.text).where(documents.c.key == sa.bindparam("key"))
-_BEFORE = documents.select().where(documents.c.key.in_(sa.bindparam("keys", expanding=True)))
+_BEFORE = documents.select().where(documents.c.key.in_(sa.bindparam("keys", expanding=True))).with_for_update()
 _COPIES = sa.select(documents.c.id).where(documents.c.duplicate_of_id == sa.bindparam("document")).order_by("id")
+_KEYS: sa.BindParameter[Any] = sa.bindparam("keys", expanding=True)
+_WATCHED = sa.union(
+    sa.select(listings.c.key, notices.c.document_id).join_from(listings, notices).where(listings.c.key.in_(_KEYS)),
+    sa.select(notices.c.key, notices.c.document_id).where(notices.c.key.in_(_KEYS)),
+)
 _INSERT = documents.insert().returning(documents.c.id)
 _UPDATE = documents.update().where(documents.c.id == sa.bindparam("document"))
 _INSERT_BODIES = bodies.insert()
@@ -53,6 +59,11 @@ def page_columns(page: Page) -> dict[str, Any]:
 def stored_pages(connection: sa.Connection, keys: Sequence[int]) -> dict[int, sa.Row[*tuple[Any, ...]]]:
     """By key: what a later crawl must look at before it replaces a row."""
     return {row.key: row for row in connection.execute(_BEFORE, {"keys": keys})}
+
+
+def watched_among(connection: sa.Connection, keys: Sequence[int]) -> dict[int, int | None]:
+    """Those of the keys that are a watched notice's, or a link's to one, each with the id of its page."""
+    return dict(connection.execute(_WATCHED, {"keys": keys}).all()) if keys else {}
 
 
 def keep_version(connection: sa.Connection, stored: sa.Row[*tuple[Any, ...]]) -> None:

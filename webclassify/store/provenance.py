@@ -12,7 +12,7 @@ from webclassify.store.tables.results import run_settings
 
 
 def save_settings(connection: sa.Connection, run_id: int, settings: Mapping[str, Any]) -> None:
-    """A run keeps the settings of the process that joined it last."""
+    """A run keeps the settings of the process that started or resumed it last."""
     values = {"version": __version__, "settings": dict(settings)}
     insert = upsert(connection, run_settings).values(run_id=run_id, **values)
     connection.execute(insert.on_conflict_do_update(index_elements=["run_id"], set_=values))

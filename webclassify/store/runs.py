@@ -50,27 +50,34 @@ class Run:
     worker_id: str
     id: int = 0
     resumed: bool = False
+    is_alone: bool = True  # when it joined
+    seat: int = 0  # under which it saves what only it has learnt
+    budget: int | None = None
     budget_spent: bool = False
     _failure: str | None = None
 
     @classmethod
     def join(cls, database: Database, name: str, spider: str, arguments: Mapping[str, str], budget: int | None) -> Self:
-        """Join the crawl's unfinished run, or start a new one."""
+        """Join the crawl's unfinished run, or start a new one. Other workers' budget and arguments hold."""
         with database.write() as connection:
-            crawl_id = connection.execute(
-                upsert(connection, crawls)
-                .values(name=name, spider=spider, arguments=arguments, state={}, created_at=now())
-                .on_conflict_do_update(index_elements=["name"], set_={"arguments": arguments})
-                .returning(crawls.c.id)
-            ).scalar_one()
+            crawl = {"name": name, "spider": spider, "arguments": arguments, "state": {}, "created_at": now()}
+            connection.execute(upsert(connection, crawls).values(crawl).on_conflict_do_nothing())
+            crawl_id = connection.execute(sa.select(crawls.c.id).where(crawls.c.name == name)).scalar_one()
         run = cls(database, name, crawl_id, uuid.uuid4().hex[:12])
         with run.transaction() as connection:
-            unfinished = runs.update().where(runs.c.crawl_id == crawl_id, runs.c.finished_at.is_(None))
-            run.id = connection.scalar(unfinished.values(budget=budget).returning(runs.c.id)) or 0
+            unfinished = sa.select(runs.c.id).where(runs.c.crawl_id == crawl_id, runs.c.finished_at.is_(None))
+            run.id = connection.scalar(unfinished) or 0
             run.resumed = bool(run.id)
             if not run.resumed:
-                fresh = runs.insert().values(crawl_id=crawl_id, budget=budget, spent=0, started_at=now())
+                fresh = runs.insert().values(crawl_id=crawl_id, spent=0, started_at=now())
                 run.id = connection.execute(fresh.returning(runs.c.id)).scalar_one()
+            run.is_alone = not run.living_workers(connection)
+            if run.is_alone:
+                connection.execute(runs.update().where(runs.c.id == run.id).values(budget=budget))
+                connection.execute(crawls.update().where(crawls.c.id == crawl_id).values(arguments=arguments))
+            run.budget = connection.scalar(sa.select(runs.c.budget).where(runs.c.id == run.id))
+            taken = set(connection.scalars(sa.select(workers.c.seat).where(workers.c.run_id == run.id)))
+            run.seat = min(set(range(len(taken) + 1)) - taken)
             run.report_alive(connection)
         return run
 
@@ -95,11 +102,9 @@ class Run:
         return not self.budget_spent
 
     def report_alive(self, connection: sa.Connection) -> None:
-        connection.execute(
-            upsert(connection, workers)
-            .values(id=self.worker_id, run_id=self.id, machine=socket.gethostname(), pid=os.getpid(), seen_at=now())
-            .on_conflict_do_update(index_elements=["id"], set_={"seen_at": now()})
-        )
+        own = {"id": self.worker_id, "run_id": self.id, "seat": self.seat, "pid": os.getpid()}
+        insert = upsert(connection, workers).values(**own, machine=socket.gethostname(), seen_at=now())
+        connection.execute(insert.on_conflict_do_update(index_elements=["id"], set_={"seen_at": now()}))
 
     def living_workers(self, connection: sa.Connection) -> list[str]:
         """The run's workers, after striking off those that have fallen silent or whose process is gone."""
@@ -109,11 +114,13 @@ class Run:
             connection.execute(workers.delete().where(workers.c.run_id == self.id, workers.c.id.not_in(living)))
         return living
 
-    def leave(self, connection: sa.Connection, *, finished: bool) -> None:
-        """The last worker to leave ends the run, if it saw the work finished."""
-        connection.execute(workers.delete().where(workers.c.id == self.worker_id))
-        if finished and not self.living_workers(connection):
+    def leave(self, connection: sa.Connection, *, finished: bool) -> bool:
+        """Whether this worker is the last to leave. That one ends the run, if it saw the work finished."""
+        was_counted = connection.execute(workers.delete().where(workers.c.id == self.worker_id)).rowcount
+        is_last = bool(was_counted) and not self.living_workers(connection)
+        if finished and is_last:
             connection.execute(runs.update().where(runs.c.id == self.id).values(finished_at=now()))
+        return is_last
 
     def load_state(self, connection: sa.Connection) -> dict[str, Any]:
         return dict(connection.execute(sa.select(crawls.c.state).where(crawls.c.id == self.crawl_id)).scalar_one())

@@ -9,6 +9,7 @@ from urllib.parse import quote
 import sqlalchemy as sa
 
 from webclassify.crawling.lead import Lead
+from webclassify.crawling.outcomes import Gone, Kind, VisitError
 from webclassify.entities import Source, Status
 from webclassify.page.urls import url_key
 from webclassify.store.records import Record, save_records
@@ -115,13 +116,13 @@ class ListWalk:
         )
         return [*leads, self._lead_to(onward, ONWARD_PRIORITY if has_news else _in_turn(position.walk, _LIST_DELAY))]
 
-    def fail(self, connection: sa.Connection, run_id: int, position: Position, reason: str) -> list[Lead] | None:
+    def fail(self, connection: sa.Connection, run_id: int, position: Position, error: VisitError) -> list[Lead] | None:
         """What follows a page that could not be fetched; None if that is a fault of the source."""
-        if (step := position.step.otherwise) and reason.startswith("HTTP 4"):  # a wrong guess, and no outage
+        if (step := position.step.otherwise) and error.kind is Kind.FAILED:  # a wrong guess, and no outage
             return [self._same_page(position, step)]
-        if position.pages and reason in ("HTTP 404", "HTTP 410"):
+        if position.pages and isinstance(error, Gone):
             return self._stop(connection, run_id, position, to_end=True)
-        health.note_fault(connection, self.source.id, Status.DOWN, position.problem(reason))
+        health.note_fault(connection, self.source.id, Status.DOWN, position.problem(str(error)))
         return None
 
     def _same_page(self, position: Position, step: Step) -> Lead:
@@ -177,6 +178,13 @@ class ListWalk:
         for row in rows:
             key, version = listed_rows.row_key(url, row), Version(row.title, row.published_at, "", [], row.fields)
             tracking.track(connection, run_id, key, f"{url}#{quote(row.title)}", version, key=key)
+
+
+def request_options(source: Source, step: Step) -> dict[str, Any]:
+    """For Scrapy's ``Request``."""
+    meta = {"cookiejar": source.id, "render": source.render and not step.is_data and step.body is None}
+    method = "GET" if step.body is None else "POST"
+    return {"method": method, "body": step.body or "", "headers": step.headers(source.url), "meta": meta}
 
 
 def _in_turn(walk: int, delay: float) -> float:

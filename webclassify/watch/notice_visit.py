@@ -1,23 +1,24 @@
 """One visit to a notice: its page or file, its later parts and its attachments, against what was stored."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 from urllib.parse import urlsplit
 
 import sqlalchemy as sa
-from scrapy import Request
 from scrapy.http import Response
 
-from webclassify.crawling.downloads import Downloads, ReplyError, conditions, is_web_page, validators_of
+from webclassify.crawling.fetching import Fetcher, FileFetcher, body_of, conditions, validators_of
+from webclassify.crawling.outcomes import Gone, VisitError, error_for_status
+from webclassify.crawling.visit import Visit
 from webclassify.errors import Cause, UserError
-from webclassify.items import Files, PageItem, Visit
-from webclassify.page import UnreadablePageError
+from webclassify.items import PageItem
+from webclassify.page.model import NotHtmlError, Page
 from webclassify.page.stand_ins import stands_in_for
 from webclassify.page.urls import url_key
-from webclassify.spiders.base import MAX_PARTS, FrontierSpider
-from webclassify.store.attachments import current_attachments
+from webclassify.store.attachments import Attachment, current_attachments
 from webclassify.store.documents import Body, load_bodies
 from webclassify.store.records import Record, save_records
+from webclassify.store.runs import Run
 from webclassify.store.tables.attachments import kept_files
 from webclassify.store.tables.base import now
 from webclassify.templates import Template
@@ -27,22 +28,17 @@ from webclassify.watch.notices.model import Row
 from webclassify.watch.notices.templated import DATE, TEXT, TITLE
 from webclassify.watch.queries import tracking
 
-_MAX_REFRESHES = 3
 _STAND_IN_SIZE = 200  # characters of text on a login or maintenance page
+_ANOTHER_PAGE = "another page than the notice"
 
 
-class GoneError(ReplyError):
-    """The site says that there is no such notice."""
-
-
-class MisfitError(ReplyError):
+class MisfitError(VisitError):
     """The template no longer fits a page that it has fitted."""
 
 
 @dataclass(repr=False, kw_only=True)
 class NoticeItem(PageItem):
     version: Version
-    files: Files
     validators: dict[str, str]
     record: Record | None
     misfit: str | None
@@ -50,34 +46,67 @@ class NoticeItem(PageItem):
     is_reworded: bool  # the page says what it did, and only our reading of it differs
 
 
+class NoticePages:
+    """Reads a notice's pages as they come, for a run and for a preview."""
+
+    def __init__(self, fetcher: Fetcher, visit: Visit, row: Row, template: Template | None) -> None:
+        self._fetcher, self._visit, self._row, self._template = fetcher, visit, row, template
+
+    def read(self, bodies: Sequence[Body]) -> Notice:
+        return read_notice(bodies, self._row, self._template, now())
+
+    async def first(self, body: Body) -> Notice:
+        def read(body: Body) -> Page:
+            self._notice = self.read([body])
+            return self._notice.page
+
+        await self._fetcher.arrive(self._visit, body, read, lambda _: not self._notice.is_recognised)
+        return self._notice
+
+    async def whole(self, parts_before: int = 0) -> Notice:
+        """A part that cannot be had fails the notice, as its missing half would pass for news: unless it never was."""
+        missing = await self._fetcher.later_parts(self._visit, self._notice.page, self._add_part)
+        if missing and not (isinstance(missing, Gone) and parts_before <= len(self._visit.bodies)):
+            raise VisitError(str(missing))
+        self._visit.missing.clear()
+        return self._notice
+
+    def _add_part(self, body: Body) -> Page:
+        bodies, part = self._visit.bodies, self.read([body])
+        leads_back = any(url_key(link.url) == url_key(before.url) for link in part.page.links for before in bodies)
+        has_moved = url_key(body.url) != url_key(self._notice.page.next_part_url or "")
+        is_suspect = has_moved or len(part.page.text) < _STAND_IN_SIZE
+        if self._notice.is_recognised and is_suspect and not (part.is_recognised or leads_back):
+            raise VisitError(_ANOTHER_PAGE)
+        self._notice = self.read([*bodies, body])
+        return self._notice.page
+
+
 @dataclass
 class NoticeVisit:
-    spider: FrontierSpider[Any]
-    downloads: Downloads
+    fetcher: Fetcher
+    files: FileFetcher
+    run: Run
     template: Template | None
     visit: Visit
     row: Row
     known: tracking.Tracked | None
-    meta: dict[str, Any]  # of the requests that follow
-    render: bool
-    fetched: Files  # so far, in this run and in those that postponed it
     _stored: list[Body] = field(default_factory=list)
 
     async def read(self, response: Response) -> NoticeItem:
-        if response.status in (404, 410):
-            raise GoneError(f"HTTP {response.status}")
-        if response.status == 304 and not self.known:
-            raise ReplyError("HTTP 304")
-        with self.spider.run.database.read() as connection:
+        is_as_stored = response.status == 304
+        if response.status in (404, 410) or (is_as_stored and not self.known):
+            raise error_for_status(response.status)
+        with self.run.database.read() as connection:
             self.known = self.known or tracking.find_notice(connection, url_key(response.url))
             if self.known and self.known.document_id:
                 self._stored = load_bodies(connection, self.known.document_id)
-        is_as_stored = response.status == 304
-        body = self._stored[0] if is_as_stored else _body(response)
+        self._pages = NoticePages(self.fetcher, self.visit, self.row, self.template)
+        body = self._stored[0] if is_as_stored else body_of(response)
         notice = await self._read_page(body) if body.data else None
         if notice:
             notice.page.url = self.known.url if self.known else notice.page.url
-            files = await self.downloads.fetch(self.visit, notice.page, self.meta, self.fetched)
+            files = await self.files.fetch(self.visit, notice.page)
         else:
             notice, files = await self._read_file(response)
         validators = self.known.validators if self.known and is_as_stored else conditions(*validators_of(response))
@@ -95,7 +124,7 @@ class NoticeVisit:
         if says_the_same(known.version, item.version):
             return False
         try:
-            again = self._notice([await self._fetch(first.url), *self.visit.bodies[1:]])
+            again = self._pages.read([body_of(await self.fetcher.get(self.visit, first.url)), *self.visit.bodies[1:]])
         except UserError:
             return False
         item.is_reworded = again.is_recognised and only_flickers(
@@ -106,46 +135,18 @@ class NoticeVisit:
     async def _read_page(self, body: Body) -> Notice | None:
         """None if it is a file."""
         try:
-            notice = self._notice([body])
-        except UnreadablePageError as error:
-            if str(error) != "not HTML":
-                raise
+            notice = await self._pages.first(body)
+        except NotHtmlError:
             return None
-        for _ in range(_MAX_REFRESHES):
-            if notice.is_recognised or notice.page.not_found or notice.page.refresh_url in (None, body.url):
-                break
-            notice = self._notice([body := await self._fetch(notice.page.refresh_url or "")])
-        self._require_the_notice(notice, body.url)
-        bodies = self.visit.bodies = [body]
-        while (url := notice.page.next_part_url) and len(bodies) < MAX_PARTS and url not in [b.url for b in bodies]:
-            if not (part := await self._next_part(url, notice)):
-                break
-            bodies.append(part)
-            notice = self._notice(bodies)
+        self._require_the_notice(notice, self.visit.bodies[0].url)
+        notice = await self._pages.whole(len(self._stored))
         if self.known and stands_in_for(notice.page, self.known.version.text) and not self._reads_as_stored(notice):
-            raise ReplyError(Cause.STAND_IN)
+            raise VisitError(Cause.STAND_IN)
         return notice
 
     def _reads_as_stored(self, notice: Notice) -> bool:
         """A new template may take much less for the text."""
         return bool(self._stored and self._stored[0].data) and self._stored_notice().page.text == notice.page.text
-
-    async def _next_part(self, url: str, so_far: Notice) -> Body | None:
-        """None if there is no such part. Any other trouble fails the notice: its missing half would pass for news."""
-        bodies, response = self.visit.bodies, await self._download(url)
-        if response.status in (404, 410) and len(self._stored) <= len(bodies):
-            return None
-        if response.status != 200:
-            raise ReplyError(f"HTTP {response.status}")
-        part = self._notice([body := _body(response)])
-        leads_back = any(url_key(link.url) == url_key(before.url) for link in part.page.links for before in bodies)
-        is_suspect = url_key(body.url) != url_key(url) or len(part.page.text) < _STAND_IN_SIZE
-        if so_far.is_recognised and is_suspect and not (part.is_recognised or leads_back):
-            raise ReplyError("another page than the notice")
-        return body
-
-    def _notice(self, bodies: list[Body]) -> Notice:
-        return read_notice(bodies, self.row, self.template, now())
 
     def _stored_notice(self) -> Notice:
         """The stored bytes as they read today."""
@@ -155,45 +156,35 @@ class NoticeVisit:
     def _require_the_notice(self, notice: Notice, url: str) -> None:
         has_moved = url_key(url) != url_key(self.row.url or "")
         if notice.page.not_found or (has_moved and not notice.is_recognised and _is_error_address(url)):
-            raise GoneError("soft 404")
+            raise Gone("soft 404")
         before = self.known.version if self.known else None
         if not notice.is_recognised and (has_moved or (before and before.text and self._was_recognised())):
-            raise ReplyError("another page than the notice")
+            raise VisitError(_ANOTHER_PAGE)
         if notice.misfit and before and self._stored and not self._stored_notice().misfit:
             raise MisfitError(notice.misfit)
 
     def _was_recognised(self) -> bool:
         return not self._stored or not self._stored[0].data or self._stored_notice().is_recognised
 
-    async def _download(self, url: str) -> Response:
-        request = Request(url, meta=self.meta | {"visit": self.visit, "render": self.render})
-        return await self.spider.crawler.engine.download_async(request)
-
-    async def _fetch(self, url: str) -> Body:
-        response = await self._download(url)
-        if response.status != 200:
-            raise ReplyError(f"HTTP {response.status}")
-        return _body(response)
-
-    async def _read_file(self, response: Response) -> tuple[Notice, Files]:
+    async def _read_file(self, response: Response) -> tuple[Notice, list[Attachment]]:
         url = self.known.url if self.known else response.url
         if response.status == 304 and self.known and self.known.document_id:
-            with self.spider.run.database.read() as connection:
+            with self.run.database.read() as connection:
                 file = current_attachments(connection, self.known.document_id)[url]
-        elif not response.body or is_web_page(response) or (self._stored and self._stored[0].data):
-            raise ReplyError("another page than the notice" if response.body else "empty reply")
+        elif response.body and self._stored and self._stored[0].data:
+            raise VisitError(_ANOTHER_PAGE)
         else:
-            file = await self.downloads.keep(response, url, self.row.title)
-        with self.spider.run.database.read() as connection:
+            file = await self.files.keep(response, url, self.row.title)
+        with self.run.database.read() as connection:
             text = connection.scalar(sa.select(kept_files.c.text).where(kept_files.c.sha256 == file.sha256))
-        self.visit.bodies = [_body(response)._replace(data=b"")]  # the bytes are in the folder
-        return file_notice(url, self.row, file.name, text or ""), Files([file])
+        self.visit.bodies = [body_of(response)._replace(data=b"")]  # the bytes are in the folder
+        return file_notice(url, self.row, file.name, text or ""), [file]
 
-    def _item(self, notice: Notice, files: Files, validators: dict[str, str]) -> NoticeItem:
+    def _item(self, notice: Notice, files: list[Attachment], validators: dict[str, str]) -> NoticeItem:
         page, known = notice.page, self.known
         version, record = self._version(notice, files), None
         if self.template and not notice.misfit and (fields := self.row.fields | notice.fields):
-            record = Record(page.url, self.template.name, page.url, fields, self.spider.run.id)
+            record = Record(page.url, self.template.name, page.url, fields, self.run.id)
         is_unchanged = is_reworded = False
         if known and not known.is_removed:
             is_same = says_the_same(known.version, version)
@@ -203,6 +194,7 @@ class NoticeVisit:
             self.visit,
             page,
             now(),
+            is_watched=True,
             version=version,
             files=files,
             validators=validators,
@@ -212,9 +204,9 @@ class NoticeVisit:
             is_reworded=is_reworded,
         )
 
-    def _version(self, notice: Notice, files: Files) -> Version:
+    def _version(self, notice: Notice, files: Sequence[Attachment]) -> Version:
         page, kinds = notice.page, {medium.url: medium.kind for medium in notice.page.media}
-        kept = {file.url: File(file.url, file.name, file.sha256, kinds[file.url]) for file in files.kept}
+        kept = {file.url: File(file.url, file.name, file.sha256, kinds[file.url]) for file in files}
         listed = [kept.get(medium.url) or File(medium.url, medium.name, None, medium.kind) for medium in page.media]
         fields = {name: values for name, values in notice.fields.items() if name not in (*TITLE, *DATE, *TEXT)}
         return Version(page.title, page.published_at, page.text, listed, fields)
@@ -226,7 +218,7 @@ class NoticeVisit:
         then = self._stored_notice()
         had = {file.url: file for file in before.files}
         files = [had.get(medium.url) or File(medium.url, "", None) for medium in then.page.media]
-        reread = replace(self._version(then, Files()), files=files)
+        reread = replace(self._version(then, ()), files=files)
         return then.is_recognised and says_the_same(reread, version)
 
 
@@ -238,10 +230,6 @@ def save_notice(connection: sa.Connection, run_id: int, item: NoticeItem, docume
         reworded=item.is_reworded,
     )
     save_records(connection, [item.record] if item.record else [])
-
-
-def _body(response: Response) -> Body:
-    return Body(response.url, (response.headers.get("Content-Type") or b"").decode("latin-1"), response.body)
 
 
 def _is_error_address(url: str) -> bool:

@@ -4,18 +4,23 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from webclassify import templates
-from webclassify.crawling.fetching import fetch
+from webclassify.crawling.embedded import with_fetcher
+from webclassify.crawling.fetching import Fetcher, body_of
+from webclassify.crawling.lead import Lead
+from webclassify.crawling.outcomes import VisitError
 from webclassify.crawling.seeds import checked_url
+from webclassify.crawling.visit import Visit
 from webclassify.entities import Source
 from webclassify.errors import UserError
 from webclassify.page.filetypes import is_file
-from webclassify.page.urls import host_of
 from webclassify.store.database import Database
 from webclassify.store.documents import Body
 from webclassify.store.tables.base import now
 from webclassify.store.templates import load_template
 from webclassify.templates import Document, Template
-from webclassify.watch.notices.detail import Notice, read_notice
+from webclassify.watch.list_walk import request_options
+from webclassify.watch.notice_visit import NoticePages
+from webclassify.watch.notices.detail import Notice
 from webclassify.watch.notices.lists import ListPage, read_list
 from webclassify.watch.notices.model import Reply, Row, Step
 from webclassify.watch.notices.templated import detail_fields, list_section
@@ -38,35 +43,25 @@ class Preview:
     template: Template | None = None  # the one that was given, or else what was detected, if selectors can say it
 
 
+@dataclass(frozen=True)
+class Trial:
+    """Another page, as a run would read it: a list page's ``rows``, a ``notice``, or a ``problem``."""
+
+    url: str
+    rows: list[Row] = field(default_factory=list)
+    notice: Notice | None = None
+    problem: str | None = None
+
+
 def preview_column(source: Source, template: Template | None = None) -> Preview:
-    """Fetch the first list page and a notice, with the source's options. The source need not be saved."""
+    """Fetch the first list page and a notice, as a run would. The source need not be saved."""
     source = replace(source, url=checked_url(source.url.strip()))
-    _require_secrets(source)
-    body = _fetch(source, Step(source.url))
-    first = Reply(Step(source.url), body.url, body.data, now())
-    preview = Preview(body, " ".join((first.document.root.findtext(".//title") or "").split()), template=template)
-    reply, page = first, read_list(first, template)
-    step = None if page.rows else page.next
-    while step:
-        try:
-            reply = _follow(source, step)
-            page = read_list(reply, template)
-        except UserError as error:
-            page = ListPage([], step.otherwise, problem=str(error))
-        step = None if page.rows else page.next
-    preview.rows, preview.problem = page.rows, page.problem
-    if page.next:
-        preview.pagination, preview.next_url = page.next.family, page.next.url
-    _add_notice(preview, source, template)
-    if page.rows and not template:
-        preview.template = _detected(preview, page, reply)
-    return preview
+    return with_fetcher(source, lambda fetcher: _Column(fetcher, source, template).preview())
 
 
-def preview_notice(source: Source, url: str, template: Template | None = None) -> tuple[Notice, Body]:
-    """Read one detail page. ``misfit`` says if the template's fields are not in it."""
-    _require_secrets(source)
-    return _read(source, Row(checked_url(url.strip()), ""), template)
+def try_pages(source: Source, template: Template | None, url: str | None = None) -> list[Trial]:
+    """The notice at ``url``; or else the next list page, and a few notices from all over the list."""
+    return with_fetcher(source, lambda fetcher: _Column(fetcher, source, template).trials(url))
 
 
 def open_template(database: Database, reference: str) -> Template:
@@ -86,38 +81,84 @@ def load_template_file(path: Path) -> Template:
     return template if template.name else template.model_copy(update={"name": path.stem})
 
 
-def _require_secrets(source: Source) -> None:
-    if source.locked:
-        raise UserError(f"The column has secrets {source.locked}.")
+@dataclass
+class _Column:
+    fetcher: Fetcher
+    source: Source
+    template: Template | None
 
+    async def preview(self) -> Preview:
+        body, reply, page = await self._first_rows()
+        title = Document(body.data, body.url).root.findtext(".//title") or ""
+        preview = Preview(body, " ".join(title.split()), page.rows, problem=page.problem, template=self.template)
+        if page.next:
+            preview.pagination, preview.next_url = page.next.family, page.next.url
+        for row in _with_pages(page.rows)[:_NOTICES_TRIED]:
+            trial, preview.notice_page = await self._try_notice(row)
+            preview.notice = trial.notice
+            preview.problem = trial.problem if trial.notice else f"{row.url}: {trial.problem}"
+            if trial.notice:
+                break
+        if page.rows and not self.template:
+            preview.template = _detected(preview, page, reply)
+        return preview
 
-def _follow(source: Source, step: Step) -> Reply:
-    body = _fetch(source, step)
-    return Reply(step, body.url, body.data, now())
+    async def trials(self, url: str | None) -> list[Trial]:
+        *_, first = await self._first_rows()  # the others may need a cookie that it sets
+        if url:
+            return [(await self._try_notice(Row(url, "")))[0]]
+        trials = []
+        if first.rows and (step := first.next):
+            try:
+                page = read_list(await self._reply(step), self.template, first.layout)
+                trials.append(Trial(step.url, page.rows, problem=page.problem))
+            except UserError as error:
+                trials.append(Trial(step.url, problem=str(error)))
+        rows = _with_pages([*first.rows[1:], *(row for trial in trials for row in trial.rows)])
+        spread = rows[:: max(1, len(rows) // _NOTICES_TRIED)][:_NOTICES_TRIED]
+        return trials + [(await self._try_notice(row))[0] for row in spread]
 
-
-def _fetch(source: Source, step: Step) -> Body:
-    sent, render = step.headers(source.url), source.render and not step.is_data
-    if host_of(step.url) == host_of(source.url):
-        cookies = "; ".join(f"{name}={value}" for name, value in source.cookies.items())
-        sent |= source.headers | ({"Cookie": cookies} if cookies else {})
-    return fetch(step.url, body=step.body, headers=sent, proxy=source.proxy, render=render, seed=source.url)
-
-
-def _read(source: Source, row: Row, template: Template | None) -> tuple[Notice, Body]:
-    body = _fetch(source, Step(row.url or ""))
-    return read_notice([body], row, template, now()), body
-
-
-def _add_notice(preview: Preview, source: Source, template: Template | None) -> None:
-    for row in [row for row in preview.rows if row.url and not is_file(row.url)][:_NOTICES_TRIED]:
+    async def _first_rows(self) -> tuple[Body, Reply, ListPage]:
+        """The source's own page, and the reply that has the rows, which a frame or a script may fetch."""
+        if self.source.locked:
+            raise UserError(f"The column has secrets {self.source.locked}.")
         try:
-            preview.notice, preview.notice_page = _read(source, row, template)
+            body = await self._fetch(Step(self.source.url))
+        except VisitError as error:
+            raise UserError(f"Cannot fetch {self.source.url}: {error}.") from None
+        reply = Reply(Step(self.source.url), body.url, body.data, now())
+        page = read_list(reply, self.template)
+        while not page.rows and (step := page.next):
+            try:
+                page = read_list(reply := await self._reply(step), self.template)
+            except UserError as error:
+                page = ListPage([], step.otherwise, problem=str(error))
+        return body, reply, page
+
+    async def _reply(self, step: Step) -> Reply:
+        body = await self._fetch(step)
+        return Reply(step, body.url, body.data, now())
+
+    async def _fetch(self, step: Step) -> Body:
+        return body_of(await self.fetcher.get(self._visit(step.url), step.url, **request_options(self.source, step)))
+
+    async def _try_notice(self, row: Row) -> tuple[Trial, Body | None]:
+        visit = self._visit(url := row.url or "", row.title)
+        pages = NoticePages(self.fetcher, visit, row, self.template)
+        try:
+            await pages.first(body_of(await self.fetcher.get(visit, url, headers={"Referer": self.source.url})))
+            notice = await pages.whole()
         except UserError as error:
-            preview.problem = f"{row.url}: {error}"
-        else:
-            preview.problem = preview.notice.misfit
-            return
+            return Trial(url, problem=str(error)), None
+        return Trial(url, notice=notice, problem=notice.misfit), visit.bodies[0]
+
+    def _visit(self, url: str, anchor: str = "") -> Visit:
+        options = {"cookiejar": self.source.id, "render": self.source.render}
+        return Visit(Lead(url, 0, 0, anchor=anchor), 0, options=options)
+
+
+def _with_pages(rows: list[Row]) -> list[Row]:
+    return [row for row in rows if row.url and not is_file(row.url)]
 
 
 def _detected(preview: Preview, page: ListPage, reply: Reply) -> Template | None:

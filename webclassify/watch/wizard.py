@@ -13,7 +13,6 @@ from webclassify.crawling.seeds import checked_url
 from webclassify.entities import Source
 from webclassify.errors import UserError
 from webclassify.names import NameTakenError, checked_name
-from webclassify.page.filetypes import is_file
 from webclassify.store.database import Database
 from webclassify.store.sources import get_source
 from webclassify.store.tables.base import now
@@ -24,27 +23,13 @@ from webclassify.templates.model import FieldType
 from webclassify.templates.picking import hits_of
 from webclassify.templates.shown_text import paragraphs
 from webclassify.watch import sources
-from webclassify.watch.notices.detail import Notice, read_notice
-from webclassify.watch.notices.lists import read_list
-from webclassify.watch.notices.model import Reply, Row, Step
+from webclassify.watch.notices.model import Reply, Step
 from webclassify.watch.notices.rows import links_under, read_entries
 from webclassify.watch.notices.templated import DATE, TEXT, TITLE
-from webclassify.watch.preview import Preview, open_template, preview_column, preview_notice
+from webclassify.watch.preview import Preview, Trial, open_template, preview_column, try_pages
 
 Part = Literal["list", "notice"]
 Fields = dict[str, Field]
-
-_NOTICES_TESTED = 3
-
-
-@dataclass(frozen=True)
-class Trial:
-    """Another page, as a run would read it: a list page's ``rows``, a ``notice``, or a ``problem``."""
-
-    url: str
-    rows: list[Row] = field(default_factory=list)
-    notice: Notice | None = None
-    problem: str | None = None
 
 
 @dataclass(frozen=True)
@@ -146,13 +131,8 @@ def remove_field(draft: Draft, part: Part, name: str) -> Draft:
 
 def try_other_pages(draft: Draft, url: str = "") -> Draft:
     """The notice at ``url``; or else the next list page, and a few notices from all over the list."""
-    if url.strip():
-        return replace(draft, trials=[_try_notice(draft, Row(checked_url(url.strip()), "")), *draft.trials][:10])
-    trials = _try_next_page(draft)
-    listed = [*draft.preview.rows[1:], *(row for trial in trials for row in trial.rows)]
-    rows = [row for row in listed if row.url and not is_file(row.url)]
-    spread = rows[:: max(1, len(rows) // _NOTICES_TESTED)][:_NOTICES_TESTED]
-    return replace(draft, trials=trials + [_try_notice(draft, row) for row in spread])
+    trials = try_pages(draft.source, _picks(draft.template), checked_url(url.strip()) if url.strip() else None)
+    return replace(draft, trials=[*trials, *draft.trials][:10] if url.strip() else trials)
 
 
 def save(database: Database, draft: Draft, name: str) -> Source:
@@ -226,25 +206,3 @@ def _link_of(element: Element, rows: str, reply: Reply) -> Element | None:
         return anchor
     entries = read_entries([row for row in hits_of(reply.document.root, rows) if row in links], links, reply)
     return next((entry.link for entry in entries if entry.element in around), None)
-
-
-def _try_next_page(draft: Draft) -> list[Trial]:
-    first = read_list(_first_reply(draft), _picks(draft.template))
-    if not (first.rows and (step := first.next)) or step.is_data or step.body is not None:
-        return []
-    try:
-        body = preview_notice(draft.source, step.url)[1]
-        page = read_list(Reply(step, body.url, body.data, now()), _picks(draft.template), first.layout)
-    except UserError as error:
-        return [Trial(step.url, problem=str(error))]
-    return [Trial(step.url, page.rows, problem=page.problem)]
-
-
-def _try_notice(draft: Draft, row: Row) -> Trial:
-    url = row.url or ""
-    try:
-        body = preview_notice(draft.source, url)[1]
-        notice = read_notice([body], row, _picks(draft.template), now())
-    except UserError as error:
-        return Trial(url, problem=str(error))
-    return Trial(url, notice=notice, problem=notice.misfit)

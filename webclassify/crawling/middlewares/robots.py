@@ -8,13 +8,13 @@ from typing import NamedTuple, Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import IgnoreRequest, NotConfigured
+from scrapy.exceptions import NotConfigured
 from scrapy.http.request import NO_CALLBACK
 from scrapy.robotstxt import ProtegoRobotParser, RobotParser
 from scrapy.utils.httpobj import urlparse_cached
 from scrapy.utils.misc import build_from_crawler, load_object
 
-from webclassify.crawling.outcomes import reason_for
+from webclassify.crawling.outcomes import Kind, NoAnswer, TooManyRedirects, TryLater, VisitError, cause_of
 from webclassify.errors import Cause
 
 KEPT_SECONDS, ERROR_KEPT_SECONDS = 24 * 3600, 60
@@ -42,7 +42,7 @@ class WholeTokenParser(ProtegoRobotParser):
 
 class _Answer(NamedTuple):
     rules: RobotParser | None
-    trouble: str | None  # why there is no telling what is allowed
+    trouble: VisitError | None  # why there is no telling what is allowed
     expires_at: float
 
 
@@ -69,10 +69,10 @@ class RobotsMiddleware:
             return
         answer = await self._answer_for(request)
         if answer.trouble:
-            raise IgnoreRequest(answer.trouble)
+            raise (TryLater if answer.trouble.kind is Kind.TRY_LATER else VisitError)(str(answer.trouble))
         if answer.rules and not answer.rules.allowed(request.url, self._name):
             self._crawler.stats.inc_value("robotstxt/forbidden")
-            raise IgnoreRequest(Cause.ROBOTS)
+            raise VisitError(Cause.ROBOTS)
 
     async def _answer_for(self, request: Request) -> _Answer:
         address = urlparse_cached(request)
@@ -87,22 +87,22 @@ class RobotsMiddleware:
 
     async def _ask(self, url: str, occasion: Request) -> _Answer:
         # By the way that the page would go: through its proxy, and with its source's credentials.
-        meta = {name: occasion.meta[name] for name in ("source", "cookiejar") if name in occasion.meta}
-        request = Request(url, priority=1000, meta=meta | {"dont_obey_robotstxt": True}, callback=NO_CALLBACK)
+        meta = {"cookiejar": occasion.meta.get("cookiejar"), "dont_obey_robotstxt": True}
+        request = Request(url, priority=1000, meta=meta, callback=NO_CALLBACK)
         try:
             response = await self._crawler.engine.download_async(request)
         except Exception as error:
-            reason = reason_for(error)
-            if reason == Cause.TOO_MANY_REDIRECTS:  # there is no such file, then
+            cause = cause_of(error)
+            if isinstance(cause, TooManyRedirects):  # there is no such file, then
                 return _Answer(None, None, time.monotonic() + KEPT_SECONDS)
-            is_its_own = reason in (Cause.TIMED_OUT, Cause.CONNECTION_LOST)  # the rest would befall any page
-            return _trouble(f"{reason} for robots.txt" if is_its_own else reason)
+            # Other causes would befall any page of the host.
+            return _trouble(TryLater(f"{cause} for robots.txt") if isinstance(cause, NoAnswer) else cause)
         if response.status == 429 or response.status >= 500:
-            return _trouble(f"HTTP {response.status} for robots.txt")
+            return _trouble(TryLater(f"HTTP {response.status} for robots.txt"))
         rules = build_from_crawler(self._parser, self._crawler, response.body)
         await self._crawler.signals.send_catch_log_async(signals.robots_parsed, robotparser=rules, request=occasion)
         return _Answer(rules, None, time.monotonic() + KEPT_SECONDS)
 
 
-def _trouble(reason: str) -> _Answer:
-    return _Answer(None, reason, time.monotonic() + ERROR_KEPT_SECONDS)
+def _trouble(cause: VisitError) -> _Answer:
+    return _Answer(None, cause, time.monotonic() + ERROR_KEPT_SECONDS)

@@ -1,15 +1,22 @@
-"""How the system's Chromium is found, started, held to one page, and told that the page is ready."""
+"""Fetch a page with the system's Chromium, through Playwright."""
 
+import asyncio
 import os
 import shutil
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Coroutine, Mapping
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass
 from importlib.util import find_spec
-from typing import Any
-from urllib.parse import unquote, urlsplit
+from threading import Thread
+from typing import Any, NamedTuple, TypeVar
+from urllib.parse import unquote, urljoin, urlsplit
 
+from webclassify.crawling.network.addresses import AddressRules
 from webclassify.crawling.network.credentials import Keyring
+from webclassify.crawling.network.socks import SocksProxy
 from webclassify.errors import UserError
+
+T = TypeVar("T")
 
 SETTLE_SECONDS = 8
 _PROGRAMS = (
@@ -22,10 +29,12 @@ _PROGRAMS = (
     r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
 )
 _FLAGS = ["--disable-quic", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp"]  # UDP would pass the proxy
+_NOT_NEEDED = ("Image", "Media", "Font")
+_PASSED_ON = ("x-robots-tag", "retry-after")
 
 
 def find_chromium() -> str:
-    if not find_spec("scrapy_playwright"):
+    if not find_spec("playwright"):
         raise UserError("render needs webclassify's 'render' extra: pip install '.[render]' in its folder")
     named = os.environ.get("WEBCLASSIFY_CHROMIUM")
     if found := next(filter(None, map(shutil.which, [named] if named else _PROGRAMS)), None):
@@ -33,11 +42,101 @@ def find_chromium() -> str:
     raise UserError("render needs Chromium, Chrome or Edge: install one, or give its path in WEBCLASSIFY_CHROMIUM")
 
 
-def launch_options(gate_url: str) -> dict[str, Any]:
-    return {"executable_path": find_chromium(), "args": _FLAGS, "proxy": {"server": gate_url, "bypass": "<-loopback>"}}
+@dataclass(frozen=True)
+class Errand:
+    url: str
+    headers: Mapping[str, str]  # for every host
+    keyring: Keyring
+    jar: object  # errands that have cookies of their own share them only with those of the same jar
+    proxy: str | None
+    seconds: float
 
 
-def proxy_options(url: str) -> dict[str, str]:
+class Shown(NamedTuple):
+    status: int
+    headers: dict[str, str]
+    body: bytes = b""
+
+
+class Browser:
+    """It has an event loop of its own, since the one that Twisted needs on Windows cannot start a process."""
+
+    def __init__(self, rules: AddressRules, *, verify: bool) -> None:
+        self._socks, self._verify = SocksProxy(rules), verify
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._starting, self._launching, self._opened = asyncio.Lock(), asyncio.Lock(), AsyncExitStack()
+        self._playwright: Any = None
+        self._chromium: Any = None
+        self._contexts: dict[tuple[object, str | None], Any] = {}
+
+    async def show(self, errand: Errand) -> Shown | None:
+        """None if the URL is a file's. Raises ``TimeoutError`` or ``ConnectionError``.
+
+        Where the page moves on to another URL, the browser stops and the reply is a redirect, which the caller follows
+        as any other: with robots.txt, the budget and that host's own credentials.
+        """
+        async with self._starting:
+            if not self._loop:
+                find_chromium()
+                await self._socks.open()
+                self._loop = getattr(asyncio, "ProactorEventLoop", asyncio.SelectorEventLoop)()
+                Thread(target=self._loop.run_forever, daemon=True).start()
+        return await self._in_own_loop(self._show(errand))
+
+    async def close(self) -> None:
+        if self._loop:
+            with suppress(Exception):  # Ctrl-C has reached the browser too
+                await self._in_own_loop(self._opened.aclose())
+            self._loop.call_soon_threadsafe(self._loop.stop)
+            self._socks.close()
+
+    async def _in_own_loop(self, work: Coroutine[Any, Any, T]) -> T:
+        assert self._loop
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._loop))
+
+    async def _show(self, errand: Errand) -> Shown | None:
+        from playwright import async_api
+
+        escort = _Escort(errand)
+        try:
+            async with await (await self._context(errand)).new_page() as page:
+                await escort.join(page)
+                reply = await page.goto(errand.url, timeout=1000 * errand.seconds)
+                with suppress(async_api.TimeoutError):  # a page that polls for ever is taken as it stands
+                    await page.wait_for_load_state("networkidle", timeout=1000 * SETTLE_SECONDS)
+                body = (await page.content()).encode(errors="replace")
+        except async_api.Error as error:
+            if "Download is starting" in error.message or "ERR_ABORTED" in error.message:
+                return None
+            if not escort.moved_to:
+                raise (TimeoutError if isinstance(error, async_api.TimeoutError) else ConnectionError)(error) from error
+        if escort.moved_to:
+            return Shown(302, {"Location": escort.moved_to})
+        headers = {name: value for name, value in (reply.headers if reply else {}).items() if name in _PASSED_ON}
+        return Shown(reply.status if reply else 200, headers | {"Content-Type": "text/html; charset=utf-8"}, body)
+
+    async def _context(self, errand: Errand) -> Any:
+        from playwright.async_api import async_playwright
+
+        # Each context costs memory, so only a source with cookies of its own gets one.
+        key = errand.jar if errand.keyring.for_url(errand.url).cookies else None, errand.proxy
+        async with self._launching:
+            self._playwright = self._playwright or await self._opened.enter_async_context(async_playwright())
+            if not (self._chromium and self._chromium.is_connected()):
+                options = {"executable_path": find_chromium(), "args": _FLAGS, "proxy": _proxy(self._socks.url)}
+                self._chromium, self._contexts = await self._playwright.chromium.launch(**options), {}
+                self._opened.push_async_callback(self._chromium.close)
+            if key not in self._contexts:
+                self._contexts[key] = await self._chromium.new_context(
+                    user_agent=errand.headers.get("User-Agent"),
+                    ignore_https_errors=not self._verify,
+                    accept_downloads=False,
+                    proxy=errand.proxy and _proxy(errand.proxy),
+                )
+        return self._contexts[key]
+
+
+def _proxy(url: str) -> dict[str, str]:
     """A proxy's URL as Playwright wants it: with the credentials apart."""
     parts = urlsplit(url)
     options = {"server": f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}", "bypass": "<-loopback>"}
@@ -46,23 +145,20 @@ def proxy_options(url: str) -> dict[str, str]:
     return options
 
 
-class Escort:
-    """Goes with a browser to one URL, and gives each request the credentials of its own host.
+class _Escort:
+    """Goes with the browser to one URL, and gives each request the credentials of its own host.
 
     Playwright's routes would not do: they see no redirect, and carry the headers that they add along it.
-    Where the page moves on to another URL, the browser is stopped and ``moved_to`` says where. The caller follows that
-    as any redirect, with robots.txt and the rest.
     """
 
-    def __init__(self, url: str, headers: Mapping[str, str], keyring: Keyring) -> None:
+    def __init__(self, errand: Errand) -> None:
         self.moved_to: str | None = None
-        self._url, self._headers, self._keyring = url, headers, keyring
+        self._errand = errand
         self._as_the_browser_spells_it: str | None = None
 
-    async def join(self, page: Any, *_: object) -> None:
-        # A browser takes cookies from its jar only.
-        cookies = self._keyring.for_url(self._url).cookies
-        home = urlsplit(self._url)._replace(path="/", query="", fragment="").geturl()
+    async def join(self, page: Any) -> None:
+        home = urljoin(self._errand.url, "/")
+        cookies = self._errand.keyring.for_url(home).cookies  # a browser takes them from its jar only
         await page.context.add_cookies([{"name": name, "value": value, "url": home} for name, value in cookies.items()])
         self._session = await page.context.new_cdp_session(page)
         self._frame = (await self._session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
@@ -76,10 +172,11 @@ class Escort:
         with suppress(Error):  # the page may have closed
             if paused["resourceType"] == "Document" and paused["frameId"] == self._frame and self._leaves(request):
                 self.moved_to = self.moved_to or request["url"] + request.get("urlFragment", "")
+            if self.moved_to or paused["resourceType"] in _NOT_NEEDED:
                 await self._session.send("Fetch.failRequest", which | {"errorReason": "BlockedByClient"})
                 return
-            sent = {name.title(): value for name, value in (request["headers"] | dict(self._headers)).items()}
-            sent |= self._keyring.for_url(request["url"]).headers
+            sent = {name.title(): value for name, value in (request["headers"] | dict(self._errand.headers)).items()}
+            sent |= self._errand.keyring.for_url(request["url"]).headers
             listed = [{"name": name, "value": value} for name, value in sent.items()]
             await self._session.send("Fetch.continueRequest", which | {"headers": listed})
 
@@ -87,11 +184,3 @@ class Escort:
         """A form that the page posts by itself, as some firewalls have it, cannot be followed as a redirect."""
         self._as_the_browser_spells_it = self._as_the_browser_spells_it or request["url"]
         return bool(request["url"] != self._as_the_browser_spells_it and request["method"] == "GET")
-
-
-async def settle(page: Any) -> None:
-    """Wait for the page's scripts to fetch their data. A page that polls for ever is taken as it stands."""
-    from playwright.async_api import TimeoutError as StillBusy
-
-    with suppress(StillBusy):
-        await page.wait_for_load_state("networkidle", timeout=1000 * SETTLE_SECONDS)

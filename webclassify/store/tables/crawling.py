@@ -34,6 +34,7 @@ workers = sa.Table(
     sa.Column("machine", sa.Text, nullable=False),
     sa.Column("pid", sa.Integer, nullable=False),
     sa.Column("seen_at", UtcDateTime, nullable=False),
+    sa.Column("seat", sa.Integer, nullable=False, server_default="0"),  # from 0; no two living workers share one
 )
 
 hosts = sa.Table(
@@ -66,6 +67,9 @@ frontier = sa.Table(
     sa.Column("relevance", sa.Double),
     sa.Column("on_topic", sa.Boolean),
     sa.Column("settled_at", UtcDateTime),
+    sa.Column("lease", sa.BigInteger),  # its token
+    sa.Column("owed_since", UtcDateTime),  # when it first failed for a cause that may pass
+    sa.Column("tries", sa.Integer, nullable=False, server_default="0"),  # runs since, in which its host answered others
     sa.UniqueConstraint("crawl_id", "key", name="uq_frontier_key"),
 )
 sa.Index(

@@ -1,6 +1,5 @@
 """Each notice's versions, and the changes between them."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -47,11 +46,6 @@ _LATEST = (
 _LISTED_AS = sa.select(listings.c.notice_id).where(listings.c.key == sa.bindparam("link"))
 _BY_LINK = _LATEST.where(notices.c.id.in_(_LISTED_AS))
 _BY_KEY = _LATEST.where(notices.c.key == sa.bindparam("link"))
-_KEYS: sa.BindParameter[Any] = sa.bindparam("keys", expanding=True)
-_WATCHED = sa.union(
-    sa.select(listings.c.key, notices.c.document_id).join_from(listings, notices).where(listings.c.key.in_(_KEYS)),
-    sa.select(notices.c.key, notices.c.document_id).where(notices.c.key.in_(_KEYS)),
-)
 
 
 def find_notice(connection: sa.Connection, key: int) -> Tracked | None:
@@ -60,11 +54,6 @@ def find_notice(connection: sa.Connection, key: int) -> Tracked | None:
     if not row:
         return None
     return Tracked(row.notice_id, row.url, row.document_id, row.validators, bool(row.removed_at), row.id, _version(row))
-
-
-def watched_among(connection: sa.Connection, keys: Sequence[int]) -> dict[int, int | None]:
-    """Those of the keys that ``find_notice`` would find, each with the id of its page."""
-    return dict(connection.execute(_WATCHED, {"keys": keys}).all()) if keys else {}
 
 
 def track(
@@ -84,11 +73,11 @@ def track(
     ``reworded`` says that the page is as it was, and only our reading of it differs: that is no change.
     """
     key = url_key(url) if key is None else key
-    before = find_notice(connection, key)
     values: dict[str, Any] = {"validators": validators or {}} | ({"document_id": document_id} if document_id else {})
     insert = upsert(connection, notices).values(key=key, url=url, **values)
     upserted = insert.on_conflict_do_update(index_elements=["key"], set_=values).returning(notices.c.id)
     notice_id: int = connection.execute(upserted).scalar_one()
+    before = find_notice(connection, key)  # only now, as that has locked the notice against another crawl
     connection.execute(listings.update().where(listings.c.key == link).values(notice_id=notice_id))
     if before and not before.is_removed and (reworded or says_the_same(before.version, version)):
         if before.version != version:

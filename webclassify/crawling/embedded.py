@@ -1,0 +1,97 @@
+"""Run Scrapy inside another program, as often as it likes: for previews, and for ``webclassify.crawl``.
+
+Each crawler gets a thread with an event loop of its own and no Twisted reactor, which could be started only once.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from scrapy import Spider
+from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings, Settings
+from scrapy.spiderloader import SpiderLoader
+from scrapy.utils.reactor import is_reactor_installed
+
+from webclassify.crawling.access import Access
+from webclassify.crawling.components import bring_settings, find, provide, require
+from webclassify.crawling.fetching import Fetcher
+from webclassify.crawling.progress import Progress, progress_of
+from webclassify.crawling.session import Session
+from webclassify.entities import Source
+from webclassify.errors import UserError
+from webclassify.settings import SPIDER_MODULES
+
+T = TypeVar("T")
+
+_SOMEONE_WAITS = {"DOWNLOAD_DELAY": 0, "AUTOTHROTTLE_ENABLED": False, "RETRY_ENABLED": False}
+
+
+def run_crawl(spider: str | type[Spider], settings: Mapping[str, Any], arguments: Mapping[str, object]) -> Progress:
+    if isinstance(spider, str):
+        loader = SpiderLoader(Settings({"SPIDER_MODULES": SPIDER_MODULES}))
+        if spider not in loader.list():
+            raise UserError(f"There is no spider {spider!r}. Name one of {', '.join(sorted(loader.list()))}.")
+        spider = loader.load(spider)
+    crawler = _new_crawler(spider, settings)
+    given = {name: _as_text(value) for name, value in arguments.items() if value is not None}
+    try:
+        _run_to_end(crawler, **given)
+        if (session := require(crawler, Session)).error:
+            raise session.error
+        with session.database.read() as connection:
+            return progress_of(connection, session.run.id)
+    finally:
+        if opened := find(crawler, Session):
+            opened.database.close()
+
+
+def _as_text(value: object) -> str:
+    return "\n".join(map(str, value)) if isinstance(value, list | tuple | set) else str(value)
+
+
+def _new_crawler(spider: type[Spider], settings: Mapping[str, Any]) -> Crawler:
+    chosen = Settings({"TWISTED_REACTOR_ENABLED": is_reactor_installed(), "TWISTED_REACTOR": None})
+    chosen.setdict(dict(settings), "cmdline")
+    return Crawler(spider, chosen)
+
+
+def _run_to_end(crawler: Crawler, **arguments: Any) -> None:
+    """Ctrl-C lets the requests under way finish, and is then raised."""
+    loop = asyncio.new_event_loop()
+
+    def run() -> None:
+        with asyncio.Runner(loop_factory=lambda: loop) as runner:
+            asyncio.set_event_loop(loop)
+            runner.run(crawler.crawl_async(**arguments))
+
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            thread.submit(run).result()
+        except KeyboardInterrupt:
+            asyncio.run_coroutine_threadsafe(crawler.stop_async(), loop)
+            raise
+
+
+def with_fetcher(source: Source, work: Callable[[Fetcher], Awaitable[T]]) -> T:
+    """Do the work with the crawl's own downloader and a source's options, outside any crawl."""
+    done: list[asyncio.Future[T]] = []
+
+    class Errand(Spider):
+        name = "preview"
+
+        @classmethod
+        def update_settings(cls, settings: BaseSettings) -> None:
+            bring_settings(settings)
+
+        async def start(self) -> AsyncIterator[Any]:
+            done.append(asyncio.ensure_future(work(Fetcher(self.crawler.engine.download_async))))
+            await asyncio.wait(done)
+            return
+            yield
+
+    crawler = _new_crawler(Errand, _SOMEONE_WAITS)
+    provide(crawler, Access(crawler.settings, [source.url], {}, [source]))
+    _run_to_end(crawler)
+    return done[0].result()
