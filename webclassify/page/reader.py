@@ -24,7 +24,7 @@ _CONTROLS = re.compile("[\x01-\x08\x0e-\x1a]")
 
 
 def read_page(
-    body: bytes,
+    body: bytes | str,
     url: str = "",
     *,
     content_type: str = "",
@@ -35,9 +35,9 @@ def read_page(
 
     Without ``url`` only absolute links are kept, and without ``fetched_at`` a date such as 昨天 is unknown.
     """
-    markup, encoding = decode(body)
+    markup, encoding = (body, "utf-8") if isinstance(body, str) else decode(body)
     # Servers send images as text/html and pages as application/octet-stream, so the content has the first word.
-    if _is_binary(markup) or (content_type and "html" not in content_type.lower() and not html_kind(body)):
+    if _is_binary(markup) or (content_type and "html" not in content_type.lower() and not html_kind(markup.encode())):
         raise NotHtmlError("not HTML")
     tree = parse(markup)
     metadata, layout = read_metadata(tree), lay_out(tree)
