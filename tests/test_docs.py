@@ -110,7 +110,8 @@ def test_readme_query_gives_the_output_shown(tmp_path):
 
 def test_python_example_runs():
     names = {}
-    exec(re.search(r"```python\n(.*?)```", sections("extending.md")["From Python"], re.S)[1], names)
+    for code in re.findall(r"```python\n(.*?)```", manual("python.md"), re.S):
+        exec(code, names)
 
     assert (names["verdict"].label, names["attachment"].text) == ("体育", "申报指南")
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
-from scrapy.settings import BaseSettings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from webclassify import settings as ours
 
@@ -22,7 +22,9 @@ def bring_settings(settings: BaseSettings) -> None:
     """Make our settings the defaults, in any Scrapy project. What that project sets comes first."""
     for name, value in vars(ours).items():
         if name in _ORDERED:
-            settings.set(name, value | settings.getdict(name), settings.getpriority(name) or "default")
+            # Not as a default, which Scrapy would replace with its own, unguarded, download handler.
+            priority = max(settings.getpriority(name) or 0, SETTINGS_PRIORITIES["project"])
+            settings.set(name, value | settings.getdict(name), priority)
         elif name.isupper() and name not in _THE_PROJECTS_OWN and not settings.getpriority(name):
             settings.set(name, value, "default")
 

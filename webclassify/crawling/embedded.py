@@ -21,7 +21,7 @@ from webclassify.crawling.progress import Progress, progress_of
 from webclassify.crawling.session import Session
 from webclassify.entities import Source
 from webclassify.errors import UserError
-from webclassify.settings import SPIDER_MODULES
+from webclassify.settings import COMMANDS_MODULE, SPIDER_MODULES
 
 T = TypeVar("T")
 
@@ -34,7 +34,7 @@ def run_crawl(spider: str | type[Spider], settings: Mapping[str, Any], arguments
         if spider not in loader.list():
             raise UserError(f"There is no spider {spider!r}. Name one of {', '.join(sorted(loader.list()))}.")
         spider = loader.load(spider)
-    crawler = _new_crawler(spider, settings)
+    crawler = _new_crawler(spider, {"COMMANDS_MODULE": COMMANDS_MODULE, **settings})  # we too raise the run's error
     given = {name: _as_text(value) for name, value in arguments.items() if value is not None}
     try:
         _run_to_end(crawler, **given)

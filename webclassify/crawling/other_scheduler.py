@@ -25,7 +25,7 @@ class OtherScheduler:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        if issubclass(load_object(crawler.settings["SCHEDULER"]), FrontierScheduler):
+        if FrontierScheduler in load_object(crawler.settings["SCHEDULER"]).__mro__:  # issubclass takes any scheduler
             raise NotConfigured
         adapter = cls(crawler, session := require(crawler, Session))
         session.on_queued = adapter._hand_over

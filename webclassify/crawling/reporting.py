@@ -12,6 +12,7 @@ from webclassify.crawling.components import require
 from webclassify.crawling.progress import Progress, control_example, progress_of
 from webclassify.crawling.session import Session
 from webclassify.errors import DatabaseUnavailableError, UserError
+from webclassify.settings import COMMANDS_MODULE
 from webclassify.store.harmless import CITED_SETTINGS
 from webclassify.store.provenance import save_settings
 
@@ -35,7 +36,13 @@ class Reporting:
         extension = cls(require(crawler, Session), settings.getfloat("WEBCLASSIFY_PROGRESS_INTERVAL"), cited)
         crawler.signals.connect(extension._start, signals.spider_opened)
         crawler.signals.connect(extension._conclude, signals.spider_closed)
+        if settings["COMMANDS_MODULE"] != COMMANDS_MODULE:  # whose ``crawl`` prints the error, and exits with 1
+            crawler.signals.connect(extension._log_error, signals.engine_stopped)
         return extension
+
+    def _log_error(self) -> None:
+        if self._session.error:
+            logger.error("%s", self._session.error)
 
     def _start(self) -> None:
         run = self._run
