@@ -25,9 +25,10 @@ def extract(html: str | bytes, url: str | None = None) -> "Page":
     ``url`` is where it came from, against which its links are resolved. A list page has no ``text``.
     Raises ``UserError`` for what is not HTML.
 
-    >>> page = extract("<h1>主队补时绝杀</h1><p>时间：2025-03-02</p><p>足球联赛第十轮昨晚结束，主队二比一获胜。</p>")
+    >>> head = "<h1>主队补时绝杀</h1><div>发布时间：2025-03-02</div>"
+    >>> page = extract(head + "<p>足球联赛第十轮昨晚结束，主队二比一获胜，球迷涌入球场。</p>")
     >>> page.title, page.published_at, page.text
-    ('主队补时绝杀', '2025-03-02', '足球联赛第十轮昨晚结束，主队二比一获胜。')
+    ('主队补时绝杀', '2025-03-02', '足球联赛第十轮昨晚结束，主队二比一获胜，球迷涌入球场。')
     """
     from webclassify.page import read_page
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
-from scrapy.settings import BaseSettings, Settings
+from scrapy.settings import Settings
 from scrapy.spiderloader import SpiderLoader
 from scrapy.utils.reactor import is_reactor_installed
 
@@ -81,10 +81,6 @@ def with_fetcher(source: Source, work: Callable[[Fetcher], Awaitable[T]]) -> T:
     class Errand(Spider):
         name = "preview"
 
-        @classmethod
-        def update_settings(cls, settings: BaseSettings) -> None:
-            bring_settings(settings)
-
         async def start(self) -> AsyncIterator[Any]:
             done.append(asyncio.ensure_future(work(Fetcher(self.crawler.engine.download_async))))
             await asyncio.wait(done)
@@ -92,6 +88,7 @@ def with_fetcher(source: Source, work: Callable[[Fetcher], Awaitable[T]]) -> T:
             yield
 
     crawler = _new_crawler(Errand, _SOMEONE_WAITS)
+    bring_settings(crawler.settings)
     provide(crawler, Access(crawler.settings, [source.url], {}, [source]))
     _run_to_end(crawler)
     return done[0].result()

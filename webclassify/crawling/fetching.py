@@ -1,7 +1,6 @@
 """What a visit fetches after its first reply: the page that a refresh names, an article's later parts, and files."""
 
 import asyncio
-import re
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from webclassify.crawling.outcomes import Kind, Released, VisitError, cause_of, 
 from webclassify.crawling.visit import FILES_SO_FAR, Visit
 from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.page import Media, Page
+from webclassify.page.filetypes import html_kind
 from webclassify.page.urls import url_key
 from webclassify.store.attachments import Attachment, attachments_at, keep_file
 from webclassify.store.database import Database
@@ -23,10 +23,6 @@ MAX_REFRESHES, MAX_PARTS, MAX_FILES = 3, 100, 200  # of one page
 FILE_LIMITS = {"download_maxsize": 200 * 2**20, "download_timeout": 600}
 
 _READERS = 4  # of files at once; each is a process
-_WEB_PAGE = re.compile(
-    rb"\s*(?:\xef\xbb\xbf)?\s*(?:<!--.{0,200}?-->\s*)?<(?:!doctype html|html|head|script)", re.I | re.S
-)
-_SAVED_BY_OFFICE = b"schemas-microsoft-com:office"
 
 
 class Fetcher:
@@ -119,7 +115,7 @@ class FileFetcher:
 
     async def keep(self, response: Response, url: str, link_text: str) -> Attachment:
         """Write the reply to the folder and read its text, off the event loop."""
-        if not response.body or is_web_page(response):
+        if not response.body or _is_web_page(response):
             raise VisitError("a web page instead of the file" if response.body else "empty reply")
         name = attachment_name(url, link_text, response.headers.get("Content-Disposition"))
         try:
@@ -155,8 +151,7 @@ def validators_of(response: Response) -> tuple[str | None, str | None]:
     return etag or None, last_modified or None
 
 
-def is_web_page(response: Response) -> bool:
-    """Such as a login or a captcha. Office saves documents as HTML too."""
-    start = response.body[:2000]
+def _is_web_page(response: Response) -> bool:
+    """Such as a login or a captcha, in a file's place."""
     is_sent_as_file = b"filename" in (response.headers.get("Content-Disposition") or b"").lower()
-    return bool(_WEB_PAGE.match(start)) and not is_sent_as_file and _SAVED_BY_OFFICE not in start
+    return html_kind(response.body) == "page" and not is_sent_as_file

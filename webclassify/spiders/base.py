@@ -10,7 +10,6 @@ import sqlalchemy as sa
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
 from webclassify.crawling.access import Access
@@ -59,12 +58,8 @@ class FrontierSpider(Spider, Generic[Arguments]):
         self._boilerplate = Boilerplate()
 
     @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
-        super().update_settings(settings)
-        bring_settings(settings)
-
-    @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        bring_settings(crawler.settings)  # not in update_settings, after which Scrapy puts the project's back
         spider = super().from_crawler(crawler, *args, **kwargs)
         spider._join(crawler)
         crawler.signals.connect(spider._item_failed, signals.item_error)
