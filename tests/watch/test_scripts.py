@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.columns import read, rows
+from tests.support.columns import frame, read, rows
 from tests.watch.test_paging import CALLS, PAGERS, PAYLOAD, saved
+from webclassify.watch.notices import flow
 from webclassify.watch.notices.expressions import Evaluation, Unknown
 from webclassify.watch.notices.scripts import Scripts
 from webclassify.watch.notices.targets import _GOES_TO
@@ -31,6 +32,9 @@ def value(source):
         ("var p = 1; p == 1 ? 'index' : 'index_' + p", "index"),
         ("var u = 'http://a/'; /* u = 'b' */ var v = u; v // 'c'", "http://a/"),
         ("; '\\u901a' + `${row.id}`", "通‹id›"),
+        ("var r = /[/*]/, u = '/a'; u /* */", "/a"),
+        ("s = s.replace(/'/g, ''); var u = '//a/'; u", "//a/"),
+        ("var a = 4 / 2, u = '/a'; u // b", "/a"),
         ("var a = b; var b = a; a", Unknown("a")),
     ],
 )
@@ -50,6 +54,17 @@ def test_expression_has_the_value_that_a_browser_gives_it(source, expected):
 )
 def test_expression_past_the_limits_is_unknown(source):
     assert value(source) == Unknown()
+
+
+@pytest.mark.parametrize("piece", ["{a:", "a=,", "a+", "=/["])
+def test_script_that_is_built_to_stall_or_crash_the_parser_gives_no_step(piece, monkeypatch):
+    monkeypatch.setattr(flow, "MAX_SECONDS", 2)
+
+    assert read(frame(f"<script>function never() {{ {CALLS['sum'][0]} }} {piece * 100_000}</script>")).next is None
+
+
+def test_long_script_is_traced_as_a_short_one_is():
+    assert read(f"<script>var 文 = '{'长' * 5000}'; {CALLS['post'][0]}</script>").next.body == "col=7&page=1"
 
 
 def test_function_is_searched_once_however_many_rows_call_it():

@@ -1,16 +1,12 @@
 """Read an attachment in a process of its own, so that a parser can neither hang nor crash the caller."""
 
 import json
-import os
 import re
-import subprocess
-import sys
-import tempfile
-from contextlib import suppress
 from typing import NamedTuple
 
 from webclassify.attachments import limits
 from webclassify.attachments.kinds import outer_kind
+from webclassify.isolation import run_isolated
 
 _WORTH_A_PROCESS = frozenset(["pdf", "zip", "ole", "rtf", "html", "txt", "csv"])
 _MAX_CAUSES = 10
@@ -36,8 +32,10 @@ def read_attachment(data: bytes, name: str = "", *, seconds: float = limits.MAX_
         return Reading(kind, "", f"limit: larger than {limits.MAX_BYTES // 2**20} MiB")
     if kind not in _WORTH_A_PROCESS:
         return Reading(kind, "", unsupported(kind) if data else limits.EMPTY)
-    output, mishap = _run_worker(json.dumps([name, seconds]).encode() + b"\n" + data, seconds)
-    reports: dict[str, list[str]] = {"kind": [kind], "text": [], "unread": [mishap] if mishap else []}
+    output, status = run_isolated(f"{__package__}.worker", json.dumps([name, seconds]).encode() + b"\n" + data, seconds)
+    crashed = f"{limits.DAMAGED}: the reader crashed or ran out of memory"
+    mishap = f"limit: not read within {seconds:g} s" if status is None else crashed
+    reports: dict[str, list[str]] = {"kind": [kind], "text": [], "unread": [] if status == 0 else [mishap]}
     for line in output.split(b"\n")[:-1]:  # a worker that was stopped may leave half a line
         subject, value = json.loads(line)
         reports[subject].append(_UNSTORABLE.sub("", value))
@@ -48,35 +46,3 @@ def read_attachment(data: bytes, name: str = "", *, seconds: float = limits.MAX_
 
 def unsupported(kind: str) -> str:
     return f"unsupported kind: {kind}"
-
-
-def _run_worker(request: bytes, seconds: float) -> tuple[bytes, str | None]:
-    # Under scrapyd this package is in an egg that only sys.path knows of.
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
-    with (
-        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
-        subprocess.Popen(
-            [sys.executable, "-m", "webclassify.attachments.worker"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            cwd=folder,
-            env=environment | {"TMPDIR": folder},
-            start_new_session=True,  # or Ctrl-C would stop it, and a sound file be marked as damaged
-        ) as worker,
-    ):
-        try:
-            output = worker.communicate(request, timeout=seconds)[0]
-        except subprocess.TimeoutExpired:
-            _kill_with_children(worker.pid)
-            return worker.communicate()[0], f"limit: not read within {seconds:g} s"
-        return output, f"{limits.DAMAGED}: the reader crashed or ran out of memory" if worker.returncode else None
-
-
-def _kill_with_children(pid: int) -> None:
-    import psutil
-
-    worker = psutil.Process(pid)
-    for process in [worker, *worker.children(recursive=True)]:
-        with suppress(psutil.NoSuchProcess):
-            process.kill()

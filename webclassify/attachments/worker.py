@@ -17,6 +17,7 @@ from webclassify.attachments.kinds import kind_of
 from webclassify.attachments.limits import LimitError, UnreadError
 from webclassify.attachments.names import decode_name
 from webclassify.attachments.reading import unsupported
+from webclassify.isolation import restrain
 
 # Each module is imported only when its kind turns up, as starting is most of what a small file costs.
 _READERS = {
@@ -124,20 +125,9 @@ def _report(subject: str, value: str) -> None:
     print(json.dumps([subject, value]), flush=True)
 
 
-def _restrain(seconds: float) -> None:
-    """The limit on CPU time ends a worker whose caller was killed."""
-    if sys.platform != "win32":
-        import resource
-
-        bounds = {resource.RLIMIT_CPU: int(seconds) + 5, resource.RLIMIT_DATA: limits.MAX_MEMORY}
-        for limit, value in (bounds | {resource.RLIMIT_CORE: 0}).items():
-            with suppress(ValueError, OSError):  # a lower limit is in force
-                resource.setrlimit(limit, (value, value))
-
-
 def main() -> None:
     name, seconds = json.loads(sys.stdin.buffer.readline())
-    _restrain(seconds)
+    restrain(seconds, limits.MAX_MEMORY)
     try:
         _Walk().read(sys.stdin.buffer.read(), name)
     except Exception as error:  # parsers raise all sorts on damaged files

@@ -1,12 +1,19 @@
 """Which parts of a page's scripts run when it is shown, as against those that wait for a click or are never called."""
 
+import json
 import re
+import sys
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterator, Sequence
 
 import tree_sitter_javascript
 from tree_sitter import Language, Node, Parser
+
+from webclassify.isolation import restrain, run_isolated
+
+MAX_SECONDS = 5
+MAX_MEMORY = 2**29
+_HARMLESS_LENGTH = 1000  # characters
 
 _FUNCTIONS = ("function_declaration", "function_expression", "arrow_function", "method_definition")
 _NAMES = ("identifier", "property_identifier", "shorthand_property_identifier")
@@ -27,16 +34,22 @@ _ONLY_TELLS = re.compile(r"(?:alert|msg|toast|tips?|log|error|reload|back)$", re
 _ARGUMENTS_READ = 200  # characters
 
 
-@cache
-def _parser() -> Parser:
-    return Parser(Language(tree_sitter_javascript.language()))
+def trace(source: str, started: str, calls: Sequence[int]) -> dict[int, bool]:
+    """Of the calls at these positions, those that run, each with whether its reply is shown.
+
+    ``started`` is code outside the source that runs too, as in ``<body onload>``. tree-sitter can take gigabytes or
+    crash on a few pages of broken code, so a long script is parsed in another process. Past its limits, no call runs.
+    """
+    if len(source) <= _HARMLESS_LENGTH:
+        return _Flow(source, started).trace(calls)
+    output, status = run_isolated(__name__, json.dumps([source, started, calls]).encode(), MAX_SECONDS)
+    return dict(json.loads(output)) if status == 0 else {}
 
 
-class Flow:
-    """Positions are indexes into ``source``. ``started`` is code outside it that runs too, as in ``<body onload>``."""
-
-    def __init__(self, source: str, started: str = "") -> None:
-        self._root = _parser().parse(re.sub(r"[^\x01-\x7f]", "_", source).encode()).root_node  # a byte a character
+class _Flow:
+    def __init__(self, source: str, started: str) -> None:
+        parser = Parser(Language(tree_sitter_javascript.language()))
+        self._root = parser.parse(re.sub(r"[^\x01-\x7f]", "_", source).encode()).root_node  # a byte a character
         self._started = set(re.findall(r"[\w$]+", started))
         self._mentions: dict[str, list[Node]] = defaultdict(list)
         for node in _descendants(self._root):
@@ -44,21 +57,9 @@ class Flow:
                 self._mentions[_text(node)].append(node)
         self._runs: dict[int, bool] = {}
 
-    def runs(self, position: int) -> bool:
-        return self._is_reached(self._root.descendant_for_byte_range(position, position + 1))
-
-    def shows_reply(self, position: int) -> bool:
-        """Whether the call that begins here hands its reply to something that does more than tell how it went."""
-        call = self._root.descendant_for_byte_range(position, position + 1)
-        while call and call.type != "call_expression":
-            call = call.parent
-        if not call or not call.parent:
-            return False
-        if call.parent.type not in ("expression_statement", "member_expression"):
-            return True  # it is awaited, returned or kept
-        if _text(call.child_by_field_name("function")).endswith((".open", ".load")):
-            return True  # the first has its receiver elsewhere, and the second is its own
-        return any(map(_does_more_than_tell, _receivers(call)))
+    def trace(self, calls: Sequence[int]) -> dict[int, bool]:
+        nodes = {at: self._root.descendant_for_byte_range(at, at + 1) for at in calls}
+        return {at: _shows_reply(node) for at, node in nodes.items() if self._is_reached(node)}
 
     def _is_reached(self, node: Node | None, depth: int = 0) -> bool:
         while node and node.type not in _FUNCTIONS:
@@ -127,6 +128,19 @@ def _waits_for_reader(arguments: Node) -> bool:
     return bool(_WAITS.search(callee) or _WAITS.search(f"{callee}({strings[:_ARGUMENTS_READ]}"))
 
 
+def _shows_reply(call: Node | None) -> bool:
+    """Whether the call around this node hands its reply to something that does more than tell how it went."""
+    while call and call.type != "call_expression":
+        call = call.parent
+    if not call or not call.parent:
+        return False
+    if call.parent.type not in ("expression_statement", "member_expression"):
+        return True  # it is awaited, returned or kept
+    if _text(call.child_by_field_name("function")).endswith((".open", ".load")):
+        return True  # the first has its receiver elsewhere, and the second is its own
+    return any(map(_does_more_than_tell, _receivers(call)))
+
+
 def _receivers(call: Node) -> Iterator[Node]:
     """Its callbacks, also those in its options and in a ``.then`` or ``.done`` after it."""
     arguments = call.child_by_field_name("arguments")
@@ -149,3 +163,9 @@ def _does_more_than_tell(receiver: Node) -> bool:
     calls = (_text(node.child_by_field_name("function")) for node in inner if node.type == "call_expression")
     assigned = (_text(node.children[0]) for node in inner if node.type.endswith("assignment_expression"))
     return any(not _ONLY_TELLS.search(name) for name in calls) or any("location" not in name for name in assigned)
+
+
+if __name__ == "__main__":
+    restrain(MAX_SECONDS, MAX_MEMORY)
+    *scripts, positions = json.load(sys.stdin)
+    print(json.dumps(list(_Flow(*scripts).trace(positions).items())))

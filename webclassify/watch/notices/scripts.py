@@ -15,7 +15,9 @@ MAX_MATCHES = 50  # of one pattern
 
 NAME = r"[A-Za-z_$][\w$]*+"
 STRING = r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|`(?:[^`\\]|\\.)*+`?"""
-_COMMENT = re.compile(rf"({STRING})|(?<![\\:])//[^\n]*|/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
+# Where a value is expected, a slash begins a regular expression. Its quotes, brackets and slashes are not code.
+_REGEX = r"([(,=:\[!&|?{;]|=>|\breturn)\s*+/(?![*/])(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*+\]?)*+/?"
+_NOT_CODE = re.compile(rf"({STRING})|{_REGEX}|(?<![\\:])//[^\n]*|/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
 _IS_CODE = re.compile(r"^\s*$|script|module", re.IGNORECASE)
 _BRACKET = re.compile(rf"{STRING}|[(){{}}\[\]]", re.DOTALL)
 _PARAMETERS = r"\(([^(){}]{0,200})\)\s*+"
@@ -36,10 +38,13 @@ class Function:
 
 
 class Scripts:
-    """Positions are indexes into ``source``, which has no comments. ``inputs`` holds form values by id."""
+    """Positions are indexes into ``source``, which has no comments, and ``/_/`` for each regular expression.
+
+    ``inputs`` holds form values by id.
+    """
 
     def __init__(self, source: str, inputs: Mapping[str, str] | None = None) -> None:
-        self.source = _COMMENT.sub(lambda found: found[1] or " ", source[:MAX_CHARACTERS])
+        self.source = _NOT_CODE.sub(_blanked, source[:MAX_CHARACTERS])
         self.inputs = inputs or {}
         self._found: dict[tuple[re.Pattern[str], int], list[re.Match[str]]] = {}
 
@@ -112,3 +117,7 @@ class Scripts:
         for found in _ASSIGNMENT.finditer(self.source):
             assignments[found[1], bool(found[2])].append(found.end())
         return assignments
+
+
+def _blanked(found: re.Match[str]) -> str:
+    return found[1] or (f"{found[2]}/_/" if found[2] else " ")

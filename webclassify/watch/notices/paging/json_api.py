@@ -21,7 +21,7 @@ from webclassify.watch.notices.expressions import (
     as_number,
     as_text,
 )
-from webclassify.watch.notices.flow import Flow
+from webclassify.watch.notices.flow import trace
 from webclassify.watch.notices.model import FORM, Batch, Reply, Step
 from webclassify.watch.notices.pagers import own_next_controls
 from webclassify.watch.notices.paging.payloads import link_patterns, rows_of_payload
@@ -76,14 +76,10 @@ def _continued(first: str, second: str, index: int) -> str:
 
 def _guesses(reply: Reply) -> Iterator[tuple[int, _Request, _Request | None]]:
     """Each call's promise, its first request, and its second if it has pages."""
-    flow = None
-    for call in reply.scripts.find(_CALL):
-        if not _request(call, Evaluation(reply.scripts), reply):
-            continue
-        flow = flow or _flow(reply)
-        evaluation = Evaluation(reply.scripts, runs=flow.runs)
-        if not (flow.runs(call.start()) and flow.shows_reply(call.start())):
-            continue
+    calls = [call for call in reply.scripts.find(_CALL) if _request(call, Evaluation(reply.scripts), reply)]
+    running = _running(reply, calls) if calls else {}
+    for call in (call for call in calls if running.get(call.start())):
+        evaluation = Evaluation(reply.scripts, runs=running.__contains__)
         if not (plain := _request(call, evaluation, reply)) or _changes_something(plain):
             continue
         listing = bool(_LISTS.search(plain.url.split("/", 3)[-1]))
@@ -95,9 +91,12 @@ def _guesses(reply: Reply) -> Iterator[tuple[int, _Request, _Request | None]]:
             yield 1, plain, None
 
 
-def _flow(reply: Reply) -> Flow:
-    on_load = reply.document.root.xpath("//@onload | //@ng-init | //@x-init")
-    return Flow(reply.scripts.source, ";".join([*on_load, *map(handler_of, own_next_controls(reply))]))
+def _running(reply: Reply, requests: list[re.Match[str]]) -> dict[int, bool]:
+    """The calls of the page's own functions are traced too, as they give parameters their values."""
+    scripts, on_load = reply.scripts, reply.document.root.xpath("//@onload | //@ng-init | //@x-init")
+    started = ";".join([*on_load, *map(handler_of, own_next_controls(reply))])
+    own = [at - 1 for function in scripts.functions.values() for at in scripts.calls_of(function)]
+    return trace(scripts.source, started, [*own, *(call.start() for call in requests)])
 
 
 def _changes_something(request: _Request) -> bool:
