@@ -47,6 +47,11 @@ def test_kind_and_text_come_from_the_bytes_whatever_the_name(kind, data):
     assert read_attachment(data, "附件.doc") == (kind, TEXT, None)
 
 
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8", "utf-8-sig", "utf-16"])
+def test_text_file_of_four_characters_is_read(encoding):
+    assert read_attachment("申报指南".encode(encoding), "说明.txt") == ("txt", "申报指南", None)
+
+
 def test_word_broken_by_the_end_of_a_printed_line_is_joined():
     lines = ["申报通知", "凡在本县种植茶叶满三年的农户均可以申请补", "贴，每亩三百元。", "一、材料"]
 

@@ -19,6 +19,20 @@ def test_the_bytes_outrank_any_label(encoding, label):
     assert read_page(body, URL, content_type=f"text/html; charset={label}").text == TEXT
 
 
+def test_half_a_character_near_the_top_of_a_utf8_page_costs_that_character():
+    assert read_page(b"<!-- \xe4\xb8 -->" + article().encode(), URL).text == TEXT
+
+
+def test_headline_cut_within_a_character_does_not_spoil_a_gbk_page():
+    body = article(after="<p></p>" * 300).encode("gbk") + "<a href=2.html>气象".encode("gbk")[:-1] + b"...</a>"
+
+    assert read_page(body, URL).text == TEXT
+
+
+def test_utf8_page_with_only_an_emoji_is_not_taken_for_western():
+    assert read_page("<p>We have brought it back, at last! 🙂</p>".encode()).blocks[0].text.endswith("🙂")
+
+
 def test_characters_beyond_gbk_survive():
     assert "𠮷田" in read_page(article(f"{BODY}<p>站长是𠮷田。</p>").encode("gb18030")).text
 

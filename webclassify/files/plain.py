@@ -4,16 +4,14 @@ import gzip
 import zlib
 from pathlib import Path
 
-import chardet
-
 from webclassify.errors import UserError
 from webclassify.files.paths import refuse_web_address
 from webclassify.files.writing import replacing
+from webclassify.page.decoding import decode
 
 MAX_BYTES = 4 * 2**30
 _CHUNK = 2**24
 _MAX_DAMAGE = 0.01  # of the wide characters; with more, the encoding is a wrong guess
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs")
 
 
 class UnreadableFileError(UserError):
@@ -38,10 +36,8 @@ def read_bytes(path: Path) -> bytes:
 def read_text(path: Path) -> str:
     """Return a text file's content, whatever its encoding, with ``\\n`` for line ends."""
     data = read_bytes(path)
-    # Not the pages' detector, which misreads files as short as a list of seeds.
-    found = chardet.detect(data, max_bytes=_CHUNK, include_encodings=_ENCODINGS, no_match_encoding="gb18030")
-    text = data.decode(found["encoding"] or "utf-8", "replace")
-    if found["encoding"] != "utf-8" and text.count("\ufffd") > _MAX_DAMAGE * (len(data) - len(text)):
+    text, encoding = decode(data, is_markup=False)
+    if encoding != "utf-8" and text.count("\ufffd") > _MAX_DAMAGE * (len(data) - len(text)):
         raise UnreadableFileError(f"{path} is damaged, or not in UTF-8, UTF-16, GBK or Big5. Save it as UTF-8.")
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
