@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.pages import BODY, article, read, rows
-from webclassify.page.dates import find_date
+from webclassify.page.dates import date_of_timestamp, date_spans, find_date
 
 NOW = datetime(2024, 3, 6, 1, 0)
 
@@ -41,13 +41,54 @@ def test_spellings_of_a_day(text):
         "昨天 14:30",
     ],
 )
-def test_the_time_is_the_pages_own(text):
+def test_spellings_of_a_time(text):
     assert find_date(text, NOW) == "2024-03-05T14:30:00"
 
 
 @pytest.mark.parametrize("text", ["", "2024-02-30", "电话 0571-2024-1234", "版本 1.2.3", "今天天气不错", "2024年3月"])
 def test_what_is_no_date_gives_none(text):
     assert find_date(text, NOW) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "moment"),
+    [
+        ("2024-03-05T20:00:00.000Z", "2024-03-06T04:00:00"),
+        ("2024-03-05T20:00:00.000+0000", "2024-03-06T04:00:00"),
+        ("Tue, 05 Mar 2024 20:00:00 GMT", "2024-03-06T04:00:00"),
+        ("2024-03-05T09:00:00-05:00", "2024-03-05T22:00:00"),
+        ("2024-03-05 09:00:00 +0530", "2024-03-05T11:30:00"),
+        ("2024-03-05 09:00 GMT+8", "2024-03-05T09:00:00"),
+        ("2024-03-05 09:00-11:30", "2024-03-05T09:00:00"),
+        ("2024-03-05T09:00-18:00", "2024-03-05T09:00:00"),
+        ("2024-03-05 09:00 Z世代", "2024-03-05T09:00:00"),
+    ],
+)
+def test_a_time_that_names_its_zone_becomes_chinas(text, moment):
+    assert find_date(text) == moment
+
+
+@pytest.mark.parametrize("value", ["1709668800", "1709668800000", "/Date(1709668800000+0800)/"])
+def test_a_timestamp_becomes_chinas_time(value):
+    assert date_of_timestamp(value) == "2024-03-06T04:00:00"
+
+
+def test_the_letter_o_is_a_zero_only_among_chinese_numerals():
+    assert find_date("二OO五年十月五日") == find_date("发表于 Oct 5, 2005") == "2005-10-05"
+
+
+@pytest.mark.parametrize(
+    ("text", "dates"),
+    [
+        ("落款：二〇二四年三月五日 印发", ["二〇二四年三月五日"]),
+        ("2024-03-05 14:30 至 3月9日", ["2024-03-05 14:30", "3月9日"]),
+        ("2024年3月5日 星期二 14:30", ["2024年3月5日"]),
+        ("born March 14, 1879 in Ulm", ["March 14, 1879"]),
+        ("编号 2024-13-45，比分 03-05，13月45日", []),
+    ],
+)
+def test_spans_are_the_real_dates_as_they_are_written(text, dates):
+    assert [text[start:end] for start, end in date_spans(text)] == dates
 
 
 def test_tens_in_chinese_numerals():

@@ -213,3 +213,12 @@ def test_sentences_with_a_name_or_a_label_stay_fields_of_their_own():
     record = apply(induce(map(card.format, NAMES)), card.format("孙丽"))
 
     assert list(record.values()) == [["适合孙丽使用。"], ["请孙丽手洗。"], ["孙丽说轻。"], ["孙丽嫌贵。"]]
+
+
+@pytest.mark.parametrize(
+    ("written", "is_date"), [("2024-03-0{}", True), ("二〇二四年三月{}日", True), ("2024-13-4{}", False)]
+)
+def test_only_a_real_date_makes_a_date_field(written, is_date):
+    pages = [f"<h1>通知{n}</h1><p class=info>{written.format(n)}</p>" for n in ("一二三" if "年" in written else "123")]
+
+    assert ("date" in induce(pages).field_names) is is_date

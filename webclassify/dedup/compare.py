@@ -7,13 +7,13 @@ import numpy as np
 
 from webclassify.dedup.forms import tell_of_different_things
 from webclassify.dedup.sketch import Sketch, letters
+from webclassify.page.sentences import clauses
 from webclassify.text import fold
 
 MIN_JACCARD = 0.7
 MIN_JACCARD_WHEN_CONTAINED, MIN_CONTAINMENT = 0.5, 0.9
 SHORT_TEXT_SHINGLES = 60
 
-_CLAUSE_END = re.compile(r"[。!?;\n]|,(?!\d)")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*|[〇零一二三四五六七八九十百千万两壹贰叁肆伍陆柒捌玖拾佰仟]+")
 
 
@@ -45,7 +45,7 @@ def _numbers_replaced(one: str, other: str) -> bool:
 
 def _numbers_by_wording(text: str) -> dict[str, set[tuple[str, ...]]]:
     found = defaultdict(set)
-    for clause in _CLAUSE_END.split(text):
+    for clause in clauses(text):
         if numbers := _NUMBER.findall(clause):
             found[letters(_NUMBER.sub("0", clause))].add(tuple(numbers))
     return found

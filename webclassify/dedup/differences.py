@@ -6,9 +6,9 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from webclassify.dedup.sketch import Sketch, letters
+from webclassify.page import sentences
 from webclassify.text import fold
 
-_CLAUSE = re.compile(r"(?:[^。!?;,\n]|,(?=\d))+")
 _CREDITED = (
     "来源|出处|作者|编辑|责编|记者|通讯员|撰稿|供稿|摄影|审核|审校|校对|[初复终一二三]审|签发|录入|发布人|发布者|原标题|"
     r"(?:发布|更新)(?:时间|日期)|浏览|阅读|点击|标签|关键词|[上下]一[篇条]|\b(?:source|author|editor|reporter|tags)"
@@ -74,7 +74,7 @@ def _same_at_start(one: str, other: str) -> int:
 def _clauses(sketch: Sketch) -> list[str]:
     headline = letters(fold(sketch.title))
     lines = (line for line in sketch.folded.split("\n") if letters(line) != headline)
-    clauses = (_CREDIT.sub("", clause) for line in lines for clause in _CLAUSE.findall(line))
+    clauses = (_CREDIT.sub("", clause) for line in lines for clause in sentences.clauses(line))
     return [clause for clause in clauses if letters(clause)]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from webclassify.page import metadata as names
-from webclassify.page.dates import date_in_url, find_date
+from webclassify.page.dates import date_in_url, date_spans, find_date
 from webclassify.page.layout import Line, size_of
 from webclassify.page.metadata import Metadata
 
@@ -17,7 +17,6 @@ _VALUE = r"\s*[:：]\s*(?![^\s:：]{2,4}[:：])([^\s:：|｜【】\[\]()（）]{
 _SOURCE = re.compile(rf"(?:来源|來源|出处|稿源){_VALUE}")
 _AUTHOR = re.compile(rf"(?:作者|记者|記者|撰稿人?){_VALUE}")
 _FACT = re.compile(r"[\d:：月天刚]")
-_DATE_FIRST = re.compile(r"\s*(?:\d{4}\D\d\d?\D\d|\w+ \d\d?, \d{4}).{0,12}\s*$")
 _RECENT = re.compile(r"[:：前天]|ago")
 _ANY_DAY = datetime(2000, 12, 31)
 _LONGEST = 70
@@ -49,7 +48,12 @@ def _is_row(line: Line) -> bool:
     """A row of a list, whose date is another page's."""
     if line.linked < 0.45 * line.size or _SOURCE.search(line.text):
         return False
-    return any(size_of(link.text.strip()) > 7 and not _DATE_FIRST.match(link.text) for link in line.references)
+    return any(size_of(link.text.strip()) > 7 and not _is_date(link.text.strip()) for link in line.references)
+
+
+def _is_date(text: str) -> bool:
+    """Blogs link their datelines."""
+    return any(start == 0 and len(text) - end <= 12 for start, end in date_spans(text))
 
 
 def dateline(texts: Sequence[str], now: datetime | None) -> str | None:

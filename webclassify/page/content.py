@@ -1,22 +1,21 @@
 """The main text: the box in which prose most outweighs links and noise."""
 
 import math
-import re
 from collections.abc import Collection
 from itertools import accumulate
 
 from webclassify.page import rules
 from webclassify.page.layout import Box, Layout, Line, name_words
 from webclassify.page.noise import hand_down
+from webclassify.page.sentences import is_punctuated
 from webclassify.page.threads import posts
 
-_SENTENCE = re.compile(r"[，。！？；]|[,.!?;][\"”’)]?(?:\s|$)|[,;][^\x00-\x7f]")
 _BRIEF_GAP = 8  # lines
 _POST_DEPTH = 4  # how far above the best box the body of a post may be
 
 
 def is_prose(line: Line) -> bool:
-    return not line.mostly_links and _SENTENCE.search(line.text) is not None
+    return not line.mostly_links and is_punctuated(line.text)
 
 
 def is_byline(line: Line) -> bool:
@@ -107,7 +106,7 @@ def _worth(line: Line) -> float:
         return 0.0
     if line.box.tag in ("tr", "pre") and not line.linked:
         return plain * rules.TABULAR
-    return max(plain * (1.0 if _SENTENCE.search(line.text) else rules.UNPUNCTUATED) - rules.LINE_COST, plain / 10)
+    return max(plain * (1.0 if is_punctuated(line.text) else rules.UNPUNCTUATED) - rules.LINE_COST, plain / 10)
 
 
 def _is_picture(line: Line) -> bool:

@@ -1,29 +1,42 @@
-"""Dates as pages write them."""
+"""Dates as pages, lists and data write them."""
 
 import re
+from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 
-_DIGITS = str.maketrans("〇○零ＯO一二三四五六七八九０１２３４５６７８９：／－．", "000001234567890123456789:/-.")
+# For patterns that look in one place, such as a row's end. Learned templates hold CLOCK, so RE2 must be able to run it.
+NUMERIC_DAY = r"\d{4}[-/.]\d\d?[-/.]\d\d?"
+CLOCK = r"[ T]?\d\d?[:：]\d\d(?::\d\d)?"
+
+_CHINA = timedelta(hours=8)
+_DIGITS = str.maketrans("〇○零Ｏ一二三四五六七八九０１２３４５６７８９：／－．", "00001234567890123456789:/-.")
+_LETTER_FOR_ZERO = re.compile("(?<=[一二九O])O")  # 二OO五
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = (
+MONTH = (
     r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
     r"|oct(?:ober)?|(?:nov|dec)(?:ember)?"
 )
-_YEAR = r"(?P<year>(?:19|20)\d\d)"
+_YEAR = r"(?P<year>(?:1\d|20)\d\d)"
 _YEAR_LAST = re.compile(rf"(?<![\d.])(?P<day>\d\d?)(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark){_YEAR}(?!\d)", re.ASCII)
 _WITH_YEAR = tuple(
     re.compile(pattern, re.IGNORECASE | re.ASCII)
     for pattern in (
         rf"(?<!\d){_YEAR} ?(?P<mark>[-/.]) ?(?P<month>\d\d?) ?(?P=mark) ?(?P<day>\d\d?)(?=\D|$|\d\d:)",
-        r"(?<!\d)(?P<year>\d{4}|1\d\d|[012]\d) ?年 ?(?P<month>[\d十]{1,3}) ?月 ?(?P<day>[\d十廿]{1,3}) ?[日号號]?",
-        rf"\b(?P<month>{_MONTH})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? {_YEAR}",
-        rf"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th)?[ -](?P<month>{_MONTH})\.?,?[ -]{_YEAR}",
+        r"(?<!\d)(?P<year>\d{4}|1\d\d|[012]\d) ?年 ?(?P<month>[\d十]{1,3}) ?月 ?(?P<day>[\d十廿]{1,3})(?: ?[日号號])?",
+        rf"\b(?P<month>{MONTH})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? {_YEAR}",
+        rf"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th)?[ -](?P<month>{MONTH})\.?,?[ -]{_YEAR}",
         _YEAR_LAST.pattern,
         r"(?<![\d-])(?P<year>[012]\d)(?P<mark>[-/])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?= \d\d?:\d\d)",
-        rf"^{_YEAR}(?P<month>\d\d)(?P<day>\d\d)$",
+        r"^(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)$",
     )
 )
 _WITHOUT_YEAR = re.compile(r"(?<![\d年/.-])(?P<month>\d\d?)(?:月|-(?=\d\d(?![\d-])))(?P<day>\d\d?)日?", re.ASCII)
+_TIMESTAMP = re.compile(r"(?:/Date\()?([12]\d{9}|9\d{8})(?:\d{3})?(?:[+-]\d{4})?(?:\)/)?", re.ASCII)
+_DIGIT = re.compile(r"\d")
+_PLAIN_CLOCK = re.compile(CLOCK, re.ASCII)
+_ZONE = re.compile(
+    r"(?:\.\d+)?(?: ?(?:GMT|UTC|(?=[+-]\d\d:?\d\d))([+-])(1[0-4]|0?\d):?([0-5]\d)?|Z| ?GMT| ?UTC)\b", re.ASCII
+)
 _CLOCK = re.compile(
     r"[ ,T]*(?:[(（]?(?:星期|周|週).[)）]? *|at )?(?P<half>[上下]午|晚上)? ?"
     r"(?P<hour>\d\d?)[:时時](?P<minute>\d\d)(?:[:分](?P<second>\d\d))?(?: ?(?P<suffix>[ap])\.?m\b)?",
@@ -35,8 +48,8 @@ _AGO = re.compile(r"(?<!\d)(\d{1,3}|半) ?(秒|分钟|分鐘|小时|小時|天|�
 _SECONDS = {"秒": 1, "分": 60, "小": 3600, "天": 86400, "周": 604800}
 _SECONDS |= {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _IN_URL = re.compile(
-    rf"(?<=[/_=ta-]){_YEAR}[-/_]?(?P<month>[01]\d)[-/_]?(?P<day>[0-3]\d)(?![\da-f]{{12}}|\d{{1,3}}\b)"
-    r"|/(?P<y>(?:19|20)\d\d)/(?P<m>\d\d?)/(?P<d>\d\d?)/",
+    r"(?<=[/_=ta-])((?:19|20)\d\d)[-/_]?([01]\d)[-/_]?([0-3]\d)(?![\da-f]{12}|\d{1,3}\b)"
+    r"|/((?:19|20)\d\d)/(\d\d?)/(\d\d?)/",
     re.ASCII,
 )
 
@@ -45,19 +58,42 @@ def find_date(text: str, now: datetime | None = None) -> str | None:
     """Return the first date in ``text`` as ISO 8601, with the time of day if one follows it.
 
     Reads 2024-03-05, 2024年3月5日, 二〇二四年三月五日, 民國113年3月5日 and March 5, 2024. With ``now``, also 昨天,
-    3小时前 and 03-05, which is the last such day. A time zone is dropped: the result is the page's local time.
+    3小时前 and 03-05, which is the last such day. A time that names its zone is converted to China's time.
     """
-    text = " ".join(text.translate(_DIGITS).split())
-    matches = [found for pattern in _WITH_YEAR for found in pattern.finditer(text)]
-    for found in sorted(matches, key=re.Match.start):
-        if day := _day_of(found):
+    text = " ".join(_in_digits(text).split())
+    matches = _with_year(text)
+    for found in matches:
+        if (day := _day_of(found)) and 1900 <= day.year < 2100:
             return _with_clock(day, text, found.end())
     return _relative(text, now) if now and not matches else None
 
 
+def date_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Where the dates stand, 3月5日 too, each with the digits of its time of day."""
+    text, end = _in_digits(text), 0
+    if not _DIGIT.search(text):
+        return
+    days = [found.span() for found in _with_year(text) if _day_of(found)]
+    days += [found.span() for found in _WITHOUT_YEAR.finditer(text) if _is_named_day(found)]
+    for start, day_end in sorted(days):
+        if start >= end:
+            end = clock.end() if (clock := _PLAIN_CLOCK.match(text, day_end)) else day_end
+            yield start, end
+
+
+def has_date(text: str) -> bool:
+    return any(date_spans(text))
+
+
+def date_of_timestamp(value: str) -> str | None:
+    """For seconds or milliseconds since 1970, bare or in ASP.NET's ``/Date(...)/``."""
+    found = _TIMESTAMP.fullmatch(value)
+    return (datetime(1970, 1, 1) + timedelta(seconds=int(found[1])) + _CHINA).isoformat() if found else None
+
+
 def has_ambiguous_date(text: str) -> bool:
     """Whether it has a date such as 01/02/2024, whose day and month could change places."""
-    found = _YEAR_LAST.search(text.translate(_DIGITS))
+    found = _YEAR_LAST.search(_in_digits(text))
     numbers = {int(found["day"]), int(found["month"])} if found else set()
     return len(numbers) == 2 and max(numbers) <= 12
 
@@ -68,6 +104,20 @@ def date_in_url(url: str) -> str | None:
         if day := _valid(*(int(part) for part in found.groups() if part)):
             return day.isoformat()
     return None
+
+
+def _in_digits(text: str) -> str:
+    """Of the same length, so that places in it are places in ``text``."""
+    return text if text.isascii() else _LETTER_FOR_ZERO.sub("0", text).translate(_DIGITS)
+
+
+def _with_year(text: str) -> list[re.Match[str]]:
+    return sorted((found for pattern in _WITH_YEAR for found in pattern.finditer(text)), key=re.Match.start)
+
+
+def _is_named_day(found: re.Match[str]) -> bool:
+    """A bare 03-05 may be a score or a range."""
+    return found[0].endswith("日") and _valid(2000, int(found["month"]), int(found["day"])) is not None
 
 
 def _day_of(found: re.Match[str]) -> date | None:
@@ -90,7 +140,7 @@ def _number(word: str) -> int:
 
 def _valid(year: int, month: int, day: int) -> date | None:
     try:
-        return date(year, month, day) if 1900 <= year < 2100 else None
+        return date(year, month, day)
     except ValueError:
         return None
 
@@ -105,7 +155,15 @@ def _with_clock(day: date, text: str, start: int) -> str:
         hour = hour % 12 + (0 if half in ("a", "上午") else 12)
     if hour > 23 or minute > 59 or second > 59:
         return day.isoformat()
-    return f"{day}T{hour:02}:{minute:02}:{second:02}"
+    return (datetime(day.year, day.month, day.day, hour, minute, second) + _behind_china(clock)).isoformat()
+
+
+def _behind_china(clock: re.Match[str]) -> timedelta:
+    zone = _ZONE.match(clock.string, clock.end())
+    if not zone or (zone[0].lstrip().startswith("-") and ":" in zone[0] and "T" not in clock[0]):  # 09:00-11:30
+        return timedelta()
+    offset = timedelta(hours=int(zone[2] or 0), minutes=int(zone[3] or 0))
+    return _CHINA + offset if zone[1] == "-" else _CHINA - offset
 
 
 def _relative(text: str, now: datetime) -> str | None:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from webclassify.page import rules
+from webclassify.page.dates import NUMERIC_DAY
 from webclassify.page.filetypes import is_attachment
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
@@ -28,7 +29,7 @@ _LONGEST_NAME = 200
 _LONGEST_CELL = 300  # a row with more in one cell lays the page out; it is no row of data
 
 HIDDEN = re.compile(r"display\s*:\s*none|font-size\s*:\s*0(?:px)?\s*(?:;|$)", re.IGNORECASE)
-_ROW_DATE = re.compile(r"(?:^|[ \t\[(])\d{4}[-/.]\d\d?[-/.]\d\d?[])]?$|\D\d{4}-\d\d-\d\d$")
+_ROW_DATE = re.compile(rf"(?<!\d){NUMERIC_DAY}[])]?$")
 _WRITTEN_LINK = re.compile(r"""<a [^<>]*?href=\\?["']([^"'\\<>\s]+)\\?["'][^<>]*>([^<>'"]+)</a>""")
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _NOISE_NAME = re.compile("|".join(f"(?P<{noise}>{words})" for noise, words in rules.NOISE_NAMES.items()))

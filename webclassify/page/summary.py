@@ -1,12 +1,11 @@
 """An extractive summary."""
 
-import re
 from collections import Counter
 from operator import add
 
 from webclassify.page.layout import size_of
+from webclassify.page.sentences import sentences
 
-_SENTENCE = re.compile(r"(?:[^。！？!?.\n]|\.(?!\s|$))+[。！？!?.]*[”’\"」）)]?")
 _SIZE = 140
 _SENTENCES_READ = 10
 _TEXT_READ = 1500
@@ -20,10 +19,10 @@ def summarise(title: str, text: str) -> str:
     """
     if size_of(text) <= _SIZE:
         return " ".join(text.split())
-    sentences = list(dict.fromkeys(found.strip() for found in _SENTENCE.findall(text[:_TEXT_READ])))
-    whole = [sentence for sentence in sentences if size_of(sentence) > 10 and not sentence[-1].isalnum()]
-    sentences = (whole or sentences)[:_SENTENCES_READ]
-    pairs = [_pairs(sentence) for sentence in sentences]
+    opening = list(dict.fromkeys(sentences(text[:_TEXT_READ])))
+    whole = [sentence for sentence in opening if size_of(sentence) > 10 and not sentence[-1].isalnum()]
+    opening = (whole or opening)[:_SENTENCES_READ]
+    pairs = [_pairs(sentence) for sentence in opening]
     counts: Counter[str] = Counter()
     for own in pairs:
         counts.update(own)
@@ -35,11 +34,11 @@ def summarise(title: str, text: str) -> str:
 
     chosen: list[int] = []
     room: float = _SIZE
-    for at in sorted(range(len(sentences)), key=score, reverse=True):
-        if size_of(sentences[at]) <= room or not chosen:
+    for at in sorted(range(len(opening)), key=score, reverse=True):
+        if size_of(opening[at]) <= room or not chosen:
             chosen.append(at)
-            room -= size_of(sentences[at])
-    summary = "".join(sentences[at] + " " * sentences[at][-1:].isascii() for at in sorted(chosen)).strip()
+            room -= size_of(opening[at])
+    summary = "".join(opening[at] + " " * opening[at][-1:].isascii() for at in sorted(chosen)).strip()
     longest = int(len(summary) * 1.5 * _SIZE / max(size_of(summary), 1))
     return summary if len(summary) <= longest else summary[:longest] + "…"
 

@@ -7,6 +7,7 @@ alone becomes optional, a run of like children an iterator, and a text that diff
 from collections import defaultdict
 from collections.abc import Sequence
 
+from webclassify.page.dates import has_date
 from webclassify.templates.boilerplate import is_furniture, is_shared_list
 from webclassify.templates.columns import SMALL, Column, merge
 from webclassify.templates.kinds import fold, sort_into_kinds
@@ -15,7 +16,7 @@ from webclassify.templates.outline import ADDRESSES, GROUP, TEXT, Node, Signatur
 from webclassify.templates.pattern import Slot
 from webclassify.templates.prose import is_body, is_fixture, is_phrase
 from webclassify.templates.texts import Hole, induce_pieces
-from webclassify.templates.wording import DATE, LABEL_TAGS, ends_as_label
+from webclassify.templates.wording import LABEL_TAGS, ends_as_label
 
 _LANDMARK = 0.7  # the share of pages that have it
 _ONE_OFF = 60  # texts: a larger part that one page of many has is no part of the template
@@ -129,7 +130,7 @@ def _is_fixed(nodes: Sequence[Node], in_list: bool) -> bool:
     texts = nodes[0].texts
     if len(nodes) == 1:
         return len(texts) == 1 and ends_as_label(texts[0])
-    if not _is_same(nodes) or any(len(text) < 40 and DATE.search(text) for text in texts[:SMALL]):
+    if not _is_same(nodes) or any(len(text) < 40 and has_date(text) for text in texts[:SMALL]):
         return False
     tags = ADDRESSES if in_list else ("img",)
     return (

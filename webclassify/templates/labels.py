@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
+from webclassify.page.dates import has_date
 from webclassify.templates.outline import Node, Signature, heads
-from webclassify.templates.wording import DATE, LABEL_TAGS, LONGEST_LABEL, TERM_TAGS, ends_as_label
+from webclassify.templates.wording import LABEL_TAGS, LONGEST_LABEL, TERM_TAGS, ends_as_label
 
 Row = Sequence[Node]
 
@@ -71,7 +72,7 @@ def _is_label(node: Node, seen: int, rows: int) -> bool:
         linked |= first.tag == "a"
     if ends_as_label(first.text) or (ends_as_label(node.lead) and seen > 1 and not linked):
         return True
-    if seen < 2 or DATE.search(node.lead) or not any(map(str.isalpha, node.lead)):
+    if seen < 2 or not any(map(str.isalpha, node.lead)) or has_date(node.lead):
         return False
     if seen == rows:
         return True

@@ -9,6 +9,7 @@ from typing import Any
 from parsel import css2xpath
 
 from webclassify.page import rules
+from webclassify.page.dates import date_spans
 from webclassify.templates.bodies import body_field
 from webclassify.templates.document import Document, Element, Source, as_document
 from webclassify.templates.errors import TemplateError
@@ -19,7 +20,7 @@ from webclassify.templates.picking import hits_of, passing, selectors_for
 from webclassify.templates.places import Place, by_label, by_name, by_position, literal, own_texts, tag_test
 from webclassify.templates.shown_text import paragraphs, shown_elements, squeeze, text_of
 from webclassify.templates.substrings import expression_for, label_before, list_in
-from webclassify.templates.wording import DATE, lasting_classes, lasting_id
+from webclassify.templates.wording import lasting_classes, lasting_id
 
 _LONG = 200  # bytes: a value this long may be a body
 _MOST_PLACES = 30
@@ -80,7 +81,7 @@ class _Example:
         if (is_long or len(value.encode()) > _LONG) and (body := body_field(self._document, value)):
             return body
         for place in self._places(value):
-            if DATE.fullmatch(value) and (field := self._date(place, value)):
+            if (0, len(value)) in date_spans(value) and (field := self._date(place, value)):
                 return field
             if field := self._whole(place, value) if place.read() == value else self._part(place, value):
                 return field

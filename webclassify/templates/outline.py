@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
+from webclassify.page.dates import has_date
 from webclassify.templates.document import Document, Element
 from webclassify.templates.shown_text import UNSEEN, squeeze, text_of
 from webclassify.templates.wording import (
-    DATE,
     LABEL,
     LONGEST_LABEL,
     ends_as_label,
@@ -57,7 +57,7 @@ class Node:
 
     @cached_property
     def is_date(self) -> bool:
-        return len(self.texts) == 1 and len(self.texts[0]) < 40 and DATE.search(self.texts[0]) is not None
+        return len(self.texts) == 1 and len(self.texts[0]) < 40 and has_date(self.texts[0])
 
     @cached_property
     def marks(self) -> frozenset[str]:

@@ -1,16 +1,15 @@
 """Telling free text, which is one field however it is marked up, from structure."""
 
-import re
 from collections import Counter
 from collections.abc import Container, Sequence
 
 from webclassify.page.layout import size_of
+from webclassify.page.sentences import ends_as_sentence, is_punctuated
 from webclassify.templates.kinds import Kind
 from webclassify.templates.outline import GROUP, TEXT, Node
 from webclassify.templates.shown_text import BOXES
-from webclassify.templates.wording import ends_as_label, is_sentence
+from webclassify.templates.wording import ends_as_label
 
-_SENTENCE = re.compile(r"[，。！？；]|[,.!?] ")
 _PARAGRAPH = 20  # Chinese characters, or three times as many letters
 _BODY = 60
 _LISTS = frozenset({"ul", "ol", "dl", "table", "tbody", "tr", "html", GROUP})
@@ -63,12 +62,12 @@ def _is_plain_sentence(node: Node, kind: Kind) -> bool:
     is_named = kind.names and max(kind.counts.values()) == 1
     is_labelled = kind.label and ends_as_label(node.lead)
     is_paragraph = node.tag in (TEXT, "p", "div") and not any(each.tag in BOXES for each in node.children)
-    return is_paragraph and not (is_named or is_labelled) and is_sentence("".join(node.texts))
+    return is_paragraph and not (is_named or is_labelled) and ends_as_sentence("".join(node.texts))
 
 
 def _is_one_sentence(node: Node) -> bool:
     is_one_line = node.element is not None and node.element.find(".//br") is None
-    return is_one_line and any(child.tag == TEXT for child in node.children) and is_sentence(node.read())
+    return is_one_line and any(child.tag == TEXT for child in node.children) and ends_as_sentence(node.read())
 
 
 def is_fixture(kind: Kind, rows: int) -> bool:
@@ -95,5 +94,5 @@ def _is_free(child: Node, kind: Kind, rows: int, landmarks: Container[Node]) -> 
 
 def _prose(node: Node, seen: Counter[str]) -> float:
     if node.text:
-        return size_of(node.text) if seen[node.text] <= 1 and _SENTENCE.search(node.text) else 0.0
+        return size_of(node.text) if seen[node.text] <= 1 and is_punctuated(node.text) else 0.0
     return 0.0 if node.tag == "a" else sum(_prose(child, seen) for child in node.children)

@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from webclassify.templates.wording import DATE, LABEL, is_sentence
+from webclassify.page.dates import date_spans
+from webclassify.page.sentences import ends_as_sentence
+from webclassify.templates.wording import LABEL
 
 _LONGEST_LINE = 300  # a longer text is prose, whatever colons and dates it has
 _LONGEST_DATELINE = 100
@@ -30,9 +32,8 @@ def read_pieces(pieces: Pieces, text: str) -> dict[str, str]:
             waiting = waiting if skipping else piece
             continue
         if isinstance(piece, Hole):
-            found = None if skipping else DATE.search(text, at)
-            start, end = found.span() if found else (-1, -1)
-            values |= {piece.name: found[0]} if found else {}
+            start, end = next((span for span in date_spans(text) if span[0] >= at and not skipping), (-1, -1))
+            values |= {piece.name: text[start:end]} if start >= 0 else {}
         elif piece.strip():
             start = text.find(piece.strip(), at)
             end, skipping = start + len(piece.strip()), start < 0
@@ -78,13 +79,13 @@ def _shared_labels(texts: Sequence[str]) -> list[str]:
 
 
 def _around_a_date(values: Sequence[str], label: str) -> Pieces:
-    dated = [found for value in values if len(value) <= _LONGEST_DATELINE and (found := DATE.search(value))]
-    if len(dated) < len(values) or any(len(DATE.findall(value)) > 1 for value in values):
+    dated = {value: list(date_spans(value)) for value in values if len(value) <= _LONGEST_DATELINE}
+    if any(len(dated.get(value, ())) != 1 for value in values):
         return [Hole(label)]
-    if not label and 2 * sum(map(is_sentence, values)) > len(values):
+    if not label and 2 * sum(map(ends_as_sentence, values)) > len(values):
         return [Hole(label)]
-    before = {found.string[: found.start()].strip() for found in dated}
-    after = {found.string[found.end() :].strip() for found in dated}
+    before = {value[:start].strip() for value, [(start, _)] in dated.items()}
+    after = {value[end:].strip() for value, [(_, end)] in dated.items()}
     return [*_beside(before), Hole(label, is_date=True), *_beside(after)]
 
 

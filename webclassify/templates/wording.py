@@ -1,20 +1,8 @@
-"""What labels, dates and names look like on any site."""
+"""What labels and names look like on any site."""
 
 import re
 
 from webclassify.templates.document import Element
-
-# Written so that both Python and RE2 can run them: learned templates hold them as text.
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
-DAYS = (
-    r"\d{4} ?[-/.年] ?\d\d? ?[-/.月] ?\d\d?(?: ?日)?",
-    rf"{_MONTH} \d\d?,? \d{{4}}",
-    rf"\d\d? {_MONTH},? \d{{4}}",
-    r"\d\d?[-/.]\d\d?[-/.]\d{4}",
-    r"\d\d?月\d\d?日",
-)
-CLOCK = r"(?:[ T]?\d\d?[:：]\d\d(?::\d\d)?)?"
-DATE = re.compile(f"(?:{'|'.join(DAYS)}){CLOCK}")
 
 _WORD = r"[^\W\d]"
 # 作者： anywhere; "Publication date:" and 作 者： only at the start, where no value can run into them.
@@ -30,7 +18,6 @@ _STATE = re.compile(
 TERM_TAGS = frozenset({"th", "dt", "label"})  # their text is a label, with a colon or without
 LABEL_TAGS = TERM_TAGS.union({"b", "strong", "h2", "h3", "h4", "h5", "h6"})
 LONGEST_LABEL = 30
-_SENTENCE_SPACES = 7
 
 
 def is_separator(text: str) -> bool:
@@ -40,12 +27,6 @@ def is_separator(text: str) -> bool:
 
 def ends_as_label(text: str) -> bool:
     return 1 < len(text) <= LONGEST_LABEL and text.endswith((":", "：")) and sum(map(str.isdigit, text)) <= 2
-
-
-def is_sentence(text: str) -> bool:
-    """Whether it ends as one. A Latin full stop also ends "5 Mar." and "Acme Inc.", so several words must precede."""
-    last = text.rstrip("”’\"')）")[-1:]
-    return last in ("。", "！", "？") or (last in (".", "!", "?") and text.count(" ") >= _SENTENCE_SPACES)
 
 
 def lasting_id(element: Element) -> str:

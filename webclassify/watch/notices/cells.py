@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import islice
 
-from webclassify.page.dates import find_date
+from webclassify.page.dates import MONTH, NUMERIC_DAY, find_date
 from webclassify.templates.document import Element
 from webclassify.templates.shown_text import paragraphs, squeeze
 
 MAX_TITLE = 300
 
-_MONTH_NAME = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_MONTH_NAME = rf"(?:{MONTH})\.?"
 _DATE_PART = re.compile(rf"(?:[\d\s年月日:./,\[\]()（）【】|-]|{_MONTH_NAME})++", re.IGNORECASE)
 _MARK = r"置顶|顶|最新|新|热门?|推荐|重要|图文?|new!?|hot|top"
 _BADGE = re.compile(rf"[\[【(（]?(?:{_MARK})[\]】)）]?", re.IGNORECASE)
 _BEFORE_TITLE = re.compile(rf"^(?:[·•▪■◆●○>»*\s]|[\[【(（](?:{_MARK})[\]】)）])+", re.IGNORECASE)
-_AFTER_TITLE = re.compile(r"\s?[\[(（【]\d{4}[-/.]\d\d?[-/.]\d\d?[\])）】]$|\s\d{4}[-/.]\d\d?[-/.]\d\d?$")
+_AFTER_TITLE = re.compile(rf"\s?[\[(（【]{NUMERIC_DAY}[\])）】]$|\s{NUMERIC_DAY}$")
 _VAGUE = re.compile(
     r"\W*(?:(?:点击)?(?:查看|阅读|了解)?(?:详情|详细|全文|更多|下载)?|more|read more|details?)\W*", re.I
 )

@@ -3,12 +3,12 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta, timezone
+from datetime import datetime
 from html import unescape
 from itertools import islice
 from typing import Any
 
-from webclassify.page.dates import find_date
+from webclassify.page.dates import date_of_timestamp, find_date
 from webclassify.page.urls import Resolver
 from webclassify.templates import Document
 from webclassify.watch.notices.cells import clean_title
@@ -18,7 +18,6 @@ from webclassify.watch.notices.model import Reply, Row
 from webclassify.watch.notices.scripts import MAX_MATCHES, STRING
 from webclassify.watch.notices.targets import target_of
 
-_CHINA = timezone(timedelta(hours=8))
 _JSONP = re.compile(r"(?:var\s+[\w$]+\s*=|[\w$.]+\()?\s*([\[{].*)", re.DOTALL)
 # Names of keys, likeliest first
 _TITLE = ("^(?:doc|info|art|article|news|notice)?_?title$", "(?<!sub)(?<!short)title|^bt$|biaoti|subject|topic", "name")
@@ -98,7 +97,8 @@ def _row(record: dict[str, str], patterns: Sequence[str], resolve: Resolver) -> 
     )
     url = next(filter(None, map(resolve, [*made, *stated])), None)
     title = max(_best(record, _TITLE), key=len, default="")
-    dates = (_date(record[key]) for key in sorted(_keys(record, _DATE), key=lambda key: bool(_NOT_DATE.search(key))))
+    dated = sorted(_keys(record, _DATE), key=lambda key: bool(_NOT_DATE.search(key)))
+    dates = (date_of_timestamp(record[key]) or find_date(record[key][:100]) for key in dated)
     title = clean_title(unescape(re.sub(r"</?[a-zA-Z][^<>]*>", "", title)))
     return Row(url, title, next(filter(None, dates), None)) if url and title else None
 
@@ -110,12 +110,3 @@ def _keys(record: dict[str, str], names: Sequence[str]) -> list[str]:
 def _best(record: dict[str, str], names: Sequence[str]) -> list[str]:
     """The values under the likeliest name that the record has."""
     return next(filter(None, ([record[key] for key in _keys(record, [name])] for name in names)), [])
-
-
-def _date(value: str) -> str | None:
-    if stamp := re.fullmatch(r"(?:/Date\()?([12][0-9]{9}|9[0-9]{8})(?:[0-9]{3})?(?:[+-]\d{4})?(?:\)/)?", value):
-        return datetime.fromtimestamp(int(stamp[1]), _CHINA).strftime("%Y-%m-%dT%H:%M:%S")
-    found = find_date(value[:100])
-    if found and "T" in found and re.search(r"(?:Z|\+00:?00)$", value):
-        return (datetime.fromisoformat(found) + _CHINA.utcoffset(None)).isoformat()
-    return found

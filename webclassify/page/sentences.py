@@ -1,0 +1,30 @@
+"""Where sentences and clauses end, in Chinese and in Latin punctuation."""
+
+import re
+
+_CLOSERS = "”’\"'」）)"
+_INSIDE = r"\.(?!\s|$)"  # as in 3.5 or example.com
+_SENTENCE = re.compile(rf"(?:[^。！？!?.\n]|{_INSIDE})+[。！？!?.]*[{_CLOSERS}]?")
+_CLAUSE = re.compile(rf"(?:[^。！？!?.\n；;，,]|{_INSIDE}|,(?=\d))+")
+_PUNCTUATION = re.compile(r"[，。！？；]|[,.!?;][\"”’)]?(?:\s|$)|[,;][^\x00-\x7f]")
+_SENTENCE_SPACES = 7
+
+
+def sentences(text: str) -> list[str]:
+    """Each with its stop and its closing quote."""
+    return [sentence.strip() for sentence in _SENTENCE.findall(text)]
+
+
+def clauses(text: str) -> list[str]:
+    """The pieces of the sentences between commas and semicolons, without those marks."""
+    return _CLAUSE.findall(text)
+
+
+def is_punctuated(text: str) -> bool:
+    return _PUNCTUATION.search(text) is not None
+
+
+def ends_as_sentence(text: str) -> bool:
+    """A Latin full stop also ends "5 Mar." and "Acme Inc.", so several words must precede it."""
+    last = text.rstrip(_CLOSERS)[-1:]
+    return last in ("。", "！", "？") or (last in (".", "!", "?") and text.count(" ") >= _SENTENCE_SPACES)
