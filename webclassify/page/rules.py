@@ -5,6 +5,8 @@ Sizes are in Chinese characters; three letters of an alphabet count as one (see 
 
 import re
 
+from webclassify.page.pager_words import NEXT, PREVIOUS
+
 # --- What the markup says a box is -------------------------------------------------------------------------------
 
 NOISE_TAGS = {"nav": "navigation", "aside": "sidebar", "footer": "footer", "figcaption": "caption"}
@@ -34,6 +36,8 @@ FORUM_SITE = re.compile(
 
 # --- What the words say a line is --------------------------------------------------------------------------------
 
+NEIGHBOUR = "[上下前后]一[篇条则則]"
+
 # A short line that opens a section which is not the article.
 NOISE_HEADINGS = {
     "comments": r"(?:网友|網友|最新|热门|全部|发表|我要|用户|读者)(?:评论|評論|留言|跟帖)"
@@ -45,7 +49,7 @@ NOISE_HEADINGS = {
 }
 # A short line that is a control or small print, by how it begins or by a phrase in it.
 NOISE_OPENINGS = {
-    "navigation": r"[上下前后]一[篇条页頁则則]|[上下][篇页頁]|(?:您?的?[当當]前|您现在的|您的|您所在的?|現在)位置"
+    "navigation": rf"{NEIGHBOUR}|{NEXT}|{PREVIOUS}|[上下]篇|(?:您?的?[当當]前|您现在的|您的|您所在的?|現在)位置"
     r"|返回(?:顶部|首页|列表)",
     "share": r"分享[到至:：]|(?:打印|分享|收藏|关闭|關閉)\W*$",
     "advert": r"(?:advertisement|广告|廣告)\W*$",

@@ -6,12 +6,9 @@ from dataclasses import replace
 
 from webclassify.page.layout import Line
 from webclassify.page.model import Block, Link, Page
+from webclassify.page.pager_words import page_number, pager_role
 from webclassify.page.urls import Resolver, normalise_url
 
-_PAGER_ANCHOR = re.compile(
-    r"\W*(?:第? ?\d{1,3} ?[页頁]?|[上下]一?[页頁]|[首尾末][页頁]|(?:next|prev|previous)(?: page)?)\W*", re.I
-)
-_FIRST_PAGE = re.compile(r"\W*(?:第? ?1 ?[页頁]?|[首上]一?[页頁])\W*")
 _PAGE_PARAMETER = re.compile(r"(?<=[?&])(?:page|pageno|pageindex|pagenum|pn)=(\d{1,3})(?:&|$)", re.IGNORECASE)
 _PAGE_SUFFIX = re.compile(r"(?<=\w)[_-](\d{1,2})(?=\.[a-z]+$|/?$)|(?<=\.html)/(\d{1,2})$")
 _TITLE_SUFFIX = re.compile(r"\s*[(（]\d{1,2}[)）]$")
@@ -26,13 +23,17 @@ def find_parts(url: str, lines: Sequence[Line], resolve: Resolver) -> tuple[set[
         target: reference.text
         for line in lines
         for reference in line.references
-        if _PAGER_ANCHOR.fullmatch(reference.text[:40]) and (target := resolve(reference.attributes.get("href") or ""))
+        if pager_role(reference.text) and (target := resolve(reference.attributes.get("href") or ""))
     }
     if not pager:
         return set(), None, None
     stem, own = _numbered(url)
     parts = {number: target for target in pager for its, number in [_numbered(target)] if its == stem and number != own}
-    if own == 0 and 1 in parts and _FIRST_PAGE.fullmatch(pager[parts[1]]):
+    if (
+        own == 0
+        and 1 in parts
+        and (pager_role(label := pager[parts[1]]) in ("first", "previous") or page_number(label) == 1)
+    ):
         own = 1  # another address of this very page
     later = [parts[number] for number in sorted(parts) if number > own]
     earlier = [number for number in sorted(parts) if number < own]

@@ -7,10 +7,10 @@ from statistics import fmean
 
 from webclassify.find.focus.relevance import Anchor, Judge
 from webclassify.page import Link, Page
+from webclassify.page.pager_words import pager_role
 
 PASSAGE_REACH = 60  # characters on each side of a link in running text
 MAX_PASSAGES = 300
-_PAGER = re.compile(r"[下后][一1]?[页頁]\W*|(?:next|older)(?: \w+)?\W*|[>›»]+|\d{1,4}", re.IGNORECASE)
 _DIRECTORY = re.compile(
     r"[\W\d]*(?:全部|所有|文章)?(?:分类|分類|标签|標籤|归档|目录|目錄|栏目|频道|专题|索引|(?:网站|站点)(?:地图|导航)"
     r"|(?:all )?(?:categories|tags|topics|sections|archives?|contents|index|site ?map))[\W\d]*",
@@ -60,7 +60,7 @@ def anchor_form(anchor: str) -> str:
 
 
 def is_pager(link: Link) -> bool:
-    return len(link.anchor) < 16 and _PAGER.fullmatch(link.anchor) is not None
+    return pager_role(link.anchor) in ("next", "number", "arrow")
 
 
 def is_directory(link: Link) -> bool:

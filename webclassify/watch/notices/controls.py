@@ -4,15 +4,13 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from webclassify.page.pager_words import ARROWS, page_number, pager_role
 from webclassify.templates.document import Element
 from webclassify.templates.shown_text import squeeze
 from webclassify.watch.notices.model import Reply
 
 _MOST = 10
-_WORDS = re.compile(r"\W*(?:[下后後]一?[页頁]|next(?: ?page)?|older(?: \w+)?|加载更多)\W*", re.IGNORECASE)
 _NAMED = re.compile(r"(?<![a-z])next(?:page|btn)?(?![a-z])|(?:page|btn)next", re.IGNORECASE)
-_ARROWS = (">", "›", "＞", "→", "»", ">>")  # a double one may mean the last page, so numbers go first
-_NUMBER = re.compile(r"\W*第?\s?([0-9]{1,6})\s?[页頁]?\W*")
 _OTHER_WORDS = re.compile(r"[上下]一?[篇条张步题]|提交|继续|确[定认]|step|submit|continue", re.IGNORECASE)
 
 
@@ -20,13 +18,13 @@ def next_controls(reply: Reply) -> Iterator[Element]:
     """Surest first: by their words, by name, by the next page's number, and by an arrow."""
     clickable = reply.document.root.xpath("//a | //*[@onclick] | //option")
     short = [(element, label) for element in clickable if len(label := label_of(element)) < 16]
-    numbers = {element: int(found[1]) for element, label in short if (found := _NUMBER.fullmatch(label))}
+    numbers = {element: number for element, label in short if (number := page_number(label)) is not None}
     wanted = _current_number(numbers, reply) + 1
     for found_so in (
-        (element for element, label in short if _WORDS.fullmatch(label)),
+        (element for element, label in short if pager_role(label) == "next"),
         (element for element, label in short if _is_named_next(element) and not _OTHER_WORDS.search(label)),
         filter(_is_in_pager, [element for element, number in numbers.items() if number == wanted][:_MOST]),
-        filter(_is_in_pager, [element for arrow in _ARROWS for element, label in short if label == arrow][:_MOST]),
+        filter(_is_in_pager, [element for arrow in ARROWS for element, label in short if label == arrow][:_MOST]),
     ):
         yield from islice(found_so, _MOST)
 

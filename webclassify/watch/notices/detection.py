@@ -8,11 +8,12 @@ from datetime import datetime
 from functools import cached_property
 from itertools import islice, pairwise, takewhile
 
+from webclassify.page.pager_words import mentions_paging
 from webclassify.templates.document import Element
 from webclassify.watch.notices.cells import title_of
 from webclassify.watch.notices.controls import next_controls
 from webclassify.watch.notices.model import Reply, Row, Step
-from webclassify.watch.notices.rows import PAGER_TEXT, Entry, Links, links_under, read_entries
+from webclassify.watch.notices.rows import Entry, Links, links_under, read_entries
 
 MAX_LISTS = 50
 MAX_ROW_LINKS = 5
@@ -216,7 +217,7 @@ def _pagers(elements: Sequence[Element]) -> Iterator[Element]:
             if _PAGER_SCRIPT.search(text) and element.getparent().tag not in ("head", "body"):
                 yield element
         elif (
-            (len(text) < 40 and PAGER_TEXT.search(text))
+            (len(text) < 40 and mentions_paging(text))
             or (text.strip() == "2" and element.tag in ("a", "option") and not _is_aside(element))
             or (_PAGER_NAME.search(element.get("class", "")) and element.find(".//a") is not None)
         ):

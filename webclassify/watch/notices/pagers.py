@@ -3,10 +3,10 @@
 A link is harmless to follow. A form or a script's call is sent only for the list's own pager.
 """
 
-import re
 from collections.abc import Iterator
 from itertools import islice, takewhile
 
+from webclassify.page.pager_words import TOTAL, without_pager_words
 from webclassify.templates.document import Element
 from webclassify.watch.notices.controls import next_controls
 from webclassify.watch.notices.detection import find_lists
@@ -17,11 +17,6 @@ _QUESTIONS = (
     " | descendant-or-self::input[contains(' radio checkbox password file email tel ', concat(' ', @type, ' '))]"
 )
 _SHOWN_TEXT = "descendant-or-self::*[not(self::script or self::style or self::a or self::option)]/text()"
-_PAGER_WORDS = re.compile(
-    r"[\W\d_]|[首上下前后尾末第共每总当一页頁条條次]|记录|信息|数据|显示|[跳转]+[到至]?|确定|page|of|total|go",
-    re.IGNORECASE,
-)
-_TOTAL = re.compile(r"共\s*\d+\s*[条條页頁]|\d\s*/\s*\d+\s*[页頁]|页次|[尾末][页頁]")
 _OTHER_CHARACTERS = 3
 _LONGEST_PAGER = 100
 
@@ -35,8 +30,9 @@ def own_next_controls(reply: Reply) -> Iterator[Element]:
     for control in controls:
         around = _surroundings(control, holders)
         said = "".join(text for element in around for text in element.xpath(_SHOWN_TEXT))
-        other, whole = _PAGER_WORDS.sub("", said), " ".join(text for element in around for text in element.itertext())
-        is_pager = len(other) <= _OTHER_CHARACTERS or (len(other) < _LONGEST_PAGER and _TOTAL.search(whole))
+        other = without_pager_words(said)
+        whole = " ".join(text for element in around for text in element.itertext())
+        is_pager = len(other) <= _OTHER_CHARACTERS or (len(other) < _LONGEST_PAGER and TOTAL.search(whole))
         if is_pager and not any(asks_questions(element) for element in around):
             yield control
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice, takewhile
 
 from webclassify.page.controls import is_command, is_control
+from webclassify.page.pager_words import mentions_paging
 from webclassify.templates.document import Element
 from webclassify.watch.notices.cells import date_of, plain_title, title_of
 from webclassify.watch.notices.controls import label_of
@@ -15,7 +16,6 @@ from webclassify.watch.notices.targets import target_of
 
 MAX_LINKS = 10_000
 MAX_ROW_DEPTH = 8  # from a row down to its link
-PAGER_TEXT = re.compile(r"[下后上前]一?[页頁]|[尾末][页頁]|共\s*\d+\s*[条页]|页次|加载更多|^\W*next\b", re.IGNORECASE)
 _SHOWS = re.compile(r"查看|详[情细]|[浏预]览|阅读|全文|进入|\b(?:view|read|details?)\b", re.IGNORECASE)
 
 
@@ -68,7 +68,7 @@ def read_entries(elements: Sequence[Element], links: Links, reply: Reply) -> lis
         title, link = next((one for one in own if len(one[0]) > 5), max(own, key=lambda one: len(one[0])))
         if (not title or (len(title) < 6 and _SHOWS.search(title))) and link is not element:
             title = plain_title(element)
-        if len(title) > 1 and not (len(title) < 12 and PAGER_TEXT.search(title)):
+        if len(title) > 1 and not (len(title) < 12 and mentions_paging(title)):
             beside = _beside(element, links, preceding=dates_lead)
             date = date_of([element], title, url, reply.now) or date_of(beside, title, url, reply.now)
             entries.append(Entry(Row(url, title, date), element, link))

@@ -6,6 +6,8 @@ Every address moves when the list gains a page, so none is remembered. Most such
 
 import re
 
+from webclassify.page.pager_words import pager_role
+from webclassify.watch.notices.controls import label_of
 from webclassify.watch.notices.model import Reply, Step
 
 NAME = "backwards"
@@ -18,7 +20,7 @@ def next_step(reply: Reply) -> Step | None:
     if reply.step.family == NAME:
         own = _FILE.fullmatch(reply.url)
         return _file_before(own, int(own[2])) if own else None
-    for link in reply.document.root.xpath("//a[contains(., '尾页') or contains(., '末页')]")[:5]:
+    for link in [link for link in reply.document.root.iter("a") if pager_role(label_of(link)) == "last"][:5]:
         last = _FILE.fullmatch(reply.document.resolve(link.get("href", "")) or "")
         around = " ".join(text for holder in list(link.iterancestors())[:3] for text in holder.itertext())
         if last and last[2] == "1" and (position := _POSITION.search(around)):
