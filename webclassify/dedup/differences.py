@@ -6,16 +6,16 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from webclassify.dedup.sketch import Sketch, letters
-from webclassify.page import sentences
+from webclassify.page import rules, sentences
 from webclassify.text import fold
 
 _CREDITED = (
-    "来源|出处|作者|编辑|责编|记者|通讯员|撰稿|供稿|摄影|审核|审校|校对|[初复终一二三]审|签发|录入|发布人|发布者|原标题|"
-    r"(?:发布|更新)(?:时间|日期)|浏览|阅读|点击|标签|关键词|[上下]一[篇条]|\b(?:source|author|editor|reporter|tags)"
+    rf"{rules.CREDITS}|{rules.DATE_LABELS}|{'|'.join(rules.VIEWS)}|{rules.NEIGHBOUR}|原标题|标签|关键词"
+    r"|\b(?:source|author|editor|reporter|tags)"
 )
-# What a site adds about itself and its staff. 资金来源 is a fact of the notice.
+# What a site adds about itself and its staff.
 _CREDIT = re.compile(
-    rf"\([^()]{{0,12}}(?:记者|通讯员)[^()]*\)|(?<![金费])(?:{_CREDITED})[^\s:]{{0,2}}\s*[:|/].*"
+    rf"\([^()]{{0,12}}(?:记者|通讯员)[^()]*\)|(?:{_CREDITED})[^\s:]{{0,2}}\s*[:|/].*"
     r"|(?:本文)?(?:转自|转载|摘自).*|^\W*\w{2,8}[报网社](?:\w{0,12}电|讯|消息)(?!\w)|^\W*(?:文|图|图文)\s*[:|/].*|.*供[稿图]\W*$"
 )
 _LONGEST_COMPARED = 600  # letters; difflib's time grows with the square

@@ -10,7 +10,7 @@ from webclassify.page.layout import Line, size_of
 from webclassify.page.metadata import Metadata
 
 _PUBLISHED = re.compile(
-    r"(?:发布|發[布佈]|发表|發表|公开|添加|信息|录入)(?:时间|日期|時間|于|於)|published|posted", re.IGNORECASE
+    r"(?:发布|發[布佈]|发表|發表|公开|信息|录入)(?:时间|日期|時間|于|於)|published|posted", re.IGNORECASE
 )
 _OTHER_DATE = re.compile(r"今天是|今日是|截止|有效期|注册")
 _VALUE = r"\s*[:：]\s*(?![^\s:：]{2,4}[:：])([^\s:：|｜【】\[\]()（）]{2,30})(?![^\s|｜【】\[\]()（）])"

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from webclassify.page import rules
 from webclassify.page.layout import Box, Layout, Line, name_words
-from webclassify.page.noise import hand_down
+from webclassify.page.noise import hand_down, is_byline
 from webclassify.page.sentences import is_punctuated
 from webclassify.page.threads import posts
 
@@ -16,10 +16,6 @@ _POST_DEPTH = 4  # how far above the best box the body of a post may be
 
 def is_prose(line: Line) -> bool:
     return not line.mostly_links and is_punctuated(line.text)
-
-
-def is_byline(line: Line) -> bool:
-    return line.size < rules.BYLINE_SIZE and "。" not in line.text and rules.BYLINE.search(line.text) is not None
 
 
 def main_boxes(layout: Layout, headline: int | None, repeated: Collection[Line], *, thread: bool) -> list[Box]:
@@ -102,7 +98,7 @@ def _worth(line: Line) -> float:
     if line.mostly_links:
         return -rules.LINK_COST * line.size - rules.LINE_COST
     plain = line.size - line.linked
-    if not plain or is_byline(line):
+    if not plain or is_byline(line.text):
         return 0.0
     if line.box.tag in ("tr", "pre") and not line.linked:
         return plain * rules.TABULAR

@@ -105,7 +105,8 @@ def name_words(name: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=4096)
-def _noise_named(name: str) -> str | None:
+def noise_named(name: str) -> str | None:
+    """The kind of noise that a class or an id names."""
     words = name_words(name)
     for before, word in zip(("", *words), words, strict=False):
         if before not in rules.QUALIFIERS and (found := _NOISE_NAME.fullmatch(word)):
@@ -191,7 +192,7 @@ class _Walk:
         if attributes and tag != "body":
             name = f"{attributes.get('class') or ''} {attributes.get('id') or ''} {attributes.get('role') or ''}"
             name = name[:_LONGEST_NAME]
-            noise = noise or _noise_named(name)
+            noise = noise or noise_named(name)
             if "hidden" in attributes or ((style := attributes.get("style")) and HIDDEN.search(style)):
                 noise = noise or "hidden"
         if tag == "pre":

@@ -1,9 +1,10 @@
-"""Marking the lines and boxes that are no part of what a page says."""
+"""What is no part of what a page says: telling it by its words, and marking it in a page's lines and boxes."""
 
 import re
 from collections import defaultdict
 
 from webclassify.page import rules
+from webclassify.page.dates import has_date
 from webclassify.page.layout import HEADINGS, Box, Layout, Line, name_words, size_of
 
 
@@ -16,8 +17,45 @@ _LINE_START = re.compile(rf"\W*(?:{_by_name(rules.NOISE_OPENINGS)})", re.IGNOREC
 _LINE = re.compile("|".join(rules.NOISE_PHRASES.values()))  # without groups, re skips to a phrase's first character
 _LINE_KIND = re.compile(_by_name(rules.NOISE_PHRASES))
 _SMALL_PRINT = re.compile(rf"\W*(?:{rules.NOISE_OPENINGS['footer']})")
+_PASSING = re.compile(rf"\W*(?:{rules.NEIGHBOUR}|{rules.TODAY})")
+_COUNTED = re.compile(rf"{rules.COUNTED}|(?i:views?|hits|clicks)$")
+_DIGIT = re.compile(r"\d")
 _FOOTER_LINES = 8
 _TEASER_LINES = 4  # a teaser's linked title is among its first lines
+
+
+def heads_noise(text: str) -> str | None:
+    """The kind of section that a heading such as 相关阅读 opens."""
+    found = _HEADING.fullmatch(text)
+    return found.lastgroup if found else None
+
+
+def is_noise(text: str) -> bool:
+    """For a short line that is known by its words alone."""
+    return bool(_LINE_START.match(text) or _LINE.search(text)) or is_byline(text)
+
+
+def is_byline(text: str) -> bool:
+    """A short line of facts about the article: a credit, a dateline, or a counter with at most a date beside it."""
+    if size_of(text) >= rules.BYLINE_SIZE or "。" in text or text.endswith("？"):  # 记者：…？ is an interview's
+        return False
+    if rules.BYLINE.search(text):
+        return True
+    counter = rules.COUNTER.search(text) if _DIGIT.search(text) else None
+    return bool(counter and _DIGIT.search(counter[0])) and (len(without_counters(text)) < 8 or has_date(text))
+
+
+def is_passing(text: str) -> bool:
+    """A link to a neighbouring article, or today's date: it changes while the article does not."""
+    return _PASSING.match(text) is not None and not text.endswith("。")
+
+
+def without_counters(text: str) -> str:
+    return rules.COUNTER.sub("", text)
+
+
+def names_a_counter(name: str) -> bool:
+    return _COUNTED.search(name) is not None
 
 
 def mark_noise(layout: Layout, headline: int | None) -> None:
@@ -41,8 +79,8 @@ def hand_down(layout: Layout) -> None:
 
 def _mark_line(line: Line, index: int, count: int) -> None:
     text = line.text
-    if line.size < 10 and (found := _HEADING.fullmatch(text)):
-        line.noise, line.opens_section = found.lastgroup, True
+    if line.size < 10 and (kind := heads_noise(text)):
+        line.noise, line.opens_section = kind, True
         section = _enclosing(line.box)
         if section.start == index and section.parent:
             section.noise = section.noise or line.noise

@@ -27,7 +27,7 @@ def weigh_evidence(
     """
     prose = sum([_said(line) for line in text])
     crossed = [line.size for line in between if _is_title(line)][2:]  # a dateline and a tool bar may pass for two
-    rows = sum(crossed) + sum([line.size for line in inside if _is_row(line) and not _is_furniture(line)])
+    rows = sum(crossed) + sum([line.size for line in inside if _is_row(line) and not _is_boilerplate(line)])
     listed = sum([line.linked for line in page if _is_title(line)])
     is_teaser = any(line.box.inherited == "teaser" for line in text)
     teased = sum([line.size for line in inside if line.box.inherited == "teaser"]) if is_teaser else 0.0
@@ -69,7 +69,7 @@ def _is_row(line: Line) -> bool:
     return line.mostly_links or (line.box.tag in ("li", "tr") and not line.text.endswith(("。", ".")))
 
 
-def _is_furniture(line: Line) -> bool:
+def _is_boilerplate(line: Line) -> bool:
     return line.box.inherited is not None or line.noise == "navigation"
 
 

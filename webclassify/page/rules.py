@@ -15,14 +15,15 @@ NOISE_TAGS = {"nav": "navigation", "aside": "sidebar", "footer": "footer", "figc
 NOISE_NAMES = {
     "comments": r"\w*comment(?!ary)\w*|cmt|disqus|pinglun|respond",
     "navigation": r"\w*nav|nav(?:bar|igation)\w*|\w*menu\w*|\w*crumbs?|pagination|pager|toolbar|topbar|toc",
-    "footer": r"foot|\w*footer\w*|copyright|contentinfo|disclaimer|statement",
-    "sidebar": r"side|aside|\w*sidebar\w*|complementary",
-    "related": r"relate\w*|recommend\w*|popular|trending|ranking|ranklist|hot|tags",
+    "footer": r"foot|\w*footer\w*|copyright|contentinfo|disclaimer|statement|friendlinks?",
+    "sidebar": r"(?:a|left|right)?side|side(?:box|list|left|right)|\w*sidebar\w*|complementary",
+    "related": r"relate\w*|recommend\w*|popular|trending|rank(?:ing|list)?|hot(?:news|list)?|tags",
     "advert": r"ads?|adv|advert\w*|sponsor\w*|promo|banner|newsletter|subscri\w+",
     "share": r"\w*share\w*|sharing|social|qrcode|ewm",
     "dialog": r"login|modal|popup|dialog|cookies?|consent",
     "caption": r"caption|credit|byline|bio|signature",
 }
+ASIDES = frozenset({"navigation", "sidebar", "related", "footer", "comments"})  # these mention other pages
 CONTENT_NAMES = re.compile(r"article\w*|\w*content|entry|zoom|editor|body|text|post|story|message")
 
 # A word after one of these describes the layout, not the box: "has-sidebar".
@@ -37,21 +38,38 @@ FORUM_SITE = re.compile(
 # --- What the words say a line is --------------------------------------------------------------------------------
 
 NEIGHBOUR = "[上下前后]一[篇条则則]"
+TODAY = r"(?:今[天日]是|当前时间)\W*(?:\d|星期|$)"
+CREDITS = (  # 资金来源 is a fact of a notice
+    "(?<![金费])来源|來源|出处|作者|编辑|編輯|责编|记者|通讯员|撰稿|供稿|摄影|录入|审[核校]|校对|[初复终一二三]审|签发"
+    "|发布(?:人|者|机构)"
+)
+DATE_LABELS = "(?:发布|更新|信息)(?:时间|日期)|发表于"
+
+VIEWS = ("浏览", "瀏覽", "阅读", "閱讀", "阅览", "点击", "點擊", "访问", "人气", "人氣", "热度")
+COUNTED = f"(?:{'|'.join(VIEWS)}|查看|看过|下载|点赞)"  # these also introduce a link, so alone they mark no line
+_TIMES = "(?:次[数數]|人[数次]|[数數量率])"
+COUNTER = re.compile(
+    rf"{COUNTED}{_TIMES}?\s?[:：(（\[]\s?[\d,]*+(?![\d.年月:-])|(?:{COUNTED}{_TIMES}|人气|热度)\s?\d+"
+    rf"|(?:{COUNTED}了?\s?\d*+\s?人?次|(?<!\d)\d++\s?(?:人次?已?|次){COUNTED})(?![\u4e00-\u9fff])"
+    r"|[您你]是.{0,12}?第\s?\d+\s?[位个名]\w{0,3}|\b(?i:views?|hits)\s?:\s?\d+"
+)
+
+_PIECES = "(?:阅读|閱讀|新闻|新聞|文章|报道|報導|链接|资讯|推荐|推薦|稿件|关注|标签)"
 
 # A short line that opens a section which is not the article.
 NOISE_HEADINGS = {
     "comments": r"(?:网友|網友|最新|热门|全部|发表|我要|用户|读者)(?:评论|評論|留言|跟帖)"
     r"|评论区?|(?:\d+ )?comments?|leave a \w+",
-    "related": r"(?:相关|相關|延伸|推荐|推薦|更多)(?:阅读|閱讀|新闻|新聞|文章|报道|報導|链接|资讯|推荐|稿件)"
+    "related": rf"(?:相关|相關|延伸|推荐|推薦|更多){_PIECES}"
     r"|猜你喜欢|为[你您]推荐|related(?: \w+)?|read (?:more|next)|you (?:may|might) also like",
-    "sidebar": r"\w{0,4}排行榜?|(?:热点|热门|熱門|精彩|编辑|要闻)(?:推荐|推薦|关注|文章|标签)|most (?:read|popular)",
+    "sidebar": rf"\w{{0,4}}排行榜?|(?:热点|热门|熱門|精彩|编辑|要闻|图[片文]){_PIECES}|most (?:read|popular)",
     "footer": r"友情(?:链接|連結)",
 }
 # A short line that is a control or small print, by how it begins or by a phrase in it.
 NOISE_OPENINGS = {
     "navigation": rf"{NEIGHBOUR}|{NEXT}|{PREVIOUS}|[上下]篇|(?:您?的?[当當]前|您现在的|您的|您所在的?|現在)位置"
-    r"|返回(?:顶部|首页|列表)",
-    "share": r"分享[到至:：]|(?:打印|分享|收藏|关闭|關閉)\W*$",
+    rf"|返回(?:顶部|首页|列表)|{TODAY}",
+    "share": r"分享[到至:：]|(?:(?:打印|分享|收藏|关闭|關閉)\W*)+$",
     "advert": r"(?:advertisement|广告|廣告)\W*$",
     "footer": r"(?:免[责責]|版[权權]|特[别別])[声聲]明|\w{0,9}[声聲]明[:：](?:$|.*(?:本[网網站文]|观点|觀點))"
     r"|凡(?:本[网網站]|[注註]明)|copyright\b",
@@ -59,10 +77,7 @@ NOISE_OPENINGS = {
 NOISE_PHRASES = {
     "navigation": r"第 ?\d+ ?[页頁].{0,3}共 ?\d+ ?[页頁]|共 ?\d+ ?[页頁条].{0,9}[页頁]",
     "share": r"扫一扫|打印本[页文]|打印此页|打印[]】]|关闭窗口|关闭本页",
-    "controls": "|".join(
-        rf"{counted}(?:次数|量|数|率)? ?[:：] ?(?:\d|次|$)|{counted}量 ?\d+(?: |$)"
-        for counted in ("浏览", "阅读", "点击", "访问", "瀏覽")
-    )
+    "controls": "|".join(rf"{word}{_TIMES}? ?[:：] ?(?:\d|次|$)|{word}量 ?\d+(?: |$)" for word in VIEWS)
     + r"|字[号體体號](?:大小)?\W{1,4}[大小]|大\W+中\W+小",
     "footer": r"版[权權]所有(?![者人])|All [Rr]ights [Rr]eserved|©|ICP[备证]|公网安备|网站标识码|建立镜像"
     r"|不得[转轉][载載]|禁止[转轉][载載]|请勿转载|不代表本[网站]|不构成投资建议",
@@ -72,15 +87,15 @@ SMALL_PRINT_SIZE = 300
 
 # A short line of facts about the article, dropped where it opens or closes the text.
 BYLINE = re.compile(
-    r"(?:(?<![金费])来源|來源|作者|编辑|編輯|责编|录入|审核|索 ?引 ?号|发布机构|发布者) ?[:：\t]"
-    r"|发布(?:时间|日期)|更新时间|添加时间|信息时间|发表于"
+    rf"(?:{CREDITS}|索 ?引 ?号) ?[:：\t]|{DATE_LABELS}"
+    r"|(?:时间|日期) ?[:：][\d年月日 /.-]+:\d\d:(?!00|59)\d\d"  # a time to the second is a stamp, not an appointment
     r"|^\W*(?:时间|日期)[:：][\d年月日 :/.-]+$|^[^:：，]*\d[-/.月]\d\d?日? ?\d\d?:\d\d(?![-~至—前])"
     r"|^(?:By|Posted|Updated|Published)\b"
 )
 BYLINE_SIZE = 50
 
 # A line that ends the article, once CLOSING_AFTER of the text has been said.
-CLOSING = re.compile(r"\W*(?:责任编辑|責任編輯|责编|[上下]一[篇条则則]|(?:关键词|關鍵字|标签|Tags) ?[:：]\W*$)")
+CLOSING = re.compile(rf"\W*(?:责任编辑|責任編輯|责编|{NEIGHBOUR}(?!\w.*。)|(?:关键词|關鍵字|标签|Tags) ?[:：]\W*$)")
 CLOSING_AFTER = 0.7
 
 # The name of a site or of the body that runs it, which <title> repeats and which is no headline.
@@ -89,7 +104,7 @@ SITE_NAME = re.compile(r".{2,20}(?:[网網局厅院会]|政府|中心|大学|学
 # An anchor that says nothing of its target.
 VAGUE_ANCHOR = re.compile(
     r"\W*(?:(?:点击|查看|阅读|閱讀|点此|了解)*(?:详细|詳細|详情|詳情|更多|全文|进入|查看|下载|下載|这里|此处)(?:内容|附件)?"
-    r"|(?:read |learn |see )?more|(?:click )?here|details|download)?\W*",
+    r"|(?:read |learn |see )?more|(?:click )?here|details?|download)?\W*",
     re.IGNORECASE,
 )
 NOT_FOUND = re.compile(

@@ -4,8 +4,9 @@ from collections.abc import Collection, Sequence
 from itertools import accumulate
 
 from webclassify.page import rules
-from webclassify.page.content import is_byline, is_prose
+from webclassify.page.content import is_prose
 from webclassify.page.layout import Box, Layout, Line
+from webclassify.page.noise import is_byline
 
 _HOME_DEPTH = 4
 
@@ -29,7 +30,7 @@ def main_lines(layout: Layout, boxes: Sequence[Box], headline: int | None, repea
             line = lines[index]
             if line.noise or not line.size:
                 continue
-            if is_byline(line):
+            if is_byline(line.text):
                 line.noise = "byline"
             elif line.mostly_links and not line.attaches:
                 line.noise = "related"

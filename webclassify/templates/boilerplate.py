@@ -1,24 +1,23 @@
 """Parts of a page that vary and yet hold none of its data: menus, adverts, the day's top stories."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from webclassify.page import rules
-from webclassify.page.layout import name_words
+from webclassify.page.layout import name_words, noise_named
 from webclassify.templates.outline import Node, lead_of
 from webclassify.templates.wording import ends_as_label
 
-_NAMES = re.compile("|".join(rules.NOISE_NAMES[kind] for kind in ("navigation", "footer", "advert", "share", "dialog")))
+_KINDS = ("navigation", "footer", "advert", "share", "dialog")
 _LARGEST = 0.3  # of a page's texts
 _LONG_LIST = 5
 
 
-def is_furniture(nodes: Sequence[Node], sizes: Mapping[int, int]) -> bool:
+def is_boilerplate(nodes: Sequence[Node], sizes: Mapping[int, int]) -> bool:
     """Whether the markup calls them a menu, footer, advert or dialog. A trail of crumbs says what the page is about."""
     first = nodes[0]
     words = name_words(" ".join([first.id, *sorted(first.classes)]))
-    named = any(_NAMES.fullmatch(word) and "crumb" not in word for word in words[-1:] + words[:1])
+    named = any(noise_named(word) in _KINDS and "crumb" not in word for word in words[-1:] + words[:1])
     if not (named or first.tag in ("nav", "iframe")) or rules.QUALIFIERS.intersection(words):
         return False
     if any(len(node.texts) > _LARGEST * sizes[node.page] for node in nodes):

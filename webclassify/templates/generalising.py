@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from webclassify.page.dates import has_date
-from webclassify.templates.boilerplate import is_furniture, is_shared_list
+from webclassify.templates.boilerplate import is_boilerplate, is_shared_list
 from webclassify.templates.columns import SMALL, Column, merge
 from webclassify.templates.kinds import fold, sort_into_kinds
 from webclassify.templates.labels import is_pair
@@ -62,7 +62,7 @@ class Generaliser:
         if first.tag in ("html", GROUP):
             self._fill(slot, nodes, depth, in_list, label)
             return slot
-        if is_furniture(nodes, self._sizes):
+        if is_boilerplate(nodes, self._sizes):
             slot.fixed = ""
             return slot
         if len({node.address for node in nodes}) > 1 and (in_list or first.tag == "img" or not _is_same(nodes)):

@@ -10,6 +10,7 @@ from parsel import css2xpath
 
 from webclassify.page import rules
 from webclassify.page.dates import date_spans
+from webclassify.page.layout import noise_named
 from webclassify.templates.bodies import body_field
 from webclassify.templates.document import Document, Element, Source, as_document
 from webclassify.templates.errors import TemplateError
@@ -28,7 +29,6 @@ _SURROUNDINGS = 300  # characters around a value that is part of an element's te
 _ATTRIBUTES = ("href", "src", "content", "datetime", "title", "alt", "value", "data-src")
 _UNDER_HEADLINE = "//h1/following::text()[normalize-space()][not(parent::script)][position() < 12]"
 _COUNTS = re.compile(r"\[\d+\]|:nth-")
-_ASIDE = re.compile("|".join(rules.NOISE_NAMES[kind] for kind in ("navigation", "footer", "related", "comments")))
 _PROMINENCE = {"h1": 4.0, "h2": 2.5, "h3": 2.0, "h4": 1.5, "h5": 1.5, "title": -1.0}
 
 
@@ -199,8 +199,8 @@ def _promise(place: Place, value: str) -> float:
     score += 3.5 * bool(label_before(text, value) or next(by_label(place), None))
     score += max((_PROMINENCE[above.tag] for above in around[:3] if above.tag in _PROMINENCE), default=0.0)
     score += bool(lasting_id(element) or lasting_classes(element)) - any(above.tag == "a" for above in around[:3])
-    names = " ".join(f"{above.get('id', '')} {above.get('class', '')}" for above in around[:4])
-    return score - 2.0 * any(map(_ASIDE.fullmatch, re.findall("[a-z]+", names.lower())))
+    names = (f"{above.get('id', '')} {above.get('class', '')}" for above in around[:4])
+    return score - 2.0 * any(noise_named(name) in rules.ASIDES for name in names)
 
 
 def _uncounted(selector: str) -> str:

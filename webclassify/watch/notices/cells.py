@@ -6,6 +6,7 @@ from datetime import datetime
 from itertools import islice
 
 from webclassify.page.dates import MONTH, NUMERIC_DAY, find_date
+from webclassify.page.rules import VAGUE_ANCHOR
 from webclassify.templates.document import Element
 from webclassify.templates.shown_text import paragraphs, squeeze
 
@@ -17,9 +18,6 @@ _MARK = r"置顶|顶|最新|新|热门?|推荐|重要|图文?|new!?|hot|top"
 _BADGE = re.compile(rf"[\[【(（]?(?:{_MARK})[\]】)）]?", re.IGNORECASE)
 _BEFORE_TITLE = re.compile(rf"^(?:[·•▪■◆●○>»*\s]|[\[【(（](?:{_MARK})[\]】)）])+", re.IGNORECASE)
 _AFTER_TITLE = re.compile(rf"\s?[\[(（【]{NUMERIC_DAY}[\])）】]$|\s{NUMERIC_DAY}$")
-_VAGUE = re.compile(
-    r"\W*(?:(?:点击)?(?:查看|阅读|了解)?(?:详情|详细|全文|更多|下载)?|more|read more|details?)\W*", re.I
-)
 _TOOLTIP = re.compile(r"标\s*题[:：]\s*([^\r\n]+)")
 _CUT = re.compile(r"(?:\.{2,}|…+|。{3})$")
 _NAMES_A_TITLE = re.compile(r"tit|name|\bbt\b", re.IGNORECASE)
@@ -42,7 +40,7 @@ def title_of(link: Element) -> str:
     for element in (link, *link.iterfind(".//*[@title]"), link.getparent()):
         stated = "" if element is None else element.get("title", "")
         stated = clean_title(found[1] if (found := _TOOLTIP.search(stated)) else stated)
-        if stated and not _VAGUE.fullmatch(stated) and _is_fuller(stated, shown):
+        if stated and not VAGUE_ANCHOR.fullmatch(stated) and _is_fuller(stated, shown):
             return stated
     return shown
 
@@ -63,7 +61,7 @@ def _shown_title(link: Element) -> str:
         extras = {element for element in inner if _is_extra(element)}
         lines = [line for holder in (*named[:3], link) if holder not in extras for line in paragraphs(holder, extras)]
     titles = [
-        title for title in map(clean_title, lines) if not (_VAGUE.fullmatch(title) or _DATE_PART.fullmatch(title))
+        title for title in map(clean_title, lines) if not (VAGUE_ANCHOR.fullmatch(title) or _DATE_PART.fullmatch(title))
     ]
     return next((title for title in titles if len(title) > 5), max(titles, key=len, default=""))
 

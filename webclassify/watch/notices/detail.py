@@ -13,10 +13,10 @@ from webclassify.page.dates import find_date
 from webclassify.page.decoding import decode
 from webclassify.page.filetypes import is_attachment
 from webclassify.page.headline import letters
+from webclassify.page.noise import is_noise
 from webclassify.page.summary import summarise
 from webclassify.templates import Document, Template, TemplateMismatchError, apply
 from webclassify.templates.shown_text import paragraphs
-from webclassify.watch.notices.boilerplate import trimmed
 from webclassify.watch.notices.cells import MAX_TITLE, clean_title, uncut
 from webclassify.watch.notices.model import Row
 from webclassify.watch.notices.templated import DATE, TEXT, TITLE, named
@@ -24,7 +24,7 @@ from webclassify.watch.notices.templated import DATE, TEXT, TITLE, named
 _TAG = re.compile(r"^(?:[\[【][^\]】]{1,12}[\]】]\s*)+")
 _ALERT = re.compile(r"""alert\(\s*["']([^"']{1,100})""")
 _FEW_LINES = 3
-_NO_TEXT = re.compile(r"[\d:：]|打印|关闭|分享|版权|扫一扫|^\W*$")
+_NO_TEXT = re.compile(r"[\d:：]|^\W*$")
 _ALERT_PAGE_SIZE = 2000
 _WITHDRAWN = re.compile(r"(?:信息|文章|内容|公告|稿件|页面).{0,6}(?:不存在|已被?(?:删除|撤[销回稿下]|下线))")
 
@@ -50,7 +50,7 @@ def read_notice(parts: Sequence[tuple[str, str, bytes]], row: Row, template: Tem
     is_recognised = bool(shown or (page.page_type == "topic" and page.published_at))
     page.not_found = not shown and (page.not_found or _says_withdrawn(page, data))
     page = join_parts([page, *(_read_as_article(part, page.title, now) for part in parts[1:])])
-    page.text = trimmed(page.text) or (_under_headline(Document(data), shown) if shown else "")
+    page.text = page.text or (_under_headline(Document(data), shown) if shown else "")
     is_whole = bool(row.title) and uncut(row.title) == row.title
     page.title = shown or (row.title if is_whole or not is_recognised else page.title) or page.title
     page.published_at = _date(page.published_at, row.published_at)
@@ -115,7 +115,7 @@ def _under_headline(document: Document, title: str) -> str:
     for holder in islice(texts[0].iterancestors(), 2) if texts else ():
         lines = paragraphs(holder, links)
         if title in lines and (below := lines[lines.index(title) + 1 :][:_FEW_LINES]):
-            return "\n".join(line for line in below if not rules.BYLINE.search(line) and not _NO_TEXT.search(line))
+            return "\n".join(line for line in below if not is_noise(line) and not _NO_TEXT.search(line))
     return ""
 
 

@@ -8,7 +8,10 @@ from datetime import datetime
 from functools import cached_property
 from itertools import islice, pairwise, takewhile
 
+from webclassify.page.layout import name_words, noise_named
+from webclassify.page.noise import heads_noise
 from webclassify.page.pager_words import mentions_paging
+from webclassify.page.rules import ASIDES
 from webclassify.templates.document import Element
 from webclassify.watch.notices.cells import title_of
 from webclassify.watch.notices.controls import next_controls
@@ -21,9 +24,7 @@ CONVINCING = 60  # about three dated titles, or ten without dates
 
 _GROUPS_TRIED = 2000
 SAYS_EMPTY = re.compile(r"暂无|暂时没有|没有(?:找到|相关|任何)|无(?:数据|记录)|共\s*0\s*条")
-_ASIDE = re.compile(r"side(?!r)|(?<![a-z])(?:hot|rank|nav|menu|foot|header|recommend|related|friend|crumb)", re.I)
 _ASIDE_TAGS = frozenset({"aside", "nav", "footer", "header", "marquee", "select"})
-_ASIDE_HEADING = re.compile(r"热[点门]|排行|推荐|相关|友情|图片新闻|最新图文|猜你")
 _PAGER_SCRIPT = re.compile(r"createPage|countPage", re.IGNORECASE)
 _PAGER_NAME = re.compile(r"pager|paging|pagina|fenye|^pages$|page[_-]?(?:div|bar|nav|box|num)", re.IGNORECASE)
 
@@ -185,10 +186,12 @@ def _score(found: FoundList, url: str) -> float:
 
 def _is_aside(holder: Element) -> bool:
     for node in takewhile(lambda node: node.tag != "body", (holder, *islice(holder.iterancestors(), 4))):
-        if node.tag in _ASIDE_TAGS or _ASIDE.search(f"{node.get('class', '')} {node.get('id', '')}"):
+        name = f"{node.get('class', '')} {node.get('id', '')}"
+        if node.tag in _ASIDE_TAGS or noise_named(name) in ASIDES or "header" in name_words(name):
             return True
     heading = holder.getprevious()
-    return heading is not None and bool(_ASIDE_HEADING.search("".join(heading.itertext()).strip()[:10]))
+    texts = () if heading is None else map(str.strip, heading.itertext())
+    return any(map(heads_noise, islice(filter(None, texts), 2)))  # 更多 may come first
 
 
 def _reward_pagers(lists: list[FoundList], pagers: Sequence[Element], order: dict[Element, int]) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from typing import Literal
 
-from webclassify.watch.notices.boilerplate import is_passing, names_a_counter, without_counters
+from webclassify.page.noise import is_passing, names_a_counter, without_counters
 
 _WORD = re.compile(r"[0-9][0-9.,:]*|[A-Za-z]+|.", re.DOTALL)
 _LONGEST_COMPARED = 2000  # lines or words; the matcher's time is quadratic
