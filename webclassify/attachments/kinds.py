@@ -5,6 +5,8 @@ import re
 import zipfile
 from contextlib import suppress
 
+from webclassify.page.filetypes import html_kind
+
 _SIGNATURES = {
     kind: re.compile(signature, re.DOTALL)
     for kind, signature in {
@@ -24,7 +26,6 @@ _SIGNATURES = {
         "mp3": rb"ID3[\2-\4]",
         "mp4": rb"\0.{3}ftyp",
         "pdf": rb".{0,1024}?%PDF-\d",  # download scripts print things before it
-        "html": rb"(?i)(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body|script|meta|table)",
     }.items()
 }
 _TELLING_PARTS = {
@@ -50,6 +51,8 @@ def outer_kind(data: bytes, name: str) -> str:
     for kind, signature in _SIGNATURES.items():
         if signature.match(head):
             return kind
+    if html_kind(data):
+        return "html"
     extension = extension_of(name)
     return extension if extension in ("txt", "csv") else "unknown"  # plain text has no signature
 

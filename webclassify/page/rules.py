@@ -17,7 +17,7 @@ NOISE_NAMES = {
     "navigation": r"\w*nav|nav(?:bar|igation)\w*|\w*menu\w*|\w*crumbs?|pagination|pager|toolbar|topbar|toc",
     "footer": r"foot|\w*footer\w*|copyright|contentinfo|disclaimer|statement|friendlinks?",
     "sidebar": r"(?:a|left|right)?side|side(?:box|list|left|right)|\w*sidebar\w*|complementary",
-    "related": r"relate\w*|recommend\w*|popular|trending|rank(?:ing|list)?|hot(?:news|list)?|tags",
+    "related": r"relate\w*|recommend\w*|popular|trending|rank(?:ing|list)|hot(?:news|list)?|tags",
     "advert": r"ads?|adv|advert\w*|sponsor\w*|promo|banner|newsletter|subscri\w+",
     "share": r"\w*share\w*|sharing|social|qrcode|ewm",
     "dialog": r"login|modal|popup|dialog|cookies?|consent",
