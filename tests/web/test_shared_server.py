@@ -15,7 +15,7 @@ from tests.support.columns import Column, title
 from tests.support.crawling import NO_DELAY, TIME_LIMIT
 from webclassify import settings
 from webclassify.actions.running import digests, jobs, tasks
-from webclassify.actions.running.delivery import sending, webhook_addresses
+from webclassify.actions.running.delivery import posting, sending
 from webclassify.crawling import confinement
 from webclassify.entities import Digest, Task
 from webclassify.errors import UserError
@@ -132,7 +132,7 @@ def test_webhook_whose_name_turns_private_after_its_look_up_gets_nothing(client,
         return []
 
     monkeypatch.setenv("WEBCLASSIFY_TRUST_SEEDS", "0")
-    monkeypatch.setattr(webhook_addresses, "addresses_of", unknown)
+    monkeypatch.setattr(posting, "addresses_of", unknown)
     digests.create_digest(client.database, Digest("d", site.url("/hook")))
 
     with pytest.raises(UserError, match=REFUSED):

@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from webclassify.cli.options import Database
+from webclassify.cli.options import Corpus, Database
 from webclassify.cli.output import print_rows, tell, track
-from webclassify.cli.recipe_options import Corpus
 from webclassify.opening import open_database
 
 app = typer.Typer(name="corpus", help="Build and check a training corpus.", no_args_is_help=True)

@@ -1,12 +1,20 @@
-"""``webclassify crawl``: ``scrapy crawl``, from any folder."""
+"""``webclassify crawl``, which is ``scrapy crawl`` from any folder; ``demo``, ``failures`` and ``retry``."""
 
 import inspect
 import os
 import textwrap
+from typing import Annotated
 
 import typer
 
+from webclassify.cli import options
+from webclassify.cli.output import print_rows, tell
+from webclassify.opening import open_database
+
 app = typer.Typer()
+
+Crawl = Annotated[str | None, typer.Option(help="Only those of the crawl with this name.")]
+Reason = Annotated[str | None, typer.Option(help="Only those whose cause contains this text.")]
 
 
 @app.command(
@@ -22,13 +30,13 @@ def crawl(context: typer.Context) -> None:
     Example: webclassify crawl topic -a seeds=https://example.com/news/ -a topic=体育 -a max_pages=200
     """
     if {"--help", "-h"}.isdisjoint(context.args):
-        run_scrapy_crawl(context.args)
+        _run_scrapy(context.args)
     else:
         print(context.get_help(), end="")
         _print_spiders(context.args)
 
 
-def run_scrapy_crawl(arguments: list[str]) -> None:
+def _run_scrapy(arguments: list[str]) -> None:
     """Ends with ``SystemExit``, as Scrapy does."""
     from scrapy.cmdline import execute
 
@@ -58,3 +66,49 @@ def _print_spiders(words: list[str]) -> None:
             print(textwrap.fill(", ".join(meanings), 79, initial_indent="   -a ", subsequent_indent="      "))
     if not named:
         print("\n For what the arguments mean: webclassify crawl SPIDER --help")
+
+
+@app.command()
+def demo(
+    db: Annotated[str, typer.Option(help="SQLAlchemy URL.")] = "sqlite:///demo.db",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="Where the site is served; 0 for any free port.")] = 8765,
+) -> None:
+    """Crawl a small bundled news site on this machine, to see the whole job without seeds of your own.
+
+    Example: webclassify demo
+    """
+    from webclassify.demo.site import serving
+
+    with serving(port) as home:
+        no_delay = ["-s", "DOWNLOAD_DELAY=0", "-s", "AUTOTHROTTLE_ENABLED=0"]
+        _run_scrapy(["topic", "-a", f"seeds={home}", "-a", f"db={db}", *no_delay])
+
+
+@app.command()
+def failures(db: options.Database = None, crawl: Crawl = None, reason: Reason = None) -> None:
+    """List the URLs that were given up on, with their causes.
+
+    Example: webclassify failures --reason "HTTP 5"
+    """
+    from webclassify.actions.results.failures import list_failures
+
+    with open_database(db) as database:
+        print_rows(list_failures(database, crawl, reason), ["reason", "url", "crawl"])
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def retry(context: typer.Context, db: options.Database = None, crawl: Crawl = None, reason: Reason = None) -> None:
+    """Run a crawl again with its failed URLs first. Further options go to `scrapy crawl`.
+
+    Example: webclassify retry --reason "timed out" -s DOWNLOAD_TIMEOUT=120
+    """
+    from webclassify.actions.results.failures import requeue_failures
+
+    with open_database(db) as database:
+        requeued = requeue_failures(database, crawl, reason)
+    if not requeued:
+        tell("There is no such failure to retry.")
+        return
+    tell(f"Retrying {requeued.links} URLs of the crawl {requeued.crawl}.")
+    where = ["-a", f"db={db}"] if db else []
+    _run_scrapy([requeued.spider, "-a", f"crawl={requeued.crawl}", *where, *context.args])

@@ -5,12 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
-from webclassify.cli.output import as_plain_text, for_a_person, print_json, print_rows, tell
+from webclassify.cli.output import as_plain_text, excerpt, for_a_person, print_json, print_rows, skipping
 from webclassify.errors import UserError
 
 app = typer.Typer()
-
-_EXCERPT = 40
 
 
 @app.command()
@@ -27,21 +25,15 @@ def extract(
     """
     from webclassify.actions.results.extract import describe, explanation, extract_file
 
-    failed = False
-    for path in files:
-        try:
-            page = extract_file(path, url)
-        except UserError as error:
-            tell(f"Error: {error}")
-            failed = True
-            continue
-        row = {"file": str(path)} | describe(page) | (explanation(page) if explain else {})
-        if for_a_person():
-            _show(row)
-        else:
-            print_json(row)
-    if failed:
-        raise typer.Exit(1)
+    with skipping() as skipped:
+        for path in files:
+            try:
+                page = extract_file(path, url)
+            except UserError as error:
+                skipped(error)
+                continue
+            row = {"file": str(path)} | describe(page) | (explanation(page) if explain else {})
+            (_show if for_a_person() else print_json)(row)
 
 
 def _show(row: dict[str, Any]) -> None:
@@ -55,5 +47,5 @@ def _show(row: dict[str, Any]) -> None:
         return
     weights = ", ".join(f"{name} {weight:+.1f}" for name, weight in row["evidence"].items() if weight)
     print(f"evidence (a topic page if the sum is positive): {weights}\n")
-    blocks = [block | {"text": " ".join(block["text"].split())[:_EXCERPT]} for block in row["blocks"]]
+    blocks = [block | {"text": excerpt(block["text"])} for block in row["blocks"]]
     print_rows(blocks, ("verdict", "kind", "heading", "text"))

@@ -6,9 +6,8 @@ from typing import Annotated
 
 import typer
 
-from webclassify.cli.options import Database
+from webclassify.cli.options import Database, Excerpts
 from webclassify.cli.output import for_a_person, print_json, print_rows
-from webclassify.cli.recipe_options import Excerpts
 from webclassify.opening import open_database
 
 app = typer.Typer(name="models", help="Look at models, and keep them in the database.", no_args_is_help=True)

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from functools import partial, wraps
+from pathlib import Path
 from typing import Annotated, Any, TypedDict, is_typeddict
 
 import typer
@@ -13,6 +14,10 @@ Database = Annotated[
 ]
 NewLabel = Annotated[
     bool, typer.Option("--new-label", help="Accept a label that neither the page's model nor any stored page has.")
+]
+Corpus = Annotated[Path, typer.Argument(help="A folder a label, or jsonl, csv or xlsx with label, text, title.")]
+Excerpts = Annotated[
+    bool, typer.Option("--excerpts", help="Let the model hold each training text's opening words, for explanations.")
 ]
 _filter = partial(typer.Option, rich_help_panel="Filters")
 

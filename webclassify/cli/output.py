@@ -2,9 +2,14 @@
 
 import json
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import datetime, tzinfo
 from typing import Any, TypeVar
+
+import typer
+
+from webclassify.errors import UserError
 
 T = TypeVar("T")
 
@@ -52,6 +57,25 @@ def track(steps: Iterable[T], description: str, /) -> Iterable[T]:
             yield from progress.track(steps, description=description)
 
     return tracked()
+
+
+@contextmanager
+def skipping() -> Iterator[Callable[[UserError], None]]:
+    """Give it each file's error, which is told at once, and fails the command only after the others are done."""
+    errors = []
+
+    def skipped(error: UserError) -> None:
+        errors.append(error)
+        tell(f"Error: {error}")
+
+    yield skipped
+    if errors:
+        raise typer.Exit(1)
+
+
+def excerpt(text: str, longest: int = 40) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= longest else f"{line[: longest - 1]}…"
 
 
 def shown(moment: datetime | None, zone: tzinfo | None = None) -> str | None:

@@ -1,22 +1,20 @@
 """``webclassify cluster`` and ``webclassify site``."""
 
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
 from webclassify.cli.options import Database
-from webclassify.cli.output import as_plain_text, for_a_person, print_rows, tell, track
+from webclassify.cli.output import as_plain_text, excerpt, for_a_person, print_rows, skipping, tell, track
 from webclassify.cli.template import save_file
 from webclassify.errors import UserError
 from webclassify.opening import open_database
 
 if TYPE_CHECKING:
     from webclassify.files.writing import Written
-    from webclassify.learn.saved_pages import Skipped
 
 app = typer.Typer()
 site = typer.Typer(
@@ -31,7 +29,6 @@ Number = Annotated[int, typer.Argument(metavar="FAMILY", help="Its number in `si
 
 _FIELDS_SHOWN = 6
 _ROWS_SHOWN = 10
-_LONGEST_CELL = 40
 
 
 @app.command()
@@ -42,7 +39,7 @@ def cluster(files: Annotated[list[Path], typer.Argument(help="Saved pages, or fo
     """
     from webclassify.learn.saved_pages import cluster_files
 
-    with _skipping() as skipped:
+    with skipping() as skipped:
         found = cluster_files(files, skipped, track)
         if for_a_person():
             found.sort(key=lambda pair: pair[1])
@@ -57,7 +54,7 @@ def learn(folder: Folder = None, url: Address = "", crawl: Crawl = None, db: Dat
     """
     from webclassify.learn.sites import learn_site, store_folder
 
-    with _skipping() as skipped, open_database(db, create=bool(folder and folder.is_dir())) as database:
+    with skipping() as skipped, open_database(db, create=bool(folder and folder.is_dir())) as database:
         if folder:
             crawl = store_folder(database, folder, url, crawl, skipped, track)
         _print_families(learn_site(database, crawl, track))
@@ -91,7 +88,7 @@ def tree(
     """
     from webclassify.learn import saved_pages, site_results, sites
 
-    with _skipping() as skipped:
+    with skipping() as skipped:
         if folder:
             site_map = saved_pages.map_folder(folder, url, skipped, track)
         else:
@@ -127,7 +124,7 @@ def xhtml(
             raise UserError("Name one page to print, or a folder to write to with --out.")
         sys.stdout.buffer.write(saved_pages.xhtml_of_file(source))
         return
-    with _skipping() as skipped:
+    with skipping() as skipped:
         if source:
             written = saved_pages.write_xhtml(source, out, skipped, track)
         else:
@@ -171,7 +168,7 @@ def table(
         else:
             rows = map(site_results.as_cells, site_results.table_rows(database, family, _ROWS_SHOWN))
             print_rows(
-                ({name: _excerpt(cell) for name, cell in row.items()} for row in rows), columns[1:][:_FIELDS_SHOWN]
+                ({name: excerpt(cell) for name, cell in row.items()} for row in rows), columns[1:][:_FIELDS_SHOWN]
             )
             print(f"Rows: {family.records:,}. Fields: {len(family.fields)}. For all of it, add --out table.xlsx")
 
@@ -219,24 +216,10 @@ def template(
         print(as_plain_text(templates.describe(found)) if for_a_person() else templates.to_text(found))
 
 
-@contextmanager
-def _skipping() -> Iterator["Skipped"]:
-    """An unreadable file is named at once, and fails the command only after the others are done."""
-    errors = []
-
-    def skipped(error: UserError) -> None:
-        errors.append(error)
-        tell(f"Error: {error}")
-
-    yield skipped
-    if errors:
-        raise typer.Exit(1)
-
-
 def _print_families(found: Sequence[NamedTuple]) -> None:
     rows = [family._asdict() for family in found]
     if for_a_person():
-        rows = [row | {"fields": _excerpt(", ".join(row["fields"]))} for row in rows]
+        rows = [row | {"fields": excerpt(", ".join(row["fields"]))} for row in rows]
     print_rows(rows, ["number", "name", "pages", "records", "fields"])
 
 
@@ -244,8 +227,3 @@ def _print_written(files: dict[Path, "Written"]) -> None:
     print_rows(({"file": str(path), "rows": written.rows} for path, written in files.items()), ["file", "rows"])
     for path, written in files.items():
         tell(*(f"{path}: {warning}" for warning in written.warnings))
-
-
-def _excerpt(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= _LONGEST_CELL else f"{line[: _LONGEST_CELL - 1]}…"

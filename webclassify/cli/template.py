@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from webclassify.cli.output import as_plain_text, for_a_person, print_json, print_rows, tell
+from webclassify.cli.output import as_plain_text, excerpt, for_a_person, print_json, print_rows, skipping, tell
+from webclassify.errors import UserError
 
 if TYPE_CHECKING:
     from webclassify.templates import Template
@@ -66,18 +67,16 @@ def apply(
     from webclassify.learn.templates import apply_to_file
     from webclassify.templates import load
 
-    loaded, failed = load(template), False
-    for path in find_pages(files):
-        result = apply_to_file(loaded, path, url)
-        if for_a_person():
-            _print_result(path, result)
-        else:
-            print_json({"file": str(path)} | result)
-        if "error" in result:
-            tell(f"Error: {path}: {result['error']}")
-            failed = True
-    if failed:
-        raise typer.Exit(1)
+    loaded = load(template)
+    with skipping() as skipped:
+        for path in find_pages(files):
+            result = apply_to_file(loaded, path, url)
+            if for_a_person():
+                _print_result(path, result)
+            else:
+                print_json({"file": str(path)} | result)
+            if "error" in result:
+                skipped(UserError(f"{path}: {result['error']}"))
 
 
 @app.command()
@@ -109,5 +108,4 @@ def _print_result(path: Path, result: Mapping[str, Any]) -> None:
 
 
 def _brief(values: Sequence[str]) -> str:
-    text = " ".join(" | ".join(values).split())
-    return text if len(text) <= _SHOWN else f"{text[:_SHOWN]}…"
+    return excerpt(" | ".join(values), _SHOWN)

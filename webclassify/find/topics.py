@@ -1,6 +1,7 @@
 """See what can be asked for, see a topic as a vector, and import a directory's concepts."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,32 @@ from webclassify.find.focus.seed_topic import Seeds
 from webclassify.find.focus.taxonomy import HEADER, open_taxonomy
 from webclassify.find.focus.topic import Terms, Topic, blend, heaviest, scaled
 from webclassify.find.harvest import topic_runs
-from webclassify.labelling import Model
+from webclassify.labelling import Model, starter_model
+from webclassify.store import models
 from webclassify.store.database import Database
-from webclassify.store.named_models import open_model
+from webclassify.store.named_models import STARTER, open_model
+
+
+@dataclass(frozen=True)
+class TopicChoices:
+    """The topics that can be picked from a list."""
+
+    labels: dict[str, tuple[str, ...]]  # of the starter model, and of each stored model's latest version
+    concepts: list[str]  # paths in the bundled tree
+
+    def all(self) -> Iterator[tuple[str, str]]:
+        """Each pair of ``model`` and ``topic`` arguments. An empty topic is taken from the seeds."""
+        for model, labels in self.labels.items():
+            yield from ((model, label) for label in ("", *labels))
+        yield from ((STARTER, concept) for concept in self.concepts)
+
+
+def topic_choices(database: Database) -> TopicChoices:
+    with database.read() as connection:
+        latest = {row["model"].partition("@")[0]: tuple(row["labels"]) for row in models.describe_all(connection)}
+    return TopicChoices(
+        latest | {STARTER: starter_model().labels}, [path for path in open_taxonomy().concepts if "/" in path]
+    )
 
 
 def list_topics(

@@ -3,8 +3,7 @@
 What is exported here loads and applies a model, and never imports scikit-learn, which only fitting needs.
 """
 
-from webclassify.labelling.model import Model, Verdict
+from webclassify.labelling.model import Model, Verdict, starter_model
 from webclassify.labelling.recipe import Recipe
-from webclassify.labelling.starter import starter_model
 
 __all__ = ["Model", "Recipe", "Verdict", "starter_model"]

@@ -5,7 +5,8 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
+from importlib import resources
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -234,3 +235,9 @@ def _sparse(arrays: Mapping[str, Array], name: str, shape: tuple[int, int]) -> c
     matrix = csr_matrix(tuple(arrays[f"{name}.{part}"] for part in ("data", "indices", "indptr")), shape=shape)
     matrix.check_format()  # SciPy's products trust the indices
     return matrix
+
+
+@cache
+def starter_model() -> Model:
+    """The model that ships in the package, trained on ``training_corpus``."""
+    return Model.from_bytes(resources.files("webclassify.labelling").joinpath("starter.model").read_bytes())

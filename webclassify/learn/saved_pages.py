@@ -50,7 +50,7 @@ def cluster_files(paths: Sequence[Path], skipped: Skipped, track: Track = untrac
 
 
 def xhtml_of_file(path: Path) -> bytes:
-    return _read(path, lambda _, body: to_xhtml(body))
+    return read_saved(path, lambda _, body: to_xhtml(body))
 
 
 def write_xhtml(source: Path, folder: Path, skipped: Skipped, track: Track = untracked) -> int:
@@ -108,12 +108,12 @@ def _read_each(
 ) -> Iterator[tuple[Path, T]]:
     for path in track(paths, "Reading pages"):
         try:
-            yield path, _read(path, read)
+            yield path, read_saved(path, read)
         except UserError as error:
             skipped(error)
 
 
-def _read(path: Path, read: Callable[[Path, bytes], T]) -> T:
+def read_saved(path: Path, read: Callable[[Path, bytes], T]) -> T:
     try:
         return read(path, read_bytes(path))
     except UnreadablePageError as error:

@@ -6,9 +6,8 @@ from typing import Any
 
 from webclassify import templates
 from webclassify.errors import UserError
-from webclassify.files import read_bytes, read_text
-from webclassify.learn.saved_pages import find_pages
-from webclassify.page import UnreadablePageError
+from webclassify.files import read_text
+from webclassify.learn.saved_pages import find_pages, read_saved
 from webclassify.templates import Document, Template, TemplateMismatchError
 
 
@@ -64,10 +63,7 @@ def write_template(template: Template, path: Path) -> None:
 
 
 def _document(path: Path, url: str = "") -> Document:
-    try:
-        return Document(read_bytes(path), url)
-    except UnreadablePageError as error:
-        raise UserError(f"Cannot read {path}: {error}.") from error
+    return read_saved(path, lambda _, body: Document(body, url))
 
 
 def _pair(argument: str) -> tuple[str, str]:

@@ -8,9 +8,8 @@ from urllib.parse import urlsplit
 import sqlalchemy as sa
 
 from webclassify.actions.running.delivery.messages import WEBHOOKS
-from webclassify.actions.running.delivery.posting import public_part
+from webclassify.actions.running.delivery.posting import public_part, require_allowed
 from webclassify.actions.running.delivery.report import KINDS
-from webclassify.actions.running.delivery.webhook_addresses import require_allowed
 from webclassify.crawling.confinement import is_closed
 from webclassify.crawling.seeds import checked_url
 from webclassify.entities import Digest, Locked

@@ -4,7 +4,7 @@ from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from webclassify.actions.running.live import recent_crawls
-from webclassify.find.choices import topic_choices
+from webclassify.find.topics import topic_choices
 from webclassify.web.language import t
 from webclassify.web.screens import database, form_page
 from webclassify.web.screens.crawls import followed, job_path, start_from_form

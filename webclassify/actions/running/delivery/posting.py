@@ -1,5 +1,6 @@
 """Post a message to a webhook, and tell whether it was taken. A webhook's URL is its password."""
 
+import asyncio
 import json
 import re
 import time
@@ -12,6 +13,8 @@ from urllib.request import HTTPHandler, HTTPRedirectHandler, HTTPSHandler, Reque
 
 from webclassify.actions.running.delivery.messages import Webhook
 from webclassify.actions.running.delivery.report import DeliveryError, Report, one_line
+from webclassify.crawling.network.addresses import AddressRules, ForbiddenAddressError, addresses_of
+from webclassify.entities import Digest
 from webclassify.errors import Cause
 
 TIMEOUT_SECONDS = 20
@@ -50,7 +53,9 @@ def public_part(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc}/…"
 
 
-def post(webhook: Webhook, url: str, secret: str | None, report: Report, allows: Callable[[str], bool]) -> None:
+def post(webhook: Webhook, digest: Digest, report: Report) -> None:
+    require_allowed(digest)
+    url, secret, allows = digest.target, digest.secret, _address_check(digest)
     message, parts = webhook.message(report, secret, time.time()), urlsplit(url)
     parts = parts._replace(query="&".join(filter(None, [parts.query, urlencode(message.query)])))
     headers = {"Content-Type": "application/json; charset=utf-8", "User-Agent": "webclassify", **message.headers}
@@ -80,3 +85,19 @@ def _refusal(webhook: Webhook, reply: bytes) -> str | None:
         return None if answer[code] in (0, "0") else f"error {answer[code]}, {answer.get(text)}"
     except (ValueError, KeyError, TypeError, RecursionError):
         return f"its reply has no {code}. Check the URL and the format."
+
+
+def _address_check(digest: Digest) -> Callable[[str], bool]:
+    """A webhook that a visitor of a shared server gave must not lead into the server's own network."""
+    if not digest.public_only:
+        return lambda _: True
+    from webclassify import settings  # it imports Scrapy, which listing digests does not need
+
+    return AddressRules(settings.WEBCLASSIFY_ALLOWED_NETWORKS).allows
+
+
+def require_allowed(digest: Digest) -> None:
+    """Any of the host's addresses may be the one that is connected to, so all must be allowed."""
+    host = digest.public_only and urlsplit(digest.target).hostname
+    if host and not all(map(_address_check(digest), asyncio.run(addresses_of(host)))):
+        raise DeliveryError(f"The webhook has a {ForbiddenAddressError()}.")

@@ -13,7 +13,6 @@ from webclassify.actions.running.delivery.news import gather
 from webclassify.actions.running.delivery.posting import post
 from webclassify.actions.running.delivery.report import DeliveryError, Entry, Report
 from webclassify.actions.running.delivery.sheet import write_sheet
-from webclassify.actions.running.delivery.webhook_addresses import address_check, require_allowed
 from webclassify.actions.running.digests import find_digest
 from webclassify.entities import Digest
 from webclassify.errors import UserError
@@ -110,8 +109,7 @@ def _send(digest: Digest, report: Report, stopping: threading.Event) -> Iterator
         for number, part in enumerate(webhook.split(report)):
             if number and stopping.wait(webhook.pause_seconds):
                 yield None
-            require_allowed(digest)
-            post(webhook, digest.target, digest.secret, part, address_check(digest))
+            post(webhook, digest, part)
             yield part
     else:
         write = write_sheet if digest.format == "xlsx" else write_feed
