@@ -41,6 +41,6 @@ def test_neighbours_and_todays_date_pass():
 
 
 def test_heading_names_the_kind_of_its_section():
-    headings = ["相关阅读", "热门资讯", "图文推荐", "点击排行榜", "相关要求", "最新公告"]
+    headings = ["相关阅读", "热门资讯", "精彩文章", "点击排行榜", "相关要求", "最新公告"]
 
     assert list(map(heads_noise, headings)) == ["related", "sidebar", "sidebar", "sidebar", None, None]

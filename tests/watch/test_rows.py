@@ -147,3 +147,11 @@ def test_template_chooses_the_list_and_filters_its_links():
     page = read(frame(f"<ul>{rows()}</ul>{PAGER}", side=SIDE), template=template)
 
     assert found(page) == [(f"{ORIGIN}/yw/0.html", "县领导到第0联络区调研秋收和防火工作", "2024-05-20")]
+
+
+@pytest.mark.parametrize(
+    "opening", ["<div><h3>图片新闻</h3>", "<div><p><a>更多</a><b>热门资讯</b></p>", '<div class="leftside">']
+)
+def test_box_of_picks_is_no_column_by_its_heading_or_its_name(opening):
+    assert read(f"{opening}<ul>{rows()}</ul></div>").rows == []
+    assert found(read(f"<div><h3>最新公告</h3><ul>{rows()}</ul></div>")) == EXPECTED

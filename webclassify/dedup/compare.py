@@ -6,8 +6,8 @@ from collections import defaultdict
 import numpy as np
 
 from webclassify.dedup.forms import tell_of_different_things
-from webclassify.dedup.sketch import Sketch, letters
-from webclassify.page.sentences import clauses
+from webclassify.dedup.sketch import Sketch
+from webclassify.page.sentences import clauses, letters
 from webclassify.text import fold
 
 MIN_JACCARD = 0.7

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from webclassify.dedup.sketch import Sketch, letters
+from webclassify.dedup.sketch import Sketch
 from webclassify.page import rules, sentences
+from webclassify.page.sentences import letters
 from webclassify.text import fold
 
 _CREDITED = (

@@ -7,7 +7,8 @@ News may be reworded on the way. A notice is not.
 import re
 
 from webclassify.dedup.differences import Difference, Stretch, stretches, text_differences
-from webclassify.dedup.sketch import Sketch, letters
+from webclassify.dedup.sketch import Sketch
+from webclassify.page.sentences import letters
 from webclassify.text import fold
 
 _LONGEST_NAME = 20

@@ -1,6 +1,5 @@
 """A text's shingles, and the LSH bands under which it is indexed."""
 
-import re
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from webclassify.page.sentences import letters
 from webclassify.text import fold
 
 SHINGLE_LENGTH = 4
@@ -16,7 +16,6 @@ BANDS, ROWS = 16, 4
 _PERMUTATIONS, _SEED = "affine32", 1
 SCHEME = f"1: {SHINGLE_LENGTH}-character shingles, MinHash {_PERMUTATIONS} seed {_SEED}, {BANDS} bands of {ROWS}"
 
-_NOT_LETTERS = re.compile(r"[\W_]+")
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _BATCH = 20_000  # bounds the shingles-by-permutations matrix of a very long text
 
@@ -49,10 +48,6 @@ class Sketch:
         numbered = [np.arange(BANDS, dtype=np.uint32), *signature.hashvalues.reshape(BANDS, ROWS).T]
         keys: list[int] = _hash_columns(numbered).view(np.int64).tolist()
         return keys
-
-
-def letters(text: str) -> str:
-    return _NOT_LETTERS.sub("", text)
 
 
 def _hash_columns(columns: list[NDArray[np.uint32]]) -> NDArray[np.uint64]:

@@ -74,7 +74,8 @@ def date_spans(text: str) -> Iterator[tuple[int, int]]:
     if not _DIGIT.search(text):
         return
     days = [found.span() for found in _with_year(text) if _day_of(found)]
-    days += [found.span() for found in _WITHOUT_YEAR.finditer(text) if _is_named_day(found)]
+    named = (found for found in _WITHOUT_YEAR.finditer(text) if found[0][-1] == "日")  # a bare 03-05 may be a score
+    days += [found.span() for found in named if _valid(2000, int(found["month"]), int(found["day"]))]
     for start, day_end in sorted(days):
         if start >= end:
             end = clock.end() if (clock := _PLAIN_CLOCK.match(text, day_end)) else day_end
@@ -113,11 +114,6 @@ def _in_digits(text: str) -> str:
 
 def _with_year(text: str) -> list[re.Match[str]]:
     return sorted((found for pattern in _WITH_YEAR for found in pattern.finditer(text)), key=re.Match.start)
-
-
-def _is_named_day(found: re.Match[str]) -> bool:
-    """A bare 03-05 may be a score or a range."""
-    return found[0].endswith("日") and _valid(2000, int(found["month"]), int(found["day"])) is not None
 
 
 def _day_of(found: re.Match[str]) -> date | None:

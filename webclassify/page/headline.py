@@ -7,17 +7,13 @@ from webclassify.page import metadata as names
 from webclassify.page import rules
 from webclassify.page.layout import HEADINGS, Line, name_words
 from webclassify.page.metadata import Metadata
+from webclassify.page.sentences import letters
 
 _SEPARATOR = re.compile(r"\s*(?:[_|｜]+|--+|::|»|>>)\s*|\s+[-–—·/]\s+|(?<![A-Za-z\d])[-－–]|[-－–](?![A-Za-z\d])")
-_NOT_LETTERS = re.compile(r"[\W_]+")
 _TITLE_WORD = re.compile(r"\w*title\w*|tit|headline|subject|bt|biaoti")
 _NO_HEADLINE = re.compile(r"。|[:：]$|>.*>")  # a sentence, a label or a trail
 _LONGEST = 200
 _REACH = 12  # lines above the text in which an undeclared headline is looked for
-
-
-def letters(text: str) -> str:
-    return _NOT_LETTERS.sub("", text).lower()
 
 
 def declared_headline(lines: Sequence[Line], metadata: Metadata) -> int | None:

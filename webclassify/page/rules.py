@@ -62,7 +62,7 @@ NOISE_HEADINGS = {
     r"|评论区?|(?:\d+ )?comments?|leave a \w+",
     "related": rf"(?:相关|相關|延伸|推荐|推薦|更多){_PIECES}"
     r"|猜你喜欢|为[你您]推荐|related(?: \w+)?|read (?:more|next)|you (?:may|might) also like",
-    "sidebar": rf"\w{{0,4}}排行榜?|(?:热点|热门|熱門|精彩|编辑|要闻|图[片文]){_PIECES}|most (?:read|popular)",
+    "sidebar": rf"\w{{0,4}}排行榜?|(?:热点|热门|熱門|精彩|编辑|要闻){_PIECES}|most (?:read|popular)",
     "footer": r"友情(?:链接|連結)",
 }
 # A short line that is a control or small print, by how it begins or by a phrase in it.

@@ -1,4 +1,4 @@
-"""Where sentences and clauses end, in Chinese and in Latin punctuation."""
+"""Chinese and Latin punctuation: where sentences and clauses end, and a text without it."""
 
 import re
 
@@ -7,6 +7,7 @@ _INSIDE = r"\.(?!\s|$)"  # as in 3.5 or example.com
 _SENTENCE = re.compile(rf"(?:[^。！？!?.\n]|{_INSIDE})+[。！？!?.]*[{_CLOSERS}]?")
 _CLAUSE = re.compile(rf"(?:[^。！？!?.\n；;，,]|{_INSIDE}|,(?=\d))+")
 _PUNCTUATION = re.compile(r"[，。！？；]|[,.!?;][\"”’)]?(?:\s|$)|[,;][^\x00-\x7f]")
+_NOT_LETTERS = re.compile(r"[\W_]+")
 _SENTENCE_SPACES = 7
 
 
@@ -18,6 +19,11 @@ def sentences(text: str) -> list[str]:
 def clauses(text: str) -> list[str]:
     """The pieces of the sentences between commas and semicolons, without those marks."""
     return _CLAUSE.findall(text)
+
+
+def letters(text: str) -> str:
+    """The words alone, in lower case and run together."""
+    return _NOT_LETTERS.sub("", text).lower()
 
 
 def is_punctuated(text: str) -> bool:

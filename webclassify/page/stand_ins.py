@@ -3,8 +3,8 @@
 import re
 
 from webclassify.page import rules
-from webclassify.page.headline import letters
 from webclassify.page.model import Page
+from webclassify.page.sentences import letters
 
 _RUN = 4  # letters
 _MOST_KEPT, _MOST_KEPT_BY_TEASER = 0.6, 0.35

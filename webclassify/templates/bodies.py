@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import islice
 
-from webclassify.page.headline import letters
+from webclassify.page.sentences import letters
 from webclassify.templates.document import Document, Element
 from webclassify.templates.model import MAX_CHOICES, Field
 from webclassify.templates.picking import selectors_for

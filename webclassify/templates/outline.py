@@ -7,8 +7,9 @@ from functools import cached_property
 from itertools import pairwise
 
 from webclassify.page.dates import has_date
+from webclassify.page.layout import UNSEEN
 from webclassify.templates.document import Document, Element
-from webclassify.templates.shown_text import UNSEEN, squeeze, text_of
+from webclassify.templates.shown_text import squeeze, text_of
 from webclassify.templates.wording import (
     LABEL,
     LONGEST_LABEL,

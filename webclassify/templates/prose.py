@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Container, Sequence
 
-from webclassify.page.layout import size_of
+from webclassify.page.layout import BOXES, size_of
 from webclassify.page.sentences import ends_as_sentence, is_punctuated
 from webclassify.templates.kinds import Kind
 from webclassify.templates.outline import GROUP, TEXT, Node
-from webclassify.templates.shown_text import BOXES
 from webclassify.templates.wording import ends_as_label
 
 _PARAGRAPH = 20  # Chinese characters, or three times as many letters

@@ -2,12 +2,8 @@
 
 from collections.abc import Container, Iterator
 
-from webclassify.page.layout import BOXES as BOXES
-from webclassify.page.layout import HIDDEN as HIDDEN
-from webclassify.page.layout import UNSEEN as UNSEEN
+from webclassify.page.layout import BOXES, HIDDEN, UNSEEN
 from webclassify.templates.document import Element
-
-__all__ = ["BOXES", "UNSEEN", "paragraphs", "shown_elements", "squeeze", "text_of"]
 
 
 def squeeze(text: str) -> str:

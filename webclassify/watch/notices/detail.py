@@ -12,8 +12,8 @@ from webclassify.page import Media, Page, join_parts, read_page, rules
 from webclassify.page.dates import find_date
 from webclassify.page.decoding import decode
 from webclassify.page.filetypes import is_attachment
-from webclassify.page.headline import letters
 from webclassify.page.noise import is_noise
+from webclassify.page.sentences import letters
 from webclassify.page.summary import summarise
 from webclassify.templates import Document, Template, TemplateMismatchError, apply
 from webclassify.templates.shown_text import paragraphs

@@ -25,6 +25,7 @@ CONVINCING = 60  # about three dated titles, or ten without dates
 _GROUPS_TRIED = 2000
 SAYS_EMPTY = re.compile(r"暂无|暂时没有|没有(?:找到|相关|任何)|无(?:数据|记录)|共\s*0\s*条")
 _ASIDE_TAGS = frozenset({"aside", "nav", "footer", "header", "marquee", "select"})
+_PICTURES = re.compile(r"\w{0,2}图[片文]\w{0,2}")
 _PAGER_SCRIPT = re.compile(r"createPage|countPage", re.IGNORECASE)
 _PAGER_NAME = re.compile(r"pager|paging|pagina|fenye|^pages$|page[_-]?(?:div|bar|nav|box|num)", re.IGNORECASE)
 
@@ -191,7 +192,8 @@ def _is_aside(holder: Element) -> bool:
             return True
     heading = holder.getprevious()
     texts = () if heading is None else map(str.strip, heading.itertext())
-    return any(map(heads_noise, islice(filter(None, texts), 2)))  # 更多 may come first
+    # 更多 may come first. Pictures can be a home page's own, but beside a column they only advertise other pages.
+    return any(heads_noise(text) or _PICTURES.fullmatch(text) for text in islice(filter(None, texts), 2))
 
 
 def _reward_pagers(lists: list[FoundList], pagers: Sequence[Element], order: dict[Element, int]) -> None:

@@ -5,7 +5,7 @@ from itertools import islice
 
 from webclassify.page import Page
 from webclassify.page.dates import find_date
-from webclassify.page.headline import letters
+from webclassify.page.sentences import letters
 from webclassify.templates import (
     Document,
     Field,

@@ -11,9 +11,9 @@ from itertools import islice
 
 from flask import Response, url_for
 
+from webclassify.page.layout import BOXES
 from webclassify.templates import Document
 from webclassify.templates.document import Element
-from webclassify.templates.shown_text import BOXES
 
 # The origin is kept so that the picker can read the frame. Without scripts, the page gains nothing by it.
 POLICY = (
