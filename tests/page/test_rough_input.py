@@ -29,8 +29,12 @@ def test_headline_cut_within_a_character_does_not_spoil_a_gbk_page():
     assert read_page(body, URL).text == TEXT
 
 
-def test_utf8_page_with_only_an_emoji_is_not_taken_for_western():
-    assert read_page("<p>We have brought it back, at last! 🙂</p>".encode()).blocks[0].text.endswith("🙂")
+def test_page_is_read_whatever_its_scripts_fill_and_whatever_language_it_is_in():
+    padded = ("<script>" + "var a = 1;" * 900 + "</script>" + article()).encode("gbk")
+    french = "<p>Le musée présente une très belle série d'œuvres réalisées à côté de la forêt.</p>"
+
+    assert read_page(padded, URL).text == TEXT
+    assert read_page(french.encode("cp1252")).blocks[0].text.startswith("Le musée présente")
 
 
 def test_characters_beyond_gbk_survive():

@@ -166,8 +166,8 @@ def test_matching_compares_each_node_with_each_slot_once_however_ambiguous_the_p
     slots = [f"      p* | {{f{n}}}" for n in range(10)]
     template = from_data({"pattern": ["html", "  body", "    group*", *slots, "    hr"]})
     comparisons = []
-    likeness = alignment.likeness
-    monkeypatch.setattr(alignment, "likeness", lambda *pair: comparisons.append(1) or likeness(*pair))
+    similarity = alignment.similarity
+    monkeypatch.setattr(alignment, "similarity", lambda *pair: comparisons.append(1) or similarity(*pair))
 
     record = apply(template, "<p>同" * 2000)
 

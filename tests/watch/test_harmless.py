@@ -106,3 +106,13 @@ def test_call_that_only_the_pager_makes_is_made():
     script = "function go(page) { $.post('/n/rows', {page}, draw) }"
 
     assert read(frame(f"<ul></ul><div>{NEXT}</div><script>{script}</script>", side="")).next.url == f"{ORIGIN}/n/rows"
+
+
+@pytest.mark.parametrize(
+    ("script", "path"),
+    [("function go() { location.href = '/l/' } go()", "/l/"), ("function drop() { location.href = '/m/7' }", None)],
+)
+def test_empty_shell_leads_only_where_its_script_goes_by_itself(script, path):
+    step = read(f"<script>{script}</script>").next
+
+    assert (step and step.url) == (path and ORIGIN + path)

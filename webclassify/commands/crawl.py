@@ -74,7 +74,7 @@ class Command(crawl.Command):
             )
         process.settings.setdict(unpack_settings(process.settings[SEALED_SETTINGS]), priority="cmdline")
         crawler = self._create_crawler(args[0])
-        self._crew = LocalWorkers(crawler, workers - 1) if workers > 1 else None  # signals hold it only weakly
+        self._workers = LocalWorkers(crawler, workers - 1) if workers > 1 else None  # signals hold it only weakly
         started: Any = process.crawl(crawler, **arguments)
         outcome = started if isinstance(started, asyncio.Future) else started.asFuture(asyncio.get_event_loop())
         crawler.signals.connect(_collect_garbage_from_now, signals.engine_started)

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 
 from webclassify.page import byline
 from webclassify.page.content import main_boxes
 from webclassify.page.headline import declared_headline, headline_above, rejoin_headline
 from webclassify.page.layout import Layout, Line
 from webclassify.page.metadata import Metadata
-from webclassify.page.noise import mark_noise
+from webclassify.page.noise import is_byline, mark_noise
 from webclassify.page.page_type import weigh_evidence
 from webclassify.page.threads import is_thread
 from webclassify.page.trimming import main_lines
@@ -46,7 +47,8 @@ def find_article(layout: Layout, metadata: Metadata, repeated: Collection[Line])
         nearer = headline_above(lines, kept[0])
         if nearer is not None and (headline is None or _is_better_headline(lines, nearer, headline, kept)):
             headline = nearer
-            kept = [index for index in kept if index > headline] or kept
+            below = [index for index in kept if index > headline]
+            kept = list(dropwhile(lambda index: is_byline(lines[index]), below)) or below or kept
     under = 0 if headline is None else headline + 1
     start, end = (kept[0], kept[-1] + 1) if kept else (under, under)
     title, text = None if headline is None else lines[headline], [lines[index] for index in kept]

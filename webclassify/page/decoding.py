@@ -1,20 +1,23 @@
-"""Bytes to text."""
+"""Bytes to text. The bytes decide, because charset labels lie."""
 
 import chardet
+from resiliparse.parse.encoding import detect_encoding
 
-# With every encoding allowed, a few Chinese characters pass for Greek, and a wrong Latin-1 label is believed.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs")
+_OF_FILES = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs")
 
 
 def decode(data: bytes, *, is_markup: bool = True) -> tuple[str, str]:
     """Return the text and the name of its encoding.
 
-    Markup shows its encoding at once, by its title or its label, and often has half a character further down, where a
-    site has cut a headline short. A plain file may be ASCII for long, and if it has stray bytes it is an old GBK one.
+    A page often has half a character, where a site has cut a headline short, which chardet does not forgive. A plain
+    file may have only a few Chinese characters, which any detector takes for Greek unless it can be told better.
     """
-    window, if_damaged = (2048, "utf-8") if is_markup else (2**24, "gb18030")
-    found = chardet.detect(
-        data, max_bytes=window, include_encodings=_ENCODINGS, no_match_encoding=if_damaged, compat_names=False
-    )
-    encoding = found["encoding"] or "utf-8"  # None for what is no text
-    return data.decode(encoding, "replace"), encoding
+    if is_markup:
+        encoding = detect_encoding(data, max_len=0) or "utf-8"
+    else:
+        found = chardet.detect(
+            data, max_bytes=2**24, include_encodings=_OF_FILES, no_match_encoding="gb18030", compat_names=False
+        )
+        encoding = found["encoding"] or "utf-8"  # None for what is no text
+    encoding = "gb18030" if encoding == "gbk" else encoding  # its superset, which browsers read in its place
+    return data.decode(encoding, "replace").removeprefix("\ufeff"), encoding

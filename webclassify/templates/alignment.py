@@ -24,7 +24,7 @@ class Look:
     bonus: float = 0.0
 
 
-def likeness(look: Look, node: Node) -> float:
+def similarity(look: Look, node: Node) -> float:
     """0 if ``node`` cannot be what is expected, else 1 and more for each thing that agrees."""
     if look.tag != node.tag and not _is_other_heading(look, node):
         return 0.0
@@ -50,7 +50,7 @@ def _is_other_heading(look: Look, node: Node) -> bool:
 
 
 def align(looks: Sequence[Look], nodes: Sequence[Node], loops: Sequence[int | None] = ()) -> list[tuple[int, int]]:
-    """The pairs (look, node), both in order, whose likenesses add up to most. Of equal choices, the earliest.
+    """The pairs (look, node), both in order, whose similarityes add up to most. Of equal choices, the earliest.
 
     ``loops[i]`` is the look to which the match may go back after look ``i``. Time is len(looks) * len(nodes).
     """
@@ -75,7 +75,7 @@ def align(looks: Sequence[Look], nodes: Sequence[Node], loops: Sequence[int | No
             if entry[0] > entries[index][0]:
                 entries[index] = entry
         for index, (before, trail) in enumerate(entries):
-            if (gain := likeness(looks[index], node)) and before + gain > best[index] + 1e-9:
+            if (gain := similarity(looks[index], node)) and before + gain > best[index] + 1e-9:
                 best[index], trails[index] = before + gain, _Trail((index, at), trail)
     last = trails[max(range(size), key=lambda index: round(best[index], 6))] if size else None
     pairs = []

@@ -61,7 +61,7 @@ def _leaders(vectors: Vectors, pages: Indexes, ancestors: Indexes) -> Indexes:
         pages, heads = pages[pages != heads], heads[pages != heads]
         if not len(pages):
             break
-        alike = vectors.take(pages).likeness_by_row(vectors.take(heads)) >= SIBLINGS_ALIKE
+        alike = vectors.take(pages).similarity_by_row(vectors.take(heads)) >= SIBLINGS_ALIKE
         leaders[pages[alike]] = heads[alike]
         pages = pages[~alike]
     return leaders
@@ -76,13 +76,13 @@ def _agglomerate(groups: Vectors, sizes: Indexes) -> Indexes:
     largest, rest = np.split(np.argsort(-sizes, kind="stable"), [MAX_GROUPS])
     compared = groups.take(largest)
     if len(largest) > 1:
-        distances = squareform(np.maximum(1 - compared.likeness_to_all(compared), 0), checks=False)
+        distances = squareform(np.maximum(1 - compared.similarity_to_all(compared), 0), checks=False)
         families[largest] = fcluster(linkage(distances, "average"), 1 - FAMILY_ALIKE, "distance")
     for start in range(0, len(rest), _ROWS_AT_ONCE):
         rows = rest[start : start + _ROWS_AT_ONCE]
-        likeness = groups.take(rows).likeness_to_all(compared)
-        alike = likeness.max(axis=1) >= FAMILY_ALIKE
-        families[rows[alike]] = families[largest[likeness.argmax(axis=1)[alike]]]
+        similarity = groups.take(rows).similarity_to_all(compared)
+        alike = similarity.max(axis=1) >= FAMILY_ALIKE
+        families[rows[alike]] = families[largest[similarity.argmax(axis=1)[alike]]]
     return families
 
 

@@ -60,7 +60,7 @@ class Survey:
 class Vectors:
     """Two rows for each page, or group of pages.
 
-        likeness = min(cos(frame, frame'), cos(content, content'))
+        similarity = min(cos(frame, frame'), cos(content, content'))
 
     ``frame`` says which places and names a page has. It tells sites apart, but a site's menus outweigh the rest.
     ``content`` holds the root of each place's share of the page's own text, and tells a list from an article.
@@ -90,10 +90,10 @@ class Vectors:
         membership = csr_array((shares, (groups, np.arange(len(groups)))))
         return Vectors(membership @ self.frame, membership @ self.content)
 
-    def likeness_by_row(self, other: "Vectors") -> NDArray[np.float32]:
+    def similarity_by_row(self, other: "Vectors") -> NDArray[np.float32]:
         return _lesser((self.frame * other.frame).sum(axis=1), (self.content * other.content).sum(axis=1))
 
-    def likeness_to_all(self, other: "Vectors") -> NDArray[np.float32]:
+    def similarity_to_all(self, other: "Vectors") -> NDArray[np.float32]:
         return _lesser((self.frame @ other.frame.T).toarray(), (self.content @ other.content.T).toarray())
 
 

@@ -15,7 +15,7 @@ from webclassify.watch.notices.detection import CONVINCING, SAYS_EMPTY, FoundLis
 from webclassify.watch.notices.model import Batch, Reply, Row, Step
 from webclassify.watch.notices.paging import DATA_FAMILIES, PAGE_FAMILIES
 from webclassify.watch.notices.rows import controls_of
-from webclassify.watch.notices.targets import MAX_HANDLER, scripted_target
+from webclassify.watch.notices.targets import own_redirect
 from webclassify.watch.notices.templated import rows_by_template
 
 MAX_PAGES = 10_000
@@ -188,7 +188,7 @@ def _hop(reply: Reply) -> Step | None:
     )
     hrefs = [Metadata({"refresh": content}).refresh for content in refreshes]
     if len(text_of(root)) < _SHELL_SIZE and root.find(".//a") is None:
-        hrefs.append(scripted_target(reply.scripts.source[:MAX_HANDLER], reply.scripts) or "")
+        hrefs.append(own_redirect(reply.scripts) or "")
     frames = (frame.get("src", "") for frame in root.iter("iframe", "frame"))
     hrefs += [src for src in frames if _LIST_FRAME.search(src)]
     step = next(filter(None, map(reply.step_to, hrefs)), None)

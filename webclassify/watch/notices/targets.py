@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from webclassify.templates.document import Element
 from webclassify.watch.notices.expressions import Evaluation, as_text
+from webclassify.watch.notices.flow import trace
 from webclassify.watch.notices.scripts import NAME, Function, Scripts
 
 MAX_HANDLER = 2000
@@ -53,6 +54,13 @@ def scripted_target(handler: str, scripts: Scripts) -> str | None:
     # The function is in a file of its own, but is given the address.
     passed = (value for _, arguments in _calls(handler, scripts) for value in arguments if isinstance(value, str))
     return next((value for value in passed if is_address(value)), None)
+
+
+def own_redirect(scripts: Scripts) -> str | None:
+    """Where the page's script goes by itself, rather than on a click."""
+    ways = {found.start(): found.end() for found in scripts.find(_GOES_TO)}
+    running = trace(scripts.source, "", list(ways)) if ways else {}
+    return next(filter(None, (_known(Evaluation(scripts).value(ways[at])) for at in running)), None)
 
 
 def _calls(handler: str, scripts: Scripts) -> Iterator[tuple[str, list[Any]]]:
