@@ -91,6 +91,22 @@ def test_crawl_raises_what_went_wrong(site, sqlite_url, spider, arguments, messa
         webclassify.crawl(spider, seeds=site.url(), db=sqlite_url, settings=NO_DELAY, **arguments)
 
 
+def test_crawl_that_could_not_start_does_not_hold_its_budget_against_the_next(site, sqlite_url):
+    site.publish(STORIES[:3])
+    with pytest.raises(ImportError):
+        webclassify.crawl(
+            "topic", seeds=site.url(), db=sqlite_url, max_pages=1, settings={"ITEM_PIPELINES": {"a.B": 1}}
+        )
+
+    assert webclassify.crawl("topic", seeds=site.url(), db=sqlite_url, max_pages=9, settings=NO_DELAY).kept == 3
+
+
+@pytest.mark.parametrize(("name", "given"), [("extract", None), ("classify", [float("nan")]), ("crawl", dict)])
+def test_argument_of_a_wrong_type_is_named(name, given):
+    with pytest.raises(webclassify.UserError, match=f"{name} takes"):
+        getattr(webclassify, name)(given)
+
+
 class Story(Item):
     content, category, score = Field(), Field(), Field()
 
@@ -101,6 +117,7 @@ def test_pipeline_labels_plain_items_under_their_own_field_names(caplog):
 
     assert plain.process_item({"html": article(STORY)})["label"] == STORY.channel
     assert own.process_item(Story(content=list(STORY.paragraphs)))["category"] == STORY.channel
+    assert plain.process_item({"text": "".join(STORY.paragraphs).encode("gbk")})["label"] == STORY.channel
     assert plain.process_item({"body": "球迷"}) == {"body": "球迷"}
     assert "neither 'text' nor 'html'" in caplog.text
 

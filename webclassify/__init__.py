@@ -32,6 +32,8 @@ def extract(html: str | bytes, url: str | None = None) -> "Page":
     """
     from webclassify.page import read_page
 
+    if not isinstance(html, str | bytes):
+        raise UserError(f"extract takes a page as str or bytes, not {type(html).__name__}.")
     return read_page(html, url or "")
 
 
@@ -47,8 +49,11 @@ def classify(texts: Iterable[str], model: "str | os.PathLike[str] | Model | None
     from webclassify.labelling import Model
     from webclassify.store.named_models import open_model
 
-    if isinstance(texts, str | bytes):
+    if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
         raise UserError("classify takes a list of texts. For one text, write classify([text]).")
+    for place, text in enumerate(texts := list(texts)):
+        if not isinstance(text, str):
+            raise UserError(f"classify takes texts as str, and the one at index {place} is {text!r:.40}.")
     opened = model if isinstance(model, Model) else open_model(None if model is None else os.fspath(model))
     return opened.label({"body": text} for text in texts)
 

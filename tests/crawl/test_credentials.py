@@ -73,6 +73,8 @@ def test_sources_secrets_reach_its_host_and_follow_no_redirect(site, make_site, 
     other = make_site("127.0.0.2")
     column = Column(site).add(1, 2, 3)
     script = "<script>fetch('/data'); fetch('/bounce')</script>"
+    neighbour = make_site()
+    script += f'<script src="{neighbour.url("/n.js")}"></script>'
     site[column.path] = frame(f"<ul>{rows(numbers=[3, 2, 1])}</ul>{script}", side="")
     site["/bounce"], site["/a/1.html"], site["/a/2.html"] = (redirect(other.url(path)) for path in ("/x", "/1", "/2"))
     other["/robots.txt"], other["/1"] = "User-agent: *\nDisallow: /2", notice_page(title(1), column.notices[1])
@@ -86,6 +88,7 @@ def test_sources_secrets_reach_its_host_and_follow_no_redirect(site, make_site, 
     assert crawls.titles() == {title(1), title(3)}
     assert crawls.failures() == {site.url("/a/2.html"): "forbidden by robots.txt"}
     assert "/2" not in other.fetched
+    assert (heard(neighbour, "hush"), heard(neighbour, "crumb")) == (set(), set())
     assert len(preview_column(source).rows) == 3
     assert (heard(other, "hush"), heard(other, "crumb")) == (set(), set())
     for secret in ("Bearer hush", "hush2", "crumb1", "crumb2"):

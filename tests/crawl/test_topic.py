@@ -219,3 +219,40 @@ def test_worker_that_joins_before_the_seeds_are_read_comes_to_know_the_topic(sit
 
     for worker in (first, second):
         assert "Topic, taken from the seeds: label 体育" in crawls.wait(worker)
+
+
+def with_files(site, *names):
+    links = "".join(f'<a href="/get?id={name}">{name}.txt</a>' for name in names)
+    site["/"], site["/a"] = hub({"/a": STORIES[0].title}), article(STORIES[0], f"<p>附件：{links}</p>")
+    for name in names:
+        site[f"/get?id={name}"] = Reply(f"名单{name}", headers={"Content-Type": "text/plain"})
+
+
+def test_files_of_a_page_are_never_taken_for_pages_when_the_budget_ends_among_them(site, crawls):
+    with_files(site, "a", "b", "c")
+
+    for _ in range(2):
+        crawls.run(seeds=site.url(), media="attachments", max_pages=4)
+
+    assert (len(crawls.rows("SELECT * FROM attachments")), crawls.failures()) == (3, {})
+
+
+def test_file_that_fails_for_a_passing_cause_is_owed_and_fetched_by_the_next_run(site, crawls):
+    with_files(site, "a")
+    good, site["/get?id=a"] = site.routes["/get?id=a"], Reply(status=503)
+    crawls.run(seeds=site.url(), media="attachments")
+    assert crawls.rows("SELECT reason FROM failures WHERE owed_since IS NOT NULL") == [("HTTP 503",)]
+    site["/get?id=a"] = good
+
+    crawls.run(seeds=site.url(), media="attachments")
+
+    assert (crawls.rows("SELECT text FROM attachments"), crawls.failures()) == ([("名单a",)], {})
+
+
+def test_page_that_refreshes_to_nothing_keeps_its_own_links(site, crawls):
+    site["/"] = f'<meta http-equiv="refresh" content="3;url=/gone"><a href="/a">{STORIES[0].title}</a>'
+    site["/a"] = article(STORIES[0])
+
+    crawls.run(seeds=site.url())
+
+    assert (crawls.titles(), crawls.failures()) == ({STORIES[0].title}, {site.url("/gone"): "HTTP 404"})

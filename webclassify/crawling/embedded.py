@@ -6,6 +6,7 @@ Each crawler gets a thread with an event loop of its own and no Twisted reactor,
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 from typing import Any, TypeVar
 
 from scrapy import Spider
@@ -34,6 +35,8 @@ def run_crawl(spider: str | type[Spider], settings: Mapping[str, Any], arguments
         if spider not in loader.list():
             raise UserError(f"There is no spider {spider!r}. Name one of {', '.join(sorted(loader.list()))}.")
         spider = loader.load(spider)
+    if not (isinstance(spider, type) and hasattr(spider, "arguments_class")):
+        raise UserError("crawl takes a spider's name, or a subclass of one of webclassify's spiders.")
     crawler = _new_crawler(spider, {"COMMANDS_MODULE": COMMANDS_MODULE, **settings})  # we too raise the run's error
     given = {name: _as_text(value) for name, value in arguments.items() if value is not None}
     try:
@@ -44,6 +47,7 @@ def run_crawl(spider: str | type[Spider], settings: Mapping[str, Any], arguments
             return progress_of(connection, session.run.id)
     finally:
         if opened := find(crawler, Session):
+            opened.leave(finished=False)  # if it never began: this process lives on, and would count as a worker
             opened.database.close()
 
 
@@ -59,18 +63,20 @@ def _new_crawler(spider: type[Spider], settings: Mapping[str, Any]) -> Crawler:
 
 def _run_to_end(crawler: Crawler, **arguments: Any) -> None:
     """Ctrl-C lets the requests under way finish, and is then raised."""
-    loop = asyncio.new_event_loop()
+    interrupted = Event()
 
-    def run() -> None:
-        with asyncio.Runner(loop_factory=lambda: loop) as runner:
-            asyncio.set_event_loop(loop)
-            runner.run(crawler.crawl_async(**arguments))
+    async def run() -> None:
+        crawl = asyncio.ensure_future(crawler.crawl_async(**arguments))
+        while not (await asyncio.wait([crawl], timeout=0.1))[0]:
+            if interrupted.is_set() and crawler.engine.running:  # a stop before that would be lost
+                await crawler.stop_async()
+        crawl.result()
 
     with ThreadPoolExecutor(1) as thread:
         try:
-            thread.submit(run).result()
+            thread.submit(asyncio.run, run()).result()
         except KeyboardInterrupt:
-            asyncio.run_coroutine_threadsafe(crawler.stop_async(), loop)
+            interrupted.set()
             raise
 
 

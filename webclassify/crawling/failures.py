@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from webclassify.crawling.hosts import Hosts
 from webclassify.crawling.outcomes import TryLater, VisitError
+from webclassify.page.urls import url_key
 from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import crawls, frontier
 
@@ -56,7 +57,11 @@ def crawls_with_failures(connection: sa.Connection, reason: str | None) -> list[
 
 
 def requeue_failures(connection: sa.Connection, crawl_id: int, reason: str | None) -> int:
-    requeue = frontier.update().where(frontier.c.crawl_id == crawl_id, _failed(reason))
+    """A file that is missing comes with its page."""
+    own, is_file = frontier.c.crawl_id == crawl_id, frontier.c.state == "missing"
+    pages = connection.scalars(sa.select(frontier.c.parent_url).where(own, is_file, _failed(reason)).distinct())
+    is_holder = frontier.c.key.in_([url_key(url) for url in pages])
+    requeue = frontier.update().where(own, ~is_file, _failed(reason) | is_holder)
     values = {"state": "queued", "outcome": None, "owed_since": None, "tries": 0, "priority": RETRY_PRIORITY}
     hosts = connection.scalars(requeue.values(values).returning(frontier.c.host)).all()
     Hosts(crawl_id).refresh(connection, set(hosts))
@@ -65,4 +70,6 @@ def requeue_failures(connection: sa.Connection, crawl_id: int, reason: str | Non
 
 def _failed(reason: str | None) -> sa.ColumnElement[bool]:
     is_owed = (frontier.c.state == "queued") & frontier.c.owed_since.is_not(None)
-    return ((frontier.c.state == "failed") | is_owed) & frontier.c.outcome.icontains(reason or "", autoescape=True)
+    return (frontier.c.state.in_(["failed", "missing"]) | is_owed) & frontier.c.outcome.icontains(
+        reason or "", autoescape=True
+    )

@@ -102,6 +102,7 @@ class FileFetcher:
         files, missing = (visit.lead.context or {}).get(FILES_SO_FAR, ([], {}))
         visit.files = [Attachment(*file) for file in files if file[0] in wanted]
         visit.missing |= {url: reason for url, reason in missing.items() if url in wanted}
+        visit.owes_files = not missing.keys().isdisjoint(wanted)  # why is no longer known, so they get another try
         for url in [url for url in wanted if url not in {*visit.missing, *(file.url for file in visit.files)}]:
             try:
                 visit.files.append(await self._fetch(visit, wanted[url], had.get(url), page))
@@ -109,6 +110,7 @@ class FileFetcher:
                 raise
             except VisitError as error:
                 visit.missing[url] = str(error)
+                visit.owes_files |= error.kind is Kind.TRY_LATER
         # What an earlier run fetched stays for as long as the page has it: if it failed now, or was not asked for.
         latest = had | {file.url: file for file in visit.files}
         return [latest[medium.url] for medium in page.media if medium.url in latest]
@@ -128,7 +130,9 @@ class FileFetcher:
 
     async def _fetch(self, visit: Visit, medium: Media, had: Attachment | None, page: Page) -> Attachment:
         headers = {"Accept": "*/*", "Referer": page.url} | (conditions(had.etag, had.last_modified) if had else {})
-        response = await self._fetcher.get(visit, medium.url, headers=headers, meta={**FILE_LIMITS, "render": False})
+        response = await self._fetcher.get(
+            visit, medium.url, headers=headers, meta={**FILE_LIMITS, "render": False, "is_file": True}
+        )
         return had if had and response.status == 304 else await self.keep(response, medium.url, medium.name)
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -19,6 +20,7 @@ from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import frontier
 
 REMEMBERED_LINKS = 200_000
+FILE_PATIENCE = timedelta(days=30)  # for so long a page is fetched again in each run, for a file that it lacks
 
 _ALIAS = Outcome(Kind.ALIAS)
 _LEAD_FIELDS = [field.name for field in fields(Lead)]
@@ -204,18 +206,25 @@ class Frontier:
                 also = [source for target, source in led_to if target in keys]
                 rows += [self._mark(key, outcome) for key in {*keys, *also}]
                 continue
-            aliases = [*keys, *(_attached_key(file.url) for file in visit.files if file.url not in visit.missing)]
-            rows += [self._mark(key, outcome if key == main else _ALIAS) for key in aliases]
-            for url, reason in visit.missing.items():
-                self.refuse(connection, [Lead(url, _attached_key(url), 0, parent_url=lead.url)], reason)
+            marks = {key: self._mark(key, outcome if key == main else _ALIAS) for key in keys}
+            if self._note_missing(connection, visit):
+                marks[lead.key]["due_at"] = now()
+            rows += marks.values()
             self._leave_alone(connection, lead.url, controls)
         if rows:
             self._to_beat.update((row["link"], math.inf) for row in rows)
             connection.execute(_SETTLE, rows)
 
     def refuse(self, connection: sa.Connection, leads: Sequence[Lead], reason: str) -> None:
-        """Record links as failed that had no visit of their own."""
+        """Record links as failed without fetching them."""
         self._put(connection, leads, state="failed", outcome=reason, run_id=self.run.id, settled_at=now())
+
+    def requeue_due(self, connection: sa.Connection) -> None:
+        """Queue again what earlier runs fetched and set a time for."""
+        is_due = _OF_CRAWL & (frontier.c.due_at <= now()) & (frontier.c.run_id != self.run.id)
+        requeue = frontier.update().where(is_due, frontier.c.state == "done").values(state="queued", due_at=None)
+        hosts = connection.scalars(requeue.returning(frontier.c.host), {"crawl": self.run.crawl_id})
+        self.hosts.refresh(connection, set(hosts))
 
     def reclaim(self, connection: sa.Connection) -> None:
         """Queue again the links of workers that have left or died."""
@@ -246,7 +255,31 @@ class Frontier:
             **{"crawl": self.run.crawl_id, "link": key, "run_id": self.run.id, "now": now()},
             **{"state": "failed" if outcome.is_failure else "done", "outcome": outcome.reason or outcome.kind.value},
             **{"relevance": outcome.relevance, "on_topic": outcome.on_topic, "is_owed": outcome.kind is Kind.TRY_LATER},
+            "due_at": outcome.due_at,
         }
+
+    def _note_missing(self, connection: sa.Connection, visit: Visit) -> bool:
+        """Keep a row for each file or part that the page lacks. Return whether the next run is to try again."""
+        had = [_attached_key(one.url) for one in (*visit.files, *visit.bodies[1:])]
+        if had:
+            connection.execute(
+                frontier.delete().where(_OF_CRAWL, frontier.c.key.in_(had)), {"crawl": self.run.crawl_id}
+            )
+        if not visit.missing:
+            return False
+        keys = [_attached_key(url) for url in visit.missing]
+        first = sa.select(sa.func.min(frontier.c.owed_since)).where(_OF_CRAWL, frontier.c.key.in_(keys))
+        since = connection.scalar(first, {"crawl": self.run.crawl_id}) or now()
+        is_owed = visit.owes_files and now() - since < FILE_PATIENCE
+        for key, (url, reason) in zip(keys, visit.missing.items(), strict=True):
+            values = {
+                "outcome": reason,
+                "run_id": self.run.id,
+                "settled_at": now(),
+                "owed_since": since if is_owed else None,
+            }
+            self._put(connection, [Lead(url, key, 0, parent_url=visit.lead.url)], state="missing", **values)
+        return is_owed
 
     def _leave_alone(self, connection: sa.Connection, page_url: str, controls: Mapping[str, str]) -> None:
         """For the run's report. Under keys of their own, as another page may link to one of these URLs as to a page."""

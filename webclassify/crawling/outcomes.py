@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 
 import aiohttp
@@ -36,6 +37,7 @@ class Outcome:
     on_topic: bool | None = None
     leads: Sequence[Lead] = ()
     leads_come_again: bool = False  # even those that an earlier run has fetched
+    due_at: datetime | None = None  # a run that starts after this fetches the link again
     controls: Mapping[str, str] = field(default_factory=dict)  # the label of each link that was left alone, by URL
 
     @property
@@ -47,6 +49,9 @@ class VisitError(exceptions.IgnoreRequest, UserError):
     """It ends a visit as its ``kind`` says. The message is the short cause that ``failures.reason`` holds."""
 
     kind = Kind.FAILED
+
+    def __init__(self, reason: str = "") -> None:
+        super().__init__(reason)
 
     @property
     def outcome(self) -> Outcome:
@@ -81,17 +86,11 @@ class TooManyRedirects(VisitError):
 class Released(VisitError):
     kind = Kind.RELEASED
 
-    def __init__(self) -> None:
-        super().__init__("")
-
 
 class AlreadyFetched(VisitError):
     """A redirect names a page that the crawl has already."""
 
     kind = Kind.ALIAS
-
-    def __init__(self) -> None:
-        super().__init__("")
 
 
 class LeftAlone(VisitError):

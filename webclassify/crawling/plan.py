@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 from webclassify.crawling.arguments import CrawlArguments
 from webclassify.errors import UserError
 from webclassify.store.database import Database
+from webclassify.store.duplicates import require_scheme
 from webclassify.store.runs import Run, find_crawl
 
 Arguments = TypeVar("Arguments", bound=CrawlArguments)
@@ -22,7 +23,10 @@ class CrawlPlan(Generic[Arguments]):
 
     def join(self) -> Run:
         """Open the database, and start or resume the run."""
-        return Run.join(Database.open(self.db), self.name, self.spider, self.as_text, self.arguments.max_pages)
+        database = Database.open(self.db)
+        with database.write() as connection:
+            require_scheme(connection)
+        return Run.join(database, self.name, self.spider, self.as_text, self.arguments.max_pages)
 
 
 def plan_crawl(spider: str, kind: type[Arguments], given: Mapping[str, str]) -> CrawlPlan[Arguments]:

@@ -45,7 +45,7 @@ def progress_of(connection: sa.Connection, run_id: int) -> Progress:
     for state, outcome, fits, links in connection.execute(
         sa.select(*settled, count).where(frontier.c.run_id == run_id).group_by(*settled)
     ):
-        if state == "failed":
+        if state in ("failed", "missing"):
             failures[outcome] += links
         elif state == "skipped":
             controls += links

@@ -62,6 +62,7 @@ class Session:
         with self.transaction() as connection:
             self._frontier.reclaim(connection)
             requeue_owed(connection, run.crawl_id, run.id)
+            self._frontier.requeue_due(connection)
             self._frontier.revisit(connection, policy.seeds)
 
     @contextmanager
@@ -108,7 +109,7 @@ class Session:
         return [self.policy.request_for(Visit(lead, token, [lead.key])) for lead in leads]
 
     def claim(self, visit: Visit, url: str) -> None:
-        """Lease to the visit a URL that it has come to: a redirect's target, or a part or a file of its page."""
+        """Lease to the visit a URL that it has come to: a redirect's target, or a later part of its page."""
         key = visit.lead.key if url == visit.lead.url else url_key(url)
         if key in visit.keys or (visit.keys and not visit.leases_targets):
             return
@@ -231,7 +232,7 @@ class Session:
             with self.transaction() as connection:
                 is_last = self.run.leave(connection, finished=finished)
                 self._frontier.reclaim(connection)
-            self.is_last = is_last
+            self.is_last |= is_last
         except DatabaseUnavailableError as error:
             self.error = self.error or error
 

@@ -26,6 +26,7 @@ class Visit:
     bodies: list[Body] = field(default_factory=list)
     files: list[Attachment] = field(default_factory=list)
     missing: dict[str, str] = field(default_factory=dict)  # parts and files that could not be had: the cause, by URL
+    owes_files: bool = False  # some are missing for a cause that may pass
     outcome: Outcome | None = None  # once it is settled
 
 

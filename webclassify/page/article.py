@@ -48,7 +48,7 @@ def find_article(layout: Layout, metadata: Metadata, repeated: Collection[Line])
         if nearer is not None and (headline is None or _is_better_headline(lines, nearer, headline, kept)):
             headline = nearer
             below = [index for index in kept if index > headline]
-            kept = list(dropwhile(lambda index: is_byline(lines[index]), below)) or below or kept
+            kept = list(dropwhile(lambda index: is_byline(lines[index].text), below)) or below or kept
     under = 0 if headline is None else headline + 1
     start, end = (kept[0], kept[-1] + 1) if kept else (under, under)
     title, text = None if headline is None else lines[headline], [lines[index] for index in kept]

@@ -33,6 +33,8 @@ class PagePipeline:
         return cls(require(crawler, Session), require(crawler, Hooks), Load(crawler))
 
     async def process_item(self, item: Any) -> Any:
+        if item is None:
+            raise TypeError("A pipeline before webclassify's own has returned None. It must return the item.")
         return await self._batcher.submit(item) if isinstance(item, PageItem) else item
 
     def process_page(self, item: PageItem) -> Any:

@@ -10,6 +10,7 @@ from scrapy.crawler import Crawler
 from webclassify.errors import UserError
 from webclassify.labelling import Model
 from webclassify.page import read_page
+from webclassify.page.decoding import decode
 from webclassify.store.named_models import open_model
 
 logger = logging.getLogger("webclassify")
@@ -53,7 +54,7 @@ class ClassifyPipeline:
         title, text, html = (_joined(item.get(self._names[name])) for name in ("title", "text", "html"))
         try:
             if text or html:
-                return {"title": str(title), "body": str(text)} if text else read_page(html).fields
+                return {"title": title, "body": text} if text else read_page(html).fields
             self._warn(f"An item has neither {self._names['text']!r} nor {self._names['html']!r}. Fill one")
         except UserError as error:
             logger.warning("An item's html cannot be read, so it gets no label: %s.", error)
@@ -65,6 +66,7 @@ class ClassifyPipeline:
             self._has_warned = True
 
 
-def _joined(value: Any) -> str | bytes:
-    """Item loaders and ``getall`` give lists."""
-    return "\n".join(map(str, value)) if isinstance(value, list | tuple) else value or ""
+def _joined(value: Any) -> str:
+    """Item loaders and ``getall`` give lists, and ``response.body`` bytes."""
+    values = value if isinstance(value, list | tuple) else [value or ""]
+    return "\n".join(decode(one)[0] if isinstance(one, bytes) else str(one) for one in values)

@@ -86,7 +86,9 @@ class _Batch:
         if before and not item.is_watched and (trouble := _reason_to_keep(before.text, item)):
             return Outcome(Kind.FAILED, trouble), None, {}
         controls = {link.url: link.anchor for link in item.page.links if link.kind == "control"}
-        outcome = Outcome(Kind.STORED, None, key, item.relevance, item.on_topic, item.leads, controls=controls)
+        files = {*item.visit.missing, *(file.url for file in item.files or ())}  # their links may look like pages'
+        leads = [lead for lead in item.leads if lead.url not in files]
+        outcome = Outcome(Kind.STORED, None, key, item.relevance, item.on_topic, leads, controls=controls)
         if not row:
             outcome.kind, outcome.reason = Kind.DISCARDED, item.discarded_as
         elif key in self._watched and not item.is_watched:  # replaced, it would hide its next change from collect

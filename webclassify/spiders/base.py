@@ -27,14 +27,11 @@ from webclassify.page import Boilerplate, Page, join_parts, read_page
 from webclassify.page.urls import url_key
 from webclassify.store.attachments import files_folder
 from webclassify.store.documents import Body
-from webclassify.store.duplicates import require_scheme
 from webclassify.store.named_models import open_model
 from webclassify.store.tables.base import now
 
 # What a reply comes to that needs no pipeline: its rows are written in the transaction that settles it.
 Ending = Callable[[sa.Connection], Outcome]
-
-_STUB_LINKS = 3  # a page that refreshes, and has no more links than this, only says where to go
 
 
 class FrontierSpider(Spider, Generic[Arguments]):
@@ -73,7 +70,6 @@ class FrontierSpider(Spider, Generic[Arguments]):
         access = Access(settings, arguments.seeds, arguments.authorizations(), self.sources)
         self.run = run = self.plan.join()
         with run.transaction() as connection:
-            require_scheme(connection)
             self.restore(run.load_state(connection))
         policy = Policy(self.seed_leads(), self.request_for, self.in_scope, self.worth_waiting_below, self.has_topic)
         self.session = Session(crawler, run, policy)
@@ -194,4 +190,4 @@ class FrontierSpider(Spider, Generic[Arguments]):
 
 
 def _is_stub(page: Page) -> bool:
-    return page.page_type == "hub" and len(page.links) <= _STUB_LINKS
+    return page.page_type == "hub" and all(link.url == page.refresh_url for link in page.links)

@@ -28,7 +28,7 @@ class AdmissionMiddleware:
 
     def process_request(self, request: Request) -> None:
         visit, source = visit_of(request), self._access.source_of(request)
-        if visit and self._session:
+        if visit and self._session and not request.meta.get("is_file"):
             self._session.claim(visit, request.url)
         # Links are judged where they are found. This holds for redirects, refreshes and what is queued already.
         if request.url not in self._access.seeds and is_control(request.url, visit.lead.anchor if visit else ""):

@@ -172,13 +172,19 @@ class _Escort:
         with suppress(Error):  # the page may have closed
             if paused["resourceType"] == "Document" and paused["frameId"] == self._frame and self._leaves(request):
                 self.moved_to = self.moved_to or request["url"] + request.get("urlFragment", "")
-            if self.moved_to or paused["resourceType"] in _NOT_NEEDED:
+            if self.moved_to or paused["resourceType"] in _NOT_NEEDED or self._would_get_cookies(request["url"]):
                 await self._session.send("Fetch.failRequest", which | {"errorReason": "BlockedByClient"})
                 return
             sent = {name.title(): value for name, value in (request["headers"] | dict(self._errand.headers)).items()}
             sent |= self._errand.keyring.for_url(request["url"]).headers
             listed = [{"name": name, "value": value} for name, value in sent.items()]
             await self._session.send("Fetch.continueRequest", which | {"headers": listed})
+
+    def _would_get_cookies(self, url: str) -> bool:
+        """That are not meant for it: a browser's jar does not tell a machine's ports apart."""
+        home, keyring = self._errand.url, self._errand.keyring
+        is_neighbour = urlsplit(url).hostname == urlsplit(home).hostname
+        return is_neighbour and keyring.for_url(url).cookies != keyring.for_url(home).cookies
 
     def _leaves(self, request: dict[str, Any]) -> bool:
         """A form that the page posts by itself, as some firewalls have it, cannot be followed as a redirect."""

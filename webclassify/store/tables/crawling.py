@@ -60,7 +60,7 @@ frontier = sa.Table(
     sa.Column("anchor", sa.Text, nullable=False),
     sa.Column("parent_url", sa.Text),
     sa.Column("context", sa.JSON(none_as_null=True)),
-    sa.Column("state", sa.Text, nullable=False),  # queued, leased, done, failed or skipped
+    sa.Column("state", sa.Text, nullable=False),  # queued, leased, done or failed; skipped; a page's file, missing
     sa.Column("worker_id", sa.Text),
     sa.Column("run_id", sa.ForeignKey("runs.id")),
     sa.Column("outcome", sa.Text),  # done: what the page turned out to be; failed: why
@@ -70,6 +70,7 @@ frontier = sa.Table(
     sa.Column("lease", sa.BigInteger),  # its token
     sa.Column("owed_since", UtcDateTime),  # when it first failed for a cause that may pass
     sa.Column("tries", sa.Integer, nullable=False, server_default="0"),  # runs since, in which its host answered others
+    sa.Column("due_at", UtcDateTime),  # done: from when it is to be fetched again
     sa.UniqueConstraint("crawl_id", "key", name="uq_frontier_key"),
 )
 sa.Index(
@@ -80,6 +81,8 @@ sa.Index(
     frontier.c.priority.desc(),
     frontier.c.id,
 )
+_IS_EVER_DUE = frontier.c.due_at.is_not(None)
+sa.Index("ix_frontier_due", *frontier.c["crawl_id", "due_at"], sqlite_where=_IS_EVER_DUE, postgresql_where=_IS_EVER_DUE)
 sa.Index(
     "ix_frontier_settled",
     *frontier.c["run_id", "state", "outcome", "on_topic"],
