@@ -260,7 +260,7 @@ class Frontier:
 
     def _note_missing(self, connection: sa.Connection, visit: Visit) -> bool:
         """Keep a row for each file or part that the page lacks. Return whether the next run is to try again."""
-        had = [_attached_key(one.url) for one in (*visit.files, *visit.bodies[1:])]
+        had = [_attached_key(file.url) for file in visit.files] + [_attached_key(part.url) for part in visit.bodies[1:]]
         if had:
             connection.execute(
                 frontier.delete().where(_OF_CRAWL, frontier.c.key.in_(had)), {"crawl": self.run.crawl_id}
