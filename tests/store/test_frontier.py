@@ -22,7 +22,7 @@ def drain(frontier, connection):
     taken = []
     while hosts := frontier.hosts.leading(connection, math.inf, 1):
         taken += frontier.lease(connection, [head.id for head in frontier.heads(connection, hosts[0].name, 1)], 1)
-    return taken
+    return [visit.lead for visit in taken]
 
 
 @settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])

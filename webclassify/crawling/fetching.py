@@ -10,7 +10,7 @@ from scrapy.http import Response
 
 from webclassify.attachments import attachment_name
 from webclassify.crawling.outcomes import Kind, Released, VisitError, cause_of, error_for_status
-from webclassify.crawling.visit import FILES_SO_FAR, Visit
+from webclassify.crawling.visit import Visit
 from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.page import Media, Page
 from webclassify.page.filetypes import html_kind
@@ -99,10 +99,7 @@ class FileFetcher:
         wanted = {medium.url: medium for medium in self.wanted(page)}
         with self._database.read() as connection:
             had = attachments_at(connection, url_key(page.url)) if page.media else {}
-        files, missing = (visit.lead.context or {}).get(FILES_SO_FAR, ([], {}))
-        visit.files = [Attachment(*file) for file in files if file[0] in wanted]
-        visit.missing |= {url: reason for url, reason in missing.items() if url in wanted}
-        visit.owes_files = not missing.keys().isdisjoint(wanted)  # why is no longer known, so they get another try
+        visit.files = [file for file in visit.files if file.url in wanted]  # from a run whose budget ended among them
         for url in [url for url in wanted if url not in {*visit.missing, *(file.url for file in visit.files)}]:
             try:
                 visit.files.append(await self._fetch(visit, wanted[url], had.get(url), page))

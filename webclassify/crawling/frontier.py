@@ -12,8 +12,9 @@ import sqlalchemy as sa
 from webclassify.crawling.hosts import Hosts
 from webclassify.crawling.lead import Change, Lead
 from webclassify.crawling.outcomes import Kind, Outcome
-from webclassify.crawling.visit import FILES_SO_FAR, Visit
+from webclassify.crawling.visit import Visit
 from webclassify.page.urls import host_of, url_key
+from webclassify.store.attachments import Attachment
 from webclassify.store.database import upsert
 from webclassify.store.runs import Run
 from webclassify.store.tables.base import now
@@ -34,6 +35,7 @@ _LOOK_UP = sa.select(*frontier.c["key", "state", "priority", "run_id", "host", "
 _SETTLE = _CHANGE.values(
     worker_id=None,
     lease=None,
+    so_far=None,
     owed_since=sa.case(
         (sa.bindparam("is_owed", type_=sa.Boolean), sa.func.coalesce(frontier.c.owed_since, _NOW)), else_=sa.null()
     ),
@@ -52,7 +54,7 @@ _LEASE = (
     frontier.update()
     .where(frontier.c.id.in_(sa.bindparam("ids", expanding=True)))
     .values(state="leased", worker_id=sa.bindparam("worker"), lease=sa.bindparam("token"))
-    .returning(frontier.c.id, frontier.c.host, *(frontier.c[name] for name in _LEAD_FIELDS))
+    .returning(frontier.c.id, frontier.c.host, frontier.c.so_far, *(frontier.c[name] for name in _LEAD_FIELDS))
 )
 
 
@@ -124,12 +126,17 @@ class Frontier:
         rows = connection.execute(_HEADS, {"crawl": self.run.crawl_id, "of_host": host, "count": count})
         return [Head(*row) for row in rows.all()]
 
-    def lease(self, connection: sa.Connection, ids: Sequence[int], token: int) -> list[Lead]:
+    def lease(self, connection: sa.Connection, ids: Sequence[int], token: int) -> list[Visit]:
         """Take links that ``heads`` gave in this transaction."""
         leased = connection.execute(_LEASE, {"ids": ids, "worker": self.run.worker_id, "token": token})
         rows = {row.id: row for row in leased.all()}
         self.hosts.refresh(connection, {row.host for row in rows.values()})
-        return [Lead(*rows[link][2:]) for link in ids]
+        visits = [Visit(Lead(*rows[link][3:]), token, [rows[link].key]) for link in ids]
+        for visit, link in zip(visits, ids, strict=True):
+            if so_far := rows[link].so_far:
+                files, visit.missing, visit.owes_files = so_far
+                visit.files = [Attachment(*file) for file in files]
+        return visits
 
     def best_queued(self, connection: sa.Connection, count: int | None) -> list[Lead]:
         """A look at the head of the queue. It sorts the whole of it."""
@@ -245,9 +252,8 @@ class Frontier:
     def _release(self, connection: sa.Connection, visit: Visit) -> None:
         own = frontier.c.key.in_(visit.keys) & (frontier.c.lease == visit.token)
         if visit.files or visit.missing:  # or a page with more files than a run's budget would never be whole
-            context = (visit.lead.context or {}) | {FILES_SO_FAR: (visit.files, visit.missing)}
             keep = frontier.update().where(self._leased(), own, frontier.c.key == visit.lead.key)
-            connection.execute(keep.values(context=context))
+            connection.execute(keep.values(so_far=(visit.files, visit.missing, visit.owes_files)))
         self._requeue(connection, own)
 
     def _mark(self, key: int, outcome: Outcome) -> dict[str, Any]:

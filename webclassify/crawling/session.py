@@ -105,8 +105,8 @@ class Session:
                 if queue:
                     insort(hosts, host._replace(best=queue[0].priority), key=lambda other: -other.best)
                 host = choose(hosts) if len(chosen) < room else None
-            leads = self._frontier.lease(connection, chosen, token)
-        return [self.policy.request_for(Visit(lead, token, [lead.key])) for lead in leads]
+            visits = self._frontier.lease(connection, chosen, token)
+        return [self.policy.request_for(visit) for visit in visits]
 
     def claim(self, visit: Visit, url: str) -> None:
         """Lease to the visit a URL that it has come to: a redirect's target, or a later part of its page."""

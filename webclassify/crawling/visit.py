@@ -11,8 +11,6 @@ from webclassify.crawling.outcomes import Outcome
 from webclassify.store.attachments import Attachment
 from webclassify.store.documents import Body
 
-FILES_SO_FAR = "files"  # in the context of a lead whose visit was released
-
 
 @dataclass
 class Visit:

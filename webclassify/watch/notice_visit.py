@@ -68,7 +68,7 @@ class NoticePages:
         missing = await self._fetcher.later_parts(self._visit, self._notice.page, self._add_part)
         if missing and not (isinstance(missing, Gone) and parts_before <= len(self._visit.bodies)):
             raise VisitError(str(missing))
-        self._visit.missing.clear()
+        self._visit.missing.pop(self._notice.page.next_part_url or "", None)
         return self._notice
 
     def _add_part(self, body: Body) -> Page:

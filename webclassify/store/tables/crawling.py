@@ -70,6 +70,7 @@ frontier = sa.Table(
     sa.Column("lease", sa.BigInteger),  # its token
     sa.Column("owed_since", UtcDateTime),  # when it first failed for a cause that may pass
     sa.Column("tries", sa.Integer, nullable=False, server_default="0"),  # runs since, in which its host answered others
+    sa.Column("so_far", sa.JSON(none_as_null=True)),  # the files of a visit that was released
     sa.Column("due_at", UtcDateTime),  # done: from when it is to be fetched again
     sa.UniqueConstraint("crawl_id", "key", name="uq_frontier_key"),
 )

@@ -16,6 +16,7 @@ def upgrade() -> None:
     op.add_column("frontier", sa.Column("lease", sa.BigInteger))
     op.add_column("frontier", sa.Column("owed_since", sa.DateTime(timezone=True)))
     op.add_column("frontier", sa.Column("tries", sa.Integer, nullable=False, server_default="0"))
+    op.add_column("frontier", sa.Column("so_far", sa.JSON))
     op.add_column("frontier", sa.Column("due_at", sa.DateTime(timezone=True)))
     is_due = sa.text("due_at IS NOT NULL")
     op.create_index("ix_frontier_due", "frontier", ["crawl_id", "due_at"], sqlite_where=is_due, postgresql_where=is_due)
