@@ -31,6 +31,8 @@ _PROGRAMS = (
 _FLAGS = ["--disable-quic", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp"]  # UDP would pass the proxy
 _NOT_NEEDED = ("Image", "Media", "Font")
 _PASSED_ON = ("x-robots-tag", "retry-after")
+_FINAL = (200, 404, 410)  # after any other status, a script is given time to load the page again
+_MAX_LOADS = 5
 
 
 def find_chromium() -> str:
@@ -101,19 +103,17 @@ class Browser:
         try:
             async with await (await self._context(errand)).new_page() as page:
                 await escort.join(page)
-                reply = await page.goto(errand.url, timeout=1000 * errand.seconds)
-                with suppress(async_api.TimeoutError):  # a page that polls for ever is taken as it stands
-                    await page.wait_for_load_state("networkidle", timeout=1000 * SETTLE_SECONDS)
-                body = (await page.content()).encode(errors="replace")
+                await page.goto(errand.url, timeout=1000 * errand.seconds)
+                body = await _settled(page, escort)
         except async_api.Error as error:
             if "Download is starting" in error.message or "ERR_ABORTED" in error.message:
                 return None
-            if not escort.moved_to:
+            if not escort.moved_to and "ERR_HTTP_RESPONSE_CODE_FAILURE" not in error.message:  # an error with no page
                 raise (TimeoutError if isinstance(error, async_api.TimeoutError) else ConnectionError)(error) from error
+            body = b""
         if escort.moved_to:
             return Shown(302, {"Location": escort.moved_to})
-        headers = {name: value for name, value in (reply.headers if reply else {}).items() if name in _PASSED_ON}
-        return Shown(reply.status if reply else 200, headers | {"Content-Type": "text/html; charset=utf-8"}, body)
+        return Shown(escort.status, escort.headers | {"Content-Type": "text/html; charset=utf-8"}, body)
 
     async def _context(self, errand: Errand) -> Any:
         from playwright.async_api import async_playwright
@@ -136,6 +136,29 @@ class Browser:
         return self._contexts[key]
 
 
+async def _settled(page: Any, escort: "_Escort") -> bytes:
+    """The page once it has stopped loading. A firewall answers 412 or 521 with a script that loads the page again."""
+    from playwright import async_api
+
+    for _ in range(_MAX_LOADS):
+        escort.navigated.clear()
+        status = escort.status
+        with suppress(async_api.TimeoutError):  # a page that polls for ever is taken as it stands
+            await page.wait_for_load_state("networkidle", timeout=1000 * SETTLE_SECONDS)
+        try:
+            markup: str = await page.content()
+        except async_api.Error as error:
+            if "navigating" not in error.message:
+                raise
+            continue
+        if status not in _FINAL and "<script" in markup:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(escort.navigated.wait(), SETTLE_SECONDS)
+        if escort.moved_to or not escort.navigated.is_set() or status == escort.status == 200:
+            return markup.encode(errors="replace")
+    raise ConnectionError("the page keeps loading itself again")
+
+
 def _proxy(url: str) -> dict[str, str]:
     """A proxy's URL as Playwright wants it: with the credentials apart."""
     parts = urlsplit(url)
@@ -153,6 +176,8 @@ class _Escort:
 
     def __init__(self, errand: Errand) -> None:
         self.moved_to: str | None = None
+        self.status, self.headers = 200, dict[str, str]()  # of the last navigation
+        self.navigated = asyncio.Event()
         self._errand = errand
         self._as_the_browser_spells_it: str | None = None
 
@@ -164,6 +189,13 @@ class _Escort:
         self._frame = (await self._session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         self._session.on("Fetch.requestPaused", self._pass)
         await self._session.send("Fetch.enable")
+        page.on("response", lambda reply: self._note(reply, page))
+        page.on("domcontentloaded", lambda _: self.navigated.set())
+
+    def _note(self, reply: Any, page: Any) -> None:
+        if reply.request.is_navigation_request() and reply.frame == page.main_frame:
+            self.status = reply.status
+            self.headers = {name: value for name, value in reply.headers.items() if name in _PASSED_ON}
 
     async def _pass(self, paused: dict[str, Any]) -> None:
         from playwright.async_api import Error
@@ -172,6 +204,7 @@ class _Escort:
         with suppress(Error):  # the page may have closed
             if paused["resourceType"] == "Document" and paused["frameId"] == self._frame and self._leaves(request):
                 self.moved_to = self.moved_to or request["url"] + request.get("urlFragment", "")
+                self.navigated.set()
             if self.moved_to or paused["resourceType"] in _NOT_NEEDED or self._would_get_cookies(request["url"]):
                 await self._session.send("Fetch.failRequest", which | {"errorReason": "BlockedByClient"})
                 return
