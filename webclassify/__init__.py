@@ -73,9 +73,10 @@ def crawl(
     >>> counts.kept, counts.failures
     (7, {})
     """
+    from webclassify.actions.running.delivery.sending import send_after_run
     from webclassify.crawling.embedded import run_crawl
 
-    return run_crawl(spider, settings or {}, arguments)
+    return run_crawl(spider, settings or {}, arguments, send_after_run)
 
 
 def _deployed_egg() -> str | None:

@@ -141,9 +141,11 @@ class Digest:
     kinds: list[str] = field(default_factory=lambda: ["new", "changed", "removed"])
     schedule: Schedule | None = None
     public_only: bool = False  # its webhook may not be on a private network
+    source_ids: list[int] = field(default_factory=list)  # columns that left its task for another schedule
     # What only a delivery writes
     position: int = 0
-    reported: list[str] = field(default_factory=list)
+    reported: dict[str, Any] = field(default_factory=dict)
+    set_aside: list[dict[str, str]] = field(default_factory=list)  # the latest that a robot refused for their content
     due_at: datetime | None = None
     busy_until: datetime | None = None
     delivered_at: datetime | None = None

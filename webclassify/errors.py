@@ -36,3 +36,4 @@ class Cause:
     LIST_RESHAPED = "the list's data has another form"
     FIELDS_MISSING = "nothing was found for"  # and then their names
     NOT_DELIVERED = "did not take the message"  # and then why
+    SET_ASIDE = "refused these for their content, and they are set aside"  # and then their titles

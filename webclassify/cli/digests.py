@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any, TypedDict
 import typer
 
 from webclassify.cli import options
-from webclassify.cli.output import print_rows, shown, tell
+from webclassify.cli.output import for_a_person, print_rows, shown, tell
+from webclassify.errors import UserError
 from webclassify.opening import open_database
 
 if TYPE_CHECKING:
-    from webclassify.entities import Digest
+    from webclassify.entities import Digest, Source
 
 app = typer.Typer(name="digest", help="Be told what is new, in a file or by a webhook.", no_args_is_help=True)
 
@@ -56,6 +57,9 @@ def add(
 def edit(
     name: str,
     to: Annotated[str | None, typer.Option(help=_TARGET_HELP)] = None,
+    without: Annotated[
+        list[str] | None, typer.Option(help="A source that has left its task, to cover no more.")
+    ] = None,
     *,
     typed: DigestOptions,
     timing: options.Timing,
@@ -66,10 +70,12 @@ def edit(
     Example: webclassify digest edit 补贴日报 --keywords 补贴,奖励
     """
     from webclassify.actions.running.digests import edit_digest
+    from webclassify.watch.sources import find_sources
 
     given = {**typed} if to is None else {**typed, "target": to}
     with open_database(db) as database:
-        _print(database, [edit_digest(database, name, lambda digest: _edited(digest, given, timing))])
+        dropped = find_sources(database, without or ())
+        _print(database, [edit_digest(database, name, lambda old: _edited(_without(old, dropped), given, timing))])
 
 
 @app.command("list")
@@ -93,7 +99,9 @@ def preview(name: str, db: options.Database = None) -> None:
     from webclassify.actions.running.delivery.sending import preview_digest
 
     with open_database(db) as database:
-        print_rows(map(asdict, preview_digest(database, name).entries), ["kind", "published_at", "title", "source"])
+        report = preview_digest(database, name)
+    print_rows(map(asdict, report.entries), ["kind", "published_at", "title", "source"])
+    tell(*(f"[{trouble.mark}] {trouble.source}: {trouble.note}" for trouble in report.troubles))
 
 
 @app.command()
@@ -125,6 +133,12 @@ def remove(name: str, db: options.Database = None) -> None:
     tell(f"Removed the digest {name}.")
 
 
+def _without(digest: "Digest", sources: list["Source"]) -> "Digest":
+    if others := [source.name or source.url for source in sources if source.id not in digest.source_ids]:
+        raise UserError(f"{others[0]} is not among the digest's further sources. For its task's own, edit the task.")
+    return replace(digest, source_ids=sorted(set(digest.source_ids) - {source.id for source in sources}))
+
+
 def _edited(digest: "Digest", typed: Mapping[str, Any], timing: options.Timing) -> "Digest":
     from webclassify.crawling.arguments import word_list
     from webclassify.schedules import Schedule
@@ -141,16 +155,20 @@ def _edited(digest: "Digest", typed: Mapping[str, Any], timing: options.Timing) 
 
 
 def _print(database: Any, digests: Iterable["Digest"]) -> None:
-    from webclassify.actions.running.digests import shown_target
+    from webclassify.actions.running.digests import further_sources, shown_target
     from webclassify.actions.running.tasks import list_tasks
 
     tasks = {task.id: task.name for task in list_tasks(database)}
-    rows = (
+    rows: list[dict[str, Any]] = [
         {name: getattr(digest, name) for name in ("name", "format", "keywords", "labels", "kinds")}
-        | {"problem": digest.locked or digest.problem}
+        | {"problem": digest.locked or digest.problem, "set_aside": digest.set_aside}
+        | {"further_sources": [source.name or source.url for source in further_sources(database, digest)]}
         | {"task": tasks.get(digest.task_id or 0), "to": shown_target(digest)}
         | {"schedule": str(digest.schedule or "after each run")}
         | {"delivered_at": shown(digest.delivered_at), "due_at": shown(digest.due_at)}
         for digest in digests
-    )
+    ]
     print_rows(rows, ["name", "task", "format", "to", "schedule", "delivered_at", "problem"])
+    for row in rows if for_a_person() else ():
+        tell(*(f"{row['name']} also covers {source}" for source in row["further_sources"]))
+        tell(*(f"{row['name']} set aside: {' '.join(item.values())}" for item in row["set_aside"]))

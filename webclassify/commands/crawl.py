@@ -80,6 +80,10 @@ class Command(crawl.Command):
         crawler.signals.connect(_collect_garbage_from_now, signals.engine_started)
         process.start()
         if session := find(crawler, Session):
+            if session.is_last and crawler.stats.get_value("finish_reason", "shutdown") != "shutdown":
+                from webclassify.actions.running.delivery.sending import send_after_run
+
+                send_after_run(session.run)
             session.database.close()  # SQLite then moves its log into the file, which can be copied alone
         if outcome.done() and not outcome.cancelled():
             outcome.result()

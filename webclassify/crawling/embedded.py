@@ -23,13 +23,19 @@ from webclassify.crawling.session import Session
 from webclassify.entities import Source
 from webclassify.errors import UserError
 from webclassify.settings import COMMANDS_MODULE, SPIDER_MODULES
+from webclassify.store.runs import Run
 
 T = TypeVar("T")
 
 _SOMEONE_WAITS = {"DOWNLOAD_DELAY": 0, "AUTOTHROTTLE_ENABLED": False, "RETRY_ENABLED": False}
 
 
-def run_crawl(spider: str | type[Spider], settings: Mapping[str, Any], arguments: Mapping[str, object]) -> Progress:
+def run_crawl(
+    spider: str | type[Spider],
+    settings: Mapping[str, Any],
+    arguments: Mapping[str, object],
+    after_run: Callable[[Run], None] = lambda _: None,
+) -> Progress:
     if isinstance(spider, str):
         loader = SpiderLoader(Settings({"SPIDER_MODULES": SPIDER_MODULES}))
         if spider not in loader.list():
@@ -41,7 +47,9 @@ def run_crawl(spider: str | type[Spider], settings: Mapping[str, Any], arguments
     given = {name: _as_text(value) for name, value in arguments.items() if value is not None}
     try:
         _run_to_end(crawler, **given)
-        if (session := require(crawler, Session)).error:
+        if (session := require(crawler, Session)).is_last:
+            after_run(session.run)
+        if session.error:
             raise session.error
         with session.database.read() as connection:
             return progress_of(connection, session.run.id)

@@ -79,7 +79,7 @@ def digest_sheet(database: Database, days: int, keywords: Sequence[str]) -> byte
     """The xlsx file that a digest of every source would be, had it last gone out ``days`` ago."""
     with database.read() as connection:
         position = store.last_change_before(connection, now() - timedelta(days))
-        report = gather(connection, Digest("", "", keywords=list(keywords), position=position))[0]
+        report = gather(connection, Digest("", "", keywords=list(keywords), position=position)).report
     with tempfile.TemporaryDirectory() as folder:
         write_sheet(report, Path(folder, "digest.xlsx"), now())
         return next(Path(folder).iterdir()).read_bytes()

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from webclassify.actions.running import tasks
-from webclassify.actions.running.digests import list_digests
+from webclassify.actions.running.digests import follow_source, list_digests
 from webclassify.actions.running.jobs import AlreadyRunningError
 from webclassify.entities import Source, Task
 from webclassify.errors import UserError
@@ -34,7 +34,10 @@ def stored_templates(database: Database) -> list[str]:
 
 
 def schedule_source(database: Database, source: Source, when: Schedule | Task) -> Task:
-    """Give the source a task of its own with this schedule, or let it join this task. It leaves any other."""
+    """Give the source a task of its own with this schedule, or let it join this task. It leaves any other.
+
+    The digests of a task that it leaves go on covering it.
+    """
     before = _tasks_of(database, source)
     own = next((task for task in before if len(task.sources) == 1), None)
     if isinstance(when, Task):
@@ -44,6 +47,7 @@ def schedule_source(database: Database, source: Source, when: Schedule | Task) -
     else:
         name = _free_name(database, source.name or host_of(source.url))
         task = tasks.create_task(database, Task(name, when, sources=(source.url,)))
+    follow_source(database, source, [other.id for other in before], task.id)
     for other in before:
         if other.id != task.id:
             _leave(database, other, source)

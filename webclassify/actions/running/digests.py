@@ -1,6 +1,6 @@
-"""Set up digests. ``deliveries`` sends them."""
+"""Set up digests. ``delivery`` sends them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -12,13 +12,14 @@ from webclassify.actions.running.delivery.posting import public_part, require_al
 from webclassify.actions.running.delivery.report import KINDS
 from webclassify.crawling.confinement import is_closed
 from webclassify.crawling.seeds import checked_url
-from webclassify.entities import Digest, Locked
+from webclassify.entities import Digest, Locked, Source
 from webclassify.errors import UserError
 from webclassify.files.paths import typed_path
 from webclassify.names import NameTakenError, checked_name
 from webclassify.store import digests as store
 from webclassify.store.database import Database
 from webclassify.store.jobs import LOCK
+from webclassify.store.sources import list_sources
 from webclassify.store.tables.base import now
 from webclassify.store.tasks import select_tasks
 from webclassify.watch.queries.changes import last_change_id
@@ -58,6 +59,23 @@ def edit_digest(database: Database, name: str, edit: Callable[[Digest], Digest])
         elif digest.schedule != before.schedule:
             digest = replace(digest, due_at=digest.schedule.next_after(now()) if digest.schedule else now())
         return store.save_digest(connection, digest)
+
+
+def follow_source(database: Database, source: Source, left: Collection[int], joined: int) -> None:
+    """Keep a source in the digests of the tasks that it has ``left``. All are named by their ids."""
+    with database.write(LOCK) as connection:
+        for digest in store.select_digests(connection):
+            others = [source_id for source_id in digest.source_ids if source_id != source.id]
+            if digest.task_id == joined:
+                store.update_digest(connection, digest.id, source_ids=others)
+            elif digest.task_id in left:
+                store.update_digest(connection, digest.id, source_ids=[*others, source.id])
+
+
+def further_sources(database: Database, digest: Digest) -> list[Source]:
+    """Those that it covers besides its task's."""
+    with database.read() as connection:
+        return list_sources(connection, store.further_urls(connection, digest))
 
 
 def delete_digest(database: Database, name: str) -> None:

@@ -62,11 +62,20 @@ digests = sa.Table(
     sa.Column("kinds", sa.JSON, nullable=False),
     sa.Column("schedule", sa.JSON(none_as_null=True)),  # null: after each run
     sa.Column("position", sa.BigInteger, nullable=False),  # the last change dealt with; of a topic task, the last page
-    sa.Column("reported", sa.JSON, nullable=False),  # the troubles that the last delivery named
+    sa.Column("reported", sa.JSON, nullable=False),  # the troubles that it has told of, and when
     sa.Column("due_at", UtcDateTime),
     sa.Column("busy_until", UtcDateTime),  # a sender's lease
     sa.Column("delivered_at", UtcDateTime),
     sa.Column("failures", sa.Integer, nullable=False),  # in a row
     sa.Column("problem", sa.Text),
     sa.Column("public_only", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("source_ids", sa.JSON, nullable=False, server_default="[]"),
+    sa.Column("set_aside", sa.JSON, nullable=False, server_default="[]"),
+)
+
+robot_turns = sa.Table(
+    "robot_turns",
+    metadata,
+    sa.Column("key", sa.BigInteger, primary_key=True, autoincrement=False),  # a hash of its URL
+    sa.Column("ready_at", UtcDateTime, nullable=False),
 )

@@ -26,7 +26,8 @@ _MAX_DAYS = 366
 def index(errors: dict[str, str] | None = None) -> str:
     listed = [(one, _told(one.locked or one.problem or "", one)) for one in digests.list_digests(database())]
     groups = column_tasks.collect_tasks(database())
-    return render_template("watch/digests.html", digests=listed, groups=groups, errors=errors or {})
+    further = {one.id: digests.further_sources(database(), one) for one, _ in listed}
+    return render_template("watch/digests.html", digests=listed, groups=groups, further=further, errors=errors or {})
 
 
 @blueprint.post("/")

@@ -36,6 +36,7 @@ _CAUSES = {
     Cause.LIST_RESHAPED: _REDESIGNED,
     Cause.FIELDS_MISSING: ("Nothing was found for {} on the page.", "页面上找不到 {}。"),
     Cause.NOT_DELIVERED: ("The message was not taken: {}", "对方没有接收消息：{}"),
+    Cause.SET_ASIDE: ("The robot refused some entries for their content.", "有条目因内容被机器人拒收，其余已送达。"),
     ENTER_AGAIN: (
         "The key under which it was saved is missing here, so its {} must be entered again.",
         "缺少保存时所用的密钥，请重新填写：{}。",

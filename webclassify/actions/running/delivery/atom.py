@@ -21,8 +21,11 @@ def write_feed(report: Report, path: Path, moment: datetime) -> None:
     earlier = {_id_of(entry): entry for entry in _entries_in(path)}
     fresh = []
     for trouble in report.troubles:
-        entry = _entry(trouble.key, f"[异常] {trouble.source}: {trouble.status}", trouble.url, moment, trouble.problem)
-        fresh.append(earlier.get(_id_of(entry), entry))  # a reader shows it once, not after every run
+        key, title = (
+            f"{trouble.subject} {trouble.note} {moment}",
+            f"[{trouble.mark}] {trouble.source}: {trouble.status}",
+        )
+        fresh.append(_entry(key, title, trouble.url, moment, trouble.note))
     for news in reversed(report.entries):
         title = news.title if news.kind == "new" else f"[{KINDS[news.kind]}] {news.title}"
         fresh.append(_entry(f"{news.url} {news.id}", title, news.url, news.seen_at, news.summary or news.title))

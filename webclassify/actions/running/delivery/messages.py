@@ -4,7 +4,7 @@ import base64
 import hmac
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -33,29 +33,33 @@ class Webhook:
     max_items = 200
     pause_seconds = 0.0
     takes_secret = True
-    status_fields: tuple[str, str] | None = None  # of a reply that can refuse under HTTP 200: its code, its message
+    code_field: str | None = None  # of the reply, where 0 means that the message was taken
+    content_codes: tuple[str, ...] = ()  # by which it refuses a message for what that says
 
     def message(self, report: Report, secret: str | None, unix_time: float) -> Message:
-        entries, broken = ([asdict(item) for item in items] for items in (report.entries, report.troubles))
-        body = _encoded({"version": JSON_VERSION, "digest": report.title, "entries": entries, "broken": broken})
+        told = {
+            "entries": [_fields(entry) for entry in report.entries],
+            "broken": [_fields(trouble) for trouble in report.troubles if not trouble.has_ended],
+            "recovered": [_fields(trouble) for trouble in report.troubles if trouble.has_ended],
+        }
+        body = _encoded({"version": JSON_VERSION, "digest": report.title, **told})
         signature = {"X-Webclassify-Signature": f"sha256={_hmac(secret, body).hex()}"} if secret else {}
         return Message(body, headers=signature)
 
     def split(self, report: Report) -> Iterator[Report]:
         """Parts that each fit in a message, in order, the troubles last."""
-        part = empty = Report(report.title)
-        items: list[Entry | Trouble] = [*report.entries, *report.troubles]
-        for item in items:
-            if part is not empty and not self._fits(_with(part, item)):
-                yield part
-                part = empty
-            part = _with(part, item)
-        if part is not empty:
-            yield part
+        items: list[Entry | Trouble] = []
+        for item in report.items:
+            if items and not self._fits(Report.of(report.title, [*items, item])):
+                yield Report.of(report.title, items)
+                items = []
+            items.append(item)
+        if items:
+            yield Report.of(report.title, items)
 
     def _fits(self, part: Report) -> bool:
         size = len(self.message(part, "room for a signature", 2e9).body)
-        return size <= self.max_bytes and len(part.entries) + len(part.troubles) <= self.max_items
+        return size <= self.max_bytes and len(part.items) <= self.max_items
 
 
 class DingTalk(Webhook):
@@ -63,7 +67,8 @@ class DingTalk(Webhook):
     max_bytes = 20_000
     max_items = 40
     pause_seconds = 3.1  # 20 messages a minute
-    status_fields = ("errcode", "errmsg")
+    code_field = "errcode"
+    content_codes = ("430101", "430102", "430103", "430104")
 
     def message(self, report: Report, secret: str | None, unix_time: float) -> Message:
         body = _encoded({"msgtype": "markdown", "markdown": {"title": report.title, "text": _markdown(report, "\n\n")}})
@@ -79,7 +84,7 @@ class WeCom(Webhook):
     max_bytes = 4096
     pause_seconds = 3.1  # 20 messages a minute
     takes_secret = False
-    status_fields = ("errcode", "errmsg")
+    code_field = "errcode"
 
     def message(self, report: Report, secret: str | None, unix_time: float) -> Message:
         return Message(_encoded({"msgtype": "markdown", "markdown": {"content": _markdown(report, "\n")}}))
@@ -90,7 +95,8 @@ class Feishu(Webhook):
     max_bytes = 20_000
     max_items = 40
     pause_seconds = 0.7  # 100 messages a minute
-    status_fields = ("code", "msg")
+    code_field = "code"
+    content_codes = ("230022", "230028")
 
     def message(self, report: Report, secret: str | None, unix_time: float) -> Message:
         paragraphs = [
@@ -125,7 +131,7 @@ def _lines(report: Report) -> Iterator[_Line]:
     for entry in report.entries:
         yield _line(KINDS[entry.kind], entry.title, entry.url, f"{entry.source} {(entry.published_at or '')[:10]}")
     for trouble in report.troubles:
-        yield _line("异常", trouble.source, trouble.url, f"{trouble.status}: {trouble.problem}")
+        yield _line(trouble.mark, trouble.source, trouble.url, trouble.note)
 
 
 def _line(mark: str, title: str, url: str | None, note: str) -> _Line:
@@ -146,10 +152,8 @@ def _markdown(report: Report, line_break: str) -> str:
     return line_break.join([f"### {_inert(report.title, _LONGEST_NOTE)}", *lines])
 
 
-def _with(part: Report, item: Entry | Trouble) -> Report:
-    if isinstance(item, Entry):
-        return replace(part, entries=[*part.entries, item])
-    return replace(part, troubles=[*part.troubles, item])
+def _fields(item: Entry | Trouble) -> dict[str, Any]:
+    return {name: value for name, value in asdict(item).items() if name != "has_ended"}
 
 
 def _encoded(payload: dict[str, Any]) -> bytes:

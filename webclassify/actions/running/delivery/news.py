@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from itertools import chain
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import sqlalchemy as sa
 
 from webclassify.actions.running.delivery.report import Entry, Report, Trouble
-from webclassify.entities import Digest, State, Task
-from webclassify.store.digests import attached_texts, page_of_change, pages_of_task
+from webclassify.actions.running.delivery.troubles import Reported, due_troubles, ending_of
+from webclassify.entities import Digest, Source, State, Task
+from webclassify.store.digests import attached_texts, further_urls, is_being_read, page_of_change, pages_of_task
 from webclassify.store.jobs import select_jobs
 from webclassify.store.sources import list_sources
+from webclassify.store.tables.base import now
 from webclassify.store.tasks import select_tasks
 from webclassify.text.folding import fold
 from webclassify.watch.queries.changes import last_change_id, list_changes
@@ -19,10 +22,14 @@ _BATCH = 500
 _Candidate = tuple[Entry, Iterator[str]]  # with the texts to find a keyword in, each read only if it is needed
 
 
-def gather(connection: sa.Connection, digest: Digest) -> tuple[Report, int]:
-    """The report, and the digest's position once that is delivered."""
-    tasks = select_tasks(connection, **({"id": digest.task_id} if digest.task_id else {"spider": "collect"}))
-    urls = [url for task in tasks for url in task.sources] if digest.task_id else None
+class News(NamedTuple):
+    report: Report
+    position: int  # the digest's, once the report is delivered
+    reported: Reported  # of the troubles told before, those whose column or task it still covers
+
+
+def gather(connection: sa.Connection, digest: Digest) -> News:
+    tasks, urls = _covered(connection, digest)
     if tasks and tasks[0].spider == "topic":
         position, candidates = digest.position, _pages(connection, tasks[0].id, digest.position)
     else:
@@ -33,7 +40,37 @@ def gather(connection: sa.Connection, digest: Digest) -> tuple[Report, int]:
         wanted = entry.kind in digest.kinds and (not digest.labels or entry.label in digest.labels)
         if wanted and (not keywords or any(keyword in text for text in map(fold, texts) for keyword in keywords)):
             entries.append(entry)
-    return Report(digest.name, entries, [*_failed(connection, tasks), *_broken(connection, urls)]), position
+    standing, sources = [*_failed(connection, tasks), *_broken(connection, urls)], list_sources(connection, urls)
+    # What is removed or paused has not recovered, and is forgotten in silence.
+    subjects = {*(source.url for source in sources), *(task.name for task in tasks if not task.paused)}
+    subjects |= {trouble.subject for trouble in standing}
+    reported = {subject: told for subject, told in digest.reported.items() if subject in subjects}
+    troubles = due_troubles(standing, _mended(connection, tasks, sources, reported), reported, now())
+    return News(Report(digest.name, entries, troubles), position, reported)
+
+
+def _covered(connection: sa.Connection, digest: Digest) -> tuple[list[Task], list[str] | None]:
+    """Its tasks, its own first, and its sources' URLs. None means every source."""
+    collecting = select_tasks(connection, spider="collect")
+    if not digest.task_id:
+        return collecting, None
+    own, further = select_tasks(connection, id=digest.task_id), further_urls(connection, digest)
+    others = [task for task in collecting if task.id != digest.task_id and not set(task.sources).isdisjoint(further)]
+    return [*own, *others], [*(url for task in own for url in task.sources), *further]
+
+
+def _mended(
+    connection: sa.Connection, tasks: list[Task], sources: list[Source], reported: Reported
+) -> Iterator[Trouble]:
+    """The ends of the reported troubles, unless they still stand. Until its run is over, any column looks well."""
+    for source in sources:
+        if source.url in reported and source.status and not is_being_read(connection, source.id):
+            yield ending_of(reported[source.url], source.name or source.url, source.url, source.last_success_at)
+    for task in tasks:
+        if task.name in reported:
+            ended = [job for job in select_jobs(connection, task_id=task.id, limit=2) if not job.is_active]
+            if ended and ended[0].state is State.FINISHED:
+                yield ending_of(reported[task.name], task.name, None, ended[0].finished_at)
 
 
 def _changes(connection: sa.Connection, urls: list[str] | None, after: int) -> Iterator[_Candidate]:

@@ -1,25 +1,30 @@
 """Post a message to a webhook, and tell whether it was taken. A webhook's URL is its password."""
 
 import asyncio
-import json
 import re
 import time
 from collections.abc import Callable
 from http.client import HTTPException, HTTPResponse
 from typing import Any
 from urllib.error import HTTPError
-from urllib.parse import unquote, urlencode, urlsplit
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 from urllib.request import HTTPHandler, HTTPRedirectHandler, HTTPSHandler, Request, build_opener
 
 from webclassify.actions.running.delivery.messages import Webhook
+from webclassify.actions.running.delivery.replies import Refusal, refusal_in
 from webclassify.actions.running.delivery.report import DeliveryError, Report, one_line
 from webclassify.crawling.network.addresses import AddressRules, ForbiddenAddressError, addresses_of
 from webclassify.entities import Digest
 from webclassify.errors import Cause
+from webclassify.page.urls import url_key
 
 TIMEOUT_SECONDS = 20
 _MAX_REPLY_BYTES = 65_536
 _SHORTEST_TOKEN = 6
+
+
+class RefusedContentError(DeliveryError):
+    """The robot works, and will never take this message."""
 
 
 class _NoRedirects(HTTPRedirectHandler):
@@ -53,6 +58,13 @@ def public_part(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc}/…"
 
 
+def robot_key(url: str) -> int:
+    """The same for each URL of one robot, whose token is in its path or is its ``access_token`` or ``key``."""
+    parts = urlsplit(url)
+    tokens = [(name, value) for name, value in parse_qsl(parts.query) if name in ("access_token", "key")]
+    return url_key(parts._replace(query=urlencode(tokens) or parts.query).geturl())
+
+
 def post(webhook: Webhook, digest: Digest, report: Report) -> None:
     require_allowed(digest)
     url, secret, allows = digest.target, digest.secret, _address_check(digest)
@@ -60,31 +72,24 @@ def post(webhook: Webhook, digest: Digest, report: Report) -> None:
     parts = parts._replace(query="&".join(filter(None, [parts.query, urlencode(message.query)])))
     headers = {"Content-Type": "application/json; charset=utf-8", "User-Agent": "webclassify", **message.headers}
     request = Request(parts.geturl(), message.body, headers)
+    refusal: Refusal | None
     try:
-        with build_opener(_NoRedirects, _PeerCheck(allows)).open(request, timeout=TIMEOUT_SECONDS) as reply:
-            cause = _refusal(webhook, reply.read(_MAX_REPLY_BYTES))
-    except HTTPError as error:
-        error.close()
-        cause = f"HTTP {error.code}"
+        try:
+            reply = build_opener(_NoRedirects, _PeerCheck(allows)).open(request, timeout=TIMEOUT_SECONDS)
+        except HTTPError as error:
+            reply = error  # a robot may give its code under status 400
+        with reply:
+            refusal = refusal_in(webhook, reply.status, reply.read(_MAX_REPLY_BYTES))
     except (OSError, HTTPException, ValueError) as error:
-        cause = str(getattr(error, "reason", error)) or type(error).__name__
-    if cause:
+        refusal = Refusal(str(getattr(error, "reason", error)) or type(error).__name__)
+    if refusal:
         # A server may repeat what it was sent.
         words = [word for word in re.split("[/&=]", f"{parts.path}/{parts.query}") if len(word) >= _SHORTEST_TOKEN]
+        cause = refusal.cause
         for hidden in filter(None, sorted([secret or "", *words, *map(unquote, words)], key=len, reverse=True)):
             cause = cause.replace(hidden, "…")
-        raise DeliveryError(f"{public_part(url)} {Cause.NOT_DELIVERED}: {one_line(cause, 300)}")
-
-
-def _refusal(webhook: Webhook, reply: bytes) -> str | None:
-    if not webhook.status_fields:
-        return None
-    code, text = webhook.status_fields
-    try:
-        answer = json.loads(reply)
-        return None if answer[code] in (0, "0") else f"error {answer[code]}, {answer.get(text)}"
-    except (ValueError, KeyError, TypeError, RecursionError):
-        return f"its reply has no {code}. Check the URL and the format."
+        kind = RefusedContentError if refusal.is_of_content else DeliveryError
+        raise kind(f"{public_part(url)} {Cause.NOT_DELIVERED}: {one_line(cause, 300)}")
 
 
 def _address_check(digest: Digest) -> Callable[[str], bool]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Self
 
 from webclassify.errors import UserError
 
@@ -37,11 +38,19 @@ class Trouble:
     status: str
     problem: str
     last_success_at: datetime | None
+    has_ended: bool = False  # then ``status`` and ``problem`` say what was wrong
 
     @property
-    def key(self) -> str:
-        """The same for as long as the same thing is wrong."""
-        return f"{self.url or self.source} {self.status} {self.last_success_at and self.last_success_at.timestamp()}"
+    def subject(self) -> str:
+        return self.url or self.source
+
+    @property
+    def mark(self) -> str:
+        return "恢复" if self.has_ended else "异常"
+
+    @property
+    def note(self) -> str:
+        return f"已恢复正常（此前：{self.status}）" if self.has_ended else f"{self.status}: {self.problem}"
 
 
 @dataclass(frozen=True)
@@ -49,6 +58,15 @@ class Report:
     title: str
     entries: Sequence[Entry] = ()
     troubles: Sequence[Trouble] = ()
+
+    @classmethod
+    def of(cls, title: str, items: Sequence[Entry | Trouble]) -> Self:
+        entries = [item for item in items if isinstance(item, Entry)]
+        return cls(title, entries, [item for item in items if isinstance(item, Trouble)])
+
+    @property
+    def items(self) -> list[Entry | Trouble]:
+        return [*self.entries, *self.troubles]
 
 
 def is_web_link(url: str | None) -> bool:

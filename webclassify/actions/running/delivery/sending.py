@@ -1,34 +1,58 @@
 """Send digests, so that a delivery which fails or is stopped loses nothing."""
 
+import logging
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from webclassify.actions.running.delivery.atom import write_feed
-from webclassify.actions.running.delivery.messages import WEBHOOKS
+from webclassify.actions.running.delivery.messages import WEBHOOKS, Webhook
 from webclassify.actions.running.delivery.news import gather
-from webclassify.actions.running.delivery.posting import post
-from webclassify.actions.running.delivery.report import DeliveryError, Entry, Report
+from webclassify.actions.running.delivery.posting import RefusedContentError, post, robot_key
+from webclassify.actions.running.delivery.report import DeliveryError, Entry, Report, Trouble
 from webclassify.actions.running.delivery.sheet import write_sheet
+from webclassify.actions.running.delivery.troubles import after_telling, next_reminder
 from webclassify.actions.running.digests import find_digest
 from webclassify.entities import Digest
-from webclassify.errors import UserError
+from webclassify.errors import Cause, UserError
 from webclassify.store import digests as store
 from webclassify.store.database import Database
-from webclassify.store.jobs import LOCK
+from webclassify.store.jobs import LOCK, select_jobs
+from webclassify.store.runs import Run
 from webclassify.store.tables.base import now
+
+logger = logging.getLogger("webclassify")
 
 LEASE = timedelta(minutes=5)
 LONGEST_RETRY_MINUTES = 60
+KEPT_SET_ASIDE = 50
+
+
+class SetAsideError(DeliveryError):
+    """All was delivered but what the robot refused for its content. That is not tried again."""
+
+
+class _StoppedError(Exception):
+    pass
+
+
+class _Part(NamedTuple):
+    """Some of a report that is dealt with. If its one item was ``refused``, a stand-in went out in its place."""
+
+    report: Report
+    refused: bool = False
 
 
 def preview_digest(database: Database, name: str) -> Report:
     """What would be sent now."""
     with database.read() as connection:
-        return gather(connection, find_digest(connection, name))[0]
+        return gather(connection, find_digest(connection, name)).report
 
 
 def send_digest(database: Database, name: str) -> int:
@@ -43,16 +67,16 @@ def send_trial(database: Database, name: str) -> int:
     with database.read() as connection:
         digest = find_digest(connection, name)
     entry = Entry(0, "new", "测试消息 (a test of this digest)", "", "webclassify", None, now(), None, "")
-    return len(list(_send(digest, Report(digest.name, [entry]), threading.Event())))
+    return len(list(_send(database, digest, Report(digest.name, [entry]), threading.Event())))
 
 
 def send_due_digests(
-    database: Database, stopping: threading.Event | None = None
+    database: Database, stopping: threading.Event | None = None, *, only: list[str] | None = None
 ) -> Iterator[tuple[str, int | UserError]]:
     """Yield each one's name, with the number of its entries or its error. ``stopping`` ends it between messages."""
     stopping = stopping or threading.Event()
     with database.read() as connection:
-        names = store.due_digest_names(connection)
+        names = store.due_digest_names(connection) if only is None else only
     for name in names:
         with database.write(LOCK) as connection:
             if stopping.is_set() or name not in store.due_digest_names(connection):
@@ -62,6 +86,21 @@ def send_due_digests(
             yield name, _deliver(database, digest, stopping)
         except UserError as error:
             yield name, error
+
+
+def send_after_run(run: Run) -> None:
+    """Send the digests that follow a run by hand. Those of a job are due once its end is recorded."""
+    try:
+        with run.database.write(LOCK) as connection:
+            is_job = select_jobs(connection, active=True, crawl_id=run.crawl_id)
+            names = [] if is_job else store.make_due_after_run(connection, run.id)
+        for name, outcome in send_due_digests(run.database, only=names):
+            if isinstance(outcome, UserError):
+                logger.warning("Digest %s: %s", name, outcome)
+            elif outcome:
+                logger.info("Digest %s: delivered %d", name, outcome)
+    except UserError as error:
+        logger.warning("No digest was sent: %s", error)
 
 
 def _lease(connection: sa.Connection, name: str) -> Digest:
@@ -80,41 +119,94 @@ def _deliver(database: Database, digest: Digest, stopping: threading.Event) -> i
             store.update_digest(connection, digest.id, **values)
 
     with database.read() as connection:
-        report, position = gather(connection, digest)
-    troubles, sent = [trouble.key for trouble in report.troubles], 0
+        report, position, reported = gather(connection, digest)
+    sent, refused = 0, list[dict[str, str]]()
     try:
-        # A source that stays broken is named in every delivery, but is no reason for one.
-        has_news = report.entries or not set(troubles) <= set(digest.reported)
-        if has_news or (digest.format == "atom" and not Path(digest.target).exists()):
-            for part in _send(digest, report, stopping):
-                if part is None:
-                    record(busy_until=None, due_at=now())
-                    return sent
-                sent += len(part.entries)
+        if report.items or (digest.format == "atom" and not Path(digest.target).exists()):
+            for part, is_refused in _send(database, digest, report, stopping):
+                sent += 0 if is_refused else len(part.entries)
+                refused += map(_set_aside, part.items) if is_refused else ()
+                reported = after_telling(reported, part.troubles, now())
                 reached = {"position": part.entries[-1].id} if part.entries else {}
-                record(busy_until=now() + LEASE, delivered_at=now(), **reached)
+                set_aside = [*digest.set_aside, *refused][-KEPT_SET_ASIDE:]
+                record(busy_until=now() + LEASE, delivered_at=now(), reported=reported, set_aside=set_aside, **reached)
+    except _StoppedError:
+        record(busy_until=None, due_at=now())
+        return sent
     except UserError as error:
         wait = timedelta(minutes=min(2**digest.failures, LONGEST_RETRY_MINUTES))
         record(busy_until=None, due_at=now() + wait, failures=digest.failures + 1, problem=str(error))
         raise
-    record(busy_until=None, position=position, reported=troubles, failures=0, problem=None)
+    named = "; ".join(f"{item['title']} {item['url']}".strip() for item in refused)
+    problem = f"The robot {Cause.SET_ASIDE}: {named}" if refused else None
+    with database.write(LOCK) as connection:
+        done = {"position": position, "reported": reported, "failures": 0, "problem": problem}
+        store.update_digest(connection, digest.id, busy_until=None, **done)
+        store.make_due_by(connection, digest.id, next_reminder(reported, now()))
+    if problem:
+        raise SetAsideError(f"{problem}. Other entries delivered: {sent}.")
     return sent
 
 
-def _send(digest: Digest, report: Report, stopping: threading.Event) -> Iterator[Report | None]:
-    """Yield each part once it has arrived, and None if told to stop."""
+def _send(database: Database, digest: Digest, report: Report, stopping: threading.Event) -> Iterator[_Part]:
+    """Yield each part once it has arrived."""
     if digest.locked:
         raise DeliveryError(f"The digest has secrets {digest.locked}.")
     if webhook := WEBHOOKS.get(digest.format):
-        for number, part in enumerate(webhook.split(report)):
-            if number and stopping.wait(webhook.pause_seconds):
-                yield None
-            post(webhook, digest, part)
-            yield part
+        for part in webhook.split(report):
+            yield from _Poster(database, digest, webhook, stopping).deliver(part)
     else:
         write = write_sheet if digest.format == "xlsx" else write_feed
         try:
             write(report, Path(digest.target), now().astimezone(digest.schedule.zone if digest.schedule else None))
         except OSError as error:
             raise DeliveryError(f"Cannot write {digest.target}: {error.strerror}.") from None
-        yield report
+        yield _Part(report)
+
+
+class _Poster(NamedTuple):
+    database: Database
+    digest: Digest
+    webhook: Webhook
+    stopping: threading.Event
+
+    def deliver(self, part: Report) -> Iterator[_Part]:
+        """A robot does not say which line it refuses, so the message is halved until one is left."""
+        try:
+            self._post(part)
+        except RefusedContentError:
+            if middle := len(part.items) // 2:
+                yield from self.deliver(Report.of(part.title, part.items[:middle]))
+                yield from self.deliver(Report.of(part.title, part.items[middle:]))
+            else:
+                self._post_stand_in(part)
+                yield _Part(part, refused=True)
+        else:
+            yield _Part(part)
+
+    def _post_stand_in(self, part: Report) -> None:
+        """If even a line with no crawled text is refused, the fault is not the item's, and it stays owed."""
+        [item] = part.items
+        title, hint = "有一条内容被机器人拒收", "见 webclassify digest list 或“简报推送”页"
+        if isinstance(item, Entry):
+            item = replace(item, title=title, source=hint, published_at=None)
+        else:
+            item = replace(item, source=title, problem=hint)
+        if item.url:
+            with suppress(RefusedContentError):
+                return self._post(Report.of(part.title, [item]))
+        return self._post(Report.of(part.title, [replace(item, url="")]))
+
+    def _post(self, part: Report) -> None:
+        wait = 0.0
+        if self.webhook.pause_seconds:
+            with self.database.write(LOCK) as connection:
+                wait = store.take_turn(connection, robot_key(self.digest.target), self.webhook.pause_seconds)
+        if self.stopping.wait(wait):
+            raise _StoppedError
+        post(self.webhook, self.digest, part)
+
+
+def _set_aside(item: Entry | Trouble) -> dict[str, str]:
+    title = item.title if isinstance(item, Entry) else f"{item.source}: {item.status}"
+    return {"title": title, "url": item.url or "", "refused_at": now().isoformat(timespec="seconds")}

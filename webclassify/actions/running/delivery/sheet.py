@@ -16,7 +16,8 @@ def write_sheet(report: Report, target: Path, moment: datetime) -> None:
     stem = f"{target.stem}-{moment:%Y%m%d-%H%M%S}"
     paths = (target.with_stem(f"{stem}-{number}" if number > 1 else stem) for number in count(1))
     broken = [
-        {"kind": "broken", "title": trouble.status, "summary": trouble.problem} | asdict(trouble)
+        {"kind": "recovered" if trouble.has_ended else "broken", "title": trouble.status, "summary": trouble.problem}
+        | asdict(trouble)
         for trouble in report.troubles
     ]
     write_table(next(path for path in paths if not path.exists()), _COLUMNS, [*broken, *map(asdict, report.entries)])
