@@ -5,6 +5,7 @@ import sqlalchemy as sa
 from webclassify.dedup import Sketch
 from webclassify.page import Page
 from webclassify.store.documents import note_kept, page_columns, save_document
+from webclassify.store.run_pages import note_run_pages
 from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import runs
 
@@ -15,4 +16,5 @@ def store_page(database, url, title="通知", text="正文", *, original=None, *
         document_id = save_document(connection, row, Sketch(title, text), original)
         if crawl_id := connection.scalar(sa.select(runs.c.crawl_id).where(runs.c.id == columns.get("run_id"))):
             note_kept(connection, crawl_id, [document_id])
+            note_run_pages(connection, columns["run_id"], [document_id])
     return document_id

@@ -8,8 +8,9 @@ import sqlalchemy as sa
 
 from webclassify.crawling.hosts import Hosts
 from webclassify.crawling.outcomes import Kind
+from webclassify.store.run_pages import stored_in
 from webclassify.store.tables.crawling import frontier, runs
-from webclassify.store.tables.documents import documents
+from webclassify.store.tables.documents import documents, run_pages
 
 _LABEL = sa.func.coalesce(documents.c.corrected_label, documents.c.label)
 
@@ -39,7 +40,7 @@ class Progress:
 def progress_of(connection: sa.Connection, run_id: int) -> Progress:
     run = connection.execute(runs.select().where(runs.c.id == run_id)).one()
     count = sa.func.count()
-    # Each is grouped as its index is ordered, so that no row is read and nothing is sorted.
+    # Grouped as its index is ordered, so that no row is read and nothing is sorted.
     settled = frontier.c.state, frontier.c.outcome, frontier.c.on_topic
     read, on_topic, controls, failures = Counter[str](), 0, 0, Counter[str]()
     for state, outcome, fits, links in connection.execute(
@@ -55,9 +56,7 @@ def progress_of(connection: sa.Connection, run_id: int) -> Progress:
     labelled = documents.c.label, documents.c.corrected_label
     labels, duplicates = Counter[str | None](), 0
     for label, corrected, rows, copies in connection.execute(
-        sa.select(*labelled, count, sa.func.count(documents.c.duplicate_of_id))
-        .where(documents.c.run_id == run_id)
-        .group_by(*labelled)
+        stored_in(run_id, *labelled, count, sa.func.count(documents.c.duplicate_of_id)).group_by(*labelled)
     ):
         labels[corrected or label] += rows
         duplicates += copies
@@ -102,5 +101,5 @@ def control_example(connection: sa.Connection, run_id: int) -> str:
 
 def latest_rows(connection: sa.Connection, run_id: int, count: int) -> list[sa.Row[str, str, str | None]]:
     """``url``, ``title`` and ``label`` of the pages that a run has stored last."""
-    query = sa.select(documents.c.url, documents.c.title, _LABEL.label("label")).where(documents.c.run_id == run_id)
-    return list(connection.execute(query.order_by(documents.c.id.desc()).limit(count)))
+    query = stored_in(run_id, documents.c.url, documents.c.title, _LABEL.label("label"))
+    return list(connection.execute(query.order_by(run_pages.c.id.desc()).limit(count)))

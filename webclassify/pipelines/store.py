@@ -17,6 +17,7 @@ from webclassify.pipelines.base import PagePipeline
 from webclassify.store import documents
 from webclassify.store.attachments import set_attachments
 from webclassify.store.duplicates import OriginalFinder
+from webclassify.store.run_pages import note_run_pages
 from webclassify.text.keywords import top_keywords
 from webclassify.watch.notices.diff import Version, says_the_same
 
@@ -41,6 +42,7 @@ class StorePipeline(PagePipeline):
                     self.hooks.save_more(connection, item, document_id)
                 outcomes.append(outcome)
             documents.note_kept(connection, self.session.run.crawl_id, batch.kept)
+            note_run_pages(connection, self.session.run.id, batch.kept)
             self.hooks.save_learning(connection)
             return outcomes
 

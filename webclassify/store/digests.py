@@ -14,8 +14,7 @@ from webclassify.store.secret_values import conceal, reveal
 from webclassify.store.tables.attachments import kept_files, page_files
 from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import crawls, runs
-from webclassify.store.tables.documents import documents
-from webclassify.store.tables.tasks import digests, jobs, robot_turns, task_sources
+from webclassify.store.tables.tasks import digests, robot_turns, task_sources
 from webclassify.store.tables.watching import changes, listings, notices, sources
 
 _LONGEST_QUEUE = timedelta(minutes=2)  # a turn further off was booked by a clock that has since been set back
@@ -115,10 +114,6 @@ def is_being_read(connection: sa.Connection, source_id: int) -> bool:
     return bool(connection.scalar(sa.select(runs.c.id).where(runs.c.id == latest, runs.c.finished_at.is_(None))))
 
 
-def last_page_id(connection: sa.Connection) -> int:
-    return connection.scalar(sa.select(sa.func.max(documents.c.id))) or 0
-
-
 def page_of_change(connection: sa.Connection, change_id: int) -> int | None:
     query = sa.select(notices.c.document_id).join_from(changes, notices).where(changes.c.id == change_id)
     document_id: int | None = connection.scalar(query)
@@ -131,17 +126,3 @@ def attached_texts(connection: sa.Connection, document_id: int | None) -> Iterat
     query = query.where(page_files.c.document_id == document_id, page_files.c.replaced_at.is_(None))
     for row in connection.execute(query).all():
         yield from row
-
-
-def pages_of_task(connection: sa.Connection, task_id: int, *, after: int, limit: int) -> list[sa.RowMapping]:
-    """The originals that a topic task's ended jobs stored, without those of its first run."""
-    first_run = connection.scalar(sa.select(sa.func.min(jobs.c.run_id)).where(jobs.c.task_id == task_id)) or 0
-    later_runs = sa.select(jobs.c.run_id).where(jobs.c.task_id == task_id, jobs.c.run_id > first_run)
-    label = sa.func.coalesce(documents.c.corrected_label, documents.c.label).label("label")
-    query = sa.select(
-        *documents.c["id", "url", "title", "site", "published_at", "fetched_at", "summary", "text"], label
-    )
-    query = query.where(
-        documents.c.id > after, documents.c.run_id.in_(later_runs), documents.c.duplicate_of_id.is_(None)
-    )
-    return list(connection.execute(query.order_by(documents.c.id).limit(limit)).mappings())

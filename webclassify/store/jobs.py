@@ -9,10 +9,10 @@ import sqlalchemy as sa
 
 from webclassify.entities import ACTIVE, Job, State
 from webclassify.store.database import upsert
+from webclassify.store.run_pages import count_new
 from webclassify.store.secret_values import conceal_launch, reveal, reveal_values
 from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import crawls, runs, workers
-from webclassify.store.tables.documents import documents
 from webclassify.store.tables.tasks import jobs
 
 LOCK = -1  # for ``Database.write``: those who change jobs, tasks or digests take turns. Crawls use their ids.
@@ -94,10 +94,9 @@ def run_finished_at(connection: sa.Connection, job: Job) -> datetime | None:
 
 
 def run_totals(connection: sa.Connection, job: Job) -> tuple[int, int]:
-    """The requests that the job's run has made, and the pages that it has stored."""
+    """The requests that the job's run has made, and the pages that it has added to its crawl."""
     spent = connection.scalar(sa.select(runs.c.spent).where(runs.c.id == job.run_id))
-    stored = connection.scalar(sa.select(sa.func.count()).where(documents.c.run_id == (job.run_id or 0)))
-    return spent or 0, stored or 0
+    return spent or 0, count_new(connection, job.crawl_id, job.run_id or 0)
 
 
 def last_sign_of_life(connection: sa.Connection, job: Job) -> datetime:

@@ -19,6 +19,7 @@ from webclassify.names import NameTakenError, checked_name
 from webclassify.store import digests as store
 from webclassify.store.database import Database
 from webclassify.store.jobs import LOCK
+from webclassify.store.run_pages import last_kept_id
 from webclassify.store.sources import list_sources
 from webclassify.store.tables.base import now
 from webclassify.store.tasks import select_tasks
@@ -38,7 +39,7 @@ def create_digest(database: Database, digest: Digest) -> Digest:
     with database.write(LOCK) as connection:
         _require_free_name(connection, digest)
         of_pages = digest.task_id and select_tasks(connection, id=digest.task_id, spider="topic")
-        position = store.last_page_id(connection) if of_pages else last_change_id(connection)
+        position = last_kept_id(connection) if of_pages else last_change_id(connection)
         due_at = digest.schedule.next_after(now()) if digest.schedule else None
         return store.save_digest(connection, replace(digest, position=position, due_at=due_at))
 

@@ -31,7 +31,6 @@ documents = sa.Table(
     sa.Column("media", sa.JSON, nullable=False),
     sa.Column("removed_at", UtcDateTime),
     sa.Column("text", sa.Text, nullable=False),  # last, so that SQLite reads the other columns without it
-    sa.Index("ix_documents_run_labels", "run_id", "label", "corrected_label", "duplicate_of_id"),
 )
 
 crawl_pages = sa.Table(  # a page has one row in ``documents``, however many crawls keep it
@@ -40,6 +39,17 @@ crawl_pages = sa.Table(  # a page has one row in ``documents``, however many cra
     sa.Column("crawl_id", sa.ForeignKey("crawls.id"), primary_key=True),
     sa.Column("document_id", sa.ForeignKey("documents.id"), primary_key=True),
     sqlite_with_rowid=False,
+)
+
+run_pages = sa.Table(
+    "run_pages",
+    metadata,
+    sa.Column("id", BigId, primary_key=True),
+    sa.Column("run_id", sa.ForeignKey("runs.id"), nullable=False, index=True),
+    sa.Column("document_id", sa.ForeignKey("documents.id"), nullable=False),
+    sa.Column("is_stored", sa.Boolean, nullable=False),  # or else left as ``collect`` stored it
+    sa.UniqueConstraint("document_id", "run_id", name="uq_run_pages_document"),
+    sqlite_autoincrement=True,  # a digest remembers the last id that it has told of
 )
 
 page_versions = sa.Table(  # what a page said before it was stored again; a watched notice has its own history

@@ -61,7 +61,7 @@ digests = sa.Table(
     sa.Column("labels", sa.JSON, nullable=False),
     sa.Column("kinds", sa.JSON, nullable=False),
     sa.Column("schedule", sa.JSON(none_as_null=True)),  # null: after each run
-    sa.Column("position", sa.BigInteger, nullable=False),  # the last change dealt with; of a topic task, the last page
+    sa.Column("position", sa.BigInteger, nullable=False),  # the last change dealt with, or row of run_pages
     sa.Column("reported", sa.JSON, nullable=False),  # the troubles that it has told of, and when
     sa.Column("due_at", UtcDateTime),
     sa.Column("busy_until", UtcDateTime),  # a sender's lease

@@ -10,8 +10,9 @@ import sqlalchemy as sa
 from webclassify.actions.running.delivery.report import Entry, Report, Trouble
 from webclassify.actions.running.delivery.troubles import Reported, due_troubles, ending_of
 from webclassify.entities import Digest, Source, State, Task
-from webclassify.store.digests import attached_texts, further_urls, is_being_read, page_of_change, pages_of_task
+from webclassify.store.digests import attached_texts, further_urls, is_being_read, page_of_change
 from webclassify.store.jobs import select_jobs
+from webclassify.store.run_pages import pages_of_task
 from webclassify.store.sources import list_sources
 from webclassify.store.tables.base import now
 from webclassify.store.tasks import select_tasks
@@ -92,8 +93,8 @@ def _pages(connection: sa.Connection, task_id: int, after: int) -> Iterator[_Can
         for page in batch:
             about = (page["published_at"], page["fetched_at"], page["label"], page["summary"])
             texts = chain((page["title"], page["text"]), attached_texts(connection, page["id"]))
-            yield Entry(page["id"], "new", page["title"], page["url"], page["site"], *about), texts
-        after = batch[-1]["id"]
+            yield Entry(page["kept_id"], "new", page["title"], page["url"], page["site"], *about), texts
+        after = batch[-1]["kept_id"]
 
 
 def _broken(connection: sa.Connection, urls: list[str] | None) -> Iterator[Trouble]:

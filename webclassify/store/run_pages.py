@@ -1,0 +1,68 @@
+"""Which pages each run kept. A page's row names only the run that stored it last, which may be another crawl's."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import sqlalchemy as sa
+
+from webclassify.entities import State
+from webclassify.store.tables.crawling import runs
+from webclassify.store.tables.documents import documents, run_pages
+from webclassify.store.tables.tasks import jobs
+
+_NOTE = sa.text("""
+    INSERT INTO run_pages (run_id, document_id, is_stored)
+    SELECT :run, id, coalesce(run_id = :run, false) FROM documents WHERE id IN :pages ORDER BY id
+    ON CONFLICT DO NOTHING
+""").bindparams(sa.bindparam("pages", expanding=True), sa.bindparam("run", type_=sa.Integer))
+
+
+def note_run_pages(connection: sa.Connection, run_id: int, document_ids: Iterable[int | None]) -> None:
+    """Call it once their rows are written."""
+    if pages := list(filter(None, document_ids)):
+        connection.execute(_NOTE, {"run": run_id, "pages": pages})
+
+
+def stored_in(run_id: int, *columns: sa.ColumnElement[Any]) -> sa.Select[*tuple[Any, ...]]:
+    """A query of the pages that the run stored."""
+    pages = sa.select(*columns).select_from(run_pages.join(documents, documents.c.id == run_pages.c.document_id))
+    return pages.where(run_pages.c.run_id == run_id, run_pages.c.is_stored)
+
+
+def count_new(connection: sa.Connection, crawl_id: int, run_id: int) -> int:
+    """The pages that the run stored, and no earlier run of its crawl."""
+    earlier = run_pages.alias()
+    was_kept = sa.exists().where(
+        earlier.c.document_id == run_pages.c.document_id,
+        (earlier.c.run_id + 0).in_(sa.select(runs.c.id).where(runs.c.crawl_id == crawl_id, runs.c.id < run_id)),
+    )
+    query = sa.select(sa.func.count()).where(run_pages.c.run_id == run_id, run_pages.c.is_stored, ~was_kept)
+    return connection.execute(query).scalar_one()
+
+
+def last_kept_id(connection: sa.Connection) -> int:
+    return connection.scalar(sa.select(sa.func.max(run_pages.c.id))) or 0
+
+
+def pages_of_task(connection: sa.Connection, task_id: int, *, after: int, limit: int) -> list[sa.RowMapping]:
+    """What a topic task has kept since its first run, in the order of ``kept_id``.
+
+    A page is left out if the task had kept it before, or its original, or another copy of that.
+    """
+    of_task = jobs.c.task_id == task_id
+    own_runs = sa.select(runs.c.id).where(runs.c.crawl_id.in_(sa.select(jobs.c.crawl_id).where(of_task)))
+    first_run = sa.select(sa.func.min(jobs.c.run_id)).where(of_task, jobs.c.state != State.FAILED).scalar_subquery()
+    earlier, copy, group = run_pages.alias(), documents.alias(), sa.func.coalesce(*documents.c["duplicate_of_id", "id"])
+    was_kept = sa.exists().where(earlier.c.id < run_pages.c.id, (earlier.c.run_id + 0).in_(own_runs))
+    label = sa.func.coalesce(documents.c.corrected_label, documents.c.label).label("label")
+    query = sa.select(
+        *documents.c["id", "url", "title", "site", "published_at", "fetched_at", "summary", "text"],
+        *(label, run_pages.c.id.label("kept_id")),
+    ).join_from(run_pages, documents, documents.c.id == run_pages.c.document_id)
+    query = query.where(
+        run_pages.c.id > after,
+        (run_pages.c.run_id + 0).in_(own_runs.where(runs.c.id > first_run)),
+        ~was_kept.where(earlier.c.document_id == group),
+        ~was_kept.where(earlier.c.document_id == copy.c.id, copy.c.duplicate_of_id == group),
+    )
+    return list(connection.execute(query.order_by(run_pages.c.id).limit(limit)).mappings())
