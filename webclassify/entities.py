@@ -23,6 +23,7 @@ class Status(StrEnum):
     LAYOUT_CHANGED = "layout changed"
     SUDDENLY_EMPTY = "suddenly empty"
     NO_LIST = "no list"  # none has ever been found on its page
+    PAGES_UNREAD = "pages unread"  # its pager shows more than could be reached
     DOWN = "down"
     LOCKED = "key missing"  # never stored, as another process may have the key
 

@@ -34,6 +34,8 @@ class Cause:
     LIST_GONE = "the list is no longer where it was"
     LIST_MOVED = "the list has moved and is all new"
     LIST_RESHAPED = "the list's data has another form"
+    MORE_PAGES = "the list has more pages, and its pager could not be followed"
+    ERROR_FOR_ROWS = "the site sent an error in place of the rows"
     FIELDS_MISSING = "nothing was found for"  # and then their names
     NOT_DELIVERED = "did not take the message"  # and then why
     SET_ASIDE = "refused these for their content, and they are set aside"  # and then their titles

@@ -155,3 +155,69 @@ def test_template_chooses_the_list_and_filters_its_links():
 def test_box_of_picks_is_no_column_by_its_heading_or_its_name(opening):
     assert read(f"{opening}<ul>{rows()}</ul></div>").rows == []
     assert found(read(f"<div><h3>最新公告</h3><ul>{rows()}</ul></div>")) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "opening", ['<div class="nav_right">', "<aside>", '<div id="hotnews">', "<div><h3>热门资讯</h3>"]
+)
+def test_only_list_with_a_pager_is_the_column_whatever_its_box_is_called(opening):
+    assert found(read(frame(f"{opening}<ul>{rows()}</ul>{PAGER}"))) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "opening",
+    ['<div class="sidebar-left"><h1>通知</h1>', "<title>热门资讯 - 枫桥县</title><div><h3>热门资讯</h3>"],
+)
+def test_box_that_bears_the_pages_own_heading_is_no_aside(opening):
+    assert found(read(f"{opening}<ul>{rows()}</ul></div>")) == EXPECTED
+
+
+def test_sidebar_with_a_pager_of_its_own_loses_to_the_column():
+    assert found(read(f"<aside><ul>{SIDE}</ul>{PAGER}</aside><div><ul>{rows()}</ul>{PAGER}</div>")) == EXPECTED
+
+
+def test_blocks_whose_addresses_are_random_letters_are_one_list():
+    blocks = "".join(f"<ul>{rows(ROW.replace('{href}', f'/{k}XK7WQ{{n}}ZT.html'), [1, 2])}</ul>" for k in "GHJ")
+
+    assert len(read(frame(blocks + PAGER)).rows) == 6
+
+
+def test_rows_that_stray_end_tags_have_parted_are_one_list():
+    row = '<tr><td><a class="t" href="{href}">{title}</a></td><td>{day}</td></tr>'
+    markup = f"<table><tr><td><table>{rows(row, [6])}</table></td></tr>{rows(row, [5, 4, 3, 2, 1])}</table>"
+
+    assert found(read(frame(markup + PAGER))) == EXPECTED
+
+
+def test_date_that_ends_a_title_is_not_the_rows_if_it_has_another():
+    page = read(frame(f"<ul>{rows(ROW.replace('{title}', '{title}（2020.06.05）'))}</ul>{PAGER}"))
+
+    assert found(page) == [(url, f"{title}（2020.06.05）", day) for url, title, day in EXPECTED]
+
+
+def yearless(days, step=None):
+    items = (ROW.format(href=f"/a/{n}.html", title=title(n), day=day[5:]) for n, day in enumerate(days))
+    return read(frame(f"<ul>{''.join(items)}</ul>{PAGER}"), step)
+
+
+@pytest.mark.parametrize(
+    "days",
+    [
+        "2024-05-10 2023-12-12 2023-07-15 2023-02-15 2022-09-20",
+        "2024-02-10 2023-09-12 2023-04-15 2022-12-01",
+        "2023-09-01 2024-05-28 2024-05-20 2024-05-11 2024-05-02",
+        "2024-05-28 2024-05-20 2024-05-22 2024-05-11 2024-05-02",
+        "2024-05-28 2024-05-20 2023-08-01 2024-05-11 2024-05-02",
+        "2024-01-05 2024-02-05 2024-03-05 2024-04-05",
+        "2023-06-20 2023-06-09 2023-05-30 2023-05-31 2023-05-12",
+    ],
+    ids=["sparse", "quiet lately", "pinned", "slightly out of order", "stray", "oldest first", "quiet for a year"],
+)
+def test_rows_without_a_year_go_back_in_order(days):
+    assert [row.published_at for row in yearless(days.split()).rows] == days.split()
+
+
+def test_years_go_on_from_the_page_before():
+    first, second = ["2024-03-01", "2023-11-01", "2023-07-01"], ["2023-03-01", "2022-11-01", "2022-07-01"]
+
+    assert [row.published_at for row in yearless(second, yearless(first).next).rows] == second

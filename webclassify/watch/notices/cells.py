@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import islice
+from typing import NamedTuple
 
 from webclassify.page.dates import MONTH, NUMERIC_DAY, find_date
 from webclassify.page.rules import VAGUE_ANCHOR
@@ -18,12 +19,18 @@ _MARK = r"置顶|顶|最新|新|热门?|推荐|重要|图文?|new!?|hot|top"
 _BADGE = re.compile(rf"[\[【(（]?(?:{_MARK})[\]】)）]?", re.IGNORECASE)
 _BEFORE_TITLE = re.compile(rf"^(?:[·•▪■◆●○>»*\s]|[\[【(（](?:{_MARK})[\]】)）])+", re.IGNORECASE)
 _AFTER_TITLE = re.compile(rf"\s?[\[(（【]{NUMERIC_DAY}[\])）】]$|\s{NUMERIC_DAY}$")
+_MONTH_AND_DAY = re.compile(rf"\d[-/.月] ?\d|{_MONTH_NAME}", re.IGNORECASE)
 _TOOLTIP = re.compile(r"标\s*题[:：]\s*([^\r\n]+)")
 _CUT = re.compile(r"(?:\.{2,}|…+|。{3})$")
 _NAMES_A_TITLE = re.compile(r"tit|name|\bbt\b", re.IGNORECASE)
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _LONGEST_DATE_CELL = 40
 _MOST_TEXTS = 100  # of one row
+
+
+class Dated(NamedTuple):
+    date: str
+    lacks_year: bool = False
 
 
 def uncut(title: str) -> str:
@@ -80,7 +87,7 @@ def plain_title(row: Element) -> str:
     return max((clean_title(text) for text in _texts([row]) if not _DATE_PART.fullmatch(text)), key=len, default="")
 
 
-def date_of(parts: Sequence[Element | str], title: str, url: str, now: datetime) -> str | None:
+def date_of(parts: Sequence[Element | str], title: str, url: str, now: datetime) -> Dated | None:
     """The date in a row's parts. One that is split over several elements, or has no year, is completed."""
     stem = uncut(title)
     texts = [text.replace(stem, " ").strip() if stem else text for text in _texts(parts)]
@@ -89,11 +96,19 @@ def date_of(parts: Sequence[Element | str], title: str, url: str, now: datetime)
     pieces = [cell.strip("[]()（）【】|/,.- ") for cell in short if _DATE_PART.fullmatch(cell)]
     pieces = [re.sub(r"^[012]\d([-/.])\d\d\1\d\d$", r"20\g<0>", piece) for piece in pieces]
     if found := next(filter(None, map(find_date, [*pieces, *short, *_rejoined(pieces[:5])])), None):
-        return found
+        return Dated(found)
     yearless = [re.sub(r"^(\d\d)[./](\d\d)$", r"\1-\2", piece) for piece in pieces]
-    guess = next(filter(None, (find_date(cell, now) for cell in yearless + [c for c in short if len(c) < 16])), None)
-    in_url = guess and re.search(rf"(?<!\d)(20\d\d)[-/_]?{guess[5:7]}(?:[-/_]|{guess[8:10]})", url)
-    return in_url[1] + guess[4:] if guess and in_url else guess
+    for cell in yearless + [cell for cell in short if len(cell) < 16]:
+        if guess := find_date(cell, now):
+            in_url = re.search(rf"(?<!\d)(20\d\d)[-/_]?{guess[5:7]}(?:[-/_]|{guess[8:10]})", url)
+            return Dated(in_url[1] + guess[4:]) if in_url else Dated(guess, bool(_MONTH_AND_DAY.search(cell)))
+    return None
+
+
+def with_own_date(title: str, link: Element) -> str:
+    """The title with the date that ends its link, for a row whose own date stands elsewhere."""
+    whole = squeeze("".join(link.itertext())) if not len(link) else ""
+    return whole[whole.index(title) :] if title in whole and _AFTER_TITLE.search(whole) else title
 
 
 def _rejoined(pieces: Sequence[str]) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """The elements that a reader would click to see the next page."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from webclassify.page.pager_words import ARROWS, page_number, pager_role
@@ -11,6 +11,7 @@ from webclassify.watch.notices.model import Reply
 
 _MOST = 10
 _NAMED = re.compile(r"(?<![a-z])next(?:page|btn)?(?![a-z])|(?:page|btn)next", re.IGNORECASE)
+_MARKED = re.compile(r"cur|activ|select|this|now|hover|\bon\b", re.IGNORECASE)
 _OTHER_WORDS = re.compile(r"[上下]一?[篇条张步题]|提交|继续|确[定认]|step|submit|continue", re.IGNORECASE)
 
 
@@ -19,7 +20,7 @@ def next_controls(reply: Reply) -> Iterator[Element]:
     clickable = reply.document.root.xpath("//a | //*[@onclick] | //option")
     short = [(element, label) for element in clickable if len(label := label_of(element)) < 16]
     numbers = {element: number for element, label in short if (number := page_number(label)) is not None}
-    wanted = _current_number(numbers, reply) + 1
+    wanted = _selected_number(numbers, reply) + 1
     for found_so in (
         (element for element, label in short if pager_role(label) == "next"),
         (element for element, label in short if _is_named_next(element) and not _OTHER_WORDS.search(label)),
@@ -43,8 +44,25 @@ def _is_named_next(element: Element) -> bool:
     return _NAMED.search(" ".join(filter(None, names))) is not None
 
 
-def _current_number(numbers: dict[Element, int], reply: Reply) -> int:
-    return next((n for element, n in numbers.items() if element.get("selected") is not None), reply.step.number)
+def current_number(blocks: Sequence[Element], reply: Reply) -> int:
+    """That of the page which a pager marks, as a list may be entered in its middle. Else its place in the walk."""
+    for element in (inner for block in blocks for inner in islice(block.iter(), 200)):
+        is_marked = _MARKED.search(element.get("class", "")) or element.get("selected") is not None
+        if is_marked and (number := page_number(label_of(element))) and not _sets_size(element):
+            return max(number, reply.step.number)
+    text = " ".join(text for block in blocks for text in islice(block.itertext(), 200))
+    stated = re.findall(r"第\s*([0-9]{1,6})\s*[页頁]", text)
+    return int(stated[0]) if len(stated) == 1 else reply.step.number
+
+
+def _sets_size(element: Element) -> bool:
+    """In a menu of 10, 20 or 50 rows a page."""
+    return element.tag == "option" and page_number(label_of(element.getparent()[0])) != 1
+
+
+def _selected_number(numbers: dict[Element, int], reply: Reply) -> int:
+    selected = (n for element, n in numbers.items() if element.get("selected") is not None and not _sets_size(element))
+    return next(selected, reply.step.number)
 
 
 def _is_in_pager(element: Element) -> bool:

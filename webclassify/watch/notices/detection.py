@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from itertools import islice, pairwise, takewhile
@@ -23,8 +23,11 @@ MAX_ROW_LINKS = 5
 CONVINCING = 60  # about three dated titles, or ten without dates
 
 _GROUPS_TRIED = 2000
+_ASIDE_SHARE = 0.2  # of its score
 SAYS_EMPTY = re.compile(r"暂无|暂时没有|没有(?:找到|相关|任何)|无(?:数据|记录)|共\s*0\s*条")
 _ASIDE_TAGS = frozenset({"aside", "nav", "footer", "header", "marquee", "select"})
+_SERIAL = re.compile(r"(?=[a-z]{0,40}\d)[\da-z]{8,}|\d+", re.IGNORECASE)
+_BREADCRUMB = re.compile(r"(?:当前|所在|现在的?|您的)位置")
 _PICTURES = re.compile(r"\w{0,2}图[片文]\w{0,2}")
 _PAGER_SCRIPT = re.compile(r"createPage|countPage", re.IGNORECASE)
 _PAGER_NAME = re.compile(r"pager|paging|pagina|fenye|^pages$|page[_-]?(?:div|bar|nav|box|num)", re.IGNORECASE)
@@ -34,7 +37,11 @@ _PAGER_NAME = re.compile(r"pager|paging|pagina|fenye|^pages$|page[_-]?(?:div|bar
 class FoundList:
     entries: list[Entry]
     score: float = 0
-    has_pager: bool = False
+    pagers: list[Element] = field(default_factory=list)  # the parts of its pager
+
+    @property
+    def has_pager(self) -> bool:
+        return bool(self.pagers)
 
     @property
     def rows(self) -> list[Row]:
@@ -148,7 +155,8 @@ def _merged(lists: list[FoundList]) -> list[FoundList]:
     merged = lists[:1]
     for found in lists[1:]:
         last = merged[-1].entries
-        if _shapes(last[-20:]) & _shapes(found.entries) and _adjoin(last[-1].element, found.entries[0].element):
+        ends = last[-1].element, found.entries[0].element
+        if _shapes(last[-20:]) & _shapes(found.entries) and (_adjoin(*ends) or _runs_on(*ends)):
             last += found.entries
         else:
             merged.append(found)
@@ -156,7 +164,7 @@ def _merged(lists: list[FoundList]) -> list[FoundList]:
 
 
 def _shapes(entries: Sequence[Entry]) -> set[tuple[str, bool]]:
-    return {(re.sub(r"[\da-f]{8,}|\d+", "0", e.row.url or ""), bool(e.row.published_at)) for e in entries}
+    return {(_SERIAL.sub("0", e.row.url or ""), bool(e.row.published_at)) for e in entries}
 
 
 def _adjoin(last: Element, first: Element) -> bool:
@@ -173,6 +181,14 @@ def _adjoin(last: Element, first: Element) -> bool:
     return False
 
 
+def _runs_on(last: Element, first: Element) -> bool:
+    """Whether two rows are dressed alike with no text between them, however stray end tags have parted them."""
+    dress = [[(inner.tag, inner.get("class")) for inner in islice(row.iter(), 30)] for row in (last, first)]
+    if dress[0] != dress[1] or not any(name for _, name in dress[0]):
+        return False
+    return bool(last.xpath("following::text()[normalize-space()][1]/ancestor::*[count(. | $row) = 1]", row=first))
+
+
 def _score(found: FoundList, url: str) -> float:
     rows = list({row.url: row for row in found.rows}.values())
     dates = [row.published_at[:10] for row in rows if row.published_at]
@@ -182,24 +198,28 @@ def _score(found: FoundList, url: str) -> float:
     folder = re.sub(r"(?:/(?:index|list|default)[^/]*|\.\w+)?(?:\?.*)?$", "", url, count=1).rstrip("/") + "/"
     if folder.count("/") > 3 and 2 * sum((row.url or "").startswith(folder) for row in rows) > len(rows):
         score *= 2
-    return score * (0.2 if found.is_aside else 1)
+    return score * (_ASIDE_SHARE if found.is_aside else 1)
 
 
 def _is_aside(holder: Element) -> bool:
     for node in takewhile(lambda node: node.tag != "body", (holder, *islice(holder.iterancestors(), 4))):
         name = f"{node.get('class', '')} {node.get('id', '')}"
         if node.tag in _ASIDE_TAGS or noise_named(name) in ASIDES or "header" in name_words(name):
-            return True
+            if node.find(".//h1") is None and not _BREADCRUMB.search("".join(islice(node.itertext(), 50))):
+                return True
+            break  # its name tells the page's layout, as "sidebar-left" does
     heading = holder.getprevious()
     texts = () if heading is None else map(str.strip, heading.itertext())
     # 更多 may come first. Pictures can be a home page's own, but beside a column they only advertise other pages.
-    return any(heads_noise(text) or _PICTURES.fullmatch(text) for text in islice(filter(None, texts), 2))
+    marks = [text for text in islice(filter(None, texts), 2) if heads_noise(text) or _PICTURES.fullmatch(text)]
+    return any(mark not in (holder.getroottree().findtext(".//title") or "") for mark in marks)
 
 
 def _reward_pagers(lists: list[FoundList], pagers: Sequence[Element], order: dict[Element, int]) -> None:
     """A pager belongs to the list that is its nearest relation; among equals, to the last one above it."""
     titled = (found for found in lists if any(row.published_at or len(row.title) > 9 for row in found.rows))
     serious = list(islice(titled, MAX_LISTS))
+    paged_asides = []
     for pager in pagers if serious else ():
         if SAYS_EMPTY.search("".join(islice(pager.itertext(), 20))):
             continue
@@ -210,9 +230,18 @@ def _reward_pagers(lists: list[FoundList], pagers: Sequence[Element], order: dic
             return height, order[found.holder] > at, abs(order[found.entries[-1].element] - at)
 
         owner = min(serious, key=distance)
-        if not owner.has_pager and not owner.is_aside and distance(owner)[0] <= 6:
-            owner.has_pager = True
-            owner.score = 4 * owner.score + 10 * CONVINCING
+        height, is_above, _ = distance(owner)
+        if not owner.is_aside and height <= 6:
+            owner.pagers.append(pager)
+        elif height <= 4 and not is_above and mentions_paging("".join(islice(pager.itertext(), 20))):
+            paged_asides.append((owner, pager))
+    # Whatever its box is called, the only list that has pages is the column's.
+    if paged_asides and not any(found.has_pager for found in lists):
+        own = max((owner for owner, _ in paged_asides), key=lambda found: found.score)
+        own.pagers = [pager for owner, pager in paged_asides if owner is own]
+        own.is_aside, own.score = False, own.score / _ASIDE_SHARE
+    for found in lists:
+        found.score = 4 * found.score + 10 * CONVINCING if found.has_pager else found.score
 
 
 def _pagers(elements: Sequence[Element]) -> Iterator[Element]:

@@ -12,11 +12,13 @@ from webclassify.page.urls import site_of
 from webclassify.templates import Template, TemplateMismatchError
 from webclassify.templates.shown_text import text_of
 from webclassify.watch.notices.detection import CONVINCING, SAYS_EMPTY, FoundList, find_lists, has_place
+from webclassify.watch.notices.extent import is_error, lacks_a_page, shows_more, tally
 from webclassify.watch.notices.model import Batch, Reply, Row, Step
 from webclassify.watch.notices.paging import DATA_FAMILIES, PAGE_FAMILIES
 from webclassify.watch.notices.rows import controls_of
 from webclassify.watch.notices.targets import own_redirect
 from webclassify.watch.notices.templated import rows_by_template
+from webclassify.watch.notices.years import with_years
 
 MAX_PAGES = 10_000
 
@@ -24,9 +26,9 @@ _TITLED = re.compile(r'title"\s*:', re.IGNORECASE)
 _SHELL_SIZE = 200
 _MAX_HOPS = 3
 _LIST_FRAME = re.compile(r"list|main|column|channel|search", re.IGNORECASE)
-_MARKUP_ONLY = "markup only"
+_MARKUP_ONLY, _LAST_DATE = "markup only", "last date"
 
-Fault = Literal["layout changed", "suddenly empty", "no list"]
+Fault = Literal["layout changed", "suddenly empty", "no list", "pages unread", "down"]
 
 
 @dataclass(frozen=True)
@@ -79,14 +81,24 @@ def read_list(
         if row.url not in controls and (not (template and row.url) or template.urls.allows(row.url))
     }
     step = page.next if reply.step.number < MAX_PAGES else None
-    return replace(page, rows=list(reversed(rows.values())), next=step, controls=controls)
+    dated = with_years(list(reversed(rows.values())), reply.step.state.get(_LAST_DATE))
+    if step and dated and dated[-1].published_at:
+        step = replace(step, state=step.state | {_LAST_DATE: dated[-1].published_at})
+    return replace(page, rows=dated, next=step, controls=controls)
 
 
 def _read_data(reply: Reply, layout: Layout | None) -> ListPage:
     family = next(family for family in DATA_FAMILIES if reply.step.family == family.NAME)
     batch = family.read(reply)
     if batch.rows:
-        return _data_page(reply, family.NAME, batch, layout)
+        page, counts = _data_page(reply, family.NAME, batch, layout), tally(reply, len(batch.rows))
+        if page.next:
+            return replace(page, next=replace(page.next, state=page.next.state | counts))
+        return _unread(page) if lacks_a_page(counts) else page
+    if reply.step.number > 1:
+        if is_error(reply):
+            return ListPage([], fault="down", problem=Cause.ERROR_FOR_ROWS)
+        return ListPage([], fault="suddenly empty", problem=Cause.NO_ROWS)
     # If the data has titles but no links, it is the list all the same, and a list in the markup is a sidebar.
     if (step := reply.step.otherwise) and (step.is_data or not _TITLED.search(reply.text)):
         return ListPage([], step)
@@ -151,10 +163,14 @@ def _detect(reply: Reply, layout: Layout | None, knows_any: Callable[[Sequence[R
         return _missing(reply, layout, candidates)
     page = ListPage(own.rows, step, Layout(own.place, [f.place for f in lists if f is not own]), found=own)
     if not layout or own.place == layout.place or reply.step.number > 1 or knows_any(own.rows):
-        return page
+        return _unread(page) if not step and shows_more(reply, own) else page
     if own.has_pager:
         return replace(page, fault="layout changed", problem=f"{Cause.LIST_MOVED}; check the rows")
     return _missing(reply, layout, candidates)
+
+
+def _unread(page: ListPage) -> ListPage:
+    return replace(page, fault="pages unread", problem=f"{Cause.MORE_PAGES}; try -a render=yes, or give a template")
 
 
 def _is_a_column(found: FoundList) -> bool:

@@ -23,6 +23,7 @@ class Row:
     published_at: str | None = None
     fields: dict[str, list[str]] = field(default_factory=dict)
     key: str | None = None
+    lacks_year: bool = field(default=False, compare=False)  # the list shows none, so the date's is inferred
 
 
 @dataclass(frozen=True, slots=True)

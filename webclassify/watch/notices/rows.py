@@ -9,7 +9,7 @@ from itertools import islice, takewhile
 from webclassify.page.controls import is_command, is_control
 from webclassify.page.pager_words import mentions_paging
 from webclassify.templates.document import Element
-from webclassify.watch.notices.cells import date_of, plain_title, title_of
+from webclassify.watch.notices.cells import date_of, plain_title, title_of, with_own_date
 from webclassify.watch.notices.controls import label_of
 from webclassify.watch.notices.model import Reply, Row
 from webclassify.watch.notices.targets import target_of
@@ -70,8 +70,12 @@ def read_entries(elements: Sequence[Element], links: Links, reply: Reply) -> lis
             title = plain_title(element)
         if len(title) > 1 and not (len(title) < 12 and mentions_paging(title)):
             beside = _beside(element, links, preceding=dates_lead)
-            date = date_of([element], title, url, reply.now) or date_of(beside, title, url, reply.now)
-            entries.append(Entry(Row(url, title, date), element, link))
+            whole = with_own_date(title, link)
+            if whole != title and date_of([element], whole, url, reply.now):
+                title = whole
+            dated = date_of([element], title, url, reply.now) or date_of(beside, title, url, reply.now)
+            date, lacks_year = dated or (None, False)
+            entries.append(Entry(Row(url, title, date, lacks_year=lacks_year), element, link))
     return entries
 
 

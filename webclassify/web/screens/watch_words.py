@@ -34,6 +34,11 @@ _CAUSES = {
     Cause.LIST_GONE: _REDESIGNED,
     Cause.LIST_MOVED: _REDESIGNED,
     Cause.LIST_RESHAPED: _REDESIGNED,
+    Cause.MORE_PAGES: (
+        "The list has more pages than could be read. Load it with a browser.",
+        "列表还有后续页面没能读取，请改用浏览器加载。",
+    ),
+    Cause.ERROR_FOR_ROWS: ("The site sent an error in place of the list.", "网站返回了错误信息，没有返回列表。"),
     Cause.FIELDS_MISSING: ("Nothing was found for {} on the page.", "页面上找不到 {}。"),
     Cause.NOT_DELIVERED: ("The message was not taken: {}", "对方没有接收消息：{}"),
     Cause.SET_ASIDE: ("The robot refused some entries for their content.", "有条目因内容被机器人拒收，其余已送达。"),
