@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from selectolax.lexbor import LexborHTMLParser
+
 from webclassify.page import rules
 from webclassify.page.controls import is_control
 from webclassify.page.filetypes import is_file
@@ -16,6 +18,7 @@ LONGEST_ANCHOR = 200
 _SCRIPTED = re.compile(r"""(?:open\w*\(|location(?:\.href)? ?= ?)['"]([^'"\s]*[./][^'"\s]+)['"](?! ?\+)""")
 _LONGEST_SCRIPT = 500
 _ICON = re.compile(r"\W+")
+_FEEDS = 'link[rel~="alternate"]:is([type*="rss+xml"], [type*="atom+xml"]), link[rel="sitemap"]'
 
 
 def collect_links(blocks: Iterable[Sequence[Line]], resolve: Resolver) -> list[Link]:
@@ -35,6 +38,11 @@ def collect_links(blocks: Iterable[Sequence[Line]], resolve: Resolver) -> list[L
                 elif len(links) < MAX_LINKS:
                     links[url] = Link(url, anchor, index, nofollow, _kind(reference, url))
     return list(links.values())
+
+
+def declared_feeds(tree: LexborHTMLParser, resolve: Resolver) -> list[str]:
+    hrefs = [node.attributes.get("href") for node in tree.head.css(_FEEDS)] if tree.head else []
+    return [url for href in hrefs if href and (url := resolve(href))]
 
 
 def _target(reference: Reference) -> str | None:

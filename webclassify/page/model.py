@@ -70,6 +70,8 @@ class Page:
     noindex: bool = False
     nofollow: bool = False
     not_found: bool = False  # an error page sent with status 200
+    is_feed: bool = False  # a sitemap, or an RSS or Atom feed
+    feed_urls: Sequence[str] = ()  # of those that it declares
     refresh_url: str | None = None
     next_part_url: str | None = None
     first_part_url: str | None = None  # only on a later page of a split article

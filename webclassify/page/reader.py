@@ -11,7 +11,7 @@ from webclassify.page.decoding import decode
 from webclassify.page.filetypes import html_kind
 from webclassify.page.headline import plain_title
 from webclassify.page.layout import HEADINGS, lay_out
-from webclassify.page.links import collect_links
+from webclassify.page.links import collect_links, declared_feeds
 from webclassify.page.media import collect_media
 from webclassify.page.metadata import Metadata, read_metadata
 from webclassify.page.model import NotHtmlError, Page
@@ -53,6 +53,7 @@ def read_page(
     page.title = " ".join(article.headline.text.split()) if topic and article.headline else plain_title(metadata)
     page.obey(metadata.robots)
     page.refresh_url = resolve(metadata.refresh) if metadata.refresh else None
+    page.feed_urls = declared_feeds(tree, resolve)
     page.not_found = _is_error_page(page.title, article)
     blocks = cut_blocks(layout, set(article.lines) if topic else (), page.title, repeated)
     page.blocks = [block for block, _ in blocks]

@@ -3,28 +3,37 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import sqlalchemy as sa
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.robotstxt import RobotParser
 
 from webclassify.crawling.lead import Change, Lead
 from webclassify.crawling.outcomes import Kind
-from webclassify.crawling.visit import Visit
+from webclassify.crawling.visit import Visit, visit_of
 from webclassify.errors import DatabaseUnavailableError
+from webclassify.find import later_runs
 from webclassify.find.arguments import TopicArguments
+from webclassify.find.feeds import MAX_FEEDS, read_feed, sitemaps_named_in
 from webclassify.find.focus.evidence import links_to_follow
 from webclassify.find.focus.link_scorer import LinkScorer
 from webclassify.find.focus.relevance import Judge
+from webclassify.find.focus.rereading import AGAIN_PRIORITY, overflow
 from webclassify.find.focus.seed_topic import Seed, Seeds
 from webclassify.find.focus.widening import Widening
 from webclassify.items import PageItem
-from webclassify.page.urls import site_of, url_key
+from webclassify.page import Page
+from webclassify.page.urls import host_of, site_of, url_key
 from webclassify.spiders.base import FrontierSpider
+from webclassify.store.documents import Body
 
 SAVED_AS = "guide"  # the link scorer's key in a crawl's stored state
 RECALLED_LINKS, RECALLED_FETCHES = 5000, 100_000
 CHECKPOINT_PAGES = range(20, 200)  # the gap grows with the crawl
 RECALLED_ROWS_A_PAGE = 5
+FEED_PRIORITY = 0.5
 
 
 class TopicSpider(FrontierSpider[TopicArguments]):
@@ -43,11 +52,35 @@ class TopicSpider(FrontierSpider[TopicArguments]):
         self._sites = {site_of(url) for url in self.arguments.seeds}
         self._seeds = Seeds()
         self._topic_is_told = False
-        self._pages = self._saved_at = self._place = 0
+        self._pages = self._saved_at = self._place = self._last_old_link = 0
+        self._sitemaps: dict[str, list[str]] = {}  # of the seeds' hosts
         # What waits for a commit
+        self._turned: dict[int, tuple[list[int], int, float]] = {}  # by a list page's key: how the next is read again
         self._unqueued: dict[int, list[Lead]] = {}  # by the key of the page that has them
         self._unsaved_seeds: list[Seed] = []
         self._unsaved_changes: list[Change] = []
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        crawler.signals.connect(spider._note_sitemaps, signals.robots_parsed)
+        spider._look_back()
+        return spider
+
+    def _look_back(self) -> None:
+        with self.session.transaction() as connection:
+            self._last_old_link = later_runs.last_link(connection)
+            if self.run.is_alone and (count := later_runs.bring_back(connection, self.run, self.arguments)):
+                self.logger.info("The options have changed: %d pages are fetched again.", count)
+            if not self.run.resumed:
+                later_runs.requeue_lists(connection, self.run, len(self.arguments.seeds))
+
+    def _note_sitemaps(self, robotparser: RobotParser, request: Request) -> None:
+        if (visit := visit_of(request)) and not visit.lead.depth:
+            self._sitemaps[host_of(request.url)] = sitemaps_named_in(robotparser, request.url)
+
+    def _read_page(self, body: Body) -> Page:
+        return read_feed(body.data, body.url) or super()._read_page(body)
 
     def restore(self, state: dict[str, Any]) -> None:
         self._adopt(Seeds.restored(state))
@@ -71,18 +104,26 @@ class TopicSpider(FrontierSpider[TopicArguments]):
         if self._scorer and not self._pages:
             self._recall_queue(self._scorer)
         self._pages += 1
+        is_reread = later_runs.is_reread(lead) or lead.key in self._seeds.keys
         self._follow_seeds(item)
         relevance = self._judge.page(item.counts, item.vector, item.verdict, page.title)
         item.relevance, item.on_topic = relevance
-        item.discarded_as = item.discarded_as or self._reason_to_discard(item)
+        item.discarded_as = later_runs.FEED if page.is_feed else item.discarded_as or self._reason_to_discard(item)
+        news = self._news(item, is_reread)
         if self._scorer:
-            item.relevance, item.leads = self._scorer.read(lead, page, item.counts, relevance)
+            item.relevance, item.leads = self._scorer.read(lead, page, item.counts, relevance, news)
             self._unqueued[lead.key] = item.leads
         else:
-            item.leads = self._leads_by_depth(item)
+            item.leads = self._leads_by_depth(item, news)
+        if is_reread:
+            self._turn_page(item, news)
+        item.leads += self._feeds(item, is_reread)
 
     def save_more(self, connection: sa.Connection, item: PageItem, document_id: int | None) -> None:
-        self.session.after_commit(lambda: self._unqueued.pop(item.visit.lead.key, None))
+        key = item.visit.lead.key
+        if key in self._turned:
+            later_runs.read_again(connection, self.run, *self._turned[key])
+        self.session.after_commit(lambda: (self._unqueued.pop(key, None), self._turned.pop(key, None)))
 
     def save_learning(self, connection: sa.Connection) -> None:
         is_due = self._pages - self._saved_at >= min(CHECKPOINT_PAGES.start + self._pages // 5, CHECKPOINT_PAGES.stop)
@@ -176,14 +217,51 @@ class TopicSpider(FrontierSpider[TopicArguments]):
 
     def _reason_to_discard(self, item: PageItem) -> str | None:
         if not (item.on_topic or self.arguments.keeps_all):
-            return "off topic"
-        return None if self.arguments.in_range(item.page.published_at) else "out of date range"
+            return later_runs.OFF_TOPIC
+        return None if self.arguments.in_range(item.page.published_at) else later_runs.OUT_OF_RANGE
 
-    def _leads_by_depth(self, item: PageItem) -> list[Lead]:
+    def _news(self, item: PageItem, is_reread: bool) -> dict[str, int]:
+        """The links that have appeared since an earlier run. 2 passes on to those of a new list, such as a day's."""
+        page, lead = item.page, item.visit.lead
+        context = lead.context or {}
+        if not (rank := 2 if is_reread else 0 if item.is_article else max(0, context.get("new", 0) - 1)):
+            return {}
+        keys = {link.url: url_key(link.url) for link in links_to_follow(page)}
+        with self.run.database.read() as connection:
+            old = later_runs.old_among(connection, self.run, list(keys.values()), self._last_old_link)
+        return {url: rank for url, key in keys.items() if key not in old}
+
+    def _turn_page(self, item: PageItem, news: dict[str, int]) -> None:
+        lead = item.visit.lead
+        number = (lead.context or {}).get("again", 1)
+        if (found := overflow(item.page, number, news, item.leads)) and found[0].url not in news:
+            key = url_key(found[0].url)
+            self._turned[lead.key] = [key], number + 1, found[1]
+            if self._scorer:
+                self._scorer.leave(key)
+
+    def _feeds(self, item: PageItem, is_reread: bool) -> list[Lead]:
+        """A seed's own feeds and its host's sitemaps. They tell most in later runs, which read them first."""
+        page, lead = item.page, item.visit.lead
+        if page.nofollow or (lead.depth and not page.is_feed) or lead.depth > 1:
+            return []
+        urls = [*page.feed_urls[:MAX_FEEDS], *self._sitemaps.pop(host_of(page.url), ())]
+        priority = AGAIN_PRIORITY if is_reread else FEED_PRIORITY
+        leads = [Lead(url, url_key(url), priority, lead.depth + 1, "", page.url) for url in filter(self.in_scope, urls)]
+        if self._scorer:
+            for feed in leads:
+                self._scorer.leave(feed.key)
+        return leads
+
+    def _leads_by_depth(self, item: PageItem, news: dict[str, int]) -> list[Lead]:
         depth = item.visit.lead.depth + 1
         priority = float(depth if self.arguments.strategy == "dfs" else -depth)
-        return [
+        leads = [
             Lead(link.url, url_key(link.url), priority, depth, link.anchor, item.page.url)
             for link in links_to_follow(item.page)
             if self.in_scope(link.url)
         ]
+        for lead in leads:
+            if lead.url in news:
+                lead.priority, lead.context = AGAIN_PRIORITY / 2, {"new": news[lead.url]}
+        return leads

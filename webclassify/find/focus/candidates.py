@@ -19,6 +19,7 @@ class Candidate:
     grade: str = "ordinary"
     misses: int = 0  # off-topic pages crossed in a row to reach it
     twin: int | None = None  # the key of what seems to be the same page
+    news: int = 0  # above 0 if it appeared between two runs
     unwanted: bool = False  # by its anchor
 
 

@@ -10,6 +10,7 @@ from webclassify.page.urls import site_of
 HIGH_SCORE = 0.85
 IRRELEVANT_SCORE = 0.02
 LAST = 0.001
+NEWS_SCALE = 10  # news with a fair chance goes before all that earlier runs have left
 
 # A link's priority is its score times its grade's scale. 0 drops it.
 SCALES = {
@@ -37,7 +38,8 @@ class Grader:
         link.grade = self._grade_of(link, score)
         if link.grade == "tunnel":
             self._in_tunnel[_site(link)] += 1
-        return SCALES[link.grade] or (LAST if self._policy.thorough and link.grade != "trap" else 0.0)
+        scale = SCALES[link.grade] or (LAST if self._policy.thorough and link.grade != "trap" else 0.0)
+        return scale * NEWS_SCALE if link.news else scale
 
     def forget(self, link: Candidate) -> None:
         if link.grade == "tunnel":

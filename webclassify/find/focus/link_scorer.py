@@ -1,7 +1,7 @@
 """Best-first order: score a page's links, learn from each fetch, and score the queue again."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,7 @@ EMPTY_TEXT = 60
 CHANGE_WORTH_WRITING = 0.15  # as a share of the priority
 LEAST_CHANGE = 0.002  # beyond the head; most of a long queue is worth less, and is never reached
 CHANGES_A_PAGE = 24
+TOP_PRIORITY = 100  # no score comes to more
 HEAD = 16  # the links that are kept in exact order
 
 
@@ -47,8 +48,13 @@ class LinkScorer:
         self._widened_by_mark = np.zeros(SLOTS, np.float32)
         self._rescored_at = self._ranked_at = 0
 
-    def read(self, lead: Lead, page: Page, counts: Terms, relevance: Relevance) -> tuple[float, list[Lead]]:
-        """Learn from a fetched page. Return its relevance, and those of its links that are worth queueing."""
+    def read(
+        self, lead: Lead, page: Page, counts: Terms, relevance: Relevance, news: Mapping[str, int] | None = None
+    ) -> tuple[float, list[Lead]]:
+        """Learn from a fetched page. Return its relevance, and those of its links that are worth queueing.
+
+        ``news`` has, by URL, the links that have appeared since an earlier run.
+        """
         self.pages += 1
         key, host = url_key(page.url), host_of(page.url)
         example = self._take(lead)
@@ -76,6 +82,9 @@ class LinkScorer:
         pending = [seen for seen in sightings if seen.key not in self._links.fetched]
         fresh = [seen.key not in self._links.by_key for seen in pending]
         candidates = self._observer.note(page, pending, degree, misses)
+        for seen, candidate, new in zip(pending, candidates, fresh, strict=True) if news else ():
+            if new and news and seen.url == seen.link.url:
+                candidate.news = news.get(seen.url, 0)
         rows = np.array([candidate.row for candidate in candidates], np.intp)
         scores = self._score(rows)
 
@@ -128,15 +137,24 @@ class LinkScorer:
         table = self._links
         for lead in leads:
             context = lead.context or {}
-            if context.get("format") != FORMAT or lead.key in table.by_key or lead.priority > 2:
+            if lead.priority > TOP_PRIORITY or "again" in context:  # it was given its place, and keeps it
+                self.leave(lead.key)
+                continue
+            if context.get("format") != FORMAT or lead.key in table.by_key:
                 continue
             for crowded in table.crowded_out(1):
                 self._forget(crowded)
             candidate = table.add(lead.key, host_of(lead.url), shape_of(lead.url))
             candidate.misses, candidate.twin = context["misses"], context.get("twin")
+            candidate.news = context.get("new", 0)
             table.factors[candidate.row], table.marks[candidate.row] = context["factors"], context["marks"]
             table.queued_at[candidate.row] = lead.priority
             self._regrade(candidate, lead.priority)
+
+    def leave(self, key: int) -> None:
+        """Have no more say in when this link is fetched."""
+        self._forget(key)
+        self._links.mark_fetched(key)
 
     def recall_fetched(self, keys: Iterable[int]) -> None:
         self._links.fetched.update(keys)
@@ -166,6 +184,8 @@ class LinkScorer:
 
     def _take(self, lead: Lead) -> tuple[Array, Array] | None:
         """Strike a link off, and return its factors and marks."""
+        if "again" in (lead.context or {}):  # few of its links are new, which says nothing of a first reading
+            return None
         if candidate := self._forget(lead.key):
             return self._links.factors[candidate.row].copy(), self._links.marks[candidate.row].copy()
         if lead.context and lead.context.get("format") == FORMAT:
@@ -222,6 +242,7 @@ class LinkScorer:
         return [
             {"format": FORMAT, "grade": link.grade, "misses": link.misses, "twin": link.twin}
             | {"factors": its_factors, "marks": its_marks, "shares": shares}
+            | ({"new": link.news} if link.news else {})
             for link, its_factors, its_marks, shares in zip(candidates, *columns, strict=True)
         ]
 
