@@ -9,8 +9,9 @@ from tests.support.attachments import PNG, docx
 from tests.support.storing import store_page
 from webclassify.errors import UserError
 from webclassify.store import attachments
-from webclassify.store.attachments import Attachment, current_attachments, files_folder, keep_file, set_attachments
+from webclassify.store.attachments import Attachment, current_attachments, keep_file, set_attachments
 from webclassify.store.database import Database
+from webclassify.store.file_folders import files_folder
 
 PAGE, FILE = "http://a.example/1.html", "http://a.example/file?id=1"
 

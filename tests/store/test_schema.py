@@ -58,6 +58,13 @@ def test_unusable_database_is_refused_with_the_cause(tmp_path, url, message):
     assert (tmp_path / "text.db").read_text().endswith("the user's")
 
 
+def test_old_sqlite_is_refused_with_the_remedy(sqlite_url, monkeypatch):
+    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 34, 1))
+
+    with pytest.raises(UserError, match=r"needs 3\.35 or later\. Use a Python"):
+        Database.open(sqlite_url)
+
+
 def test_reading_commands_do_not_create_a_database(sqlite_url, tmp_path):
     with pytest.raises(UserError, match="There is no database"):
         Database.open(sqlite_url, create=False)

@@ -25,8 +25,9 @@ from webclassify.errors import DatabaseUnavailableError
 from webclassify.items import Hooks, PageItem
 from webclassify.page import Boilerplate, Page, join_parts, read_page
 from webclassify.page.urls import url_key
-from webclassify.store.attachments import files_folder
 from webclassify.store.documents import Body
+from webclassify.store.file_folders import files_folder
+from webclassify.store.lost_files import make_lost_files_due
 from webclassify.store.named_models import open_model
 from webclassify.store.tables.base import now
 
@@ -69,12 +70,14 @@ class FrontierSpider(Spider, Generic[Arguments]):
             self.model = self.model.with_weights(Path(weights))
         access = Access(settings, arguments.seeds, arguments.authorizations(), self.sources)
         self.run = run = self.plan.join()
+        folder = files_folder(run.database, settings.get("WEBCLASSIFY_FILES"))
         with run.transaction() as connection:
             self.restore(run.load_state(connection))
+            if arguments.downloads and run.is_alone:
+                make_lost_files_due(connection, run.crawl_id, arguments.downloads, folder)
         policy = Policy(self.seed_leads(), self.request_for, self.in_scope, self.worth_waiting_below, self.has_topic)
         self.session = Session(crawler, run, policy)
         self.fetcher = Fetcher(lambda request: crawler.engine.download_async(request))
-        folder = files_folder(run.database, settings.get("WEBCLASSIFY_FILES"))
         self.files = FileFetcher(self.fetcher, arguments.downloads, run.database, folder, self.session.abort)
         steps = self.look_ahead, self._judge_page, self.save_more, self.save_learning, self.fail
         provide(crawler, self.session, access, self.files, Hooks(self.model, bool(arguments.model), *steps))

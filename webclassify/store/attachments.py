@@ -1,7 +1,6 @@
 """Keep downloaded files, and say which of them a page has."""
 
 import hashlib
-import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -13,8 +12,8 @@ from webclassify.attachments.kinds import extension_of
 from webclassify.attachments.limits import NEEDS_LIBREOFFICE
 from webclassify.attachments.names import safe_name
 from webclassify.files import write_bytes
-from webclassify.files.paths import typed_path
 from webclassify.store.database import Database, upsert
+from webclassify.store.lost_files import lost_urls
 from webclassify.store.search_index import index_page
 from webclassify.store.tables.attachments import kept_files, page_files
 from webclassify.store.tables.base import now
@@ -36,18 +35,6 @@ _CURRENT = (
     .where(page_files.c.document_id == sa.bindparam("document"), page_files.c.replaced_at.is_(None))
     .order_by(page_files.c.id)
 )
-
-
-def files_folder(database: Database, setting: str | None = None) -> Path:
-    """The ``setting``, else the variable ``WEBCLASSIFY_FILES``, else ``news.files`` for a database called news.
-
-    That is beside a SQLite file, and in the working folder for PostgreSQL.
-    """
-    if chosen := setting or os.environ.get("WEBCLASSIFY_FILES"):
-        return typed_path(chosen).resolve()
-    if database.is_sqlite:
-        return Path(database.location).with_name(f"{Path(database.location).stem}.files")
-    return Path(f"{safe_name(database.engine.url.database or 'webclassify')}.files").resolve()
 
 
 def keep_file(database: Database, folder: Path, data: bytes, name: str) -> str:
@@ -84,8 +71,13 @@ def keep_file(database: Database, folder: Path, data: bytes, name: str) -> str:
 
 
 def current_attachments(connection: sa.Connection, document_id: int) -> dict[str, Attachment]:
-    """What the page has now, by URL. Hand one back to ``set_attachments`` after a 304 or a failed download."""
-    return {row.url: Attachment(*row[1:]) for row in connection.execute(_CURRENT, {"document": document_id})}
+    """What the page has now, by URL. Hand one back to ``set_attachments`` after a 304 or a failed download.
+
+    One that is lost from its folder comes without ``etag`` and ``last_modified``, so that it is asked for whole.
+    """
+    rows = connection.execute(_CURRENT, {"document": document_id}).all()
+    lost = lost_urls(connection, document_id) if rows else ()
+    return {row.url: Attachment(*(row[1:4] if row.url in lost else row[1:])) for row in rows}
 
 
 def attachments_at(connection: sa.Connection, key: int) -> dict[str, Attachment]:

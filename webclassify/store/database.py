@@ -1,8 +1,9 @@
 """Open the result database, and give out its connections and transactions."""
 
 import os
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -14,6 +15,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.files.paths import typed_path
 from webclassify.store import erasing, migrate
+from webclassify.store.file_folders import follow_moved_files
 
 DEFAULT_URL = "sqlite:///webclassify.db"
 SQLITE_WAIT_SECONDS = 60
@@ -42,6 +44,8 @@ class Database:
             database._update_schema()
         except sa.exc.DBAPIError as error:
             raise database._unavailable(error) from error
+        with suppress(DatabaseUnavailableError, sa.exc.DBAPIError):  # one who may only read still can
+            follow_moved_files(database)
         return database
 
     @property
@@ -125,6 +129,11 @@ def resolve_url(text: str | None) -> sa.URL:
 
 def _engine(url: sa.URL) -> sa.Engine:
     create = partial(sa.create_engine, url, json_serializer=_json_text, json_deserializer=from_json)
+    if url.get_backend_name() == "sqlite" and sqlite3.sqlite_version_info < (3, 35):  # for RETURNING
+        raise UserError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and webclassify needs 3.35 or later. "
+            "Use a Python that brings its own, as those of uv and conda do, or use PostgreSQL."
+        )
     try:
         if url.get_backend_name() != "sqlite":
             engine = create(connect_args={"connect_timeout": CONNECT_SECONDS, **_KEEPALIVES})

@@ -10,7 +10,7 @@ kept_files = sa.Table(
     sa.Column("sha256", sa.Text, primary_key=True),
     sa.Column("kind", sa.Text, nullable=False),
     sa.Column("size", sa.BigInteger, nullable=False),
-    sa.Column("folder", sa.Text, nullable=False),
+    sa.Column("folder", sa.Text, nullable=False, index=True),
     sa.Column("path", sa.Text, nullable=False),  # within the folder
     sa.Column("unread", sa.Text),
     sa.Column("text", sa.Text, nullable=False),

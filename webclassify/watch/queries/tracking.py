@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from webclassify.page.urls import url_key
 from webclassify.store.database import upsert
+from webclassify.store.lost_files import is_whole
 from webclassify.store.tables.base import now
 from webclassify.store.tables.documents import documents
 from webclassify.store.tables.watching import changes, listings, notices, versions
@@ -53,7 +54,8 @@ def find_notice(connection: sa.Connection, key: int) -> Tracked | None:
     row = connection.execute(_BY_LINK, {"link": key}).first() or connection.execute(_BY_KEY, {"link": key}).first()
     if not row:
         return None
-    return Tracked(row.notice_id, row.url, row.document_id, row.validators, bool(row.removed_at), row.id, _version(row))
+    validators = row.validators if row.validators and is_whole(connection, row.document_id) else {}
+    return Tracked(row.notice_id, row.url, row.document_id, validators, bool(row.removed_at), row.id, _version(row))
 
 
 def track(
