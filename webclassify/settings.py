@@ -60,6 +60,7 @@ DOWNLOAD_HANDLERS = {
 # From the environment, so that they also hold for previews.
 WEBCLASSIFY_ALLOWED_NETWORKS = os.environ.get("WEBCLASSIFY_ALLOWED_NETWORKS", "").split(",")
 WEBCLASSIFY_TRUST_SEEDS = os.environ.get("WEBCLASSIFY_TRUST_SEEDS", "1").lower() in ("1", "true")
+WEBCLASSIFY_OLD_TLS_HOSTS = os.environ.get("WEBCLASSIFY_OLD_TLS_HOSTS", "").split(",")
 DOWNLOAD_VERIFY_CERTIFICATES = True
 DOWNLOAD_MAXSIZE = 20 * 2**20
 DOWNLOAD_WARNSIZE = 0

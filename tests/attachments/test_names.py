@@ -46,6 +46,17 @@ def test_link_then_url_name_a_file_that_the_header_does_not(url, link, header, n
     assert attachment_name(url, link, header) == name
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        *((name, "gbk") for name in ("通知.txt", "图片1.zip", "学校.doc", "2024通知A.pdf", "协议.doc", "目录.xls")),
+        *((name, "utf-8") for name in ("通知.txt", "Résumé.pdf", "café.doc", "Отчёт.doc", "约翰·李.doc", "3×4.xls")),
+    ],
+)
+def test_name_that_is_valid_in_both_encodings_is_read_in_the_one_that_gives_words(name, encoding):
+    assert attachment_name(SCRIPT, "", f"attachment; filename={quote(name, encoding=encoding)}".encode()) == name
+
+
 @given(st.text(), st.text(), st.sampled_from([b"filename=", b"filename*=", b"filename==?"]), st.binary())
 def test_any_header_gives_a_storable_name(url, link, start, rest):
     name = attachment_name(url, link, start + rest)

@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support.attachments import PNG, WORD, docx, ofd, paragraph, pdf, xlsx, zipped
+from tests.support.attachments import RAR, WORD, docx, ofd, paragraph, pdf, xlsx, zipped
 from tests.support.servers import missing
 from webclassify.attachments import limits, read_attachment
 
@@ -79,12 +79,12 @@ def test_numbers_read_as_the_sheet_shows_them():
 
 def test_zip_gives_its_members_under_their_gbk_names_and_says_which_are_unread():
     name = "指南.docx".encode("gbk")
-    data = zipped({"x" * len(name): docx(*LINES), "more.zip": zipped({"表.txt": "名单", "章.png": PNG})})
+    data = zipped({"x" * len(name): docx(*LINES), "more.zip": zipped({"表.txt": "名单", "章.rar": RAR})})
 
     assert read_attachment(data.replace(b"x" * len(name), name)) == (
         "zip",
         f"[指南.docx]\n{TEXT}\n[more.zip/表.txt]\n名单",
-        "more.zip/章.png: unsupported kind: png",
+        "more.zip/章.rar: unsupported kind: rar",
     )
 
 
@@ -131,11 +131,10 @@ def zip_bomb():
 
 
 UNREADABLE = {
-    "unsupported kind: png": PNG,
+    "unsupported kind: rar": RAR,
     "unsupported kind: unknown": bytes(100),
     "empty": b"",
     "web page": "<!DOCTYPE html><p>请输入验证码".encode(),
-    "scan: it has": pdf(None),
     "encrypted": pdf(LINES, trailer=LOCK),
     "a.txt: encrypted": encrypted_zip(),
     "damaged": docx(*LINES)[:-30],
@@ -154,10 +153,6 @@ def test_unreadable_file_is_marked_with_the_cause(cause):
 
     assert reading.unread.startswith(cause)
     assert reading.text == ""
-
-
-def test_partly_scanned_pdf_gives_the_text_that_it_has():
-    assert read_attachment(pdf(LINES, None)) == ("pdf", TEXT, "scan: 1 of 2 pages have pictures but no text")
 
 
 def test_text_past_the_limit_is_cut_openly():

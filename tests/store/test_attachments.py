@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 
-from tests.support.attachments import PNG, docx
+from tests.support.attachments import RAR, docx
 from tests.support.storing import store_page
 from webclassify.errors import UserError
 from webclassify.store import attachments
@@ -40,22 +40,22 @@ def test_view_gives_the_text_and_where_the_file_is(database, tmp_path):
 
 
 def test_view_holds_only_the_current_version(database, tmp_path):
-    old, new = (Attachment(FILE, "章", keep_file(database, tmp_path, PNG + end, "章")) for end in (b"1", b"2"))
+    old, new = (Attachment(FILE, "章", keep_file(database, tmp_path, RAR + end, "章")) for end in (b"1", b"2"))
 
     assert [attach(database, version) for version in (old, new, new._replace(etag='"2"'))] == [True, True, False]
-    assert [(row.sha256, row.unread) for row in view(database)] == [(new.sha256, "unsupported kind: png")]
+    assert [(row.sha256, row.unread) for row in view(database)] == [(new.sha256, "unsupported kind: rar")]
     assert attach(database)
     assert view(database) == []
 
 
 def test_known_bytes_are_not_read_again_but_a_lost_file_is_put_back(database, tmp_path, monkeypatch):
-    attach(database, Attachment(FILE, "章.png", keep_file(database, tmp_path / "old", PNG, "章.png")))
+    attach(database, Attachment(FILE, "章.rar", keep_file(database, tmp_path / "old", RAR, "章.rar")))
     shutil.rmtree(tmp_path / "old")
     monkeypatch.delattr(attachments, "read_attachment")
-    keep_file(database, tmp_path / "new", PNG, "other.png")
+    keep_file(database, tmp_path / "new", RAR, "other.rar")
     [row] = view(database)
 
-    assert Path(row.folder, row.path).read_bytes() == PNG
+    assert Path(row.folder, row.path).read_bytes() == RAR
 
 
 def test_folder_is_beside_the_database_unless_it_is_set(sqlite_url, tmp_path, monkeypatch):
@@ -64,4 +64,4 @@ def test_folder_is_beside_the_database_unless_it_is_set(sqlite_url, tmp_path, mo
         assert files_folder(database) == tmp_path / "result.files"
         assert files_folder(database, str(tmp_path / "other")) == tmp_path / "other"
         with pytest.raises(UserError, match="Cannot write"):
-            keep_file(database, tmp_path / "result.db", PNG, "章.png")
+            keep_file(database, tmp_path / "result.db", RAR, "章.rar")

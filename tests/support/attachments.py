@@ -8,6 +8,7 @@ import openpyxl
 WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
 OFD = 'xmlns:ofd="http://www.ofdspec.org/2016"'
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(20)
+RAR = b"Rar!" + bytes(20)
 
 
 def zipped(members):
@@ -22,9 +23,17 @@ def paragraph(text):
     return f"<w:p><w:r><w:t>{text}</w:t></w:r></w:p>"
 
 
-def docx(*lines, markup=""):
+def docx(*lines, markup="", **parts):
+    """``parts`` are the contents of others, such as ``numbering``."""
     body = "".join(map(paragraph, lines)) + markup
-    return zipped({"word/document.xml": f"<w:document {WORD}><w:body>{body}</w:body></w:document>"})
+    others = {f"word/{name}.xml": f"<w:{name} {WORD}>{content}</w:{name}>" for name, content in parts.items()}
+    return zipped({"word/document.xml": f"<w:document {WORD}><w:body>{body}</w:body></w:document>"} | others)
+
+
+def relations(**targets):
+    """Each name is the relation's id and its type."""
+    rows = (f'<Relationship Id="{name}" Type="http://a.example/{name}" Target="{to}"/>' for name, to in targets.items())
+    return f"<Relationships>{''.join(rows)}</Relationships>"
 
 
 def xlsx(*rows):
@@ -50,6 +59,11 @@ def ofd(*pages):
             for name, page in sorted(zip(names, pages, strict=True))
         }
     )
+
+
+def printed(text, x, y, size=10, matrix="1 0 0 1"):
+    """Drawing commands for ``pdf``."""
+    return f"BT /Song {size} Tf {matrix} {x} {y} Tm <{text.encode('utf-16-be').hex()}> Tj ET "
 
 
 def pdf(*pages, trailer=""):

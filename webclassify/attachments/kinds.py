@@ -1,11 +1,13 @@
 """Tell a file's kind from its bytes: servers and names often give a wrong one."""
 
-import io
 import re
-import zipfile
 from contextlib import suppress
+from typing import IO
 
 from webclassify.page.filetypes import html_kind
+
+HEAD = 2048  # bytes that tell a kind
+PICTURES = ("png", "jpg", "gif", "tif", "bmp", "webp")
 
 _SIGNATURES = {
     kind: re.compile(signature, re.DOTALL)
@@ -47,7 +49,7 @@ def extension_of(name: str) -> str:
 
 def outer_kind(data: bytes, name: str) -> str:
     """The kind by the first bytes alone. Office files are ``zip`` or ``ole`` here."""
-    head = data[:2048]
+    head = data[:HEAD]
     for kind, signature in _SIGNATURES.items():
         if signature.match(head):
             return kind
@@ -57,16 +59,20 @@ def outer_kind(data: bytes, name: str) -> str:
     return extension if extension in ("txt", "csv") else "unknown"  # plain text has no signature
 
 
-def kind_of(data: bytes, name: str) -> str:
+def kind_of(file: IO[bytes], name: str) -> str:
     """The kind, by a look inside a container. A container that cannot be opened keeps its own."""
-    kind = outer_kind(data, name)
+    kind = outer_kind(file.read(HEAD), name)
     with suppress(Exception):  # its reader will meet the same damage, and report it
         if kind == "zip":
-            parts = {part.lower() for part in zipfile.ZipFile(io.BytesIO(data)).namelist()}
-            return next((inner for part, inner in _TELLING_PARTS.items() if part in parts), kind)
+            from webclassify.attachments.zipped_xml import Package
+
+            package = Package(file)
+            kind = next((inner for part, inner in _TELLING_PARTS.items() if part in package.parts), kind)
+            if kind == "zip" and package.xml(package.main_part("")).tag == "document":
+                return "docx"
         if kind == "ole":
             from olefile import OleFileIO
 
-            streams = OleFileIO(io.BytesIO(data))
+            streams = OleFileIO(file)
             kind = next((inner for stream, inner in _TELLING_STREAMS.items() if streams.exists(stream)), kind)
     return "wps" if kind == "doc" and extension_of(name) == "wps" else kind

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
+from typing import IO
 
 from olefile import OleFileIO
 
@@ -28,23 +29,23 @@ _PROFILE = f"""<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 </item></oor:items>"""
 
 
-def read_doc(data: bytes) -> Iterator[str]:
-    if OleFileIO(io.BytesIO(data)).openstream("WordDocument").read()[_ENCRYPTION_BYTE] & 1:
+def read_doc(file: IO[bytes]) -> Iterator[str]:
+    if OleFileIO(file).openstream("WordDocument").read()[_ENCRYPTION_BYTE] & 1:
         raise UnreadError(limits.ENCRYPTED)
-    return read_docx(_convert(data, "MS Word 97"))
+    return read_docx(_convert(file, "MS Word 97"))
 
 
-def read_rtf(data: bytes) -> Iterator[str]:
-    return read_docx(_convert(data, "Rich Text Format"))
+def read_rtf(file: IO[bytes]) -> Iterator[str]:
+    return read_docx(_convert(file, "Rich Text Format"))
 
 
-def refuse_container(data: bytes) -> Iterator[str]:
+def refuse_container(file: IO[bytes]) -> Iterator[str]:
     """Say why an OLE file of no known kind is unread. A docx or xlsx with a password is one."""
-    locked = OleFileIO(io.BytesIO(data)).exists("EncryptedPackage")
+    locked = OleFileIO(file).exists("EncryptedPackage")
     raise UnreadError(limits.ENCRYPTED if locked else unsupported("ole"))
 
 
-def _convert(data: bytes, import_filter: str) -> bytes:
+def _convert(file: IO[bytes], import_filter: str) -> IO[bytes]:
     program = shutil.which("soffice", path=os.pathsep.join([*os.get_exec_path(), *_USUAL_FOLDERS]))
     if not program:
         raise UnreadError(limits.NEEDS_LIBREOFFICE)
@@ -53,11 +54,13 @@ def _convert(data: bytes, import_filter: str) -> bytes:
     if not profile.exists():
         (profile / "user").mkdir(parents=True)
         (profile / "user" / "registrymodifications.xcu").write_text(_PROFILE)
-    source.write_bytes(data)
+    file.seek(0)
+    with source.open("wb") as copy:
+        shutil.copyfileobj(file, copy)
     target.unlink(missing_ok=True)
     options = [f"-env:UserInstallation={profile.as_uri()}", "--headless", f"--infilter={import_filter}"]
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     subprocess.run(
         [program, *options, "--convert-to", "docx", source], capture_output=True, env=environment, check=True
     )
-    return target.read_bytes()
+    return io.BytesIO(target.read_bytes())

@@ -13,6 +13,9 @@ _MAX_STEM_BYTES = 180
 _EXTENDED = re.compile(r"""filename\*\s*=\s*"?(?:([\w-]*)'[\w-]*')?([^";]+)""", re.IGNORECASE)
 _PLAIN = re.compile(r'filename\s*=\s*(?:"((?:\\"|[^"])*)"|([^;]*))', re.IGNORECASE)
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
+_TWO_BYTES = re.compile("[\x80-\u07ff]")  # in UTF-8
+_WORD = re.compile("[\u0370-\u07ff]{3}|[A-Za-z][\x80-\u024f]|[\x80-\u024f][A-Za-z]|[\u4e00-\u9fff]")
+_CODE_PAGES = [f"cp{number}" for number in range(1250, 1259)]
 _SCRIPTS = frozenset(["jsp", "jspx", "php", "asp", "aspx", "ashx", "do", "action", "cgi", "jhtml"])
 _MACHINE_MADE = re.compile(r"download|file|attachment|null|[a-z]{0,2}[\da-f_-]{10,}|\d+", re.IGNORECASE)
 _SIZE_NOTE = re.compile(r"[(（\[【][^()（）\[\]【】]{0,6}?[\d.]+ ?[KM]i?B?[)）\]】]$", re.IGNORECASE)
@@ -46,8 +49,18 @@ def safe_name(name: str) -> str:
 def decode_name(raw: bytes, charset: str | None = None) -> str:
     """A name is too short for a charset detector, and Chinese servers and zips use one of two."""
     with suppress(UnicodeError, LookupError):
-        return raw.decode(charset or "utf-8")
+        name = raw.decode(charset or "utf-8")
+        with suppress(UnicodeError):
+            return name if charset or _is_a_word(name) else raw.decode("gb2312")
+        return name
     return raw.decode("gb18030", "replace")
+
+
+def _is_a_word(name: str) -> bool:
+    """通知 in GBK is also valid UTF-8, for two stray signs of other alphabets. Résumé and Отчёт are words of one."""
+    foreign = "".join(_TWO_BYTES.findall(name))
+    is_of_one_alphabet = any(len(foreign.encode(page, "ignore")) == len(foreign) for page in _CODE_PAGES)
+    return not foreign or (is_of_one_alphabet and bool(_WORD.search(name)))
 
 
 def _header_name(disposition: bytes) -> str:

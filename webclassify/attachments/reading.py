@@ -1,15 +1,19 @@
 """Read an attachment in a process of its own, so that a parser can neither hang nor crash the caller."""
 
+import io
 import json
+import os
 import re
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
-from webclassify.attachments import limits
-from webclassify.attachments.kinds import outer_kind
+from webclassify.attachments import limits, ocr
+from webclassify.attachments.kinds import HEAD, PICTURES, outer_kind
 from webclassify.isolation import run_isolated
 
-_WORTH_A_PROCESS = frozenset(["pdf", "zip", "ole", "rtf", "html", "txt", "csv"])
+_WORTH_A_PROCESS = frozenset(["pdf", "zip", "ole", "rtf", "html", "txt", "csv", *PICTURES])
 _MAX_CAUSES = 10
+_LATE = "limit: not read within"
+_AWAITS_OCR = re.compile(rf"but no text(?:$|;|\. {re.escape(limits.NEEDS_OCR)})")
 _UNSTORABLE = re.compile("[\0-\x08\x0b-\x1f\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
@@ -21,20 +25,26 @@ class Reading(NamedTuple):
     unread: str | None
 
 
-def read_attachment(data: bytes, name: str = "", *, seconds: float = limits.MAX_SECONDS) -> Reading:
+def read_attachment(
+    data: bytes | IO[bytes], name: str = "", *, seconds: float = limits.MAX_SECONDS, is_illustration: bool = False
+) -> Reading:
     """Tell the kind from the bytes, and read the text. No file makes it raise.
 
     It blocks for at most ``seconds``, and several threads may call it. What was read before a limit or damage stopped
-    the reading is kept.
+    the reading is kept. ``data`` may be an open file. A picture that only illustrates a text is not worth OCR.
     """
-    kind = outer_kind(data, name)
-    if len(data) > limits.MAX_BYTES:
+    file = io.BytesIO(data) if isinstance(data, bytes) else data
+    size = file.seek(0, os.SEEK_END)
+    file.seek(0)
+    kind = outer_kind(file.read(HEAD), name)
+    if size > limits.MAX_BYTES:
         return Reading(kind, "", f"limit: larger than {limits.MAX_BYTES // 2**20} MiB")
-    if kind not in _WORTH_A_PROCESS:
-        return Reading(kind, "", unsupported(kind) if data else limits.EMPTY)
-    output, status = run_isolated(f"{__package__}.worker", json.dumps([name, seconds]).encode() + b"\n" + data, seconds)
+    if kind not in _WORTH_A_PROCESS or (kind in PICTURES and is_illustration):
+        return Reading(kind, "", unsupported(kind) if size else limits.EMPTY)
+    file.seek(0)
+    output, status = run_isolated(f"{__package__}.worker", file, seconds, json.dumps([name[-255:], seconds]))
     crashed = f"{limits.DAMAGED}: the reader crashed or ran out of memory"
-    mishap = f"limit: not read within {seconds:g} s" if status is None else crashed
+    mishap = f"{_LATE} {seconds:g} s" if status is None else crashed
     reports: dict[str, list[str]] = {"kind": [kind], "text": [], "unread": [] if status == 0 else [mishap]}
     for line in output.split(b"\n")[:-1]:  # a worker that was stopped may leave half a line
         subject, value = json.loads(line)
@@ -42,6 +52,17 @@ def read_attachment(data: bytes, name: str = "", *, seconds: float = limits.MAX_
     causes = reports["unread"]
     more = f"; and {len(causes) - _MAX_CAUSES} more" if len(causes) > _MAX_CAUSES else ""
     return Reading(reports["kind"][-1], "\n".join(reports["text"]), "; ".join(causes[:_MAX_CAUSES]) + more or None)
+
+
+def can_read_more(unread: str | None, *, is_illustration: bool = False, has_more_time: bool = False) -> bool:
+    """Whether a file that went unread for these causes is worth another try."""
+    if not unread:
+        return False
+    if unread in map(unsupported, PICTURES):
+        return not is_illustration
+    if has_more_time and any(cause in unread for cause in (limits.OCR_OUT_OF_TIME, limits.OCR_FAILED, _LATE)):
+        return True
+    return limits.NEEDS_LIBREOFFICE in unread or (bool(_AWAITS_OCR.search(unread)) and ocr.is_installed())
 
 
 def unsupported(kind: str) -> str:

@@ -1,19 +1,22 @@
 """The process that reads one attachment, in a scratch folder.
 
-Standard input has a JSON line, ``[name, seconds]``, and then the file. Each line of standard output is
+Its argument is ``[name, seconds]`` in JSON, and standard input is the file. Each line of standard output is
 ``[subject, value]``: the ``kind``, some ``text``, or why something is ``unread``.
 """
 
-import io
 import json
+import shutil
 import sys
+import tempfile
 import zipfile
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib import import_module
+from typing import IO
 
-from webclassify.attachments import limits
-from webclassify.attachments.kinds import kind_of
+from webclassify.attachments import limits, ocr
+from webclassify.attachments.characters import as_meant
+from webclassify.attachments.kinds import PICTURES, kind_of
 from webclassify.attachments.limits import LimitError, UnreadError
 from webclassify.attachments.names import decode_name
 from webclassify.attachments.reading import unsupported
@@ -24,8 +27,8 @@ _READERS = {
     "pdf": "pdf.read_pdf",
     "docx": "docx.read_docx",
     "ofd": "ofd.read_ofd",
-    "xlsx": "sheets.read_workbook",
-    "xls": "sheets.read_workbook",
+    "xlsx": "sheets.read_xlsx",
+    "xls": "sheets.read_xls",
     "doc": "legacy.read_doc",
     "wps": "legacy.read_doc",
     "rtf": "legacy.read_rtf",
@@ -33,10 +36,13 @@ _READERS = {
     "html": "plain.read_office_html",
     "txt": "plain.read_plain",
     "csv": "plain.read_plain",
+    **dict.fromkeys(PICTURES, "pictures.read_picture"),
 }
 _ZIPPED_KINDS = ("zip", "docx", "xlsx", "ofd")
 _ENCRYPTED_FLAG, _UTF8_FLAG = 0x1, 0x800
 _CLUTTER = ("__MACOSX/", ".DS_Store", "Thumbs.db")
+_CHUNK = 2**20
+_OCR_SHARE = 0.7  # of the time
 
 
 class _Walk:
@@ -45,23 +51,24 @@ class _Walk:
     def __init__(self) -> None:
         self._bytes = self._members = self._characters = 0
 
-    def read(self, data: bytes, name: str, within: tuple[str, ...] = ()) -> None:
+    def read(self, file: IO[bytes], name: str, within: tuple[str, ...] = ()) -> None:
         """``within`` holds the member names that lead to a packed file, its own last."""
-        kind = kind_of(data, name)
+        kind = kind_of(file, name)
         if not within:
             _report("kind", kind)
         if kind in _ZIPPED_KINDS:
-            archive = self._open_zip(data)
+            archive = self._open_zip(file)
             if kind == "zip":
                 self._read_members(archive, within)
                 return
         if kind not in _READERS:
             raise UnreadError(unsupported(kind))
         module, _, function = _READERS[kind].partition(".")
-        self._tell(getattr(import_module(f"{__package__}.{module}"), function)(data), heading="/".join(within))
+        file.seek(0)
+        self._tell(getattr(import_module(f"{__package__}.{module}"), function)(file), heading="/".join(within))
 
-    def _open_zip(self, data: bytes) -> zipfile.ZipFile:
-        archive = zipfile.ZipFile(io.BytesIO(data))
+    def _open_zip(self, file: IO[bytes]) -> zipfile.ZipFile:
+        archive = zipfile.ZipFile(file)
         self._members += len(archive.infolist())
         self._bytes += sum(member.file_size for member in archive.infolist())
         if self._members > limits.MAX_MEMBERS:
@@ -81,8 +88,10 @@ class _Walk:
             try:
                 if member.flag_bits & _ENCRYPTED_FLAG:
                     raise UnreadError(limits.ENCRYPTED)
-                # Asking for the declared size bounds the work when that is a lie.
-                self.read(archive.open(member).read(member.file_size), path[-1], path)
+                with archive.open(member) as packed, tempfile.TemporaryFile() as unpacked:
+                    shutil.copyfileobj(packed, unpacked, _CHUNK)  # zipfile stops at the declared size
+                    unpacked.seek(0)
+                    self.read(unpacked, path[-1], path)
             except LimitError:
                 raise
             except Exception as error:
@@ -91,7 +100,7 @@ class _Walk:
     def _tell(self, pieces: Iterable[str], heading: str) -> None:
         empty = True
         for piece in pieces:
-            text = "\n".join(filter(None, map(str.strip, piece.splitlines())))
+            text = as_meant("\n".join(_trimmed(line) for line in piece.splitlines() if line.strip()))
             if not text:
                 continue
             if empty and heading:
@@ -100,9 +109,14 @@ class _Walk:
             _report("text", text[: max(0, limits.MAX_CHARACTERS - self._characters)])
             self._characters += len(text) + 1
             if self._characters > limits.MAX_CHARACTERS:
-                raise LimitError(f"limit: text after {limits.MAX_CHARACTERS:,} characters")
+                raise LimitError(limits.TOO_MUCH_TEXT)
         if empty:
             raise UnreadError(limits.EMPTY)
+
+
+def _trimmed(line: str) -> str:
+    """A row keeps the tabs of its first, empty cells, so that the others stay in their columns."""
+    return line.rstrip().lstrip(" \u3000\xa0")
 
 
 def _member_name(member: zipfile.ZipInfo) -> str:
@@ -122,14 +136,16 @@ def _cause(error: Exception) -> str:
 
 
 def _report(subject: str, value: str) -> None:
-    print(json.dumps([subject, value]), flush=True)
+    sys.stdout.buffer.write(json.dumps([subject, value], ensure_ascii=False).encode(errors="ignore") + b"\n")
+    sys.stdout.buffer.flush()
 
 
 def main() -> None:
-    name, seconds = json.loads(sys.stdin.buffer.readline())
+    name, seconds = json.loads(sys.argv[1])
     restrain(seconds, limits.MAX_MEMORY)
+    ocr.allow(_OCR_SHARE * seconds)
     try:
-        _Walk().read(sys.stdin.buffer.read(), name)
+        _Walk().read(sys.stdin.buffer, name)
     except Exception as error:  # parsers raise all sorts on damaged files
         _report("unread", _cause(error))
 

@@ -130,6 +130,7 @@ def reprocess(
         str | None, typer.Option(help="A model file or name. Default: the model that labelled each page.")
     ] = None,
     site: Annotated[str | None, typer.Option(help="Only the pages of this host.")] = None,
+    files: Annotated[bool, typer.Option("--files", help="Read every attachment again, not only unread scans.")] = False,
 ) -> None:
     """Extract and label stored pages again from their raw bytes. Corrected labels are kept.
 
@@ -138,11 +139,13 @@ def reprocess(
     from webclassify.actions.results import reprocess as action
 
     with open_database(db) as database:
-        counts = action.reprocess(database, model=model, site=site, track=track)
+        counts = action.reprocess(database, model=model, site=site, files=files, track=track)
     row = asdict(counts)
     print_rows([row], list(row))
     if counts.not_relabelled:
         tell("Some pages kept their labels, as their model was not found. Name it with --model.")
+    if counts.files_missing:
+        tell("Some attachments were not read, as they are no longer in their folder.")
 
 
 @contextmanager

@@ -1,7 +1,9 @@
 """All that we need of Scrapy and that it does not make public. Scrapy's minor version is pinned for this module."""
 
+import ssl
 import time
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager
 from typing import Any, Self
 
 from scrapy import Request
@@ -9,11 +11,19 @@ from scrapy.core.downloader.handlers._aiohttp import AiohttpDownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import cookies
 from scrapy.exceptions import DownloadCancelledError, IgnoreRequest
-from scrapy.http import Headers
+from scrapy.http import Headers, Response
+from scrapy.settings import BaseSettings
+from scrapy.utils.httpobj import urlparse_cached
+from scrapy.utils.ssl import _make_ssl_context
 
 from webclassify.crawling.network.addresses import AddressRules
 from webclassify.crawling.network.connector import GuardedConnector
+from webclassify.crawling.network.heads import keep_bytes
+from webclassify.crawling.network.tls import Contexts
 from webclassify.page.urls import suffix_list
+
+# Given the chunks of a reply, its request and its content type, it gives those that the body is to hold.
+Divert = Callable[[AsyncIterator[bytes], Request, str], AsyncIterator[bytes]]
 
 
 class Load:
@@ -61,19 +71,43 @@ class AiohttpHandler(AiohttpDownloadHandler):
 
     experimental = False
 
-    def __init__(self, crawler: Crawler, rules: AddressRules) -> None:
+    def __init__(self, crawler: Crawler, rules: AddressRules, tls: Contexts, divert: Divert | None) -> None:
         super().__init__(crawler)
+        self._tls, self._divert = tls, divert
         self._session._connector = GuardedConnector(
             rules, local_addr=self._bind_address, limit=self._pool_size_total, limit_per_host=self._pool_size_per_host
         )
+
+    @asynccontextmanager
+    async def _make_request(self, request: Request, timeout: float) -> AsyncIterator[Any]:
+        address = urlparse_cached(request)
+        if address.scheme == "https":  # Scrapy's method takes it before its first await
+            self._ssl_context = self._tls.of(address.hostname or "")
+        async with super()._make_request(request, timeout) as response:
+            yield response
+
+    async def _read_response(self, response: Any, request: Request) -> Response:
+        response.chunks = response.content.iter_any()
+        is_plain = response.status == 200 and response.headers.get("Content-Encoding", "identity") == "identity"
+        if self._divert and request.meta.get("spool") and is_plain:
+            response.chunks = self._divert(response.chunks, request, response.headers.get("Content-Type", ""))
+        return await super()._read_response(response, request)
+
+    @staticmethod
+    def _iter_body_chunks(response: Any) -> Any:
+        return response.chunks
 
     @staticmethod
     def _extract_headers(response: Any) -> Headers:
         """As they came: Scrapy's own fails on a header that is not UTF-8, such as a file name in GBK."""
         headers = Headers()
         for name, value in response.raw_headers:
-            headers.appendlist(name, value)
+            headers.appendlist(name, keep_bytes(value) if name.lower() == b"set-cookie" else value)
         return headers
+
+
+def tls_context(settings: BaseSettings) -> ssl.SSLContext:
+    return _make_ssl_context(settings)
 
 
 class CookiesMiddleware(cookies.CookiesMiddleware):

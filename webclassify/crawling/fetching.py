@@ -1,6 +1,7 @@
 """What a visit fetches after its first reply: the page that a refresh names, an article's later parts, and files."""
 
 import asyncio
+import os
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
@@ -10,19 +11,22 @@ from scrapy.http import Response
 
 from webclassify.attachments import attachment_name
 from webclassify.crawling.outcomes import Kind, Released, VisitError, cause_of, error_for_status
+from webclassify.crawling.spooling import Spool, content_of
 from webclassify.crawling.visit import Visit
 from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.page import Media, Page
 from webclassify.page.filetypes import html_kind
+from webclassify.page.model import PICTURED_SIZE
 from webclassify.page.urls import url_key
 from webclassify.store.attachments import Attachment, attachments_at, keep_file
 from webclassify.store.database import Database
 from webclassify.store.documents import Body
 
 MAX_REFRESHES, MAX_PARTS, MAX_FILES = 3, 100, 200  # of one page
-FILE_LIMITS = {"download_maxsize": 200 * 2**20, "download_timeout": 600}
+FILE_LIMITS = {"download_maxsize": 200 * 2**20, "download_timeout": 600, "spool": True}
 
 _READERS = 4  # of files at once; each is a process
+_LARGE = 16 * 2**20  # such files are read one at a time, as their readers and their texts are large too
 
 
 class Fetcher:
@@ -89,7 +93,8 @@ class FileFetcher:
         abort: Callable[[UserError], None],
     ) -> None:
         self._fetcher, self._kinds, self._database, self._folder, self._abort = fetcher, kinds, database, folder, abort
-        self._readers = asyncio.Semaphore(_READERS)
+        self._readers, self._large_reader = asyncio.Semaphore(_READERS), asyncio.Semaphore(1)
+        self.spool = Spool(folder, abort)
 
     def wanted(self, page: Page) -> list[Media]:
         return [medium for medium in page.media if medium.kind in self._kinds][:MAX_FILES]
@@ -112,14 +117,17 @@ class FileFetcher:
         latest = had | {file.url: file for file in visit.files}
         return [latest[medium.url] for medium in page.media if medium.url in latest]
 
-    async def keep(self, response: Response, url: str, link_text: str) -> Attachment:
+    async def keep(self, response: Response, url: str, link_text: str, *, is_illustration: bool = False) -> Attachment:
         """Write the reply to the folder and read its text, off the event loop."""
         if not response.body or _is_web_page(response):
             raise VisitError("a web page instead of the file" if response.body else "empty reply")
         name = attachment_name(url, link_text, response.headers.get("Content-Disposition"))
         try:
-            async with self._readers:
-                sha256 = await asyncio.to_thread(keep_file, self._database, self._folder, response.body, name)
+            with content_of(response) as content:
+                async with self._large_reader if content.seek(0, os.SEEK_END) > _LARGE else self._readers:
+                    sha256 = await asyncio.to_thread(
+                        keep_file, self._database, self._folder, content, name, is_illustration=is_illustration
+                    )
         except UserError as error:  # a full disk, which no later file would escape
             self._abort(error)
             raise Released from error
@@ -130,7 +138,10 @@ class FileFetcher:
         response = await self._fetcher.get(
             visit, medium.url, headers=headers, meta={**FILE_LIMITS, "render": False, "is_file": True}
         )
-        return had if had and response.status == 304 else await self.keep(response, medium.url, medium.name)
+        if had and response.status == 304:
+            return had
+        is_illustration = medium.kind == "image" and len(page.text) >= PICTURED_SIZE
+        return await self.keep(response, medium.url, medium.name, is_illustration=is_illustration)
 
 
 def body_of(response: Response) -> Body:

@@ -2,35 +2,59 @@
 
 import base64
 import time
+from contextlib import suppress
 from typing import Self
-from urllib.parse import quote
+from urllib.parse import quote, urljoin
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DownloadCancelledError, DownloadFailedError, DownloadTimeoutError
+from scrapy.exceptions import (
+    DownloadCancelledError,
+    DownloadConnectionRefusedError,
+    DownloadFailedError,
+    DownloadTimeoutError,
+)
 from scrapy.http import HtmlResponse, Response
 from scrapy.utils.httpobj import urlparse_cached
 
-from webclassify.crawling._scrapy import AiohttpHandler
+from webclassify.crawling._scrapy import AiohttpHandler, tls_context
 from webclassify.crawling.access import Access
 from webclassify.crawling.components import find
+from webclassify.crawling.fetching import FileFetcher
 from webclassify.crawling.network.addresses import AddressRules
 from webclassify.crawling.network.browser import Browser, Errand
 from webclassify.crawling.network.credentials import Keyring, is_public
+from webclassify.crawling.network.tls import Contexts, too_old
+from webclassify.crawling.outcomes import TryLater
+from webclassify.page.controls import is_control
 
 _ANYWHERE = ("0.0.0.0/0", "::/0")
 _BROWSERS_OWN = ("accept", "accept-encoding", "referer")
+_ISSUER_LIMITS = {"download_maxsize": 2**16, "download_timeout": 15}
+_ISSUER_REDIRECTS = 2
+_BROWSERS_TLS = {
+    "ERR_CERT_": "TLS certificate not trusted",
+    "ERR_SSL_VERSION_OR_CIPHER_MISMATCH": "TLS too old for the browser (turn render off)",
+    "ERR_SSL_": "TLS handshake failed",
+}
 
 
 class GuardedDownloadHandler:
-    """``request.meta["render"]`` asks for a browser, which is started on first use."""
+    """``request.meta["render"]`` asks for a browser, which is started on first use.
+
+    ``request.meta["spool"]`` sends a large file to disk: see ``spooling``.
+    """
 
     lazy = True
 
     def __init__(self, crawler: Crawler, access: Access | None) -> None:
         self._crawler, self._access = crawler, access
         self._rules = access.addresses if access else AddressRules(_ANYWHERE)
-        self._direct = AiohttpHandler(crawler, self._rules)
+        self._tls = Contexts(
+            lambda: tls_context(crawler.settings), crawler.settings.getlist("WEBCLASSIFY_OLD_TLS_HOSTS")
+        )
+        self._divert = files.spool.divert if (files := find(crawler, FileFetcher)) else None
+        self._direct = AiohttpHandler(crawler, self._rules, self._tls, self._divert)
         self._proxied: AiohttpHandler | None = None
         self._browser = Browser(self._rules, verify=crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"))
 
@@ -39,22 +63,50 @@ class GuardedDownloadHandler:
         return cls(crawler, find(crawler, Access))
 
     async def download_request(self, request: Request) -> Response:
-        proxy, render = request.meta.get("proxy"), request.meta.get("render")
-        if proxy or render:
-            await self._rules.resolve(urlparse_cached(request).hostname or "")
-        if render and (response := await self._render(request)):
-            return response
-        request.meta["verbatim_url"] = True  # as it was linked: aiohttp would respell its escapes
-        if not proxy:
-            return await self._direct.download_request(request)
-        # The user chose the proxy, wherever it is.
-        self._proxied = self._proxied or AiohttpHandler(self._crawler, AddressRules(_ANYWHERE))
-        return await self._proxied.download_request(request)
+        host = urlparse_cached(request).hostname or ""
+        if request.meta.get("render"):
+            await self._rules.resolve(host)
+            if response := await self._render(request):
+                return response
+        if request.meta.get("spool"):
+            request.headers["Accept-Encoding"] = "identity"  # Scrapy unpacks in memory
+        try:
+            return await self._download(request)
+        except DownloadConnectionRefusedError as error:
+            handshake = error.__cause__ and error.__cause__.__cause__
+            if fault := too_old(handshake):
+                raise TryLater(f"{fault} (see WEBCLASSIFY_OLD_TLS_HOSTS)") from error
+            if not await self._tls.complete(host, handshake, lambda url: self._issuer(url, request)):
+                raise
+        return await self._download(request)
 
     async def close(self) -> None:
         await self._browser.close()
         for handler in filter(None, (self._direct, self._proxied)):
             await handler.close()
+
+    async def _download(self, request: Request) -> Response:
+        request.meta["verbatim_url"] = True  # as it was linked: aiohttp would respell its escapes
+        if not request.meta.get("proxy"):
+            return await self._direct.download_request(request)
+        await self._rules.resolve(urlparse_cached(request).hostname or "")
+        # The user chose the proxy, wherever it is.
+        self._proxied = self._proxied or AiohttpHandler(self._crawler, AddressRules(_ANYWHERE), self._tls, self._divert)
+        return await self._proxied.download_request(request)
+
+    async def _issuer(self, url: str, occasion: Request) -> bytes:
+        """The certificate at ``url``, by the occasion's proxy and without its credentials. Empty on any failure."""
+        headers = {name: occasion.headers.get(name) for name in ("User-Agent", "Proxy-Authorization")}
+        meta = {**_ISSUER_LIMITS, "proxy": occasion.meta.get("proxy")}
+        with suppress(Exception):  # the handshake's error is the one to report
+            for _ in range(1 + _ISSUER_REDIRECTS):
+                if is_control(url):
+                    break
+                response = await self._download(Request(url, headers=headers, meta=meta))
+                if not (location := response.headers.get("Location")):
+                    return response.body
+                url = urljoin(url, location.decode())
+        return b""
 
     async def _render(self, request: Request) -> Response | None:
         """None for a file, which needs no browser."""
@@ -73,6 +125,8 @@ class GuardedDownloadHandler:
         except TimeoutError as error:
             raise DownloadTimeoutError(str(error)) from error
         except ConnectionError as error:
+            if fault := next((fault for code, fault in _BROWSERS_TLS.items() if code in str(error)), None):
+                raise TryLater(fault) from error
             raise DownloadFailedError(str(error)) from error
         if not shown:
             return None

@@ -3,16 +3,21 @@
 import chardet
 from resiliparse.parse.encoding import detect_encoding
 
+_UTF8_ODDS = 20  # trailing bytes that fit, for each that does not. In GBK, far fewer than one do
 _OF_FILES = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs")
 
 
 def decode(data: bytes, *, is_markup: bool = True) -> tuple[str, str]:
     """Return the text and the name of its encoding.
 
-    A page often has half a character, where a site has cut a headline short, which chardet does not forgive. A plain
-    file may have only a few Chinese characters, which any detector takes for Greek unless it can be told better.
+    A page often has half a character, where a site has cut a headline short, which chardet does not forgive, nor
+    any detector in UTF-8. A plain file may have only a few Chinese characters, which any detector takes for Greek
+    unless it can be told better.
     """
     if is_markup:
+        text = data.decode("utf-8", "replace")
+        if len(data) - len(text) > _UTF8_ODDS * (1 + text.count("\ufffd")):
+            return text.removeprefix("\ufeff"), "utf-8"
         encoding = detect_encoding(data, max_len=0) or "utf-8"
     else:
         found = chardet.detect(

@@ -14,7 +14,10 @@ from webclassify.page.urls import Resolver
 # A lazy loader keeps the real address in one of these, and a placeholder in src.
 _SOURCES = ("data-src", "data-original", "data-lazy-src", "data-actualsrc", "data-echo", "zoomfile", "file", "src")
 _PLAYERS: dict[str, MediaKind] = {"audio": "audio", "video": "video"}
-_LABEL = re.compile(r"^(?:(?:相关)?附件(?:下载)? ?\d* ?[:：.、] ?)?(?:\d\d?[.、．](?=\D|20\d\d))?")
+_NO_EXTENSION = r"(?![A-Za-z7]{2,4}\b(?!\.))"  # 附件.pdf and 1.doc are whole names
+_LABEL = re.compile(
+    rf"^(?:(?:相关)?附件(?:下载)? ?\d* ?(?:[:：、]|\.{_NO_EXTENSION}) ?)?(?:\d\d?[.、．]{_NO_EXTENSION}(?=\D|20\d\d))?"
+)
 _ICON = re.compile(r"(?:[12]?\d|3[0-2])(?:px)?")
 
 

@@ -8,6 +8,7 @@ from typing import Literal
 from webclassify.errors import UserError
 
 ROBOT_NAME = "webclassify"
+PICTURED_SIZE = 50  # an article with fewer characters than this is its pictures
 _ROBOT_RULE = re.compile(r"(?:max-[a-z-]+|unavailable_after)\s*:[^,]*|([a-z][\w-]*)\s*(:?)")
 
 PageType = Literal["topic", "hub"]

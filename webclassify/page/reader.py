@@ -36,8 +36,7 @@ def read_page(
     Without ``url`` only absolute links are kept, and without ``fetched_at`` a date such as 昨天 is unknown.
     """
     markup, encoding = (body, "utf-8") if isinstance(body, str) else decode(body)
-    # Servers send images as text/html and pages as application/octet-stream, so the content has the first word.
-    if _is_binary(markup) or (content_type and "html" not in content_type.lower() and not html_kind(markup.encode())):
+    if not _is_html(markup, content_type):
         raise NotHtmlError("not HTML")
     tree = parse(markup)
     metadata, layout = read_metadata(tree), lay_out(tree)
@@ -67,8 +66,16 @@ def read_page(
     return page
 
 
-def _is_binary(markup: str) -> bool:
-    return markup.startswith(("%PDF-", "{\\rtf")) or len(_CONTROLS.findall(markup, 0, 1000)) > 20
+def is_page(beginning: bytes, content_type: str) -> bool:
+    """Whether ``read_page`` takes a reply that begins so for HTML."""
+    return _is_html(decode(beginning)[0], content_type)
+
+
+def _is_html(markup: str, content_type: str) -> bool:
+    """Servers send images as text/html and pages as application/octet-stream, so the content has the first word."""
+    if markup.startswith(("%PDF-", "{\\rtf")) or len(_CONTROLS.findall(markup, 0, 1000)) > 20:
+        return False
+    return not content_type or "html" in content_type.lower() or bool(html_kind(markup.encode()))
 
 
 def _fill_hub(page: Page) -> None:

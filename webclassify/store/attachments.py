@@ -1,17 +1,21 @@
 """Keep downloaded files, and say which of them a page has."""
 
 import hashlib
+import io
+import os
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, Any, NamedTuple
 
 import sqlalchemy as sa
 
 from webclassify.attachments import read_attachment
 from webclassify.attachments.kinds import extension_of
-from webclassify.attachments.limits import NEEDS_LIBREOFFICE
+from webclassify.attachments.limits import MAX_SECONDS
 from webclassify.attachments.names import safe_name
-from webclassify.files import write_bytes
+from webclassify.attachments.reading import can_read_more
+from webclassify.files.writing import replacing
 from webclassify.store.database import Database, upsert
 from webclassify.store.lost_files import lost_urls
 from webclassify.store.search_index import index_page
@@ -37,37 +41,74 @@ _CURRENT = (
 )
 
 
-def keep_file(database: Database, folder: Path, data: bytes, name: str) -> str:
-    """Put a download in ``folder``, store its text, and return its SHA-256. Bytes seen before are not read again.
+def keep_file(
+    database: Database, folder: Path, data: bytes | IO[bytes], name: str, *, is_illustration: bool = False
+) -> str:
+    """Put a download in ``folder``, store its text, and return its SHA-256. ``data`` may be an open file.
 
-    It may block for a minute and commits by itself, so call it in a thread and outside a transaction. It raises
-    ``UserError`` if the folder or the database cannot be written.
+    Bytes seen before are read again only if what they needed has been installed since. It may block for a minute and
+    commits by itself, so call it in a thread and outside a transaction. It raises ``UserError`` if the folder or the
+    database cannot be written.
     """
-    sha256 = hashlib.sha256(data).hexdigest()
+    file: Any = io.BytesIO(data) if isinstance(data, bytes) else data
+    size = file.seek(0, os.SEEK_END)
+    file.seek(0)
+    sha256 = hashlib.file_digest(file, "sha256").hexdigest()
     this_file = kept_files.c.sha256 == sha256
     with database.read() as connection:
         query = sa.select(kept_files.c.folder, kept_files.c.path, kept_files.c.unread).where(this_file)
         known = connection.execute(query).first()
-    if known and NEEDS_LIBREOFFICE not in (known.unread or ""):
+    if known and not can_read_more(known.unread, is_illustration=is_illustration):
         if not Path(known.folder, known.path).exists():
-            write_bytes(folder / known.path, data)
+            _copy(file, folder / known.path)
             with database.write() as connection:
                 connection.execute(kept_files.update().where(this_file).values(folder=str(folder)))
         return sha256
-    reading = read_attachment(data, name)
+    reading = read_attachment(file, name, is_illustration=is_illustration)
     if not extension_of(name) and reading.kind != "unknown":
         name = f"{name}.{reading.kind}"
     path = known.path if known else f"{sha256[:2]}/{sha256}/{safe_name(name)}"
-    write_bytes(folder / path, data)
-    values = reading._asdict() | {"size": len(data), "folder": str(folder), "path": path}
+    _copy(file, folder / path)
+    values = reading._asdict() | {"size": size, "folder": str(folder), "path": path}
     with database.write() as connection:
         insert = upsert(connection, kept_files).values(sha256=sha256, **values)
         connection.execute(insert.on_conflict_do_update(index_elements=["sha256"], set_=values))
         if known and reading.text:
-            holders = sa.select(page_files.c.document_id).where(page_files.c.sha256 == sha256).distinct()
-            for document_id in connection.scalars(holders).all():
-                index_page(connection, document_id)
+            _index_holders(connection, sha256)
     return sha256
+
+
+def reread_file(database: Database, sha256: str, *, seconds: float = MAX_SECONDS) -> bool:
+    """Read a kept file as files are read today, and return whether that gave anything new.
+
+    The stored text stays if less is read now, for want of time or of a program. It raises ``OSError`` if the file is
+    not in its folder.
+    """
+    this_file = kept_files.c.sha256 == sha256
+    with database.read() as connection:
+        known = connection.execute(kept_files.select().where(this_file)).one()
+    with Path(known.folder, known.path).open("rb") as file:
+        reading = read_attachment(file, known.path, seconds=seconds)
+    if reading == (known.kind, known.text, known.unread) or (
+        reading.unread and len(reading.text) < len(known.text) / 2
+    ):
+        return False
+    with database.write() as connection:
+        connection.execute(kept_files.update().where(this_file).values(reading._asdict()))
+        _index_holders(connection, sha256)
+    return True
+
+
+def _copy(file: IO[bytes], path: Path) -> None:
+    file.seek(0)
+    with replacing(path) as draft, draft.open("wb") as copy:
+        shutil.copyfileobj(file, copy)
+
+
+def _index_holders(connection: sa.Connection, sha256: str) -> None:
+    holders = sa.select(page_files.c.document_id).where(page_files.c.sha256 == sha256).distinct()
+    for document_id in connection.scalars(holders).all():
+        index_page(connection, document_id)
 
 
 def current_attachments(connection: sa.Connection, document_id: int) -> dict[str, Attachment]:

@@ -6,8 +6,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from webclassify.dedup import Sketch
+from webclassify.page.model import PICTURED_SIZE
 from webclassify.store.documents import save_document
 from webclassify.store.duplicates import find_original
+from webclassify.store.tables.attachments import kept_files, page_files
 from webclassify.store.tables.crawling import crawls, runs
 from webclassify.store.tables.documents import documents
 
@@ -18,6 +20,15 @@ def page_ids(connection: sa.Connection, site: str | None) -> list[int]:
     """Oldest first, so that an original is settled before its copies."""
     query = sa.select(documents.c.id).order_by(documents.c.id)
     return list(connection.scalars(query.where(documents.c.site == site.lower()) if site else query))
+
+
+def current_files(connection: sa.Connection, site: str | None) -> Sequence[Any]:
+    """The ``sha256``, ``kind`` and ``unread`` of the pages' files, and whether each of its pages ``has_text``."""
+    has_text = sa.func.min(sa.func.length(documents.c.text)) >= PICTURED_SIZE
+    columns = kept_files.c.sha256, kept_files.c.kind, kept_files.c.unread
+    query = sa.select(*columns, has_text.label("has_text")).join_from(kept_files, page_files).join(documents)
+    query = query.where(page_files.c.replaced_at.is_(None)).group_by(*columns).order_by(kept_files.c.sha256)
+    return connection.execute(query.where(documents.c.site == site.lower()) if site else query).all()
 
 
 def stored_rows(connection: sa.Connection, ids: Sequence[int]) -> Sequence[sa.RowMapping]:

@@ -22,6 +22,7 @@ from webclassify.store.runs import Run
 from webclassify.store.tables.attachments import kept_files
 from webclassify.store.tables.base import now
 from webclassify.templates import Template
+from webclassify.watch.notices.cells import uncut
 from webclassify.watch.notices.detail import Notice, file_notice, read_notice
 from webclassify.watch.notices.diff import File, Version, only_flickers, says_the_same
 from webclassify.watch.notices.model import Row
@@ -213,8 +214,14 @@ class NoticeVisit:
 
     def _is_reworded(self, before: Version, version: Version) -> bool:
         """After a new template or release, the stored bytes read as the new ones do."""
-        if not self._stored or not self._stored[0].data:
-            return False
+        if not self._stored or not self._stored[0].data:  # the notice is a file, whose text may complete its title
+            title = version.title if uncut(before.title) != before.title else before.title
+            is_same_file = [file.sha256 for file in before.files] == [file.sha256 for file in version.files]
+            return (
+                bool(self._stored)
+                and is_same_file
+                and says_the_same(replace(before, title=title, text=version.text), version)
+            )
         then = self._stored_notice()
         had = {file.url: file for file in before.files}
         files = [had.get(medium.url) or File(medium.url, "", None) for medium in then.page.media]

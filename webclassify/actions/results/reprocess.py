@@ -1,20 +1,24 @@
-"""Reading stored pages again from their raw bytes, and labelling them again."""
+"""Reading stored pages again from their raw bytes, labelling them again, and reading their files again."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from webclassify.attachments.kinds import PICTURES
+from webclassify.attachments.limits import MAX_SECONDS_LATER
+from webclassify.attachments.reading import can_read_more, unsupported
 from webclassify.cores import on_all_cores
 from webclassify.errors import UserError
 from webclassify.labelling import Model
 from webclassify.labelling.progress import Track, untracked
 from webclassify.page import Boilerplate, Page, UnreadablePageError, join_parts, read_page
+from webclassify.store.attachments import reread_file
 from webclassify.store.database import Database
 from webclassify.store.documents import Body, load_bodies, page_columns
 from webclassify.store.duplicates import require_scheme, review_copy
 from webclassify.store.named_models import open_model
-from webclassify.store.reprocess import notices_among, page_ids, rewrite, stored_rows
+from webclassify.store.reprocess import current_files, notices_among, page_ids, rewrite, stored_rows
 from webclassify.text.keywords import top_keywords
 
 _BATCH = 100
@@ -23,7 +27,7 @@ _EXTRACTED = ("title", "text", "summary", "published_at", "source", "author", "m
 
 @dataclass
 class Reprocessed:
-    """Counts of pages."""
+    """Counts of pages, and of files."""
 
     pages: int = 0
     extraction_changed: int = 0
@@ -31,6 +35,8 @@ class Reprocessed:
     not_reread: int = 0  # a watched notice, or no article could be read from the raw bytes: the stored text was kept
     not_relabelled: int = 0  # their model is not at hand
     no_longer_duplicates: int = 0
+    files_changed: int = 0
+    files_missing: int = 0  # they were to be read, and are not in their folder
 
 
 @dataclass
@@ -43,11 +49,17 @@ class _Work:
 
 
 def reprocess(
-    database: Database, *, model: str | None = None, site: str | None = None, track: Track = untracked
+    database: Database,
+    *,
+    model: str | None = None,
+    site: str | None = None,
+    files: bool = False,
+    track: Track = untracked,
 ) -> Reprocessed:
     """Re-extract and re-label every stored page, or those of one host. Each batch is committed by itself.
 
     Without ``model``, a page is labelled by the model that labelled it before, if that can be opened by its name.
+    Without ``files``, only those files are read again that lacked OCR, LibreOffice or time.
     """
     reader, counts = _Reader(database.url, open_model(model, database.url) if model else None), Reprocessed()
     with database.write() as connection:
@@ -58,7 +70,24 @@ def reprocess(
     batches = [ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH)]
     for batch in on_all_cores(reader, (_load(database, some) for some in track(batches, "Reprocessing"))):
         _save(database, batch, counts)
+    _reread_files(database, site, counts, track, every=files)
     return counts
+
+
+def _reread_files(database: Database, site: str | None, counts: Reprocessed, track: Track, *, every: bool) -> None:
+    with database.read() as connection:
+        files = current_files(connection, site)
+    due = [
+        file.sha256
+        for file in files
+        if not (file.kind in PICTURES and file.unread == unsupported(file.kind) and file.has_text)  # an illustration
+        and (every or can_read_more(file.unread, has_more_time=True))
+    ]
+    for sha256 in track(due, "Reading files") if due else ():
+        try:
+            counts.files_changed += reread_file(database, sha256, seconds=MAX_SECONDS_LATER)
+        except OSError:
+            counts.files_missing += 1
 
 
 def _load(database: Database, ids: Sequence[int]) -> list[_Work]:

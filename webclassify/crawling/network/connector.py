@@ -2,12 +2,14 @@
 
 import socket
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from aiohttp import TCPConnector
 from aiohttp.abc import ResolveResult
 
 from webclassify.crawling.network.addresses import AddressRules
+from webclassify.crawling.network.heads import LenientProtocol
 
 
 class GuardedConnector(TCPConnector):
@@ -16,6 +18,7 @@ class GuardedConnector(TCPConnector):
     def __init__(self, rules: AddressRules, **options: Any) -> None:
         super().__init__(**options)
         self._rules = rules
+        self._factory: Any = partial(LenientProtocol, loop=self._loop)
 
     # A resolver of our own would not do: aiohttp skips it for whatever looks like an IP address.
     async def _resolve_host(self, host: str, port: int, traces: Sequence[Any] | None = None) -> list[ResolveResult]:

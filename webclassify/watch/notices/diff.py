@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from typing import Literal
 
+from webclassify.page.model import PICTURED_SIZE
 from webclassify.page.noise import is_passing, names_a_counter, without_counters
 
 _WORD = re.compile(r"[0-9][0-9.,:]*|[A-Za-z]+|.", re.DOTALL)
 _LONGEST_COMPARED = 2000  # lines or words; the matcher's time is quadratic
-_PICTURED_SIZE = 50  # a notice with less text than this is its pictures
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ def _file_edits(old: Version, new: Version) -> Iterator[Edit]:
     unknown = {file.url for file in old.files if not file.sha256} & {file.url for file in new.files}
 
     def told(version: Version) -> dict[str, str]:
-        counts = len(new.text) < _PICTURED_SIZE
+        counts = len(new.text) < PICTURED_SIZE
         files = (file for file in version.files if file.url not in unknown and (counts or file.kind == "attachment"))
         return {file.sha256: f"{file.name} ({file.sha256[:8]})" for file in files if file.sha256}
 

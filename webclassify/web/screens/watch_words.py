@@ -46,6 +46,13 @@ _CAUSES = {
         "The key under which it was saved is missing here, so its {} must be entered again.",
         "缺少保存时所用的密钥，请重新填写：{}。",
     ),
+    **dict.fromkeys(
+        ("TLS older than 1.2", "TLS without secure renegotiation", "TLS with a weak"),
+        (
+            "The site's encryption is out of date. The server's operator can allow it with WEBCLASSIFY_OLD_TLS_HOSTS.",
+            "网站的加密方式已经过时。如确有需要，请管理员用 WEBCLASSIFY_OLD_TLS_HOSTS 放行。",
+        ),
+    ),
     "private address": (
         "That address is on a private network, which is closed. The server's operator can open it with "
         "WEBCLASSIFY_ALLOWED_NETWORKS.",
