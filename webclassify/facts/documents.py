@@ -23,7 +23,7 @@ _WRITTEN = label("成文日期|成文时间|签发日期")
 _SENT = label("发文日期|印发日期|颁布日期")
 _SIGNED = re.compile(rf"(?P<names>[^\d。，：:]{{0,60}}?)\s*(?P<day>{DAY})")
 _DATED_HEAD = re.compile(rf"[（(]({DAY})[)）]")
-_TITLE = re.compile(r"(?:标\s*题[:：]\s*)?(?:\S+号\s*)?(.{2,60}?)\s*(?:关于|印发|转发|对|令$|公告$|通告$)")
+_TITLE = re.compile(r"(?:标\s*题[:：]\s*)?(?:\S+号\s*)?(.{2,120}?)\s*(?:关于|印发|转发|对|令$|公告$|通告$)")
 _ADDRESSEE = re.compile(r"(?:各|.*(?:政府|单位|部门|[厅局委办]))[^\d:：]*(?<!发文单位)(?<!发布单位)[:：]")
 _SIGNER = re.compile(r"(?:总理|主席|[部省市局县区署]长|主任)\s*\S{2,4}$")
 
@@ -46,8 +46,10 @@ def issue(title: str, lines: Sequence[str], card: Text) -> tuple[Fact | None, Fa
     signer, signed = _signature(lines)
     issuer = card.first(_ISSUER, first_issuer)
     titled = next(filter(None, map(_issuer_in_title, (title, *_own_title(lines)))), None)
-    if titled and signer and titled.value.startswith(signer.value):  # the signature is cut short, or broken in two
+    if titled and signer and titled.value.startswith(signer.value):  # the signature is cut short
         signer = titled
+    if signer and (broken := _broken_signature(title, lines, signer)):
+        signer = broken
     head = next((Fact(day, line) for line in lines[:4] if (day := _day_under_title(line))), None)
     return (
         issuer or signer or titled or card.first(_PUBLISHER, first_issuer),
@@ -55,9 +57,16 @@ def issue(title: str, lines: Sequence[str], card: Text) -> tuple[Fact | None, Fa
     )
 
 
+def _broken_signature(title: str, lines: Sequence[str], signer: Fact) -> Fact | None:
+    """A long name is signed on two lines, and stands whole at the head of the title."""
+    whole = "".join(title.partition("关于")[0].split())
+    first = whole.removesuffix(signer.value)
+    return Fact(whole, f"{first} {signer.passage}") if first != whole and first in lines and not _signs(first) else None
+
+
 def _own_title(lines: Sequence[str]) -> list[str]:
     """The title as the text repeats it, which may name the issuer where the page's does not."""
-    short = [line for line in lines[:4] if len(line) < 80 and not line.endswith(("。", "：", ":"))]
+    short = [line for line in lines[:4] if len(line) < 160 and not line.endswith(("。", "：", ":"))]
     return ["".join(short[start:]) for start in range(len(short)) if any("关于" in line for line in short[start:])]
 
 
