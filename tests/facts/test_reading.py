@@ -121,6 +121,7 @@ def cases(title, name, *rows):
             (f"{BODY}\n青川县农业局青川县财政局\n2024年3月1日", "青川县农业局"),
             (f"{BODY}\n青川市财政局白塔分局\n2024年3月1日", "青川市财政局白塔分局"),
             (f"{BODY}\n青川县茶业协会 2024年3月1日", "青川县茶业协会"),
+            (f"青川县农业局文件\n青农〔2024〕12号\n{BODY}\n2024年3月1日", "青川县农业局"),
             (f"{BODY}\n附件：茶园名单\n2024年3月1日", None),
         ),
         *cases(
@@ -151,12 +152,21 @@ def test_fact_is_read_or_left_out(title, text, name, value):
     ("text", "award"),
     [
         (f"三、中标信息\n供应商名称：{FIRM}\n供应商地址：东街1号\n中标（成交）金额：36.8（万元）", 368_000),
-        (f"总中标金额：50万元\n包1中标人：{FIRM}，中标价：36.8万元\n包2中标人：{OTHER_FIRM}，中标价：13.2万元", 368_000),
+        (
+            f"总中标金额：50万元\n包1中标人：{FIRM}，中标价：36.8万元\n包2中标人：{OTHER_FIRM}，中标价：13.2万元",
+            368_000,
+        ),
         (f"序号\t中标金额(元)\t中标供应商名称\t地址\n1\t报价：368000（元）\t{FIRM}\t东街1号", 368_000),
         (f"序号\n供应商名称\n供应商地址\n成交金额\n1\n{FIRM}\n东街1号\n368,000.00元", 368_000),
         (f"投标人名称\t投标报价（万元）\t排名\n{OTHER_FIRM}\t39\t2\n{FIRM}\t36.8\t1", 368_000),
-        (f"名次\t第一中标候选人\t第二中标候选人\n单位名称\t{FIRM}\t{OTHER_FIRM}\n投标报价（元）\t368000\t390000", 368_000),
-        (f"第一中标候选人：{FIRM}，投标报价：叁拾陆万捌仟元整\n第二中标候选人：{OTHER_FIRM}，投标报价：39万元", 368_000),
+        (
+            f"名次\t第一中标候选人\t第二中标候选人\n单位名称\t{FIRM}\t{OTHER_FIRM}\n投标报价（元）\t368000\t390000",
+            368_000,
+        ),
+        (
+            f"第一中标候选人：{FIRM}，投标报价：叁拾陆万捌仟元整\n第二中标候选人：{OTHER_FIRM}，投标报价：39万元",
+            368_000,
+        ),
         (f"招标人信息\n单位名称\n青川中学\n中标人信息\n单位名称\n{FIRM}\n中标金额\n368000元", 368_000),
         (f"经评审，确定{FIRM}为成交供应商，成交金额为36.8万元。", 368_000),
         (f"中标人：{FIRM}\n中标金额：下浮5%\n代理服务费金额：5000元", None),
@@ -174,7 +184,11 @@ def test_first_winner_is_read_with_its_own_amount(text, award):
     [
         ("食堂改造工程竞争性磋商公告（二次）", "", "tender"),
         ("关于采购打印机的询价函", "", "tender"),
-        ("食堂改造工程", "招标编号：A-2024-17\n招标人：青川中学\n投标人应具备三级资质。\n投标截止时间：2024年3月27日9时30分", "tender"),
+        (
+            "食堂改造工程",
+            "招标编号：A-2024-17\n招标人：青川中学\n投标人应具备三级资质。\n投标截止时间：2024年3月27日9时30分",
+            "tender",
+        ),
         ("食堂改造工程中标候选人公示", "", "award"),
         ("食堂改造工程招标延期公告", "", "correction"),
         ("食堂改造工程废标公告", "", "other"),
@@ -191,15 +205,20 @@ def test_kind(title, text, kind):
 
 
 def test_news_has_no_facts_of_the_documents_and_projects_that_it_names():
-    facts = read("我校课题获立项", "近日，省教育厅发文（青教科〔2024〕3号）。\n项目编号：JA2024017\n青川学院\n2024年3月1日")
+    facts = read(
+        "我校课题获立项", "近日，省教育厅发文（青教科〔2024〕3号）。\n项目编号：JA2024017\n青川学院\n2024年3月1日"
+    )
 
     assert facts.values == {"kind": "other"}
     assert [number[:2] for number in facts.numbers] == [("cites", "青教科〔2024〕3号")]
 
 
 def test_index_card_beside_the_text_is_read():
-    card = "<table><tr><td>发文机关：<td>青川县人民政府<td>成文日期：<td>2024年03月01日<tr><td>文　　号：<td>青政〔2024〕12号</table>"
-    text = f"<div><h1>{RULES}</h1>{'<p>为加强茶园管理，保护生态环境，各乡镇要逐块登记茶园，并按季度核查。</p>' * 8}</div>"
+    card = "<table><tr><td>发文机关：<td>青川县人民政府<td>成文日期：<td>2024年03月01日"
+    card += "<tr><td>文　　号：<td>青政〔2024〕12号</table>"
+    text = (
+        f"<div><h1>{RULES}</h1>{'<p>为加强茶园管理，保护生态环境，各乡镇要逐块登记茶园，并按季度核查。</p>' * 8}</div>"
+    )
 
     assert read_facts(extract(card + text)).values == {
         "kind": "policy",
@@ -210,7 +229,9 @@ def test_index_card_beside_the_text_is_read():
 
 
 def test_passage_is_the_text_as_written():
-    facts = read(TENDER, f"一、概况\n招 标 人：\n青川中学\n{'说明。' * 90}本项目预算为37.5万元，不得超出。{'说明。' * 90}")
+    facts = read(
+        TENDER, f"一、概况\n招 标 人：\n青川中学\n{'说明。' * 90}本项目预算为37.5万元，不得超出。{'说明。' * 90}"
+    )
 
     assert facts.found["purchaser"].passage == "招 标 人： 青川中学"
     assert facts.found["budget"].passage == "本项目预算为37.5万元，不得超出。"
@@ -219,7 +240,11 @@ def test_passage_is_the_text_as_written():
 @pytest.mark.parametrize(
     ("title", "text", "roles"),
     [
-        (RULES, "根据青政〔2020〕3号和《条例》（国务院令第7号）制定。", {"青政〔2020〕3号": "cites", "国务院令第7号": "cites"}),
+        (
+            RULES,
+            "根据青政〔2020〕3号和《条例》（国务院令第7号）制定。",
+            {"青政〔2020〕3号": "cites", "国务院令第7号": "cites"},
+        ),
         (RULES, "本通知自即日起施行，《旧办法》（青政[2020]第03号）同时废止。", {"青政〔2020〕3号": "repeals"}),
         (
             RULES,
@@ -254,7 +279,11 @@ def test_file_gives_only_what_the_page_leaves_to_it():
     [
         (TENDER, "项目编号：QC2024017，详见附件。", "项目编号：QC2023001\n预算金额：40万元"),
         ("关于转发省茶园办法的通知", "详见附件。", f"省政〔2020〕3号\n{BODY}\n省人民政府\n2020年1月2日"),
-        (RULES, f"{BODY}\n请一并执行所附的文件。", f"省政〔2020〕3号\n关于印发林地办法的通知\n{BODY}\n省人民政府\n2020年1月2日"),
+        (
+            RULES,
+            f"{BODY}\n请一并执行所附的文件。",
+            f"省政〔2020〕3号\n关于印发林地办法的通知\n{BODY}\n省人民政府\n2020年1月2日",
+        ),
     ],
 )
 def test_file_that_is_another_notice_gives_nothing(title, text, attached):
@@ -280,12 +309,45 @@ def test_any_sum_in_capitals_is_read(yuan):
 
 
 _PIECES = [
-    *("项目编号", "预算金额", "中标供应商", "中标金额", "第一名", "投标截止时间", "采购人", "更正为", "排名", "废止", "至", "号"),
-    *("：", "\t", "\n", " ", "（", "）", "2024年3月27日", "13月40日", "99时", "0", "1", "万元", FIRM, "青政〔2024〕1号", "²", "〇"),
+    *(
+        "项目编号",
+        "预算金额",
+        "中标供应商",
+        "中标金额",
+        "第一名",
+        "投标截止时间",
+        "采购人",
+        "更正为",
+        "排名",
+        "废止",
+        "至",
+        "号",
+    ),
+    *(
+        "：",
+        "\t",
+        "\n",
+        " ",
+        "（",
+        "）",
+        "2024年3月27日",
+        "13月40日",
+        "99时",
+        "0",
+        "1",
+        "万元",
+        FIRM,
+        "青政〔2024〕1号",
+        "²",
+        "〇",
+    ),
 ]
 
 
 @settings(max_examples=300)
-@given(st.sampled_from([TENDER, AWARD, CORRECTION, "关于废止申报办法的通知"]), st.lists(st.sampled_from(_PIECES), max_size=30))
+@given(
+    st.sampled_from([TENDER, AWARD, CORRECTION, "关于废止申报办法的通知"]),
+    st.lists(st.sampled_from(_PIECES), max_size=30),
+)
 def test_any_jumble_is_read_without_an_error(title, pieces):
     assert read(title, "".join(pieces), [File("附件", "".join(reversed(pieces)))]).kind

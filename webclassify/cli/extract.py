@@ -19,7 +19,7 @@ def extract(
         bool, typer.Option("--explain", help="Show each block, and why it was kept or dropped.")
     ] = False,
 ) -> None:
-    """Print the headline, date, main text and type of saved pages.
+    """Print the headline, date, main text, type and facts of saved pages.
 
     Example: webclassify extract notice.html --explain
     """
@@ -37,9 +37,14 @@ def extract(
 
 
 def _show(row: dict[str, Any]) -> None:
-    for name in ("file", "title", "page_type", "published_at", "source", "author"):
+    from webclassify.facts.stories import shown
+
+    row = row | {"kind": row["facts"]["kind"]}
+    for name in ("file", "title", "page_type", "kind", "published_at", "source", "author"):
         if row[name]:
             print(f"{name}: {as_plain_text(row[name])}")
+    for name, source in row["passages"].items():
+        print(as_plain_text(f"{name}: {shown(name, row['facts'][name])}    “{excerpt(source['passage'], 60)}”"))
     for medium in row["media"]:
         print(as_plain_text(f"{medium['kind']}: {medium['url']} {medium['name']}"))
     if "blocks" not in row:

@@ -20,6 +20,7 @@ Excerpts = Annotated[
     bool, typer.Option("--excerpts", help="Let the model hold each training text's opening words, for explanations.")
 ]
 _filter = partial(typer.Option, rich_help_panel="Filters")
+_fact = partial(typer.Option, rich_help_panel="Filters on facts")
 
 
 class PageFilters(TypedDict, total=False):
@@ -30,6 +31,14 @@ class PageFilters(TypedDict, total=False):
     since: Annotated[str, _filter(metavar="DATE", help="Published on or after this day.")]
     until: Annotated[str, _filter(metavar="DATE", help="Published on or before this day.")]
     originals: Annotated[bool, _filter("--originals", help="One page of each group of duplicates.")]
+    kind: Annotated[str, _fact(help="policy, tender, award, correction or other.")]
+    issuer: Annotated[str, _fact(metavar="NAME", help="Issued by a body with this in its name.")]
+    purchaser: Annotated[str, _fact(metavar="NAME", help="The same for the purchaser.")]
+    winner: Annotated[str, _fact(metavar="NAME", help="The same for the winner.")]
+    budget_over: Annotated[str, _fact(metavar="YUAN", help="A budget of at least this: 500000 or 50万.")]
+    budget_under: Annotated[str, _fact(metavar="YUAN", help="A budget of at most this.")]
+    deadline_after: Annotated[str, _fact(metavar="DATE", help="Due on or after this day, or 'today'.")]
+    deadline_before: Annotated[str, _fact(metavar="DATE", help="Due on or before this day.")]
 
 
 class Timing(TypedDict, total=False):

@@ -45,7 +45,11 @@ def search(
             _show(hit)
         else:
             found = {"url": hit.page["url"], "title": hit.title.text, "snippet": hit.snippet.text}
-            print_json(found | {"attachment": hit.attachment} | {name: hit.page[name] for name in _ALSO_PRINTED})
+            print_json(
+                found
+                | {"attachment": hit.attachment, "facts": hit.facts and hit.facts.values}
+                | {name: hit.page[name] for name in _ALSO_PRINTED}
+            )
     if for_a_person() or len(results.hits) < results.total:
         wanted = f" with {' + '.join(results.words)}" if results.words else ""
         tell(f"Pages{wanted}: {results.total:,}. Shown: {len(results.hits):,}.")
@@ -55,6 +59,8 @@ def search(
 def _show(hit: "Hit") -> None:
     from rich.console import Console
     from rich.text import Text
+
+    from webclassify.facts.stories import shown
 
     title, snippet = (
         Text.assemble(*((as_plain_text(piece), "red" if matches else "") for piece, matches in marked.pieces()))
@@ -66,6 +72,9 @@ def _show(hit: "Hit") -> None:
     console = Console(soft_wrap=True)
     console.print(title, style="bold")
     console.print(Text(as_plain_text("  ".join(filter(None, facts)))), style="dim")
+    if hit.facts and hit.facts.found:
+        stated = (f"{name}: {shown(name, value)}" for name, value in hit.facts.values.items())
+        console.print(Text(as_plain_text("  ".join(stated))), style="dim")
     console.print(snippet)
     console.print()
 
@@ -151,9 +160,11 @@ def reprocess(
 @contextmanager
 def _selection(db: str | None, chosen: options.PageFilters) -> Iterator[tuple[Any, Any]]:
     """The open database, and the filters, once they are checked against it."""
+    from webclassify.actions.results.fact_filters import unread_sentences
     from webclassify.actions.results.search import parse_filters, require_known
 
     filters = parse_filters(**chosen)
     with open_database(db) as database:
         require_known(database, filters)
+        tell(*(unread_sentences(database) if filters.facts else ()))
         yield database, filters

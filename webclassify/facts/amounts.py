@@ -3,7 +3,9 @@
 import re
 from decimal import Decimal
 
-_DIGITS = {char: n for chars in ("零壹贰叁肆伍陆柒捌玖", "〇一二三四五六七八九") for n, char in enumerate(chars)} | {"两": 2}
+_DIGITS = {char: n for chars in ("零壹贰叁肆伍陆柒捌玖", "〇一二三四五六七八九") for n, char in enumerate(chars)} | {
+    "两": 2
+}
 _PLACES = {"拾": 10, "佰": 100, "仟": 1000, "十": 10, "百": 100, "千": 1000}
 _UNITS = {"亿": 10**8, "千万": 10**7, "百万": 10**6, "万": 10**4, "千": 1000, "": 1}
 _DIGIT = f"[{''.join(_DIGITS)}]"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import datetime
 
 from webclassify.facts.labelled import Text
 from webclassify.facts.model import Fact
@@ -32,8 +33,15 @@ _OTHER_MATTER = re.compile("获取|领取|购买|发售|下载|保证金|异议|
 _BETWEEN = re.compile(
     r"(?:[\s:：、，,/]|[为是至于到自从和及与即均]|[（(][^()（）]{0,20}[)）]|截止|开标|开启|时间|地点|日期|北京|\d[.、](?!\d))*"
 )
-_CHANGED_TO = re.compile(r"(?:更正|变更|修改|调整|更改|延[期长迟后]|推迟|顺延|提前|改)后?(?:内容)?[为至到:：]|现为|现[:：]|更正后")
+_CHANGED_TO = re.compile(
+    r"(?:更正|变更|修改|调整|更改|延[期长迟后]|推迟|顺延|提前|改)后?(?:内容)?[为至到:：]|现为|现[:：]|更正后"
+)
 _REACH = 70
+
+
+def due_at(deadline: str) -> datetime:
+    """A deadline is in China's time, and a day without a time lasts to its end."""
+    return datetime.fromisoformat(f"{deadline if 'T' in deadline else f'{deadline}T23:59'}+08:00")
 
 
 def bid_deadline(text: Text, written_on: str | None) -> Fact | None:
@@ -70,7 +78,10 @@ def corrected_deadline(text: Text, written_on: str | None) -> Fact | None:
                 end = moment.end
         if not found:
             continue
-        (begins, old), (start, new) = found[0], next((one for one in found if one[1].value != found[0][1].value), found[0])
+        (begins, old), (start, new) = (
+            found[0],
+            next((one for one in found if one[1].value != found[0][1].value), found[0]),
+        )
         if new.value != old.value:
             return text.fact(new.value, start, new.end)._replace(was=old.value)
         is_old = "原" in text.text[max(0, begins - 12) : old.start].rpartition("\n")[2]
@@ -93,7 +104,9 @@ def _labelled(text: Text, pattern: re.Pattern[str], written_on: str | None, peri
         assert gap
         for moment in moments(text.text, found.end(), gap.end() + 1, written_on):
             said = text.text[moment.start : moment.end + 2]
-            is_open = found[0].endswith(periods_only) and "截" not in found[0] and not re.search("[至到前—~～]|日-", said)
+            is_open = (
+                found[0].endswith(periods_only) and "截" not in found[0] and not re.search("[至到前—~～]|日-", said)
+            )
             if not is_open:
                 yield text.fact(moment.value, found.start(), moment.end)
             break

@@ -8,10 +8,16 @@ from webclassify.facts.model import Number
 
 MAX_REFERENCES = 1000
 
-_TAIL = r"[〔\[［【（(﹝〖<]\s*(?P<year>(?:19|20)\d\d)\s*[〕\]］】）)﹞〗>]\s*(?P<serial>第?\s*\d{1,5}(?:-\d{1,3})?)\s*号"
+_TAIL = (
+    r"[〔\[［【（(﹝〖<]\s*(?P<year>(?:19|20)\d\d)\s*[〕\]］】）)﹞〗>]\s*(?P<serial>第?\s*\d{1,5}(?:-\d{1,3})?)\s*号"
+)
 _CODE = rf"[{HAN}][{HAN}A-Z]{{0,13}}(?:[（(][{HAN}]{{1,4}}[)）][{HAN}]{{0,3}})?"
-_ORDER_TAIL = r"(?P<form>令|公告|通告)\s*[（(]?(?P<ordinal>(?:(?:19|20)\d\d ?年)?\s*第 ?[\d一二三四五六七八九十百零]{1,5} ?号)"
-_WHOLE = re.compile(rf"(?P<code>{_CODE})\s*{_TAIL}|(?P<body>[{HAN}]{{1,30}}?)\s*{_ORDER_TAIL}|(?P<bare>20\d\d年 ?第\d+号)")
+_ORDER_TAIL = (
+    r"(?P<form>令|公告|通告)\s*[（(]?(?P<ordinal>(?:(?:19|20)\d\d ?年)?\s*第 ?[\d一二三四五六七八九十百零]{1,5} ?号)"
+)
+_WHOLE = re.compile(
+    rf"(?P<code>{_CODE})\s*{_TAIL}|(?P<body>[{HAN}]{{1,30}}?)\s*{_ORDER_TAIL}|(?P<bare>20\d\d年 ?第\d+号)"
+)
 _CITED = re.compile(_TAIL)
 _CITED_ORDER = re.compile(_ORDER_TAIL)
 _AFTER_TITLE = re.compile(r"(?:通知|意见|决定|批复|办法|规定|公告|通告|[函表书])\s*([^《》]{6,30}号[)）]?)$")
@@ -76,7 +82,9 @@ def references(text: Text, title: str, own: str | None) -> list[Number]:
 
 
 def _standard(found: re.Match[str]) -> str:
-    return "".join((f"{found['code']}〔{found['year']}〕{found['serial']}号" if found["code"] else _order(found)).split())
+    return "".join(
+        (f"{found['code']}〔{found['year']}〕{found['serial']}号" if found["code"] else _order(found)).split()
+    )
 
 
 def _order(found: re.Match[str]) -> str:

@@ -6,6 +6,7 @@ signatures of their own. Sites repeat all three on an index card (发文字号, 
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from webclassify.facts.bodies import first_issuer
 from webclassify.facts.doc_numbers import doc_number, number_alone, number_in_title
@@ -52,7 +53,7 @@ def issue(title: str, lines: Sequence[str], card: Text) -> tuple[Fact | None, Fa
         signer = broken
     head = next((Fact(day, line) for line in lines[:4] if (day := _day_under_title(line))), None)
     return (
-        issuer or signer or titled or card.first(_PUBLISHER, first_issuer),
+        issuer or signer or titled or _letterhead(lines) or card.first(_PUBLISHER, first_issuer),
         card.first(_WRITTEN, day_of) or signed or head or card.first(_SENT, day_of),
     )
 
@@ -62,6 +63,14 @@ def _broken_signature(title: str, lines: Sequence[str], signer: Fact) -> Fact | 
     whole = "".join(title.partition("关于")[0].split())
     first = whole.removesuffix(signer.value)
     return Fact(whole, f"{first} {signer.passage}") if first != whole and first in lines and not _signs(first) else None
+
+
+def _letterhead(lines: Sequence[str]) -> Fact | None:
+    """The name above the number, with or without 文件 after it."""
+    for above, line in pairwise(lines[:_HEAD_LINES]):
+        if number_alone(line) and "关于" not in above and (name := _first_signer(re.sub(r"\s*文\s*件$", "", above))):
+            return Fact(name, above)
+    return None
 
 
 def _own_title(lines: Sequence[str]) -> list[str]:

@@ -76,7 +76,7 @@ class Text:
 
     def column(self, hit: Hit) -> list[tuple[int, str]]:
         """If the label heads a column, the cells below it, each with its place."""
-        if not hit.is_cell or not is_heading(hit.rest) and "\t" not in self.line_at(hit.start):
+        if not hit.is_cell or (not is_heading(hit.rest) and "\t" not in self.line_at(hit.start)):
             return []
         text, begins = self.text, self.text.rfind("\n", 0, hit.start) + 1
         row = self.line_at(hit.start)
@@ -87,7 +87,8 @@ class Text:
             return []
         if place and place + 1 == len(heads) and not is_heading(heads[place - 1]):
             return []
-        found, at = [], begins + len(row) + 1
+        found: list[tuple[int, str]] = []
+        at = begins + len(row) + 1
         while len(found) < _MOST_HITS and len(cells := self.line_at(at).split("\t")) > max(1, place):
             found.append((at + sum(len(cell) + 1 for cell in cells[:place]), cells[place]))
             at += sum(len(cell) + 1 for cell in cells)

@@ -44,3 +44,11 @@ class Facts:
     @property
     def values(self) -> dict[str, Any]:
         return {"kind": self.kind} | {name: self.found[name].value for name in NAMES if name in self.found}
+
+    @property
+    def passages(self) -> dict[str, dict[str, Any]]:
+        """For each fact its ``passage``, and its ``file`` and ``was`` where it has them."""
+        return {
+            name: {key: part for key, part in fact._asdict().items() if part and key != "value"}
+            for name, fact in self.found.items()
+        }

@@ -18,10 +18,14 @@ _PRICE_REACH = 600  # characters from a winner to its price
 
 _PROJECT = label(r"项目编号|(?:招标|采购|磋商|谈判|询价|比选|竞价|交易)(?:文件|公告|执行)?编号|项目号|招标号")
 _PROJECT_ELSE = label("项目编码|标段(?:[（(]包[)）])?编号|工程编号|项目代码")
-_CODE = re.compile(rf"[A-Za-z\d{HAN}\[【〔](?:[A-Za-z\d{HAN}\[\]【】〔〕_/.#+—–-]|[（(][A-Za-z\d{HAN}-]{{1,8}}[)）]){{3,60}}")
+_CODE = re.compile(
+    rf"[A-Za-z\d{HAN}\[【〔](?:[A-Za-z\d{HAN}\[\]【】〔〕_/.#+—–-]|[（(][A-Za-z\d{HAN}-]{{1,8}}[)）]){{3,60}}"
+)
 _AFTER_CODE = re.compile(r"(?:[（(](?:招标|采购)文件.*|(?:采购)?项目名称.*|[二三]$|[./—–-]+$)")
 _CODE_IN_TITLE = re.compile(r"[（(\[【]([A-Z][A-Z\d-]{2,}\d{3}[A-Z\d-]*)[)）\]】]")
-_CALL = re.compile(r"[-(]?(?:第?[二三四五2-5]次|重新?招?标?|(?:第?[\d一二三四五]+|[A-Z])(?:包|标段)|包\d+)(?:招标|采购)?\)?$")
+_CALL = re.compile(
+    r"[-(]?(?:第?[二三四五2-5]次|重新?招?标?|(?:第?[\d一二三四五]+|[A-Z])(?:包|标段)|包\d+)(?:招标|采购)?\)?$"
+)
 
 _BUYER = "采购人|招标人|采购单位|招标单位|比选人|询价人|询价单位|采购方|招标方"
 _PURCHASER = label(rf"(?:{_BUYER})(?:信息)?(?:[:：]?\s*(?:单位)?[名全]称)?")
@@ -29,7 +33,9 @@ _OWNER = label("(?:建设单位|项目业主|业主单位|发包人|项目单位
 _ENTRUSTED = re.compile(r"受\s*([^，。\s]{3,40}?)\s*的?委托")
 
 _BUDGET = label(r"预算(?:总?金额|总[额价]|资金|经费|控制价|价)?(?:[合总共]计)?")
-_LOT = re.compile(r"(?:包|标段|标项|分标)[号]?\s*[\d一二三四五六七八九十A-Z]|[\d一二三四五六七八九十A-Z]\s*(?:包|标段)|合同包$|采购包$|单[价项]")
+_LOT = re.compile(
+    r"(?:包|标段|标项|分标)[号]?\s*[\d一二三四五六七八九十A-Z]|[\d一二三四五六七八九十A-Z]\s*(?:包|标段)|合同包$|采购包$|单[价项]"
+)
 _OLD_AND_NEW = re.compile(
     r"(?:原为|由|从)?(?P<old>[^。\t\n]{0,30}?)[,，]?\s*(?:现?(?:更正|变更|修改|调整|更改|改)为|\t)(?P<new>[^\t\n]{1,40})"
 )
@@ -73,7 +79,9 @@ def _code(text: str) -> str | None:
     found = _CODE.match(text.strip())
     code = _AFTER_CODE.sub("", found[0]) if found else ""
     code = re.sub(rf"(?<=[\dA-Za-z号])[{HAN}]{{5,}}.*", "", code)
-    return code if sum(map(str.isdigit, code)) > 1 and len(code) > 3 and not re.search("[年月]\\d+[月日]", code) else None
+    return (
+        code if sum(map(str.isdigit, code)) > 1 and len(code) > 3 and not re.search("[年月]\\d+[月日]", code) else None
+    )
 
 
 def purchaser(text: Text) -> Fact | None:
@@ -125,7 +133,11 @@ def _with_unit(text: Text, hit: Hit) -> str:
 
 def outcome(text: Text, *, is_corrected: bool) -> tuple[Fact | None, Fact | None]:
     """The first winner, and that winner's amount. In a correction, those that stand after it."""
-    if is_corrected and (turn := _NOW.search(text.text)) and any(now := outcome(Text(text.text[turn.end() :]), is_corrected=False)):
+    if (
+        is_corrected
+        and (turn := _NOW.search(text.text))
+        and any(now := outcome(Text(text.text[turn.end() :]), is_corrected=False))
+    ):
         return now
     winners = [found for pattern in (_WINNER, _RANKED_FIRST) if (found := _winner(text, pattern))]
     winner = min(winners, key=lambda found: found[1]) if winners else _winner(text, _SUPPLIER)
@@ -152,7 +164,7 @@ def _winner(text: Text, pattern: re.Pattern[str]) -> tuple[str, int, int] | None
         for start, cell in below[:1] or [(hit.end, hit.rest)]:
             if name := body_name(cell) if "\t" in text.line_at(start) or not below else firm_name(cell):
                 return name, start, hit.start
-        for start, cell in text.cells(hit.end, _ROW_CELLS) if hit.is_cell and is_heading(hit.rest) or below else ():
+        for start, cell in text.cells(hit.end, _ROW_CELLS) if (hit.is_cell and is_heading(hit.rest)) or below else ():
             if re.match("[一二三四五六七八九十]、|.*(?:代理|采购人|招标人)", cell):
                 break
             if name := firm_name(cell):

@@ -56,7 +56,9 @@ def _add_file(whole: Facts, page: Page, file: File) -> None:
     read = _read(page.title, text, "", "", page.published_at)
     projects = [{number.key for number in facts.numbers if number.role == "project"} for facts in (whole, read)]
     is_of_another_project = all(projects) and projects[0].isdisjoint(projects[1])
-    is_another_document = read.kind == "policy" and letters(page.title.partition("关于")[2] or page.title)[:12] not in letters(text[:_FILE_HEAD])
+    is_another_document = read.kind == "policy" and letters(page.title.partition("关于")[2] or page.title)[
+        :12
+    ] not in letters(text[:_FILE_HEAD])
     if is_of_another_project or is_another_document or whole.kind not in ("other", read.kind):
         return
     numbered = whole.found.get("doc_number"), read.found.get("doc_number")
@@ -112,7 +114,10 @@ def _read(title: str, body: str, before: str, after: str, published_at: str | No
 def _of_procurement(kind: Kind, text: Text, published_at: str | None) -> dict[str, Fact | None]:
     found = {"purchaser": procurement.purchaser(text)}
     if kind == "correction":
-        found |= {"budget": procurement.corrected_budget(text), "deadline": deadlines.corrected_deadline(text, published_at)}
+        found |= {
+            "budget": procurement.corrected_budget(text),
+            "deadline": deadlines.corrected_deadline(text, published_at),
+        }
     elif kind != "other":
         found["budget"] = next(procurement.budgets(text), None)
     if kind == "tender":

@@ -10,6 +10,7 @@ from webclassify.crawling.outcomes import Kind, Outcome
 from webclassify.crawling.visit import Visit
 from webclassify.dedup import Sketch
 from webclassify.errors import Cause
+from webclassify.facts import read_facts
 from webclassify.items import PageItem
 from webclassify.page.stand_ins import stands_in_for
 from webclassify.page.urls import url_key
@@ -17,6 +18,7 @@ from webclassify.pipelines.base import PagePipeline
 from webclassify.store import documents
 from webclassify.store.attachments import set_attachments
 from webclassify.store.duplicates import OriginalFinder
+from webclassify.store.facts import keep_facts
 from webclassify.store.run_pages import note_run_pages
 from webclassify.text.keywords import top_keywords
 from webclassify.watch.notices.diff import Version, says_the_same
@@ -31,16 +33,20 @@ class StorePipeline(PagePipeline):
         by_visit, stored = {id(item.visit): item for item in items}, dict[int, dict[str, Any]]()
         # Made before the transaction, in which the crawl's other workers wait.
         rows = {id(item.visit): self._row(item) for item in items if not item.discarded_as}
+        facts = {id(item.visit): read_facts(item.page) for item in items if not item.discarded_as}
 
         def write(connection: sa.Connection, visits: Sequence[Visit]) -> list[Outcome]:
             held = [by_visit[id(visit)] for visit in visits]
             batch = _Batch(connection, held, self.hooks.is_model_named)
-            outcomes = []
+            outcomes, read = [], {}
             for item in held:
                 outcome, document_id, stored[id(item.visit)] = batch.save(item, rows.get(id(item.visit), {}))
                 if not outcome.is_failure:
                     self.hooks.save_more(connection, item, document_id)
+                if document_id:
+                    read[document_id] = item.page, facts[id(item.visit)]
                 outcomes.append(outcome)
+            keep_facts(connection, read)
             documents.note_kept(connection, self.session.run.crawl_id, batch.kept)
             note_run_pages(connection, self.session.run.id, batch.kept)
             self.hooks.save_learning(connection)

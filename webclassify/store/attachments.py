@@ -17,6 +17,7 @@ from webclassify.attachments.names import safe_name
 from webclassify.attachments.reading import can_read_more
 from webclassify.files.writing import replacing
 from webclassify.store.database import Database, upsert
+from webclassify.store.facts import read_files_again
 from webclassify.store.lost_files import lost_urls
 from webclassify.store.search_index import index_page
 from webclassify.store.tables.attachments import kept_files, page_files
@@ -109,6 +110,7 @@ def _index_holders(connection: sa.Connection, sha256: str) -> None:
     holders = sa.select(page_files.c.document_id).where(page_files.c.sha256 == sha256).distinct()
     for document_id in connection.scalars(holders).all():
         index_page(connection, document_id)
+        read_files_again(connection, document_id)
 
 
 def current_attachments(connection: sa.Connection, document_id: int) -> dict[str, Attachment]:

@@ -43,6 +43,13 @@ def notices_among(connection: sa.Connection, ids: Sequence[int]) -> set[int]:
     return set(connection.scalars(query.where(documents.c.id.in_(ids), crawls.c.spider == "collect")))
 
 
+def still_as_read(connection: sa.Connection, fetched_at: Mapping[int, Any]) -> list[int]:
+    """Those of the pages that no crawl has stored anew, and nobody has deleted. They stay so until the commit."""
+    query = sa.select(documents.c.id, documents.c.fetched_at).where(documents.c.id.in_(list(fetched_at)))
+    rows = connection.execute(query.order_by(documents.c.id).with_for_update(key_share=True))
+    return [row.id for row in rows if row.fetched_at == fetched_at[row.id]]
+
+
 def rewrite(connection: sa.Connection, stored: Mapping[str, Any], changes: Mapping[str, Any]) -> bool:
     """Apply the changes, unless a crawl has stored the page anew since it was read. Return whether they were."""
     same_page = (documents.c.id == stored["id"]) & (documents.c.fetched_at == stored["fetched_at"])

@@ -12,6 +12,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from webclassify.errors import UserError
+from webclassify.store.facts import FactFilters
 from webclassify.store.tables.attachments import kept_files, page_files
 from webclassify.store.tables.base import UtcDateTime
 from webclassify.store.tables.crawling import crawls, runs
@@ -46,6 +47,7 @@ class Filters:
     since: str | None = None
     until: str | None = None
     originals: bool = False
+    facts: FactFilters | None = None
 
     def conditions(self, connection: sa.Connection) -> list[sa.ColumnElement[bool]]:
         found = self._conditions_on(connection, documents)
@@ -78,6 +80,8 @@ class Filters:
             found.append(day >= self.since)
         if self.until:
             found.append(day <= self.until)
+        if self.facts:
+            found.append((pages.c.id + 0).in_(self.facts.page_ids()))
         return found
 
 

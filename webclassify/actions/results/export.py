@@ -13,13 +13,16 @@ from webclassify.actions.results.manifest import Manifest
 from webclassify.actions.results.search import find_pages, undated_sentences
 from webclassify.attachments.names import safe_name
 from webclassify.errors import UserError
+from webclassify.facts import NAMES
 from webclassify.files.writing import TABLE_SUFFIXES, Written, write_table
 from webclassify.store.database import Database
+from webclassify.store.facts import load_facts
 from webclassify.store.labels import LeftOut, fit_for_a_corpus
 from webclassify.store.selection import PAGE_COLUMNS, Filters, read_attachments, read_pages
 from webclassify.text.symbols import Positions
 
-COLUMNS = (*PAGE_COLUMNS, "attachments")
+_FACTS = dict.fromkeys(("kind", *NAMES))
+COLUMNS = (*PAGE_COLUMNS, "attachments", *_FACTS)
 _INDEX_COLUMNS = ("file", "sha256", "label", "url", "title", "published_at", "fetched_at", "duplicate_of")
 
 Page = dict[str, Any]
@@ -107,7 +110,9 @@ def _pages(database: Database, ids: Positions, *, with_texts: bool) -> Iterator[
     with database.read() as connection:
         for pages in read_pages(connection, ids):
             attached = read_attachments(connection, [page["id"] for page in pages], with_texts=with_texts)
-            yield from (page | {"attachments": attached.get(page["id"], [])} for page in pages)
+            facts = {page: read.values for page, read in load_facts(connection, [one["id"] for one in pages]).items()}
+            for page in pages:
+                yield page | {"attachments": attached.get(page["id"], [])} | _FACTS | facts.get(page["id"], {})
 
 
 def _counted(pages: Iterable[Page], tally: Manifest) -> Iterator[Page]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from webclassify.errors import UserError
+from webclassify.facts import read_facts
 from webclassify.files.paths import refuse_web_address
 from webclassify.page import Block, Page, UnreadablePageError, read_page
 from webclassify.page.urls import Resolver
@@ -25,7 +26,12 @@ def extract_file(path: Path, url: str = "") -> Page:
 
 def describe(page: Page) -> dict[str, Any]:
     names = ("title", "page_type", "published_at", "source", "author", "summary", "text")
-    return {name: getattr(page, name) for name in names} | {"media": [asdict(medium) for medium in page.media]}
+    facts, media = read_facts(page), [asdict(medium) for medium in page.media]
+    return {name: getattr(page, name) for name in names} | {
+        "media": media,
+        "facts": facts.values,
+        "passages": facts.passages,
+    }
 
 
 def explanation(page: Page) -> dict[str, Any]:

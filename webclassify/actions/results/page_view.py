@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from webclassify.actions.labelling.in_database import kept_model
+from webclassify.actions.results.story import Story, story_of
 from webclassify.labelling import Model
 from webclassify.labelling.explanation import deciding_terms, nearest_texts
 from webclassify.store import page_details, selection
@@ -37,6 +38,7 @@ class Reading:
     copies: list[dict[str, Any]]
     explanation: Explanation | None
     known_labels: list[str]
+    story: Story | None
 
 
 def read_stored_page(database: Database, url: str) -> Reading | None:
@@ -47,6 +49,7 @@ def read_stored_page(database: Database, url: str) -> Reading | None:
         attachments = selection.read_attachments(connection, [found.id]).get(found.id, [])
         copy_count, copies = page_details.copies(connection, found, MAX_COPIES)
         labels = page_details.used_labels(connection)
+        story = story_of(connection, found.id)
     model = kept_model(database, page["model_name"] or "")
     return Reading(
         page=page,
@@ -57,6 +60,7 @@ def read_stored_page(database: Database, url: str) -> Reading | None:
         copies=copies,
         explanation=_explain(model, page, found.label) if model else None,
         known_labels=sorted({*labels, *(model.labels if model else ())}),
+        story=story,
     )
 
 

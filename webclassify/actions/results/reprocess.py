@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from webclassify.attachments.kinds import PICTURES
@@ -10,6 +10,7 @@ from webclassify.attachments.limits import MAX_SECONDS_LATER
 from webclassify.attachments.reading import can_read_more, unsupported
 from webclassify.cores import on_all_cores
 from webclassify.errors import UserError
+from webclassify.facts import Facts, read_facts
 from webclassify.labelling import Model
 from webclassify.labelling.progress import Track, untracked
 from webclassify.page import Boilerplate, Page, UnreadablePageError, join_parts, read_page
@@ -17,8 +18,9 @@ from webclassify.store.attachments import reread_file
 from webclassify.store.database import Database
 from webclassify.store.documents import Body, load_bodies, page_columns
 from webclassify.store.duplicates import require_scheme, review_copy
+from webclassify.store.facts import keep_facts, load_facts
 from webclassify.store.named_models import open_model
-from webclassify.store.reprocess import current_files, notices_among, page_ids, rewrite, stored_rows
+from webclassify.store.reprocess import current_files, notices_among, page_ids, rewrite, still_as_read, stored_rows
 from webclassify.text.keywords import top_keywords
 
 _BATCH = 100
@@ -35,6 +37,7 @@ class Reprocessed:
     not_reread: int = 0  # a watched notice, or no article could be read from the raw bytes: the stored text was kept
     not_relabelled: int = 0  # their model is not at hand
     no_longer_duplicates: int = 0
+    facts_changed: int = 0
     files_changed: int = 0
     files_missing: int = 0  # they were to be read, and are not in their folder
 
@@ -43,6 +46,8 @@ class Reprocessed:
 class _Work:
     stored: dict[str, Any]
     bodies: Sequence[Body]
+    is_notice: bool
+    facts: Facts = field(default_factory=Facts)
     fields: dict[str, str] = field(default_factory=dict)
     was_reread: bool = False
     values: dict[str, Any] = field(default_factory=dict)
@@ -95,7 +100,7 @@ def _load(database: Database, ids: Sequence[int]) -> list[_Work]:
     with database.read() as connection:
         notices = notices_among(connection, ids)
         return [
-            _Work(dict(row), [] if row["id"] in notices else load_bodies(connection, row["id"]))
+            _Work(dict(row), load_bodies(connection, row["id"]), row["id"] in notices)
             for row in stored_rows(connection, ids)
         ]
 
@@ -112,6 +117,17 @@ def _save(database: Database, batch: Sequence[_Work], counts: Reprocessed) -> No
                 counts.label_changed += "label" in changes
             if work.stored["duplicate_of_id"]:  # the rules or its original may have changed, though its text has not
                 counts.no_longer_duplicates += review_copy(connection, work.stored["id"])
+        current = still_as_read(connection, {work.stored["id"]: work.stored["fetched_at"] for work in batch})
+        before = load_facts(connection, current)
+        read = {work.stored["id"]: (_as_stored(work), work.facts) for work in batch}
+        keep_facts(connection, {page: read[page] for page in current})
+        after = load_facts(connection, current)
+        counts.facts_changed += sum(after[page].values != before.get(page, Facts()).values for page in current)
+
+
+def _as_stored(work: _Work) -> Page:
+    row = work.stored | work.values
+    return Page(title=row["title"], text=row["text"], published_at=row["published_at"])
 
 
 class _Reader:
@@ -131,11 +147,12 @@ class _Reader:
     def _reread(self, work: _Work) -> None:
         stored, page = work.stored, self._article(work.stored, work.bodies)
         work.bodies, work.fields = (), {"title": stored["title"], "body": stored["text"]}
-        if page:
+        if page and not work.is_notice:
             columns = page_columns(page)
             # What the page itself does not give may have come from the list that linked to it.
             work.values = {name: columns[name] or stored[name] for name in _EXTRACTED}
             work.fields, work.was_reread = page.fields, True
+        work.facts = read_facts(replace(_as_stored(work), blocks=page.blocks if page else ()))
 
     def _article(self, stored: dict[str, Any], bodies: Sequence[Body]) -> Page | None:
         fetched_at, boilerplate = stored["fetched_at"], self._boilerplate

@@ -7,12 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import sqlalchemy as sa
 
+from webclassify.actions.results.fact_filters import parse_fact_filters
 from webclassify.crawling.arguments import day
 from webclassify.errors import UserError
+from webclassify.facts import Facts
 from webclassify.names import alternatives
 from webclassify.page.urls import host_of
 from webclassify.store import counts, selection
 from webclassify.store.database import Database
+from webclassify.store.facts import load_facts
 from webclassify.store.search_index import Searcher, searched_text
 from webclassify.store.selection import Filters
 from webclassify.text.snippets import WIDTH, Marked, mark, snippet
@@ -31,6 +34,7 @@ class Hit:
     title: Marked
     snippet: Marked
     attachment: str | None
+    facts: Facts | None
 
 
 @dataclass(frozen=True)
@@ -58,8 +62,12 @@ def parse_filters(
     until: str | None = None,
     originals: bool = False,
     unlabelled: bool = False,
+    **facts: str | None,
 ) -> Filters:
-    """Filters from what a person typed. A blank one is not set; a site may be a URL; dates may be in any spelling."""
+    """Filters from what a person typed. A blank one is not set; a site may be a URL; dates may be in any spelling.
+
+    ``facts`` are conditions such as ``budget_over="50万"``, named as in ``FactFilters``.
+    """
     label, site, crawl = _typed("label", label), _typed("site", site), _typed("crawl", crawl)
     first, last = _day("since", since), _day("until", until)
     if first and last and first > last:
@@ -68,7 +76,13 @@ def parse_filters(
         raise UserError("Ask either for a label or for unlabelled pages, not both.")
     host = site and (host_of(site) or site.partition("/")[0].lower().lstrip("*."))
     return Filters(
-        label="" if unlabelled else label, site=host, crawl=crawl, since=first, until=last, originals=originals
+        label="" if unlabelled else label,
+        site=host,
+        crawl=crawl,
+        since=first,
+        until=last,
+        originals=originals,
+        facts=parse_fact_filters(**facts),
     )
 
 
@@ -108,7 +122,8 @@ def search(
     with database.read() as connection:
         for pages in selection.read_pages(connection, ids):
             attached = selection.read_attachments(connection, [page["id"] for page in pages]) if words else {}
-            hits += [_hit(page, attached.get(page["id"], []), words) for page in pages]
+            facts = load_facts(connection, [page["id"] for page in pages])
+            hits += [_hit(page, attached.get(page["id"], []), words, facts.get(page["id"])) for page in pages]
     return Results(total, words, hits, undated)
 
 
@@ -156,7 +171,7 @@ def _findable_parts(word: str, searcher: Searcher) -> list[str]:
     return parts if sum(len(part) > 1 for part in parts) > 1 else [word]
 
 
-def _hit(page: dict[str, Any], attached: Sequence[dict[str, Any]], words: Sequence[str]) -> Hit:
+def _hit(page: dict[str, Any], attached: Sequence[dict[str, Any]], words: Sequence[str], facts: Facts | None) -> Hit:
     best, shown = snippet(page["text"] if words else page["text"][: WIDTH + 1], words)
     source = None
     for file in attached:
@@ -165,7 +180,7 @@ def _hit(page: dict[str, Any], attached: Sequence[dict[str, Any]], words: Sequen
         passage, count = snippet(searched_text(file), words)
         if count > shown:
             best, shown, source = passage, count, file["name"]
-    return Hit(page, mark(page["title"], words), best, source)
+    return Hit(page, mark(page["title"], words), best, source, facts)
 
 
 def _typed(name: str, text: str | None) -> str | None:

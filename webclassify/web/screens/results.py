@@ -13,12 +13,14 @@ from webclassify.actions.results.export import export_stream, preview_corpus
 from webclassify.actions.results.page_view import attachment_file, filter_choices, read_stored_page
 from webclassify.actions.results.search import MAX_CHARACTERS, MAX_WORDS, parse_filters, search
 from webclassify.errors import DatabaseUnavailableError, UserError
+from webclassify.facts.stories import shown as fact_shown
 from webclassify.text.snippets import Marked, mark
 from webclassify.text.symbols import search_words
 from webclassify.web.language import t, told
 from webclassify.web.screens import database, form_page
 
 blueprint = Blueprint("results", __name__, url_prefix="/results")
+blueprint.add_app_template_global(fact_shown, "fact_shown")
 
 PAGE_SIZE = 20
 UNLABELLED = " "  # as a value of ``label``: no label can be a space
