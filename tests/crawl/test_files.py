@@ -62,3 +62,16 @@ def test_scans_wait_for_the_ocr_extra_and_reading_them_later_is_no_change(site, 
         assert (after[name].text, after[name].unread) == (f"{ocr.BEGINS}\n明日上午停电", None)
     assert after["photo.png"].unread == "unsupported kind: png"
     assert crawls.rows("SELECT kind FROM changes WHERE NOT first_run") == []
+
+
+def test_attachment_with_no_address_is_a_failure_until_it_has_one(site, crawls):
+    column = Column(site).add(1, 2, 3)
+    column.notices[1] += '<p><a href="javascript:save(7)">名单.txt</a></p>'
+    site["/7.txt"] = Reply("名单".encode(), headers={"Content-Type": "text/plain"})
+
+    assert not collect(column, crawls)
+    [failure] = crawls.rows("SELECT * FROM failures")
+    assert (failure.url.endswith("#attachments"), failure.reason.endswith("名单.txt")) == (True, True)
+
+    column.notices[1] = column.notices[1].replace("javascript:save(7)", "/7.txt")
+    assert (list(collect(column, crawls)), crawls.rows("SELECT * FROM failures")) == (["7.txt"], [])

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.pages import BODY, article, read, rows
+from webclassify.page import Boilerplate
 from webclassify.page.dates import date_of_timestamp, date_spans, find_date
 
 NOW = datetime(2024, 3, 6, 1, 0)
@@ -155,3 +156,61 @@ def test_source_and_author_are_read_from_the_byline():
 
 def test_an_empty_author_does_not_take_the_next_label():
     assert read(article(dateline="<div>作者： 时间：2024-03-05</div>")).author is None
+
+
+@pytest.mark.parametrize(
+    ("text", "day"),
+    [
+        ("1个月10天前", "2024-01-25"),
+        ("2天5小时前", "2024-03-03"),
+        ("两周前", "2024-02-21"),
+        ("十二天前", "2024-02-23"),
+        ("1 week, 2 days ago", "2024-02-26"),
+        ("3个月前", None),
+    ],
+)
+def test_an_age_counts_all_its_units(text, day):
+    assert find_date(text, NOW) == day
+
+
+@pytest.mark.parametrize(
+    ("dateline", "after"),
+    [
+        ('<div><time datetime="2024-03-05T09:30:00+08:00">去年</time></div>', ""),
+        ('<div>发表于 <span title="2024-3-5 09:30">3 天前</span></div>', ""),
+        ('<div data-time="1709602200"></div>', ""),
+        ("<div><script>document.write(short('2024-03-05 09:30:00'))</script></div>", ""),
+        ("<em id=when></em>", "<script>var info = {id: 7, pubDate: '2024-03-05 09:30'};</script>"),
+    ],
+)
+def test_date_that_only_markup_or_a_script_has_is_read(dateline, after):
+    assert read(article(dateline=dateline, after=after), fetched_at=NOW).published_at == "2024-03-05T09:30:00"
+
+
+def test_dates_of_other_pages_in_a_script_are_not_the_articles():
+    others = "<script>var hot = [{pubDate: '2024-03-01'}, {pubDate: '2024-03-02'}];</script>"
+
+    assert read(article(dateline="", after=others)).published_at is None
+
+
+@pytest.mark.parametrize(
+    ("more", "options", "day"),
+    [
+        ({}, {}, None),
+        ({"after": "<p>Updated 25/6/2024</p>"}, {}, "2024-03-05"),
+        ({"after": "<p>Updated 6/25/2024</p>"}, {}, "2024-05-03"),
+        ({}, {"url": "http://example.com/2024/05/03/a.html"}, "2024-05-03"),
+        ({}, {"fetched_at": NOW}, "2024-03-05"),
+    ],
+)
+def test_day_and_month_that_could_change_places_are_decided_by_the_page_or_left_unknown(more, options, day):
+    page = read(article(dateline="<div>发布时间：5/3/2024</div>", **more), **options)
+
+    assert (page.page_type, page.published_at) == ("topic", day)
+
+
+def test_a_sites_earlier_articles_decide_the_order_of_day_and_month():
+    boilerplate = Boilerplate()
+    read(article(dateline="<div>发布时间：4/25/2024</div>"), boilerplate=boilerplate)
+
+    assert read(article(dateline="<div>发布时间：5/3/2024</div>"), boilerplate=boilerplate).published_at == "2024-05-03"

@@ -25,6 +25,7 @@ from webclassify.store.documents import Body
 MAX_REFRESHES, MAX_PARTS, MAX_FILES = 3, 100, 200  # of one page
 FILE_LIMITS = {"download_maxsize": 200 * 2**20, "download_timeout": 600, "spool": True}
 
+_MOST_NAMED = 5
 _READERS = 4  # of files at once; each is a process
 _LARGE = 16 * 2**20  # such files are read one at a time, as their readers and their texts are large too
 
@@ -99,6 +100,9 @@ class FileFetcher:
     def wanted(self, page: Page) -> list[Media]:
         return [medium for medium in page.media if medium.kind in self._kinds][:MAX_FILES]
 
+    def has_work(self, page: Page) -> bool:
+        return bool(self.wanted(page) or (page.unlinked_files and "attachment" in self._kinds))
+
     async def fetch(self, visit: Visit, page: Page) -> list[Attachment]:
         """All that the page has now. They are fetched one after another, each conditionally if the page had it."""
         wanted = {medium.url: medium for medium in self.wanted(page)}
@@ -113,6 +117,9 @@ class FileFetcher:
             except VisitError as error:
                 visit.missing[url] = str(error)
                 visit.owes_files |= error.kind is Kind.TRY_LATER
+        if page.unlinked_files and "attachment" in self._kinds:
+            names = ", ".join(page.unlinked_files[:_MOST_NAMED])
+            visit.missing[visit.unlinked_url] = f"a link with no address, which a script may give (try render): {names}"
         # What an earlier run fetched stays for as long as the page has it: if it failed now, or was not asked for.
         latest = had | {file.url: file for file in visit.files}
         return [latest[medium.url] for medium in page.media if medium.url in latest]

@@ -268,6 +268,7 @@ class Frontier:
         """Keep a row for each file or part that the page lacks. Return whether the next run is to try again."""
         had = [_attached_key(file.url) for file in visit.files] + [_attached_key(part.url) for part in visit.bodies[1:]]
         if had:
+            had.append(_attached_key(visit.unlinked_url))
             connection.execute(
                 frontier.delete().where(_OF_CRAWL, frontier.c.key.in_(had)), {"crawl": self.run.crawl_id}
             )

@@ -27,6 +27,11 @@ class Visit:
     owes_files: bool = False  # some are missing for a cause that may pass
     outcome: Outcome | None = None  # once it is settled
 
+    @property
+    def unlinked_url(self) -> str:
+        """Stands in ``missing`` for the attachments that have no address."""
+        return f"{self.lead.url}#attachments"
+
 
 def new_token() -> int:
     return secrets.randbits(62)

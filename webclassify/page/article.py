@@ -1,5 +1,6 @@
 """Finding a page's article: its headline, its lines and what stands around them."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile
@@ -7,7 +8,7 @@ from itertools import dropwhile
 from webclassify.page import byline
 from webclassify.page.content import main_boxes
 from webclassify.page.headline import declared_headline, headline_above, rejoin_headline
-from webclassify.page.layout import Layout, Line
+from webclassify.page.layout import Box, Layout, Line
 from webclassify.page.metadata import Metadata
 from webclassify.page.noise import is_byline, mark_noise
 from webclassify.page.page_type import weigh_evidence
@@ -15,6 +16,7 @@ from webclassify.page.threads import is_thread
 from webclassify.page.trimming import main_lines
 
 _NEARBY = 12  # lines under the text in which its attachments and its pager may stand
+_NUMBERED = re.compile(r"[(（\[第]?(?:\d{1,3}|[一二三四五六七八九十]+)[.、．)）\]条](?!\d)|[①-⒛]")
 
 
 @dataclass(slots=True)
@@ -26,6 +28,7 @@ class Article:
     head: list[str]  # short lines of facts around the headline
     foot: list[str]  # and around the end of the text
     dateline: str | None  # the date in ``head``, if it is given in full
+    top: range  # the indexes of the lines from the headline to the text's beginning
     evidence: dict[str, float]  # feature times weight: the page is a topic page when the sum is positive
 
     @property
@@ -62,16 +65,29 @@ def find_article(layout: Layout, metadata: Metadata, repeated: Collection[Line])
         text=text,
         between=between,
         inside=[line for box in boxes for line in lines[max(start, box.start) : box.end]],
-        dated=bool(dateline) or byline.has_recent_dateline(head),
+        dated=bool(dateline) or byline.has_unsure_dateline(head),
         declared="articletitle" in metadata.values,
         attached=any(line.attaches for line in text + attached),
     )
     beside = attached + [line for line in between[-_NEARBY:] if line.attaches and not line.box.inherited]
-    article = Article(title, text, lines[end : end + _NEARBY], beside, head, foot, dateline, evidence)
-    if not article.is_topic:
+    top = range(start - 3 if headline is None else headline, min(start, under + _NEARBY) + 1)
+    article = Article(title, text, lines[end : end + _NEARBY], beside, head, foot, dateline, top, evidence)
+    if article.is_topic:
+        _number_items(layout, boxes)
+    else:
         for line, own in zip(lines, noise, strict=True):
             line.noise = own  # what is "related" to an article that is none may be the hub's own list
     return article
+
+
+def _number_items(layout: Layout, boxes: Sequence[Box]) -> None:
+    """Only the lists inside the text: one that holds a thread's posts is styled to show no numbers."""
+    for item, number in layout.items:
+        whole = item.parent or item
+        if any(box.start <= whole.start and whole.end <= box.end for box in boxes) and item not in boxes:
+            line = next((line for line in layout.lines[item.start : item.end] if line.text), None)
+            if line and not _NUMBERED.match(line.text):
+                line.text = number + line.text
 
 
 def _heads(lines: Sequence[Line], headline: int | None, kept: Sequence[int]) -> bool:

@@ -1,8 +1,9 @@
-"""Learning, while a site is crawled, which lines its pages repeat."""
+"""Learning, while a site is crawled, which lines its pages repeat, and how it writes dates."""
 
 from collections import OrderedDict
 from collections.abc import Sequence
 
+from webclassify.page.dates import Order, order_in
 from webclassify.page.layout import Line
 
 _PAGES = 3  # a line seen under this many titles is boilerplate
@@ -15,6 +16,13 @@ class Boilerplate:
 
     def __init__(self) -> None:
         self._sites: OrderedDict[str, OrderedDict[int, tuple[int, ...]]] = OrderedDict()
+        self._orders: dict[str, Order] = {}
+
+    def date_order(self, host: str, dateline: str) -> Order | None:
+        """Learn from an article's byline whether the day or the month comes first, and return what is known."""
+        if order := order_in(dateline):
+            self._orders[host] = order
+        return self._orders.get(host)
 
     def repeated(self, host: str, title: str, lines: Sequence[Line]) -> set[Line]:
         """Learn a page's lines, and return those that are boilerplate.
@@ -24,7 +32,7 @@ class Boilerplate:
         seen = self._sites.setdefault(host, OrderedDict())
         self._sites.move_to_end(host)
         if len(self._sites) > _MAX_SITES:
-            self._sites.popitem(last=False)
+            self._orders.pop(self._sites.popitem(last=False)[0], None)
         page, found = hash(title), set()
         for line in lines:
             if line.size < 4 or line.mostly_links:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from webclassify.page import metadata as names
-from webclassify.page.dates import date_in_url, date_spans, find_date
+from webclassify.page.dates import Order, date_spans, find_date, has_ambiguous_date
 from webclassify.page.layout import Line, size_of
 from webclassify.page.metadata import Metadata
 
@@ -56,24 +56,18 @@ def _is_date(text: str) -> bool:
     return any(start == 0 and len(text) - end <= 12 for start, end in date_spans(text))
 
 
-def dateline(texts: Sequence[str], now: datetime | None) -> str | None:
-    """The date that is labelled as that of publication, or else the first."""
+def dateline(texts: Sequence[str], now: datetime | None, order: Order | None = None) -> str | None:
+    """The date that is labelled as that of publication, or else the first. None if that one could be either of two."""
     labelled = [text[found.end() :] for text in texts if (found := _PUBLISHED.search(text))]
     plain = [text for text in texts if "，" not in text and not _OTHER_DATE.search(text)]
-    return next(filter(None, (find_date(text, now) for text in labelled + plain)), None)
+    dated = (text for text in labelled + plain if find_date(text, now, "day first"))
+    return find_date(next(dated, ""), now, order)
 
 
-def has_recent_dateline(texts: Sequence[str]) -> bool:
-    """Whether there is one such as 昨天 or 03-05 14:30. A bare 03-05 does not count: lists are full of those."""
-    return dateline([text for text in texts if _RECENT.search(text)], _ANY_DAY) is not None
-
-
-def fallback_date(
-    head: Sequence[str], foot: Sequence[str], metadata: Metadata, url: str, now: datetime | None
-) -> str | None:
-    """With no full date by the headline, trust meta tags, the URL, a date such as 昨天, and a date under the text."""
-    declared = (find_date(metadata.values[name]) for name in names.PUBLISHED if name in metadata.values)
-    return next(filter(None, declared), None) or date_in_url(url) or dateline(head, now) or dateline(foot, None)
+def has_unsure_dateline(texts: Sequence[str]) -> bool:
+    """Whether there is one such as 昨天, 03-05 14:30 or 5/3/2024. Not a bare 03-05: lists are full of those."""
+    recent = [text for text in texts if _RECENT.search(text)]
+    return bool(dateline(recent, _ANY_DAY) or dateline(list(filter(has_ambiguous_date, texts)), None, "day first"))
 
 
 def source_and_author(texts: Sequence[str], metadata: Metadata) -> tuple[str | None, str | None]:

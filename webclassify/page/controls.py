@@ -34,6 +34,9 @@ _SWITCH = re.compile(
     rf"(?:{_LEAVES}|del|delete|remove|unsubscribe|add|buy|vote)(?:[_-]?(?:id|item|to[_-]?cart))?|formhash|_wpnonce|sesskey",
     re.IGNORECASE,
 )
+_MAY_COMMAND = re.compile(
+    rf"&(?:{_NAMES_THE_ACTION.pattern}|mod|r|s|route|{_SWITCH.pattern}|[^=&]*%[^=&]*)(?![^=&])", re.IGNORECASE
+)
 _JSON_FIELD = re.compile(r'"(\w+)":"(\w+)"')
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _ID = re.compile(r"\d+|[0-9a-f-]{16,}|\w{0,8}id", re.IGNORECASE)
@@ -69,13 +72,14 @@ _DECORATION = re.compile(r"^[\W_]+|\s*[(（][^()（）]*[)）]\W*$|[\W_]+$")
 _EXPLAINS = re.compile(r"如何|怎[样么]|什么|为何|[的与和]|用法|教程|语句|命令|指南|\b(?:how|why|what)\b")
 _LONGEST_COMMAND = 24  # bytes: eight Chinese characters, or four words
 
+_ASKING = frozenset({"onclick", "data-confirm", "data-method", "data-turbo-method"})
 _CONFIRMS = re.compile(r"confirm\w*\s*\(", re.IGNORECASE)
 _ASKS_TO_LEAVE = re.compile(r"离开|跳转|外部|站外|非本|访问|下载|leav|external|download", re.IGNORECASE)
 
 
 def is_control(url: str, label: str = "", attributes: Mapping[str, str | None] | None = None) -> bool:
     """Whether following this link may delete, buy, sign out or otherwise change something."""
-    points = _label_points(label) + (_markup_points(attributes) if attributes else 0)
+    points = _label_points(label) + (_markup_points(attributes) if attributes and _may_ask(attributes) else 0)
     # Most links end here. A path gives two points at most, and those only for a grave verb.
     if points <= 0 and "?" not in url and (points < 0 or not _GRAVE_VERB.search(url.lower(), url.find("/", 8))):
         return False
@@ -111,6 +115,10 @@ def _label_points(label: str) -> int:
     return 1 if _BEGINS_AS_COMMAND.match(words) else 0
 
 
+def _may_ask(attributes: Mapping[str, str | None]) -> bool:
+    return not _ASKING.isdisjoint(attributes) or "(" in (attributes.get("href") or "")
+
+
 def _markup_points(attributes: Mapping[str, str | None]) -> int:
     if (attributes.get("data-method") or attributes.get("data-turbo-method") or "get").lower() != "get":
         return 4
@@ -138,7 +146,7 @@ def _address_points(url: str, label: str) -> int:
 @lru_cache(maxsize=4096)
 def _query_points(query: str) -> int:
     points = 0
-    for name, value in parse_qsl(query, keep_blank_values=True):
+    for name, value in parse_qsl(query, keep_blank_values=True) if _MAY_COMMAND.search(f"&{query}") else ():
         if _names_an_action(name, value):
             return 4
         is_route = name == "mod" or (name in ("r", "s", "route") and "/" in value)

@@ -1,12 +1,16 @@
 """Dates as pages, lists and data write them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import date, datetime, timedelta
+from typing import Literal
 
 # For patterns that look in one place, such as a row's end. Learned templates hold CLOCK, so RE2 must be able to run it.
 NUMERIC_DAY = r"\d{4}[-/.]\d\d?[-/.]\d\d?"
 CLOCK = r"[ T]?\d\d?[:：]\d\d(?::\d\d)?"
+
+Order = Literal["day first", "month first"]  # of 5/3/2024
+ORDERS: tuple[Order, Order] = ("day first", "month first")
 
 _CHINA = timedelta(hours=8)
 _DIGITS = str.maketrans("〇○零Ｏ一二三四五六七八九０１２３４５６７８９：／－．", "00001234567890123456789:/-.")
@@ -44,9 +48,22 @@ _CLOCK = re.compile(
 )
 _DAYS_BACK = {"今天": 0, "昨天": 1, "前天": 2}
 _DAY_WORD = re.compile(r"[今昨前]天(?![\u4e00-\u9fff])|[今昨前]天(?=[上下]午|晚上)")
-_AGO = re.compile(r"(?<!\d)(\d{1,3}|半) ?(秒|分钟|分鐘|小时|小時|天|周|second|minute|hour|day|week)(?:前|s? ago)|刚刚$")
-_SECONDS = {"秒": 1, "分": 60, "小": 3600, "天": 86400, "周": 604800}
-_SECONDS |= {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_SECONDS = {
+    unit: seconds
+    for units, seconds in {
+        "秒 second": 1,
+        "分钟 分鐘 分 minute": 60,
+        "小时 小時 hour": 3600,
+        "天 day": 86400,
+        "周 週 星期 week": 7 * 86400,
+        "个月 個月 month": 30.44 * 86400,
+        "年 year": 365.25 * 86400,
+    }.items()
+    for unit in units.split()
+}
+_AMOUNT = re.compile(rf"(\d{{1,3}}|\d?十\d?|[半两兩]|\ban?) ?[个個]??({'|'.join(_SECONDS)})s?")
+_AGO = re.compile(rf"(?<![\d十])(?:{_AMOUNT.pattern}(?:[ ,又]|and){{0,6}}){{1,3}}(?:以?前|ago)|刚刚$")
+_AMOUNTS = {"半": 0.5, "两": 2, "兩": 2, "a": 1, "an": 1}
 _IN_URL = re.compile(
     r"(?<=[/_=ta-])((?:19|20)\d\d)[-/_]?([01]\d)[-/_]?([0-3]\d)(?![\da-f]{12}|\d{1,3}\b)"
     r"|/((?:19|20)\d\d)/(\d\d?)/(\d\d?)/",
@@ -54,16 +71,17 @@ _IN_URL = re.compile(
 )
 
 
-def find_date(text: str, now: datetime | None = None) -> str | None:
+def find_date(text: str, now: datetime | None = None, order: Order | None = None) -> str | None:
     """Return the first date in ``text`` as ISO 8601, with the time of day if one follows it.
 
     Reads 2024-03-05, 2024年3月5日, 二〇二四年三月五日, 民國113年3月5日 and March 5, 2024. With ``now``, also 昨天,
     3小时前 and 03-05, which is the last such day. A time that names its zone is converted to China's time.
+    5/3/2024 is read only in a given ``order``.
     """
     text = " ".join(_in_digits(text).split())
     matches = _with_year(text)
     for found in matches:
-        if (day := _day_of(found)) and 1900 <= day.year < 2100:
+        if (day := _day_of(found, order)) and 1900 <= day.year < 2100:
             return _with_clock(day, text, found.end())
     return _relative(text, now) if now and not matches else None
 
@@ -73,7 +91,7 @@ def date_spans(text: str) -> Iterator[tuple[int, int]]:
     text, end = _in_digits(text), 0
     if not _DIGIT.search(text):
         return
-    days = [found.span() for found in _with_year(text) if _day_of(found)]
+    days = [found.span() for found in _with_year(text) if _day_of(found, "day first")]
     named = (found for found in _WITHOUT_YEAR.finditer(text) if found[0][-1] == "日")  # a bare 03-05 may be a score
     days += [found.span() for found in named if _valid(2000, int(found["month"]), int(found["day"]))]
     for start, day_end in sorted(days):
@@ -99,6 +117,18 @@ def has_ambiguous_date(text: str) -> bool:
     return len(numbers) == 2 and max(numbers) <= 12
 
 
+def order_in(text: str, known: Collection[str] = ()) -> Order | None:
+    """The order of the text's dates, as one such as 25/3/2024 shows it, or one that is among the ``known`` days."""
+    orders: set[Order] = set()
+    for found in _YEAR_LAST.finditer(text):
+        days = {order: day for order in ORDERS if (day := _day_of(found, order))}
+        if max(first := int(found["day"]), int(found["month"])) > 12:
+            orders.update([ORDERS[first <= 12]] if days else ())
+        elif len(set(days.values())) == 2:
+            orders.update(order for order, day in days.items() if day.isoformat() in known)
+    return orders.pop() if len(orders) == 1 else None
+
+
 def date_in_url(url: str) -> str | None:
     """The date in a path such as /2024/0305/ or /t20240305_1.html."""
     for found in _IN_URL.finditer(url):
@@ -116,14 +146,18 @@ def _with_year(text: str) -> list[re.Match[str]]:
     return sorted((found for pattern in _WITH_YEAR for found in pattern.finditer(text)), key=re.Match.start)
 
 
-def _day_of(found: re.Match[str]) -> date | None:
+def _day_of(found: re.Match[str], order: Order | None) -> date | None:
     year, month, day = int(found["year"]), _number(found["month"]), _number(found["day"])
     if year < 100:
         year += 2000
     elif year < 200:
         year += 1911  # the Minguo calendar
-    if month > 12 and found.start("day") < found.start("month"):
-        month, day = day, month
+    if found.re.pattern == _YEAR_LAST.pattern:
+        is_open = month != day and max(month, day) <= 12 and found["mark"] != "."  # with dots, the day always leads
+        if is_open and not order:
+            return None
+        if month > 12 or (is_open and order == "month first"):
+            month, day = day, month
     return _valid(year, month, day)
 
 
@@ -171,6 +205,9 @@ def _relative(text: str, now: datetime) -> str | None:
     if found := _DAY_WORD.search(text):
         return _with_clock(now.date() - timedelta(_DAYS_BACK[found[0]]), text, found.end())
     if found := _AGO.search(text):
-        seconds = (0.5 if found[1] == "半" else int(found[1])) * _SECONDS[found[2][0]] if found[1] else 0
-        return (now - timedelta(seconds=seconds)).date().isoformat()
+        parts = [
+            (_AMOUNTS.get(amount) or _number(amount), _SECONDS[unit]) for amount, unit in _AMOUNT.findall(found[0])
+        ]
+        if len(parts) != 1 or parts[0][1] < _SECONDS["month"]:  # 3个月前 alone names no day
+            return (now - timedelta(seconds=sum(amount * unit for amount, unit in parts))).date().isoformat()
     return None

@@ -14,7 +14,17 @@ _EXTENSIONS: dict[MediaKind, str] = {
 _KINDS = {kind: re.compile(extensions) for kind, extensions in _EXTENSIONS.items()}
 _FILE = re.compile("|".join([*_EXTENSIONS.values(), "exe|msi|apk|dmg|iso|jar"]))
 _NAMES_A_DOCUMENT = re.compile(rf"\.(?:{_EXTENSIONS['attachment']})(?![\w./-])", re.ASCII)
-_DOWNLOAD_SCRIPT = re.compile(r"(?:down(?:load)?|attach(?:ment)?|getfile)(?:_?file)?s?(?:\.\w+)?(?:\?.|/[\da-f-]+$)")
+_SERVES_FILES = re.compile(
+    r"(?:down(?:load)?|attach(?:ment)?|annex|accessory|fujian|(?:get|read|show|view|fetch|open)_?(?:file|doc(?:ument)?|pdf)"
+    r"|^files?|^oss)(?:_?(?:file|attach\w*|doc|by_?id|servlet|action|handler))?s?(?:\.\w+)?$"
+)
+_FILE_ID = re.compile(r"[\da-f-]+|(?=[a-z_]*\d)\w{16,}", re.ASCII)
+_LISTS_FILES = re.compile(r"(?:page|p|type|cat\w*|lang)=")
+_ASKS_FOR_A_FILE = re.compile(
+    r"&(?:\w*(?:file|att|attach|attachment|annex|fj)_?(?:[gu]u?id|id|code|key|path)=."
+    r"|(?:mod|method|action|act|cmd|op)=(?:down(?:load)?|attachment|getfile))"
+)
+_CALLS_IT_ATTACHED = re.compile(r"\W*(?:附件|附表)\s?(?:[\d一二三四五六七八九十]+(?![\d个])|[:：])")
 _PAGE_ENDINGS = ("html", ".htm", "/")
 _HTML = re.compile(
     rb"(?:\s|<!--.*?-->|<\?[^>]*>)*+<(?:!doctype html|html|head|body|meta|title|script|div|p|table)[\s/>]", re.I | re.S
@@ -33,11 +43,38 @@ def media_kind(url: str) -> MediaKind | None:
 
 
 def is_attachment(href: str, text: str) -> bool:
-    """Whether a link leads to a document: its URL or its text names one, or the URL is a download script's."""
+    """Whether a link leads to a document: its URL or its text says so, or the URL is a download script's."""
     if not href or href.endswith(_PAGE_ENDINGS) or href.startswith(("#", "javascript:", "mailto:")):
         return False
     href = href.lower()
-    return bool(_NAMES_A_DOCUMENT.search(f"{href} {text.lower()}") or _DOWNLOAD_SCRIPT.search(href))
+    return names_a_document(f"{href} {text}") or _is_download(href) or ("附" in text and calls_it_attached(text))
+
+
+def _is_download(href: str) -> bool:
+    path, _, query = href.partition("?")
+    folder, _, name = path.rpartition("/")
+    if query and (
+        _ASKS_FOR_A_FILE.search(f"&{query}") or (_SERVES_FILES.search(name) and not _LISTS_FILES.match(query))
+    ):
+        return True
+    if name == "download":  # /documents/7/download
+        return _FILE_ID.fullmatch(folder.rpartition("/")[2]) is not None
+    return bool(_FILE_ID.fullmatch(name) and _SERVES_FILES.search(folder.rpartition("/")[2]))
+
+
+def names_a_document(text: str) -> bool:
+    return _NAMES_A_DOCUMENT.search(text.lower()) is not None
+
+
+def calls_it_attached(text: str) -> bool:
+    """Such as 附件1：申报表."""
+    return _CALLS_IT_ATTACHED.match(text) is not None
+
+
+def may_be_a_file(href: str) -> bool:
+    """Whether nothing in an address speaks against it."""
+    path = href.partition("#")[0].partition("?")[0]
+    return bool(path) and not path.endswith(_PAGE_ENDINGS) and not href.startswith(("javascript:", "mailto:"))
 
 
 def html_kind(data: bytes) -> Literal["page", "office"] | None:

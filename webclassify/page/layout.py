@@ -1,15 +1,18 @@
 """One walk over the tree, which leaves the page as a reader sees it: lines of text inside nested boxes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from webclassify.page import rules
+from webclassify.page import addresses, rules
 from webclassify.page.dates import NUMERIC_DAY
-from webclassify.page.filetypes import is_attachment
+from webclassify.page.filetypes import calls_it_attached, is_attachment, may_be_a_file, names_a_document
+from webclassify.page.grid import Grid
+from webclassify.page.numerals import ListCounter, exponent
+from webclassify.page.tidying import is_unseen, tidy
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 BOXES = HEADINGS | {
@@ -21,19 +24,24 @@ UNSEEN = frozenset(
     {"head", "script", "style", "title", "template", "svg", "select", "textarea", "button", "noscript", "rt", "rp"}
     | {"-comment", "input", "meta", "link", "noframes", "noembed", None}
 )
-_EMBEDS = frozenset({"img", "video", "audio", "source", "embed", "iframe", "frame", "area"})
+_EMBEDS = frozenset({"img", "video", "audio", "source", "embed", "iframe", "frame", "area", "object"})
 _EMPHASIS = frozenset({"b", "strong", "em", "mark"})
 _LONGEST_TEXT = 2000  # of an anchor, with its white space
-_LONGEST_SCRIPT = 10_000
+_LONGEST_CLICKED = 300  # a larger element that reacts to a click is no link
 _LONGEST_NAME = 200
+_LONGEST_FILLER = 200
+_MOST_COLUMNS = 200
 _LONGEST_CELL = 300  # a row with more in one cell lays the page out; it is no row of data
 
 HIDDEN = re.compile(r"display\s*:\s*none|font-size\s*:\s*0(?:px)?\s*(?:;|$)", re.IGNORECASE)
 _ROW_DATE = re.compile(rf"(?<!\d){NUMERIC_DAY}[])]?$")
-_WRITTEN_LINK = re.compile(r"""<a [^<>]*?href=\\?["']([^"'\\<>\s]+)\\?["'][^<>]*>([^<>'"]+)</a>""")
+_FILE_ICON = re.compile(r"(?<![a-z])(?:pdf|docx?|word|xlsx?|excel|rar|zip)\d*\.(?:gif|png|svg)$")
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _NOISE_NAME = re.compile("|".join(f"(?P<{noise}>{words})" for noise, words in rules.NOISE_NAMES.items()))
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\ufeff]")
+
+STAMPS = ("datetime", "data-time", "data-timestamp", "data-date", "data-datetime", "data-pubtime", "title")
+_TELLING = frozenset({"onclick", *addresses.CLICKED, *addresses.VIEWED, *STAMPS})  # most elements have none of them
 
 Attributes = dict[str, str | None]
 
@@ -49,8 +57,7 @@ class Box:
     noise: str | None = None  # what its own markup says
     end: int = 0
     anchors: int = 0
-    cells: int = 0  # of a row: how many it has
-    column: int = 0  # of a cell: how many come before it
+    column: int = 0  # of a cell
     score: float = 0.0
     inherited: str | None = None  # the noise of the outermost marked box around it, or its own
 
@@ -63,6 +70,7 @@ class Reference:
     attributes: Attributes
     text: str = ""
     is_attachment: bool = False
+    lacks_address: bool = False  # its text names a document, and only a script knows where that is
 
 
 @dataclass(slots=True, eq=False)
@@ -82,16 +90,33 @@ class Line:
 
     def __post_init__(self) -> None:
         self.mostly_links = self.linked > rules.LINK_LINE * self.size
+        if self.references:
+            self._find_attachments()
+
+    def _find_attachments(self) -> None:
+        is_labelled, has_icon = calls_it_attached(self.text), False
         for link in self.references:
-            if link.tag == "a" and is_attachment(link.attributes.get("href") or "", link.text):
-                link.is_attachment = True
-                self.attaches = not _ROW_DATE.search(self.text)
+            if link.tag == "img":
+                has_icon = _FILE_ICON.search((link.attributes.get("src") or "")[-12:]) is not None
+            elif link.tag == "a":
+                href = link.attributes.get("href") or ""
+                is_announced = is_labelled or has_icon or "download" in link.attributes
+                if link.is_attachment or is_attachment(href, link.text) or (is_announced and may_be_a_file(href)):
+                    link.is_attachment = True
+                    self.attaches = not _ROW_DATE.search(self.text)
+                elif href in ("", "#") or href.startswith("javascript:"):
+                    link.lacks_address = names_a_document(link.text)
+                    self.attaches |= link.lacks_address
+                has_icon = False
 
 
 @dataclass(slots=True)
 class Layout:
     lines: list[Line] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)  # those that hold a line, each after all that it contains
+    items: list[tuple[Box, str]] = field(default_factory=list)  # of ordered lists, each with its number
+    stamps: list[tuple[int, Attributes]] = field(default_factory=list)  # that may state a date, by their line's index
+    scripts: list[tuple[int, str]] = field(default_factory=list)  # by the same
 
 
 def size_of(text: str) -> float:
@@ -115,11 +140,13 @@ def noise_named(name: str) -> str | None:
 
 
 def lay_out(tree: LexborHTMLParser) -> Layout:
-    return _Walk().run(tree.root) if tree.root else Layout()
+    """It changes the tree: see ``tidying``."""
+    return _Walk(tidy(tree)).run(tree.root) if tree.root else Layout()
 
 
 class _Walk:
-    def __init__(self) -> None:
+    def __init__(self, hidden: set[str]) -> None:
+        self._hidden = hidden
         self._layout = Layout()
         self._box = Box("html", "", None, 0)
         self._pieces: list[str] = []
@@ -127,7 +154,11 @@ class _Walk:
         self._emphasised: list[str] = []
         self._references: list[Reference] = []
         self._anchor: Reference | None = None
+        self._clicked: Box | None = None  # the box that the anchor is
         self._preformatted = 0
+        self._counters: dict[Box | None, ListCounter] = {}
+        self._grids: dict[Box | None, Grid] = {}
+        self._rows: dict[Box | None, list[tuple[Line, dict[int, str]]]] = {}  # by table, with their cells by column
 
     def run(self, root: LexborNode) -> Layout:
         """This loop is the largest cost of a crawl, so it keeps its own stack and calls out only for boxes."""
@@ -150,24 +181,39 @@ class _Walk:
                             emphasised.append(text)
                     continue
                 if tag in BOXES:
-                    self._open_box(tag, node.attributes)
+                    self._open_box(tag, attributes := node.attributes)
+                    if attributes and not _TELLING.isdisjoint(attributes) and self._heed(node, attributes):
+                        self._clicked = self._box
                 elif tag == "a":
                     self._open_anchor(node.attributes)
                 elif tag in UNSEEN:
                     if tag == "script":
-                        self._read_written_links(node.text())
+                        self._read_script(node.text())
+                    elif tag == "button" or tag == "input":
+                        self._read_button(node)
                     continue
                 elif tag == "br" or tag == "hr":
                     self._end_line()
                     continue
                 elif tag in _EMBEDS:
                     self._embed(tag, node.attributes)
-                    if tag != "video" and tag != "audio":
+                    if tag != "video" and tag != "audio" and tag != "object":
                         continue
-                elif tag in _EMPHASIS:
-                    emphasis += 1
-                elif (style := node.attributes.get("style")) and HIDDEN.search(style) and not node.css_first("a"):
-                    continue
+                else:
+                    if attributes := node.attributes:
+                        style = attributes.get("style") or ""
+                        is_hidden = attributes.get("class") in self._hidden or "hidden" in attributes
+                        if (is_hidden or (style and is_unseen(style))) and _is_filler(node, style):
+                            continue
+                        if not _TELLING.isdisjoint(attributes) and self._heed(node, attributes):
+                            tag = "a"
+                        elif "super" in style:
+                            tag = "sup"
+                    if tag in _EMPHASIS:
+                        emphasis += 1
+                    elif tag == "sup" and (power := self._exponent(node)):
+                        pieces.append(power)
+                        continue
                 stack.append((children, inside))
                 children, inside = node.iter(include_text=True), tag
                 break
@@ -198,16 +244,25 @@ class _Walk:
         if tag == "pre":
             self._preformatted += 1
         parent, self._box = self._box, Box(tag, name, self._box, len(self._layout.lines), noise)
-        if parent.tag == "tr":
-            self._box.column = parent.cells
-            parent.cells += 1
+        if parent.tag == "tr" and parent.parent in self._grids:
+            self._box.column = self._grids[parent.parent].place(attributes)
+        elif tag == "tr":
+            (self._grids.get(parent) or self._grids.setdefault(parent, Grid())).next_row()
+        elif tag == "ol" and not self._preformatted:
+            self._counters[self._box] = ListCounter(attributes)
+        elif tag == "li" and parent in self._counters and (number := self._counters[parent].next(attributes)):
+            self._layout.items.append((self._box, number))
 
     def _close_box(self) -> None:
         if self._pieces or self._references:
             self._end_line()
         box = self._box
+        if box is self._clicked:
+            self._anchor = None
         if box.tag == "tr":
             self._join_cells(box)
+        elif box in self._rows:
+            self._align_rows(box)
         elif box.tag == "pre":
             self._preformatted -= 1
         box.end = len(self._layout.lines)
@@ -219,23 +274,61 @@ class _Walk:
 
     def _open_anchor(self, attributes: Attributes) -> None:
         href = attributes.get("href")
-        is_target = not href and ("name" in attributes or "id" in attributes)
+        is_scripted = not href or href[0] == "#" or href[:11].lower() == "javascript:"
+        if is_scripted and (target := addresses.clicked_address(attributes)):
+            attributes.setdefault("onclick", href)  # it may ask for a confirmation
+            href = attributes["href"] = target
+        if href and "=" in href:
+            attributes["href"] = addresses.viewed_file(href) or href
+        is_target = href is None and ("name" in attributes or "id" in attributes)
         if not is_target and not (self._box.tag in HEADINGS and href and href[0] == "#"):
             self._anchor = Reference("a", attributes)
             self._references.append(self._anchor)
             self._box.anchors += 1
 
-    def _read_written_links(self, script: str) -> None:
-        """Many government sites write a notice's attachments from a string in a script."""
-        if len(script) < _LONGEST_SCRIPT and "document.write" in script:
-            for href, text in _WRITTEN_LINK.findall(script):
-                if is_attachment(href, text):
-                    self._references.append(Reference("a", {"href": href}, text))
+    def _heed(self, node: LexborNode, attributes: Attributes) -> bool:
+        """Note what the attributes of an element that is no <a> tell. Return whether it has been opened as a link."""
+        self._layout.stamps.append((len(self._layout.lines), attributes))
+        if any(map(attributes.get, addresses.VIEWED)) and (shown := addresses.embedded_file(attributes)):
+            self._attach(shown, "", attributes)
+        if self._anchor or not ("onclick" in attributes or "data-href" in attributes) or node.tag == "body":
+            return False
+        target = addresses.clicked_address(attributes) or attributes.get("data-href")
+        if not target or node.css_first("a[href]") or len(node.text(strip=True)) > _LONGEST_CLICKED:
+            return False
+        self._open_anchor(attributes | {"href": target})
+        return True
+
+    def _attach(self, href: str, text: str, attributes: Attributes | None = None) -> None:
+        self._references.append(Reference("a", (attributes or {}) | {"href": href}, text, is_attachment=True))
+
+    def _read_script(self, script: str) -> None:
+        self._layout.scripts.append((len(self._layout.lines), script))
+        for href, text in addresses.written_files(script):
+            self._attach(href, text)
+
+    def _read_button(self, node: LexborNode) -> None:
+        attributes = node.attributes
+        href = addresses.clicked_address(attributes) if "onclick" in attributes else None
+        if href and is_attachment(href, text := attributes.get("value") or node.text()):
+            self._attach(href, text, attributes)
 
     def _embed(self, tag: str, attributes: Attributes) -> None:
         if tag == "img" and self._anchor and (alt := attributes.get("alt") or attributes.get("title")):
             self._anchor.attributes.setdefault("alt", alt)
-        self._references.append(Reference(tag, attributes))
+        if (tag != "img" or "pdfsrc" in attributes) and (shown := addresses.embedded_file(attributes)):
+            self._attach(shown, "", attributes)
+        elif tag == "area" and "onclick" in attributes:
+            self._references.append(
+                Reference(tag, attributes | {"href": addresses.clicked_address(attributes) or attributes.get("href")})
+            )
+        elif tag != "object":
+            self._references.append(Reference(tag, attributes))
+
+    def _exponent(self, node: LexborNode) -> str | None:
+        if self._anchor or not self._pieces or node.css_first("a"):  # a link is a footnote's
+            return None
+        return exponent(node.text(), self._pieces[-1])
 
     def _end_line(self) -> None:
         raw = "".join(self._pieces)
@@ -256,7 +349,9 @@ class _Walk:
     def _join_cells(self, row: Box) -> None:
         """Make one line of a row whose cells hold a line each."""
         lines, boxes = self._layout.lines, self._layout.boxes
-        if len(lines) - row.start < 2:
+        count = len(lines) - row.start
+        # One cell alone is a row of data only under such rows. Otherwise the table may be laying the page out.
+        if count < 1 or (count == 1 and not (row.parent in self._rows and boxes and boxes[-1].column)):
             return
         first = len(boxes)
         while first and boxes[first - 1].start >= row.start:
@@ -266,18 +361,32 @@ class _Walk:
         cells = lines[row.start :]
         if any(cell.size > _LONGEST_CELL or cell.box is row for cell in cells):
             return
-        texts = [""] * row.cells
-        for cell in boxes[first:]:
-            if cell.parent is row:
-                texts[cell.column] = lines[cell.start].text
+        texts = {cell.column: lines[cell.start].text for cell in boxes[first:] if cell.parent is row}
         del boxes[first:]
-        lines[row.start :] = [
-            Line(
-                "\t".join(texts).rstrip(),
-                row,
-                sum(cell.size for cell in cells),
-                sum(cell.linked for cell in cells),
-                " ".join(cell.emphasis for cell in cells if cell.emphasis),
-                [reference for cell in cells for reference in cell.references],
-            )
-        ]
+        line = Line(
+            _in_columns(texts, range(max(texts, default=0) + 1)),
+            row,
+            sum(cell.size for cell in cells),
+            sum(cell.linked for cell in cells),
+            " ".join(cell.emphasis for cell in cells if cell.emphasis),
+            [reference for cell in cells for reference in cell.references],
+        )
+        lines[row.start :] = [line]
+        self._rows.setdefault(row.parent, []).append((line, texts))
+
+    def _align_rows(self, table: Box) -> None:
+        """Word cuts a table into many more columns than it shows. Only those count in which some text begins."""
+        rows = self._rows.pop(table)
+        if table in self._grids and self._grids[table].has_spans:
+            columns = sorted({column for _, texts in rows for column in texts})
+            for line, texts in rows if len(columns) <= _MOST_COLUMNS else ():
+                line.text = _in_columns(texts, columns)
+
+
+def _in_columns(texts: dict[int, str], columns: Iterable[int]) -> str:
+    return "\t".join([texts.get(column, "") for column in columns]).rstrip()
+
+
+def _is_filler(node: LexborNode, style: str) -> bool:
+    """For an inline element that is not shown. A long one that is only faded out is a text that will fade in."""
+    return not node.css_first("a") and (HIDDEN.search(style) is not None or len(node.text()) < _LONGEST_FILLER)

@@ -15,8 +15,6 @@ from webclassify.page.urls import Resolver
 MAX_LINKS = 10_000
 LONGEST_ANCHOR = 200
 
-_SCRIPTED = re.compile(r"""(?:open\w*\(|location(?:\.href)? ?= ?)['"]([^'"\s]*[./][^'"\s]+)['"](?! ?\+)""")
-_LONGEST_SCRIPT = 500
 _ICON = re.compile(r"\W+")
 _FEEDS = 'link[rel~="alternate"]:is([type*="rss+xml"], [type*="atom+xml"]), link[rel="sitemap"]'
 
@@ -48,17 +46,15 @@ def declared_feeds(tree: LexborHTMLParser, resolve: Resolver) -> list[str]:
 def _target(reference: Reference) -> str | None:
     if reference.tag in ("frame", "iframe"):
         return reference.attributes.get("src")
-    href = reference.attributes.get("href") or "" if reference.tag in ("a", "area") else ""
-    if href and href[0] != "#" and href[:11].lower() != "javascript:":
-        return href
-    script = href + (reference.attributes.get("onclick") or "")
-    scripted = _SCRIPTED.search(script[:_LONGEST_SCRIPT]) if script else None
-    return scripted[1] if scripted else None
+    href = reference.attributes.get("href") if reference.tag in ("a", "area") else None
+    return href if href and href[0] != "#" else None
 
 
 def label_of(reference: Reference) -> str:
     """The link's own words, or those that stand for its icon."""
-    stated = (reference.text.strip(), *map(reference.attributes.get, ("title", "alt", "aria-label")))
+    if (own := reference.text.strip())[:1].isalnum():
+        return own
+    stated = (own, *map(reference.attributes.get, ("title", "alt", "aria-label")))
     return next((words for words in stated if words and not _ICON.fullmatch(words)), "")
 
 

@@ -18,6 +18,7 @@ _NO_EXTENSION = r"(?![A-Za-z7]{2,4}\b(?!\.))"  # 附件.pdf and 1.doc are whole 
 _LABEL = re.compile(
     rf"^(?:(?:相关)?附件(?:下载)? ?\d* ?(?:[:：、]|\.{_NO_EXTENSION}) ?)?(?:\d\d?[.、．]{_NO_EXTENSION}(?=\D|20\d\d))?"
 )
+_TITLE = re.compile(r"""title['"]?:['"]([^'"]+)""")
 _ICON = re.compile(r"(?:[12]?\d|3[0-2])(?:px)?")
 
 
@@ -32,6 +33,20 @@ def collect_media(article: Iterable[Line], below: Iterable[Line], resolve: Resol
     return list(media.values())[:MAX_LINKS]
 
 
+def unlinked_files(lines: Iterable[Line], media: Iterable[Media]) -> list[str]:
+    """The attachments that are named by a link with no address, and by no other."""
+    named = (_name(link, line) for line in lines if line.attaches for link in line.references if link.lacks_address)
+    linked = {medium.name for medium in media}
+    return [name for name in dict.fromkeys(named) if name not in linked][:MAX_LINKS]
+
+
+def _name(link: Reference, line: Line) -> str:
+    titled = _TITLE.search(link.attributes.get("sudyfile-attr") or "") if not link.text else None  # WebPlus's player
+    stated = link.attributes.get("download") or (titled[1] if titled else anchor_of(link, line))
+    name = _LABEL.sub("", stated[:LONGEST_ANCHOR]).strip()
+    return "" if rules.VAGUE_ANCHOR.fullmatch(name) else name
+
+
 def _media(reference: Reference, line: Line, resolve: Resolver) -> Media | None:
     attributes, tag = reference.attributes, reference.tag
     source = attributes.get("href") if tag == "a" else next(filter(None, map(attributes.get, _SOURCES)), None)
@@ -40,8 +55,7 @@ def _media(reference: Reference, line: Line, resolve: Resolver) -> Media | None:
     if is_control(url, label_of(reference) if tag == "a" else "", attributes):  # such as 删除 beside a file's name
         return None
     if reference.is_attachment:
-        name = _LABEL.sub("", (attributes.get("download") or anchor_of(reference, line))[:LONGEST_ANCHOR]).strip()
-        return Media(url, "attachment", "" if rules.VAGUE_ANCHOR.fullmatch(name) else name)
+        return Media(url, "attachment", _name(reference, line))
     if tag == "img":
         is_icon = any(_ICON.fullmatch(attributes.get(side) or "") for side in ("width", "height"))
         kind: MediaKind | None = None if is_icon and source == attributes.get("src") else "image"

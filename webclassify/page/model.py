@@ -1,9 +1,9 @@
 """What reading a page gives."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from webclassify.errors import UserError
 
@@ -44,6 +44,36 @@ class Link:
     kind: LinkKind = "page"
 
 
+class Links(Sequence[Link]):
+    """Collected on first use: that is a fifth of reading a page, and only a crawl needs an article's links."""
+
+    def __init__(self, collect: Callable[[], list[Link]]) -> None:
+        self._links: list[Link] | Callable[[], list[Link]] = collect
+
+    def _all(self) -> list[Link]:
+        if callable(self._links):
+            self._links = self._links()
+        return self._links
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._all()[index]
+
+    def __iter__(self) -> Iterator[Link]:
+        return iter(self._all())
+
+    def __len__(self) -> int:
+        return len(self._all())
+
+    def __eq__(self, other: object) -> bool:
+        return self._all() == other
+
+    def __repr__(self) -> str:
+        return repr(self._all())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (self._all(),)
+
+
 @dataclass(slots=True)
 class Media:
     url: str
@@ -67,6 +97,7 @@ class Page:
     blocks: Sequence[Block] = ()
     links: Sequence[Link] = ()
     media: Sequence[Media] = ()
+    unlinked_files: Sequence[str] = ()  # the names of attachments whose address only a script knows
     fields: dict[str, str] = field(default_factory=dict)  # title, meta, headings, emphasis, body
     noindex: bool = False
     nofollow: bool = False

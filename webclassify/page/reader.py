@@ -3,24 +3,28 @@
 import re
 from datetime import datetime
 
-from webclassify.page import byline, rules
+from selectolax.lexbor import LexborHTMLParser
+
+from webclassify.page import byline, rules, script_data
 from webclassify.page.article import Article, find_article
 from webclassify.page.blocks import cut_blocks, text_of
 from webclassify.page.boilerplate import Boilerplate
 from webclassify.page.decoding import decode
 from webclassify.page.filetypes import html_kind
 from webclassify.page.headline import plain_title
-from webclassify.page.layout import HEADINGS, lay_out
+from webclassify.page.layout import HEADINGS, Layout, lay_out
 from webclassify.page.links import collect_links, declared_feeds
-from webclassify.page.media import collect_media
-from webclassify.page.metadata import Metadata, read_metadata
-from webclassify.page.model import NotHtmlError, Page
+from webclassify.page.media import collect_media, unlinked_files
+from webclassify.page.metadata import HEADLINE, Metadata, read_metadata
+from webclassify.page.model import Links, NotHtmlError, Page
+from webclassify.page.published import find_published
 from webclassify.page.split_articles import find_parts
 from webclassify.page.summary import summarise
 from webclassify.page.tree import parse
 from webclassify.page.urls import Resolver, host_of
 
 _CONTROLS = re.compile("[\x01-\x08\x0e-\x1a]")
+_SHELL_SIZE = 100  # a page that says less may keep its article in a script
 
 
 def read_page(
@@ -46,6 +50,8 @@ def read_page(
 
     repeated = boilerplate.repeated(host_of(url), metadata.title, layout.lines) if boilerplate else set()
     article = find_article(layout, metadata, repeated)
+    if found := _article_in_data(tree, layout, metadata, article):
+        layout, article = found
     topic = article.is_topic
 
     page = Page(url, encoding, "topic" if topic else "hub", evidence=article.evidence)
@@ -56,11 +62,13 @@ def read_page(
     page.not_found = _is_error_page(page.title, article)
     blocks = cut_blocks(layout, set(article.lines) if topic else (), page.title, repeated)
     page.blocks = [block for block, _ in blocks]
-    page.links = collect_links((own for _, own in blocks), resolve)
+    page.links = Links(lambda: collect_links((own for _, own in blocks), resolve))
     meta = " ".join(filter(None, map(metadata.values.get, ("keywords", "description"))))
     page.fields = {"title": page.title, "meta": meta, "headings": "", "emphasis": "", "body": ""}
     if topic:
-        _fill_topic(page, article, metadata, resolve, fetched_at)
+        order = boilerplate.date_order(host_of(url), " ".join(article.head)) if boilerplate else None
+        page.published_at = article.dateline or find_published(article, layout, metadata, tree, url, fetched_at, order)
+        _fill_topic(page, article, metadata, resolve)
     else:
         _fill_hub(page)
     return page
@@ -78,6 +86,27 @@ def _is_html(markup: str, content_type: str) -> bool:
     return not content_type or "html" in content_type.lower() or bool(html_kind(markup.encode()))
 
 
+def _article_in_data(
+    tree: LexborHTMLParser, layout: Layout, metadata: Metadata, shown: Article
+) -> tuple[Layout, Article] | None:
+    """For a page that shows little: the same with the article that a script would draw from its data."""
+    said = sum([line.size for line in shown.lines]) if shown.is_topic else 0
+    is_shell = sum([line.size for line in layout.lines]) < _SHELL_SIZE
+    if said >= _SHELL_SIZE or not tree.body:
+        return None
+    declared = f"{metadata.title} {metadata.first(HEADLINE)}"
+    if not (markup := script_data.article_markup(script_data.scripts_of(tree), declared, is_shell=is_shell)):
+        return None
+    alone = find_article(own := lay_out(parse(markup)), metadata, ())
+    if not alone.is_topic or sum([line.size for line in alone.lines]) < 2 * said:
+        return None
+    alone.head, alone.dateline = shown.head or alone.head, shown.dateline if said else alone.dateline
+    root = own.boxes.pop()
+    for box in layout.boxes:  # the page's own links still lead on
+        box.parent = box.parent or root
+    return Layout(own.lines + layout.lines, own.boxes + layout.boxes + [root]), alone
+
+
 def _fill_hub(page: Page) -> None:
     lists = [block for block in page.blocks if block.kind == "links"]
     own = [block for block in lists if not block.noise]
@@ -87,12 +116,12 @@ def _fill_hub(page: Page) -> None:
     page.fields["body"] = "\n".join(link.anchor for link in page.links if page.blocks[link.block].main)
 
 
-def _fill_topic(page: Page, article: Article, metadata: Metadata, resolve: Resolver, now: datetime | None) -> None:
+def _fill_topic(page: Page, article: Article, metadata: Metadata, resolve: Resolver) -> None:
     page.text = text_of(article.lines)
     page.summary = summarise(page.title, page.text)
-    page.published_at = article.dateline or byline.fallback_date(article.head, article.foot, metadata, page.url, now)
     page.source, page.author = byline.source_and_author(article.head + article.foot, metadata)
     page.media = collect_media(article.lines, article.attached, resolve)
+    page.unlinked_files = unlinked_files([*article.lines, *article.attached], page.media)
     page.fields["headings"] = text_of([line for line in article.lines if line.box.tag in HEADINGS])
     page.fields["emphasis"] = "\n".join(line.emphasis for line in article.lines if line.emphasis)
     page.fields["body"] = page.text

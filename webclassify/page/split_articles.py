@@ -71,6 +71,7 @@ def join_parts(parts: Sequence[Page]) -> Page:
         blocks=blocks,
         links=list(links.values()),
         media=list({media.url: media for part in parts for media in part.media}.values()),
+        unlinked_files=[name for part in parts for name in part.unlinked_files],
         fields=fields,
         next_part_url=parts[-1].next_part_url,
     )

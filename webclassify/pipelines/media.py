@@ -28,7 +28,7 @@ class MediaPipeline:
             isinstance(item, PageItem)
             and item.files is None
             and not item.discarded_as
-            and self._files.wanted(item.page)
+            and self._files.has_work(item.page)
         ):
             try:
                 item.files = await self._files.fetch(item.visit, item.page)

@@ -8,6 +8,7 @@ from typing import TypeAlias
 from lxml import etree
 from selectolax.lexbor import LexborNode
 
+from webclassify.page.dates import Order, order_in
 from webclassify.page.decoding import decode
 from webclassify.page.tree import parse
 from webclassify.page.urls import Resolver
@@ -36,6 +37,11 @@ class Document:
         resolve = Resolver(self.url, self._encoding)
         base = self.root.find(".//base[@href]")
         return resolve if base is None else Resolver(resolve(base.get("href", "")) or self.url, self._encoding)
+
+    @cached_property
+    def date_order(self) -> Order | None:
+        """How 5/3/2024 is to be read here, if another of the page's dates shows it."""
+        return order_in(" ".join(self.root.xpath("//body//text()[not(parent::script or parent::style)]")))
 
     def address(self, href: str) -> str | None:
         """Where a link leads, or None if to no page. Without ``url``, a relative link stays as it is."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from webclassify.errors import Cause
-from webclassify.page.dates import find_date
+from webclassify.page.dates import find_date, has_ambiguous_date
 from webclassify.templates.document import Document, Element, Source, as_document
 from webclassify.templates.errors import TemplateError, TemplateMismatchError, Values
 from webclassify.templates.expressions import compile_expression, part_of
@@ -108,6 +108,8 @@ def _values(field: Field, hit: Element | str, document: Document, name: str) -> 
 def _typed(field: Field, text: str, document: Document) -> str | None:
     if field.type == "url":
         return document.address(text)
+    if field.type == "date" and has_ambiguous_date(text):  # what the page does not decide stays as it is written
+        return find_date(text, order=document.date_order) or text
     return find_date(text) if field.type == "date" else text
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import islice
 from typing import NamedTuple
 
-from webclassify.page.dates import MONTH, NUMERIC_DAY, find_date
+from webclassify.page.dates import MONTH, NUMERIC_DAY, Order, find_date
 from webclassify.page.rules import VAGUE_ANCHOR
 from webclassify.templates.document import Element
 from webclassify.templates.shown_text import paragraphs, squeeze
@@ -87,7 +87,9 @@ def plain_title(row: Element) -> str:
     return max((clean_title(text) for text in _texts([row]) if not _DATE_PART.fullmatch(text)), key=len, default="")
 
 
-def date_of(parts: Sequence[Element | str], title: str, url: str, now: datetime) -> Dated | None:
+def date_of(
+    parts: Sequence[Element | str], title: str, url: str, now: datetime, order: Order | None = None
+) -> Dated | None:
     """The date in a row's parts. One that is split over several elements, or has no year, is completed."""
     stem = uncut(title)
     texts = [text.replace(stem, " ").strip() if stem else text for text in _texts(parts)]
@@ -95,7 +97,9 @@ def date_of(parts: Sequence[Element | str], title: str, url: str, now: datetime)
     short = [cell for cell in cells if len(cell) <= _LONGEST_DATE_CELL and not re.search("[，。]|截止", cell)]
     pieces = [cell.strip("[]()（）【】|/,.- ") for cell in short if _DATE_PART.fullmatch(cell)]
     pieces = [re.sub(r"^[012]\d([-/.])\d\d\1\d\d$", r"20\g<0>", piece) for piece in pieces]
-    if found := next(filter(None, map(find_date, [*pieces, *short, *_rejoined(pieces[:5])])), None):
+    if found := next(
+        filter(None, (find_date(text, order=order) for text in [*pieces, *short, *_rejoined(pieces[:5])])), None
+    ):
         return Dated(found)
     yearless = [re.sub(r"^(\d\d)[./](\d\d)$", r"\1-\2", piece) for piece in pieces]
     for cell in yearless + [cell for cell in short if len(cell) < 16]:

@@ -59,7 +59,7 @@ def read_entries(elements: Sequence[Element], links: Links, reply: Reply) -> lis
     """A link that several rows share, as to their department, is none's own."""
     shared = Counter(url for element in elements for url in {url for _, url in links[element]})
     dates_lead = bool(elements) and _dates_lead(elements, links, reply)
-    entries = []
+    entries, order = [], reply.document.date_order
     for element in elements:
         titled = [(title_of(link), link, url) for link, url in links[element]]
         if not (url := _shown_at(element, titled, shared)):
@@ -73,7 +73,7 @@ def read_entries(elements: Sequence[Element], links: Links, reply: Reply) -> lis
             whole = with_own_date(title, link)
             if whole != title and date_of([element], whole, url, reply.now):
                 title = whole
-            dated = date_of([element], title, url, reply.now) or date_of(beside, title, url, reply.now)
+            dated = date_of([element], title, url, reply.now, order) or date_of(beside, title, url, reply.now, order)
             date, lacks_year = dated or (None, False)
             entries.append(Entry(Row(url, title, date, lacks_year=lacks_year), element, link))
     return entries
@@ -104,4 +104,4 @@ def _beside(element: Element, links: Links, *, preceding: bool) -> list[Element 
 
 
 def _dates_lead(elements: Sequence[Element], links: Links, reply: Reply) -> bool:
-    return not date_of(_beside(elements[-1], links, preceding=False), "", "", reply.now)
+    return not date_of(_beside(elements[-1], links, preceding=False), "", "", reply.now, "day first")

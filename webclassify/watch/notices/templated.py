@@ -65,7 +65,9 @@ def list_section(found: FoundList, reply: Reply) -> ListSection | None:
     try:
         rows = pick_rows(document, document.path_of(entry.element))
         link = pick(document, document.path_of(entry.link), rows=rows)
-        dates = [element for element in entry.element.iterdescendants() if find_date(text_of(element))]
+        dates = [
+            element for element in entry.element.iterdescendants() if find_date(text_of(element), order="day first")
+        ]
         picked = [pick(document, document.path_of(element), rows=rows, type="date") for element in dates[::-1][:3]]
     except TemplateError:
         return None
