@@ -11,6 +11,7 @@ from webclassify.schedules import Schedule
 
 # Stored as part of a problem, and followed by the secrets' names. The web UI knows it again by these words.
 ENTER_AGAIN = "saved under a key that is missing here, and must be entered again"
+ALL_DAYS = 36_500  # as ``reread_days``
 
 
 class Locked(str):
@@ -24,7 +25,10 @@ class Status(StrEnum):
     SUDDENLY_EMPTY = "suddenly empty"
     NO_LIST = "no list"  # none has ever been found on its page
     PAGES_UNREAD = "pages unread"  # its pager shows more than could be reached
+    NO_COLUMN = "not a column"  # its address is, or leads to, a home page or an article
     DOWN = "down"
+    UNREADABLE = "unreadable"  # the list is read, but not its notices
+    SILENT = "silent"
     LOCKED = "key missing"  # never stored, as another process may have the key
 
 
@@ -72,7 +76,7 @@ class Task:
     schedule: Schedule
     sources: tuple[str, ...] = ()
     spider: str = "collect"
-    reread_days: int = 90
+    reread_days: int = ALL_DAYS
     quick: bool = False
     arguments: dict[str, str] = field(default_factory=dict)
     settings: dict[str, str] = field(default_factory=dict, repr=False)
@@ -87,10 +91,19 @@ class Task:
         return _locked_problem({**self.settings, "node": self.node})
 
 
+class Verdict(StrEnum):
+    """What a run came to."""
+
+    COMPLETE = "complete"
+    PARTIAL = "partial"
+    FAILED = "failed"
+
+
 class State(StrEnum):
     RUNNING = "running"
     STOPPING = "stopping"
-    FINISHED = "finished"
+    FINISHED = "finished"  # and complete
+    PARTIAL = "partial"
     FAILED = "failed"
     STOPPED = "stopped"  # on request
     INTERRUPTED = "interrupted"  # from outside: killed, or the machine went down
@@ -121,6 +134,12 @@ class Job:
     @property
     def is_active(self) -> bool:
         return self.state in ACTIVE
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """None while its run has not come to an end."""
+        verdicts = {State.FINISHED: Verdict.COMPLETE, State.PARTIAL: Verdict.PARTIAL, State.FAILED: Verdict.FAILED}
+        return verdicts.get(self.state)
 
     @property
     def locked(self) -> str | None:

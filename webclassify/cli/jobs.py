@@ -103,7 +103,7 @@ def named_values(pairs: Iterable[str] | None) -> dict[str, str]:
 def report(database: Any, job: "Job") -> None:
     """Print the job. One that has come to a bad end is an error."""
     print_jobs(database, [job])
-    if not job.is_active and job.state != "finished":
+    if not job.is_active and job.state not in ("finished", "partial"):
         raise UserError(f"Job {job.id} {job.state}. {job.problem or ''}".strip())
 
 
@@ -113,6 +113,6 @@ def print_jobs(database: Any, jobs: Iterable["Job"]) -> None:
     def row(job: "Job") -> dict[str, Any]:
         times = {"started_at": shown(job.started_at), "finished_at": shown(job.finished_at)}
         named = {"job": job.id, "crawl": job.crawl, "spider": job.spider, "run_id": job.run_id, "state": job.state}
-        return named | times | job_counts(database, job) | {"problem": job.problem}
+        return named | times | job_counts(database, job) | {"verdict": job.verdict, "problem": job.problem}
 
     print_rows(map(row, jobs), ["job", "crawl", "state", "started_at", "fetched", "new", "changed", "problem"])

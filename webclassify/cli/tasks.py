@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 app = typer.Typer(name="task", help="Crawls on a schedule. `webclassify scheduler` starts them.", no_args_is_help=True)
 
 Sources = Annotated[list[str] | None, typer.Option("--source", help="Add a list page's URL, or a file of them.")]
-_REREAD_HELP = "Read again the known notices of this many days."
+_REREAD_HELP = "Read again only the notices of this many days. Default: all, by turns."
 _QUICK_HELP = "Stop at each source's first list page with nothing new."
 
 
@@ -32,7 +32,7 @@ def create(
     name: str,
     timing: Timing,
     sources: Sources = None,
-    reread_days: Annotated[int, typer.Option(help=_REREAD_HELP)] = 90,
+    reread_days: Annotated[int | None, typer.Option(help=_REREAD_HELP)] = None,
     quick: Annotated[bool, typer.Option(help=_QUICK_HELP)] = False,
     spider: Annotated[str, typer.Option(help="collect, for sources; or topic, with -a seeds=...")] = "collect",
     arguments: Arguments = None,
@@ -45,11 +45,11 @@ def create(
     Example: webclassify task create 招标 --source https://example.com/zbgg/ --cron "0 8,14 * * 1-5"
     """
     from webclassify.actions.running.tasks import create_task
-    from webclassify.entities import Task
+    from webclassify.entities import ALL_DAYS, Task
     from webclassify.schedules import Schedule
 
-    passed = named_values(arguments), named_values(settings)
-    task = Task(name, Schedule.parse(**timing), _urls(sources), spider, reread_days, quick, *passed, node=node)
+    passed, days = (named_values(arguments), named_values(settings)), ALL_DAYS if reread_days is None else reread_days
+    task = Task(name, Schedule.parse(**timing), _urls(sources), spider, days, quick, *passed, node=node)
     with open_database(db, create=True) as database:
         _print(database, [create_task(database, task)])
 

@@ -55,7 +55,7 @@ def run_crawl(
             return progress_of(connection, session.run.id)
     finally:
         if opened := find(crawler, Session):
-            opened.leave(finished=False)  # if it never began: this process lives on, and would count as a worker
+            opened.leave(None)  # if it never began: this process lives on, and would count as a worker
             opened.database.close()
 
 

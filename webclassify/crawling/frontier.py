@@ -54,7 +54,7 @@ _LEASE = (
     frontier.update()
     .where(frontier.c.id.in_(sa.bindparam("ids", expanding=True)))
     .values(state="leased", worker_id=sa.bindparam("worker"), lease=sa.bindparam("token"))
-    .returning(frontier.c.id, frontier.c.host, frontier.c.so_far, *(frontier.c[name] for name in _LEAD_FIELDS))
+    .returning(*frontier.c["id", "host", "so_far", "owed_since"], *(frontier.c[name] for name in _LEAD_FIELDS))
 )
 
 
@@ -131,8 +131,9 @@ class Frontier:
         leased = connection.execute(_LEASE, {"ids": ids, "worker": self.run.worker_id, "token": token})
         rows = {row.id: row for row in leased.all()}
         self.hosts.refresh(connection, {row.host for row in rows.values()})
-        visits = [Visit(Lead(*rows[link][3:]), token, [rows[link].key]) for link in ids]
+        visits = [Visit(Lead(*rows[link][4:]), token, [rows[link].key]) for link in ids]
         for visit, link in zip(visits, ids, strict=True):
+            visit.was_owed = rows[link].owed_since is not None
             if so_far := rows[link].so_far:
                 files, visit.missing, visit.owes_files = so_far
                 visit.files = [Attachment(*file) for file in files]

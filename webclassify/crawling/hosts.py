@@ -20,7 +20,9 @@ _TOP_PRIORITY = (
 _REFRESH = hosts.update().where(_THE_HOST).values(best=_TOP_PRIORITY)
 _READY_AT = sa.select(hosts.c.ready_at).where(_THE_HOST)
 _PAUSE = (
-    hosts.update().where(_THE_HOST, hosts.c.ready_at < sa.bindparam("until")).values(ready_at=sa.bindparam("until"))
+    hosts.update()
+    .where(_THE_HOST, hosts.c.ready_at < sa.bindparam("until"))
+    .values(ready_at=sa.bindparam("until"), is_down=sa.bindparam("down"))
 )
 _LEADING = (
     sa.select(hosts.c.name, hosts.c.best, hosts.c.ready_at)
@@ -60,6 +62,11 @@ class Hosts:
     def ready_at(self, connection: sa.Connection, name: str) -> float:
         return connection.scalar(_READY_AT, {"crawl": self._crawl_id, "host": name}) or 0.0
 
-    def pause(self, connection: sa.Connection, name: str, until: float) -> None:
+    def pause(self, connection: sa.Connection, name: str, until: float, *, is_down: bool = False) -> None:
         self.refresh(connection, [name])  # an attachment's host has no queued link, and so no row yet
-        connection.execute(_PAUSE, {"crawl": self._crawl_id, "host": name, "until": until})
+        connection.execute(_PAUSE, {"crawl": self._crawl_id, "host": name, "until": until, "down": is_down})
+
+    def forgive(self, connection: sa.Connection) -> None:
+        """End the pauses that the hosts did not ask for."""
+        ended = hosts.update().where(_OF_CRAWL, hosts.c.is_down).values(ready_at=0, is_down=False)
+        connection.execute(ended, {"crawl": self._crawl_id})

@@ -39,6 +39,7 @@ class Outcome:
     leads_come_again: bool = False  # even those that an earlier run has fetched
     due_at: datetime | None = None  # a run that starts after this fetches the link again
     controls: Mapping[str, str] = field(default_factory=dict)  # the label of each link that was left alone, by URL
+    blames_host: bool = False
 
     @property
     def is_failure(self) -> bool:
@@ -49,19 +50,27 @@ class VisitError(exceptions.IgnoreRequest, UserError):
     """It ends a visit as its ``kind`` says. The message is the short cause that ``failures.reason`` holds."""
 
     kind = Kind.FAILED
+    blames_host = False  # its other pages would fare no better
 
     def __init__(self, reason: str = "") -> None:
         super().__init__(reason)
 
     @property
     def outcome(self) -> Outcome:
-        return Outcome(self.kind, str(self) or None)
+        return Outcome(self.kind, str(self) or None, blames_host=self.blames_host)
 
 
 class TryLater(VisitError):
     """The cause may pass."""
 
     kind = Kind.TRY_LATER
+    blames_host = True
+
+
+class Owed(TryLater):
+    """The host answers, but not with this page."""
+
+    blames_host = False
 
 
 class NoAnswer(TryLater):
@@ -73,6 +82,7 @@ class StatusError(VisitError):
         super().__init__(f"HTTP {status}")
         self.status = status
         self.kind = Kind.TRY_LATER if status in (408, 429) or status >= 500 else Kind.FAILED
+        self.blames_host = status in (429, 502, 503, 504)
 
 
 class Gone(VisitError):
@@ -106,7 +116,7 @@ _BY_TYPE: dict[type[BaseException], tuple[type[VisitError], str]] = {
     exceptions.DownloadConnectionRefusedError: (TryLater, Cause.CONNECTION_REFUSED),
     exceptions.DownloadTimeoutError: (NoAnswer, Cause.TIMED_OUT),
     exceptions.DownloadFailedError: (NoAnswer, Cause.CONNECTION_LOST),
-    exceptions.ResponseDataLossError: (TryLater, "reply cut short"),
+    exceptions.ResponseDataLossError: (Owed, "reply cut short"),
     exceptions.UnsupportedURLSchemeError: (VisitError, "not an http(s) URL"),
 }
 

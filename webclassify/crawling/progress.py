@@ -30,6 +30,7 @@ class Progress:
     queued: int
     labels: dict[str | None, int]
     failures: dict[str, int]
+    owed: dict[str, int]  # those of the failures that the next run asks for again
 
     @property
     def harvest(self) -> float:
@@ -61,6 +62,8 @@ def progress_of(connection: sa.Connection, run_id: int) -> Progress:
         labels[corrected or label] += rows
         duplicates += copies
     queued = sa.select(count).where(frontier.c.crawl_id == run.crawl_id, frontier.c.state == "queued")
+    is_owed = frontier.c.state.in_(["failed", "missing"]) & frontier.c.owed_since.is_not(None)
+    owed = sa.select(frontier.c.outcome, count).where(frontier.c.run_id == run_id, is_owed).group_by(frontier.c.outcome)
     return Progress(
         fetched=run.spent,
         budget=run.budget,
@@ -73,6 +76,7 @@ def progress_of(connection: sa.Connection, run_id: int) -> Progress:
         queued=connection.execute(queued).scalar_one(),
         labels=dict(labels.most_common()),
         failures=dict(failures.most_common()),
+        owed=dict(connection.execute(owed.order_by(count.desc())).all()),
     )
 
 

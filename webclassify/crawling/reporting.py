@@ -2,7 +2,7 @@
 
 import logging
 import time
-from typing import Any, Self
+from typing import Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -11,6 +11,8 @@ from scrapy.utils.asyncio import create_looping_call
 from webclassify.crawling.components import require
 from webclassify.crawling.progress import Progress, control_example, progress_of
 from webclassify.crawling.session import Session
+from webclassify.crawling.verdict import counts, judge_run
+from webclassify.entities import Verdict
 from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.settings import COMMANDS_MODULE
 from webclassify.store.harmless import CITED_SETTINGS
@@ -20,6 +22,7 @@ logger = logging.getLogger("webclassify")
 
 HEARTBEAT_SECONDS = 5
 _SHARE_OF_TIME = 0.01  # counting a huge frontier is slow, so there the line comes less often
+_HEADINGS = {Verdict.COMPLETE: "Finished", Verdict.PARTIAL: "Partial", None: "Stopped"}
 _QUERY = "SELECT label, published_at, title, url FROM pages ORDER BY id DESC LIMIT 10"
 
 
@@ -66,27 +69,29 @@ class Reporting:
         for clock in (self._heart, self._clock):
             if clock.running:
                 clock.stop()
-        session.leave(finished=is_finished)
-        if session.error or not (progress := self._progress()):
-            return
-        # The budget may have gone on what an earlier run left queued.
-        may_have_good_seed = self._run.budget_spent and session.has_untried_seed()
-        if is_finished and progress.failures and not progress.read and not may_have_good_seed:
-            session.error = UserError(f"No seed could be read: {_counts(progress.failures)}.")
-        else:
-            logger.info("%s", "\n  ".join(self._closing_lines(progress, is_finished)))
+        verdict, problem, progress = None, None, self._progress() if is_finished and not session.error else None
+        with session.stopping_on_database_errors():
+            if progress:
+                # The budget may have gone on what an earlier run left queued.
+                has_untried_seed = self._run.budget_spent and session.has_untried_seed()
+                verdict, problem = judge_run(progress, session.policy.findings(), has_untried_seed=has_untried_seed)
+        session.leave(verdict, problem)
+        if verdict is Verdict.FAILED:
+            session.error = session.error or UserError(problem or "")
+        if not session.error and (progress := progress or self._progress()):
+            logger.info("%s", "\n  ".join(self._closing_lines(progress, verdict, problem)))
 
-    def _closing_lines(self, progress: Progress, is_finished: bool) -> list[str]:
-        lines = [f"{'Finished' if is_finished else 'Stopped'}: {self._line(progress)}"]
+    def _closing_lines(self, progress: Progress, verdict: Verdict | None, problem: str | None) -> list[str]:
+        lines = [f"{_HEADINGS[verdict]}: {self._line(progress)}", *([f"Owed:     {problem}"] if problem else [])]
         if progress.watched:
             lines += [f"Watched:  {progress.watched} more were left as collect stored them, and do not count as kept"]
-        lines += [f"Labels:   {_counts(progress.labels)}", f"Failures: {_counts(progress.failures)}"]
+        lines += [f"Labels:   {counts(progress.labels)}", f"Failures: {counts(progress.failures)}"]
         if progress.controls:
             with self._run.database.read() as connection:
                 example = control_example(connection, self._run.id)
             lines += [f"Left alone: {progress.controls} links that may change something, as {example}"]
         lines += [f"Database: {self._run.database.location}", f"Try:      {_QUERY};"]
-        return lines + ["The same command goes on from here."] * bool(progress.queued or not is_finished)
+        return lines + ["The same command goes on from here."] * bool(progress.queued or not verdict)
 
     def _progress(self) -> Progress | None:
         try:
@@ -100,7 +105,3 @@ class Reporting:
         copies = f" ({progress.duplicates} duplicate)" if progress.duplicates else ""
         harvest = f"harvest {progress.harvest:.0%}, " if self._session.policy.has_topic else ""
         return f"fetched {progress.fetched}{budget}, kept {progress.kept}{copies}, {harvest}queue {progress.queued}"
-
-
-def _counts(counts: dict[Any, int]) -> str:
-    return ", ".join(f"{name or 'unknown'} ({count})" for name, count in counts.items()) or "none"

@@ -8,7 +8,7 @@ Every visit ends in ``settle``, and nothing else marks a link as done, failed or
 import math
 import time
 from bisect import insort
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -24,12 +24,15 @@ from webclassify.crawling.frontier import Frontier, Head
 from webclassify.crawling.hosts import Host
 from webclassify.crawling.lead import Change, Lead
 from webclassify.crawling.outcomes import AlreadyFetched, Kind, Outcome, Released, VisitError
+from webclassify.crawling.verdict import Finding
 from webclassify.crawling.visit import Visit, new_token
+from webclassify.entities import Verdict
 from webclassify.errors import DatabaseUnavailableError, UserError
-from webclassify.page.urls import url_key
+from webclassify.page.urls import host_of, url_key
 from webclassify.store.runs import Run
 
 LONGEST_PAUSE = 24 * 3600  # a mistyped header must not shut a host out for good
+DOWN_AFTER, DOWN_PAUSE = 5, 900  # links on end that get no answer; seconds
 
 # It writes the rows of the visits that it is given, in the transaction that settles them, and gives their outcomes.
 Writer = Callable[[sa.Connection, Sequence[Visit]], Sequence[Outcome]]
@@ -42,6 +45,7 @@ class Policy:
     seeds: Sequence[Lead]
     request_for: Callable[[Visit], Request]
     in_scope: Callable[[str], bool]
+    findings: Callable[[], Sequence[Finding]]
     # The scheduler waits for a busy host rather than fetch a link worth less than this share of that host's best.
     worth_waiting_below: float | None = None
     has_topic: bool = False
@@ -59,7 +63,9 @@ class Session:
         self._max_length = crawler.settings.getint("URLLENGTH_LIMIT") or math.inf
         self._after_commit: list[Callable[[], object]] = []
         self._led_to: deque[tuple[int, int]] = deque(maxlen=1000)  # recent redirects to a taken link: target, source
+        self._unanswered = Counter[str]()
         with self.transaction() as connection:
+            self._frontier.hosts.forgive(connection)
             self._frontier.reclaim(connection)
             requeue_owed(connection, run.crawl_id, run.id)
             self._frontier.requeue_due(connection)
@@ -165,8 +171,24 @@ class Session:
             self.count(
                 f"failures/{outcome.reason}" if outcome.is_failure else f"pages/{outcome.reason or outcome.kind}"
             )
+            self._watch_host(visit, outcome)
         if self.run.budget_spent:
             self.on_budget_spent()
+
+    def _watch_host(self, visit: Visit, outcome: Outcome) -> None:
+        """Pause a host that is down. Links that have failed before do not count, or a few could keep it paused."""
+        host = host_of(visit.lead.url)
+        if not outcome.blames_host:
+            if outcome.kind is not Kind.RELEASED:
+                self._unanswered.pop(host, None)
+        elif not visit.was_owed:
+            self._unanswered[host] += 1
+            if self.is_down(host):
+                with self.stopping_on_database_errors(), self.transaction() as connection:
+                    self._frontier.hosts.pause(connection, host, time.time() + DOWN_PAUSE, is_down=True)
+
+    def is_down(self, host: str) -> bool:
+        return self._unanswered[host] >= DOWN_AFTER
 
     def _settle(self, visits: Sequence[Visit], write: Writer) -> None:
         with self.transaction() as connection:
@@ -227,10 +249,10 @@ class Session:
             self.run.report_alive(connection)
             self._frontier.reclaim(connection)
 
-    def leave(self, *, finished: bool) -> None:
+    def leave(self, verdict: Verdict | None, problem: str | None = None) -> None:
         try:
             with self.transaction() as connection:
-                is_last = self.run.leave(connection, finished=finished)
+                is_last = self.run.leave(connection, verdict, problem)
                 self._frontier.reclaim(connection)
             self.is_last |= is_last
         except DatabaseUnavailableError as error:

@@ -25,6 +25,7 @@ class Visit:
     files: list[Attachment] = field(default_factory=list)
     missing: dict[str, str] = field(default_factory=dict)  # parts and files that could not be had: the cause, by URL
     owes_files: bool = False  # some are missing for a cause that may pass
+    was_owed: bool = False  # its link has failed before
     outcome: Outcome | None = None  # once it is settled
 
     @property

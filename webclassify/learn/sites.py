@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from webclassify.entities import Verdict
 from webclassify.errors import UserError
 from webclassify.labelling.progress import Track, untracked
 from webclassify.learn.queries.site_findings import Family, Place, replace_findings
@@ -74,7 +75,7 @@ def store_folder(
         with run.transaction() as connection:
             save_page(connection, run.crawl_id, page, body)
     with run.transaction() as connection:
-        run.leave(connection, finished=True)
+        run.leave(connection, Verdict.COMPLETE)
         if urls:
             keep_only(connection, run.crawl_id, urls)
     if not urls:

@@ -15,10 +15,12 @@ from twisted.python.failure import Failure
 from webclassify.crawling.access import Access
 from webclassify.crawling.components import bring_settings, provide
 from webclassify.crawling.fetching import Fetcher, FileFetcher, body_of, robots_tags
+from webclassify.crawling.gates import Gates
 from webclassify.crawling.lead import SEED_PRIORITY, Lead
 from webclassify.crawling.outcomes import Gone, Kind, Outcome, Unexpected, VisitError, cause_of
 from webclassify.crawling.plan import Arguments, plan_crawl
 from webclassify.crawling.session import Policy, Session
+from webclassify.crawling.verdict import Finding
 from webclassify.crawling.visit import Visit
 from webclassify.entities import Source
 from webclassify.errors import DatabaseUnavailableError
@@ -53,7 +55,7 @@ class FrontierSpider(Spider, Generic[Arguments]):
         self.arguments = self.plan.arguments
         self.model = open_model(self.arguments.model, self.plan.db)
         self.sources: Iterable[Source] = ()
-        self._boilerplate = Boilerplate()
+        self._boilerplate, self._gates = Boilerplate(), Gates()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -75,7 +77,8 @@ class FrontierSpider(Spider, Generic[Arguments]):
             self.restore(run.load_state(connection))
             if arguments.downloads and run.is_alone:
                 make_lost_files_due(connection, run.crawl_id, arguments.downloads, folder)
-        policy = Policy(self.seed_leads(), self.request_for, self.in_scope, self.worth_waiting_below, self.has_topic)
+        decisions = self.request_for, self.in_scope, self.findings, self.worth_waiting_below, self.has_topic
+        policy = Policy(self.seed_leads(), *decisions)
         self.session = Session(crawler, run, policy)
         self.fetcher = Fetcher(lambda request: crawler.engine.download_async(request))
         self.files = FileFetcher(self.fetcher, arguments.downloads, run.database, folder, self.session.abort)
@@ -112,6 +115,7 @@ class FrontierSpider(Spider, Generic[Arguments]):
             return parts[-1]
 
         page = await self.fetcher.arrive(visit, body_of(response), self._read_page, _is_stub)
+        self._gates.require_passed(visit, page)
         page.obey(robots_tags(response) if page.url == response.url else ())
         if not page.first_part_url:
             await self.fetcher.later_parts(visit, page, read_part)
@@ -133,6 +137,10 @@ class FrontierSpider(Spider, Generic[Arguments]):
     def save_failure(self, connection: sa.Connection, visit: Visit, error: VisitError) -> Outcome:
         """Say what it means that the visit brought no page, and write what follows from that."""
         return error.outcome
+
+    def findings(self) -> Sequence[Finding]:
+        """What the run has left undone, beside the links that are owed."""
+        return ()
 
     # From a reply to the end of its visit
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import sqlalchemy as sa
@@ -12,7 +13,8 @@ from scrapy.settings import BaseSettings
 
 from webclassify.crawling.fetching import FILE_LIMITS
 from webclassify.crawling.lead import Change, Lead
-from webclassify.crawling.outcomes import AlreadyFetched, Gone, Kind, Outcome, TryLater, VisitError
+from webclassify.crawling.outcomes import AlreadyFetched, Gone, Kind, Outcome, StatusError, TryLater, VisitError
+from webclassify.crawling.verdict import Finding
 from webclassify.crawling.visit import Visit
 from webclassify.entities import Status
 from webclassify.errors import Cause, DatabaseUnavailableError, UserError
@@ -27,13 +29,16 @@ from webclassify.store.sources import list_sources, save_source, source_of
 from webclassify.store.tables.base import now
 from webclassify.watch.arguments import CollectArguments
 from webclassify.watch.list_walk import ListWalk, Position, request_options
-from webclassify.watch.notice_visit import MisfitError, NoticeItem, NoticeVisit, save_notice
-from webclassify.watch.notices.model import Reply, Row, Step
+from webclassify.watch.notice_visit import NoticeItem, NoticeVisit, save_notice
+from webclassify.watch.notices.model import Reply, Row
+from webclassify.watch.notices.rereading import Turns
+from webclassify.watch.outages import Witnesses, save_notice_failure
 from webclassify.watch.preview import open_template
 from webclassify.watch.queries import health, listed_rows, tracking
 from webclassify.watch.queries.changes import count_changes
 
 _SHARE_FOR_FIRST_PAGES = 0.25  # of a budget; each may take up to three requests
+_MOST_NAMED = 3
 _BUDGET_PER_VISIT = 16  # with more visits at once, a budget could go on their pages and finish none
 
 
@@ -42,6 +47,7 @@ class CollectSpider(FrontierSpider[CollectArguments]):
 
     name = "collect"
     arguments_class = CollectArguments
+    _witnesses: Witnesses
 
     def __init__(self, **given: Any) -> None:
         super().__init__(**given)
@@ -53,10 +59,10 @@ class CollectSpider(FrontierSpider[CollectArguments]):
                     known = source_of(connection, url)
                     save_source(connection, replace(known, headers=known.headers | {"Authorization": login}))
                 self.sources = [source_of(connection, url) for url in arguments.seeds]
-            self._walks = {
-                source.id: ListWalk(replace(source, render=source.render or arguments.render), template, arguments)
-                for source in self.sources
-            }
+            how = arguments.scheduled, arguments.quick, arguments.reread_days
+            self._turns = Turns(now(), frozenset(arguments.downloads), *how)
+            shown = [replace(source, render=source.render or arguments.render) for source in self.sources]
+            self._walks = {source.id: ListWalk(source, template, arguments, self._turns) for source in shown}
             self._open_own_templates(database)
 
     def _open_own_templates(self, database: Database) -> None:
@@ -72,6 +78,7 @@ class CollectSpider(FrontierSpider[CollectArguments]):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
+        spider._witnesses = Witnesses(spider.fetcher, spider.run)
         former = [lead for lead in spider.session.queued() if not spider._walk_of(lead)]
         with spider.session.transaction() as connection:
             spider.session.rescore(connection, [Change(lead.key, host_of(lead.url), 0, {}) for lead in former])
@@ -109,7 +116,7 @@ class CollectSpider(FrontierSpider[CollectArguments]):
         with self.run.database.read() as connection:
             known = tracking.find_notice(connection, lead.key)
         request.meta.update(
-            FILE_LIMITS if is_file(lead.url) else {}, known=known, handle_httpstatus_list=[304, 404, 410]
+            FILE_LIMITS if is_file(lead.url) else {}, known=known, handle_httpstatus_list=[304, 401, 403, 404, 410]
         )
         validators = known.validators if known and not visit.options["render"] else {}
         request.headers.update({"Referer": walk.source.url} | validators)
@@ -126,13 +133,17 @@ class CollectSpider(FrontierSpider[CollectArguments]):
         if "list" in context:
             return self._read_list(walk, Position.from_json(context["list"]), response)
         row, known = Row(**context["row"]), response.meta["known"]
-        reading = NoticeVisit(self.fetcher, self.files, self.run, walk.template, visit, row, known)
+        with self.run.database.read() as connection:
+            if not listed_rows.last_sighting(connection, walk.source.id, visit.lead.key):
+                raise AlreadyFetched
+        is_seen_elsewhere = partial(self._witnesses.is_seen_elsewhere, walk, visit)
+        reading = NoticeVisit(self.fetcher, self.files, self.run, walk.template, visit, row, known, is_seen_elsewhere)
         try:
             item = await reading.read(response)
-        except Gone as error:
-            if reading.known and not await self._is_list_there(walk, visit):
-                raise VisitError(str(error)) from error
-            raise
+        except (Gone, StatusError) as error:
+            is_standing = reading.known and not reading.known.is_removed
+            raise (await self._witnesses.verdict_on(walk, visit, error) if is_standing else error) from None
+        self._witnesses.note_read(walk, visit.lead.key, item.look)
         if item.is_unchanged and reading.known and (document_id := reading.known.document_id):
             return lambda connection: self._save_unchanged(connection, item, document_id)
         return item
@@ -142,28 +153,7 @@ class CollectSpider(FrontierSpider[CollectArguments]):
             raise error
         with self.run.database.read() as connection:
             page = walk.read(connection, position, Reply(position.step, response.url, response.body, now()))
-
-        def ending(connection: sa.Connection) -> Outcome:
-            leads = walk.advance(connection, self.run.id, position, page)
-            if page.fault and not page.rows and not position.pages:
-                return Outcome(Kind.FAILED, page.problem or page.fault)
-            return Outcome(Kind.LIST_PAGE, leads=leads, leads_come_again=True, controls=page.controls)
-
-        return ending
-
-    async def _is_list_there(self, walk: ListWalk, visit: Visit) -> bool:
-        """A notice that an earlier run left queued may be missing only because its whole site is."""
-        with self.run.database.read() as connection:
-            if listed_rows.listed_any_in(connection, walk.source.id, self.run.id):
-                return True
-        first = Position(Step(walk.source.url))
-        try:
-            response = await self.fetcher.get(visit, walk.source.url, **request_options(walk.source, first.step))
-        except Gone:
-            return False
-        with self.run.database.read() as connection:
-            page = walk.read(connection, first, Reply(first.step, response.url, response.body, now()))
-        return bool(page.rows or (page.next and not page.fault))
+        return lambda connection: walk.advance(connection, self.run.id, position, page)
 
     def judge(self, item: PageItem) -> None:
         item.on_topic = True
@@ -173,6 +163,8 @@ class CollectSpider(FrontierSpider[CollectArguments]):
         assert isinstance(item, NoticeItem)
         if document_id:
             save_notice(connection, self.run.id, item, document_id)
+        if document_id or item.discarded_as:
+            listed_rows.note_read(connection, item.visit.lead.key, self.arguments.downloads)
         if item.misfit and not item.is_unchanged and (walk := self._walk_of(item.visit.lead)):
             health.note_fault(connection, walk.source.id, Status.LAYOUT_CHANGED, f"{item.page.url}: {item.misfit}")
 
@@ -187,16 +179,8 @@ class CollectSpider(FrontierSpider[CollectArguments]):
         if not walk or not error.outcome.is_failure:
             return error.outcome
         if "list" in context:
-            leads = walk.fail(connection, self.run.id, Position.from_json(context["list"]), error)
-            if leads is None:  # what is owed is the walk, from its first page: this page may hold other rows by then
-                return Outcome(Kind.FAILED, str(error))
-            return Outcome(Kind.LIST_PAGE, leads=leads, leads_come_again=True)
-        if isinstance(error, Gone) and (known := tracking.find_notice(connection, visit.lead.key)):
-            tracking.remove(connection, self.run.id, known)
-            return Outcome(Kind.REMOVED)
-        if isinstance(error, MisfitError):
-            health.note_fault(connection, walk.source.id, Status.LAYOUT_CHANGED, f"{visit.lead.url}: {error}")
-        return error.outcome
+            return walk.fail(connection, self.run.id, Position.from_json(context["list"]), error)
+        return save_notice_failure(connection, self.run.id, walk, visit.lead, error)
 
     def _report_paused_lists(self) -> None:
         """The scheduler passes over a paused host in silence. Only a spent budget also leaves links queued."""
@@ -204,16 +188,35 @@ class CollectSpider(FrontierSpider[CollectArguments]):
         for lead, walk, position in list(self._queued_lists()):
             if self.session.wait_for(host_of(lead.url)) <= soon:
                 continue
+            cause = Cause.HOST_DOWN if self.session.is_down(host_of(lead.url)) else Cause.LONG_PAUSE
             if position.pages:
                 with self.session.transaction() as connection:
-                    health.note_fault(connection, walk.source.id, Status.DOWN, position.problem(Cause.LONG_PAUSE))
+                    health.note_fault(connection, walk.source.id, Status.DOWN, position.problem(cause))
             else:  # the next run asks for it in any case
-                self.fail(self.session.take(lead), TryLater(Cause.LONG_PAUSE))
+                self.fail(self.session.take(lead), TryLater(cause))
+
+    def findings(self) -> list[Finding]:
+        """A run has failed if it got nothing from any of its sources."""
+        run = self.run
+        with run.database.read() as connection:
+            sources = list_sources(connection, self.arguments.seeds)
+            broken = [source for source in sources if source.is_broken and source.status is not Status.SILENT]
+            is_fatal = len(broken) == len(sources) and all(
+                health.has_given_nothing(connection, source, run.crawl_id, run.id) for source in broken
+            )
+        named = "; ".join(f"{source.name or source.url}: {source.problem}" for source in broken[:_MOST_NAMED])
+        found = [Finding(f"{len(broken)} of {len(sources)} columns need attention ({named}).", is_fatal)] * bool(broken)
+        if run.budget_spent and (queued := len(self.session.queued())):
+            found.append(Finding(f"The budget is spent, and {queued} pages wait for the next run."))
+        return found
 
     def closed(self, reason: str) -> None:
         try:
             if reason == "finished":
                 self._report_paused_lists()
+                with self.session.transaction() as connection:
+                    for source_id in self._walks:
+                        health.assess(connection, source_id, self.run.crawl_id, self.run.id)
             with self.run.database.read() as connection:
                 counts, sources = count_changes(connection, self.run.id), list_sources(connection, self.arguments.seeds)
         except DatabaseUnavailableError:

@@ -93,6 +93,12 @@ def run_finished_at(connection: sa.Connection, job: Job) -> datetime | None:
     return moment
 
 
+def run_verdict(connection: sa.Connection, job: Job) -> tuple[str | None, str | None]:
+    """With what is owed, and why."""
+    row = connection.execute(sa.select(runs.c.verdict, runs.c.problem).where(runs.c.id == job.run_id)).first()
+    return (row.verdict, row.problem) if row else (None, None)
+
+
 def run_totals(connection: sa.Connection, job: Job) -> tuple[int, int]:
     """The requests that the job's run has made, and the pages that it has added to its crawl."""
     spent = connection.scalar(sa.select(runs.c.spent).where(runs.c.id == job.run_id))

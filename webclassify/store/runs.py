@@ -12,6 +12,7 @@ from typing import Any, Self
 import psutil
 import sqlalchemy as sa
 
+from webclassify.entities import Verdict
 from webclassify.errors import DatabaseUnavailableError
 from webclassify.store.database import Database, upsert
 from webclassify.store.tables.base import now
@@ -114,12 +115,13 @@ class Run:
             connection.execute(workers.delete().where(workers.c.run_id == self.id, workers.c.id.not_in(living)))
         return living
 
-    def leave(self, connection: sa.Connection, *, finished: bool) -> bool:
-        """Whether this worker is the last to leave. That one ends the run, if it saw the work finished."""
+    def leave(self, connection: sa.Connection, verdict: Verdict | None, problem: str | None = None) -> bool:
+        """Whether this worker is the last to leave. That one ends the run, if it has come to a verdict."""
         was_counted = connection.execute(workers.delete().where(workers.c.id == self.worker_id)).rowcount
         is_last = bool(was_counted) and not self.living_workers(connection)
-        if finished and is_last:
-            connection.execute(runs.update().where(runs.c.id == self.id).values(finished_at=now()))
+        if verdict and is_last:
+            ending = {"finished_at": now(), "verdict": verdict.value, "problem": problem}
+            connection.execute(runs.update().where(runs.c.id == self.id).values(ending))
         return is_last
 
     def load_state(self, connection: sa.Connection) -> dict[str, Any]:

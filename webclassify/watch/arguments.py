@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from webclassify.crawling.arguments import DatedArguments, argument, media_kinds, model_reference, page_count
+from webclassify.entities import ALL_DAYS
 
 _ANSWERS = {
     **dict.fromkeys(("yes", "y", "true", "1", "1.0", "on", "是", "需要", "√", "✓"), True),
     **dict.fromkeys(("no", "n", "false", "0", "0.0", "off", "否", "不", "不需要", "×"), False),
 }
-MAX_REREAD_DAYS = 36_500
 
 
 def yes_or_no(text: str) -> bool:
@@ -19,8 +19,8 @@ def yes_or_no(text: str) -> bool:
 
 
 def day_count(text: str) -> int:
-    if not text.isdecimal() or int(text) > MAX_REREAD_DAYS:
-        raise ValueError(f"a number of days from 0 to {MAX_REREAD_DAYS:,}")
+    if not text.isdecimal() or int(text) > ALL_DAYS:
+        raise ValueError(f"a number of days from 0 to {ALL_DAYS:,}")
     return int(text)
 
 
@@ -30,6 +30,7 @@ class CollectArguments(DatedArguments):
     template: str | None = argument(model_reference, about="A template's file or stored name")
     render: bool = argument(yes_or_no, False, about="yes to fetch with a browser")
     quick: bool = argument(yes_or_no, False, about="yes to stop at the first list page with nothing new")
+    scheduled: bool = argument(yes_or_no, False, about="yes to re-read only the notices whose turn it is")
     reread_days: int | None = argument(day_count, about="Re-read only the notices of this many days")
     media: tuple[str, ...] = argument(
         media_kinds,
@@ -38,6 +39,6 @@ class CollectArguments(DatedArguments):
     )
 
     def to_save(self, given: Mapping[str, str]) -> dict[str, str]:
-        """``quick`` holds for one run: a plain run must not inherit it."""
+        """``quick`` and ``scheduled`` hold for one run: a plain run must not inherit them."""
         saved = super().to_save(given) | ({"template": self.template} if self.template else {})
-        return {name: value for name, value in saved.items() if name != "quick"}
+        return {name: value for name, value in saved.items() if name not in ("quick", "scheduled")}

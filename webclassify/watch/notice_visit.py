@@ -1,14 +1,13 @@
 """One visit to a notice: its page or file, its later parts and its attachments, against what was stored."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
-from urllib.parse import urlsplit
 
 import sqlalchemy as sa
 from scrapy.http import Response
 
 from webclassify.crawling.fetching import Fetcher, FileFetcher, body_of, conditions, validators_of
-from webclassify.crawling.outcomes import Gone, VisitError, error_for_status
+from webclassify.crawling.outcomes import Gone, TryLater, VisitError, error_for_status
 from webclassify.crawling.visit import Visit
 from webclassify.errors import Cause, UserError
 from webclassify.items import PageItem
@@ -22,15 +21,15 @@ from webclassify.store.runs import Run
 from webclassify.store.tables.attachments import kept_files
 from webclassify.store.tables.base import now
 from webclassify.templates import Template
+from webclassify.watch.notices.addresses import is_error_address
 from webclassify.watch.notices.cells import uncut
 from webclassify.watch.notices.detail import Notice, file_notice, read_notice
 from webclassify.watch.notices.diff import File, Version, only_flickers, says_the_same
 from webclassify.watch.notices.model import Row
 from webclassify.watch.notices.templated import DATE, TEXT, TITLE
-from webclassify.watch.queries import tracking
+from webclassify.watch.queries import listed_rows, tracking
 
 _STAND_IN_SIZE = 200  # characters of text on a login or maintenance page
-_ANOTHER_PAGE = "another page than the notice"
 
 
 class MisfitError(VisitError):
@@ -45,6 +44,8 @@ class NoticeItem(PageItem):
     misfit: str | None
     is_unchanged: bool  # so that it needs no label, and its row no update
     is_reworded: bool  # the page says what it did, and only our reading of it differs
+    look: int
+    former_key: int | None = None  # of the address that it has left
 
 
 class NoticePages:
@@ -77,8 +78,10 @@ class NoticePages:
         leads_back = any(url_key(link.url) == url_key(before.url) for link in part.page.links for before in bodies)
         has_moved = url_key(body.url) != url_key(self._notice.page.next_part_url or "")
         is_suspect = has_moved or len(part.page.text) < _STAND_IN_SIZE
+        if part.is_gate and not leads_back:
+            raise TryLater(Cause.GATE)
         if self._notice.is_recognised and is_suspect and not (part.is_recognised or leads_back):
-            raise VisitError(_ANOTHER_PAGE)
+            raise VisitError(Cause.ANOTHER_PAGE)
         self._notice = self.read([*bodies, body])
         return self._notice.page
 
@@ -92,11 +95,12 @@ class NoticeVisit:
     visit: Visit
     row: Row
     known: tracking.Tracked | None
+    is_seen_elsewhere: Callable[[int], Awaitable[bool]]  # a page of this look
     _stored: list[Body] = field(default_factory=list)
 
     async def read(self, response: Response) -> NoticeItem:
         is_as_stored = response.status == 304
-        if response.status in (404, 410) or (is_as_stored and not self.known):
+        if response.status >= 400 or (is_as_stored and not self.known):
             raise error_for_status(response.status)
         with self.run.database.read() as connection:
             self.known = self.known or tracking.find_notice(connection, url_key(response.url))
@@ -111,9 +115,21 @@ class NoticeVisit:
         else:
             notice, files = await self._read_file(response)
         validators = self.known.validators if self.known and is_as_stored else conditions(*validators_of(response))
+        former_key = None if self.known else self._find_at_former_address(self._version(notice, files))
         item = self._item(notice, files, validators)
+        item.former_key = former_key
         item.is_unchanged = item.is_unchanged or await self._only_flickers(item)
         return item
+
+    def _find_at_former_address(self, version: Version) -> int | None:
+        """A row that is no longer seen has this one's title and day, and its notice says the same."""
+        with self.run.database.read() as connection:
+            for namesake in listed_rows.namesakes(connection, self.visit.lead.key):
+                known = tracking.find_notice(connection, namesake.key) if namesake.run_id < self.run.id else None
+                if known and not known.is_removed and version.text and says_the_same(known.version, version):
+                    self.known = known
+                    return int(namesake.key)
+        return None
 
     async def _only_flickers(self, item: NoticeItem) -> bool:
         """Before a change of text is believed, the page is fetched once more."""
@@ -139,7 +155,13 @@ class NoticeVisit:
             notice = await self._pages.first(body)
         except NotHtmlError:
             return None
+        if notice.is_gate:
+            raise TryLater(Cause.GATE)
         self._require_the_notice(notice, self.visit.bodies[0].url)
+        # An empty shell is the same at every address too, and its row still tells of a notice.
+        is_shell = not notice.page.text and b"<script" in body.data.lower()
+        if not notice.shows_title and not is_shell and await self.is_seen_elsewhere(notice.look):
+            raise TryLater(Cause.GATE)
         notice = await self._pages.whole(len(self._stored))
         if self.known and stands_in_for(notice.page, self.known.version.text) and not self._reads_as_stored(notice):
             raise VisitError(Cause.STAND_IN)
@@ -156,11 +178,11 @@ class NoticeVisit:
 
     def _require_the_notice(self, notice: Notice, url: str) -> None:
         has_moved = url_key(url) != url_key(self.row.url or "")
-        if notice.page.not_found or (has_moved and not notice.is_recognised and _is_error_address(url)):
+        if notice.page.not_found or (has_moved and not notice.is_recognised and is_error_address(url)):
             raise Gone("soft 404")
         before = self.known.version if self.known else None
         if not notice.is_recognised and (has_moved or (before and before.text and self._was_recognised())):
-            raise VisitError(_ANOTHER_PAGE)
+            raise VisitError(Cause.ANOTHER_PAGE)
         if notice.misfit and before and self._stored and not self._stored_notice().misfit:
             raise MisfitError(notice.misfit)
 
@@ -173,7 +195,7 @@ class NoticeVisit:
             with self.run.database.read() as connection:
                 file = current_attachments(connection, self.known.document_id)[url]
         elif response.body and self._stored and self._stored[0].data:
-            raise VisitError(_ANOTHER_PAGE)
+            raise VisitError(Cause.ANOTHER_PAGE)
         else:
             file = await self.files.keep(response, url, self.row.title)
         with self.run.database.read() as connection:
@@ -189,7 +211,8 @@ class NoticeVisit:
         is_unchanged = is_reworded = False
         if known and not known.is_removed:
             is_same = says_the_same(known.version, version)
-            is_unchanged = is_same and known.version.published_at == version.published_at
+            is_moved = url_key(known.url) != url_key(page.url)
+            is_unchanged = is_same and (is_moved or known.version.published_at == version.published_at)
             is_reworded = not is_same and self._is_reworded(known.version, version)
         return NoticeItem(
             self.visit,
@@ -203,6 +226,7 @@ class NoticeVisit:
             misfit=notice.misfit,
             is_unchanged=is_unchanged,
             is_reworded=is_reworded,
+            look=notice.look,
         )
 
     def _version(self, notice: Notice, files: Sequence[Attachment]) -> Version:
@@ -223,6 +247,8 @@ class NoticeVisit:
                 and says_the_same(replace(before, title=title, text=version.text), version)
             )
         then = self._stored_notice()
+        if not then.is_recognised and not before.text:  # only its row was known
+            return True
         had = {file.url: file for file in before.files}
         files = [had.get(medium.url) or File(medium.url, "", None) for medium in then.page.media]
         reread = replace(self._version(then, ()), files=files)
@@ -230,6 +256,9 @@ class NoticeVisit:
 
 
 def save_notice(connection: sa.Connection, run_id: int, item: NoticeItem, document_id: int) -> None:
+    if item.former_key:
+        listed_rows.readdress(connection, item.former_key, item.page.url)
+        listed_rows.forget_address(connection, item.former_key)
     tracking.track(
         *(connection, run_id, item.visit.lead.key, item.page.url, item.version),
         document_id=document_id,
@@ -237,11 +266,3 @@ def save_notice(connection: sa.Connection, run_id: int, item: NoticeItem, docume
         reworded=item.is_reworded,
     )
     save_records(connection, [item.record] if item.record else [])
-
-
-def _is_error_address(url: str) -> bool:
-    """Where sites send a reader who asks for what is gone: the home page, or a page named 404."""
-    parts = urlsplit(url)
-    name = parts.path.strip("/").lower()
-    is_home = name.partition(".")[0] in ("", "index", "default") and not parts.query
-    return is_home or name.rpartition("/")[2].partition(".")[0] in ("404", "notfound", "not-found")

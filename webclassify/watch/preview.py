@@ -11,7 +11,7 @@ from webclassify.crawling.outcomes import VisitError
 from webclassify.crawling.seeds import checked_url
 from webclassify.crawling.visit import Visit
 from webclassify.entities import Source
-from webclassify.errors import UserError
+from webclassify.errors import Cause, UserError
 from webclassify.page.filetypes import is_file
 from webclassify.store.database import Database
 from webclassify.store.documents import Body
@@ -20,6 +20,7 @@ from webclassify.store.templates import load_template
 from webclassify.templates import Document, Template
 from webclassify.watch.list_walk import request_options
 from webclassify.watch.notice_visit import NoticePages
+from webclassify.watch.notices.addresses import checked_page
 from webclassify.watch.notices.detail import Notice
 from webclassify.watch.notices.lists import ListPage, read_list
 from webclassify.watch.notices.model import Reply, Row, Step
@@ -127,7 +128,8 @@ class _Column:
         except VisitError as error:
             raise UserError(f"Cannot fetch {self.source.url}: {error}.") from None
         reply = Reply(Step(self.source.url), body.url, body.data, now())
-        page = read_list(reply, self.template)
+        is_chosen = bool(self.template and self.template.list)
+        page = checked_page(self.source.url, reply, read_list(reply, self.template), is_first=True, is_chosen=is_chosen)
         while not page.rows and (step := page.next):
             try:
                 page = read_list(reply := await self._reply(step), self.template)
@@ -150,6 +152,8 @@ class _Column:
             notice = await pages.whole()
         except UserError as error:
             return Trial(url, problem=str(error)), None
+        if notice.is_gate:
+            return Trial(url, problem=Cause.GATE), None
         return Trial(url, notice=notice, problem=notice.misfit), visit.bodies[0]
 
     def _visit(self, url: str, anchor: str = "") -> Visit:

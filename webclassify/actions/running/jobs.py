@@ -19,18 +19,20 @@ from webclassify.actions.running.processes import LocalProcess, NodeProcess, pro
 from webclassify.crawling.arguments import CrawlArguments
 from webclassify.crawling.confinement import confined_settings
 from webclassify.crawling.plan import plan_crawl
-from webclassify.entities import Job, Locked, State
-from webclassify.errors import UserError
+from webclassify.entities import Job, Locked, State, Status, Verdict
+from webclassify.errors import Cause, UserError
 from webclassify.find.arguments import TopicArguments
 from webclassify.store import jobs as store
 from webclassify.store.database import Database
 from webclassify.store.digests import make_due_after
 from webclassify.store.harmless import harmless_log
 from webclassify.store.jobs import LOCK
+from webclassify.store.sources import list_sources
 from webclassify.store.tables.base import now
-from webclassify.store.tasks import set_next_run
+from webclassify.store.tasks import select_tasks, set_next_run
 from webclassify.watch.arguments import CollectArguments
 from webclassify.watch.queries.changes import count_changes
+from webclassify.watch.queries.health import note_fault
 
 SPIDERS: dict[str, type[CrawlArguments]] = {
     "topic": TopicArguments,
@@ -40,6 +42,7 @@ SPIDERS: dict[str, type[CrawlArguments]] = {
 STOP_GRACE = timedelta(seconds=60)
 LONGEST_SILENCE = timedelta(minutes=3)
 _POLL_SECONDS = 0.2
+_STATES: dict[str | None, State] = {Verdict.PARTIAL: State.PARTIAL, Verdict.FAILED: State.FAILED}
 _ERROR_LINE = re.compile(r"(?:\w*Error|[\d :-]+ (?:ERROR|CRITICAL)): (.+)")
 
 
@@ -220,16 +223,25 @@ def _conclude(database: Database, job_id: int, log: str) -> None:
             log = harmless_log(log.replace("\0", ""), job.settings)
             error = _ERROR_LINE.fullmatch(log.rstrip().rpartition("\n")[2])
             finished_at = store.run_finished_at(connection, job)
+            verdict, problem = store.run_verdict(connection, job)
             if job.state is State.STOPPING and not finished_at:
                 state = State.STOPPED
+            elif error:
+                state, problem = State.FAILED, error[1]
             else:
-                state = State.FAILED if error else State.FINISHED if finished_at else State.INTERRUPTED
-            problem = error[1] if error and state is State.FAILED else None
+                state = _STATES.get(verdict, State.FINISHED) if finished_at else State.INTERRUPTED
             ending = {"run_id": job.run_id, "finished_at": finished_at or now(), "problem": problem, "log": log}
             store.update_active_job(connection, job.id, state=state, **ending)
             make_due_after(connection, job)
             if job.task_id and state is State.INTERRUPTED:
-                # Taken up again at once, but not twice running: the crawl itself may be what brings it down.
-                earlier = store.select_jobs(connection, task_id=job.task_id, limit=2)[1:]
-                if not earlier or earlier[0].state is not State.INTERRUPTED:
-                    set_next_run(connection, job.task_id, now())
+                _after_interruption(connection, job.task_id)
+
+
+def _after_interruption(connection: sa.Connection, task_id: int) -> None:
+    """It is taken up again at once, but not twice running: the crawl itself may be what brings it down."""
+    earlier = store.select_jobs(connection, task_id=task_id, limit=2)[1:]
+    if not earlier or earlier[0].state is not State.INTERRUPTED:
+        set_next_run(connection, task_id, now())
+        return
+    for source in list_sources(connection, select_tasks(connection, id=task_id)[0].sources):
+        note_fault(connection, source.id, Status.DOWN, Cause.KILLED)

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from webclassify.actions.running import jobs
 from webclassify.crawling.confinement import confined_settings, confined_task
 from webclassify.crawling.seeds import checked_url
-from webclassify.entities import Job, Task
+from webclassify.entities import ALL_DAYS, Job, Task
 from webclassify.errors import UserError
 from webclassify.names import NameTakenError, checked_name
 from webclassify.store import tasks as store
@@ -17,11 +17,10 @@ from webclassify.store.database import Database
 from webclassify.store.jobs import LOCK, add_job
 from webclassify.store.tables.base import now
 from webclassify.store.tasks import find_task
-from webclassify.watch.arguments import MAX_REREAD_DAYS
 
 _SET_BY_THE_TASK = {
     "topic": ("db", "crawl"),
-    "collect": ("db", "crawl", "seeds", "reread_days", "quick"),
+    "collect": ("db", "crawl", "seeds", "reread_days", "quick", "scheduled"),
 }
 
 
@@ -95,19 +94,20 @@ def run_if_due(database: Database, task_id: int) -> Job | None:
         if task_id not in store.due_task_ids(connection, moment):
             return None
         try:
-            job = _add_job(connection, store.select_tasks(connection, id=task_id)[0], moment)
+            job = _add_job(connection, store.select_tasks(connection, id=task_id)[0], moment, is_scheduled=True)
         except UserError:
             return None
     return jobs.launch(database, job)
 
 
-def _add_job(connection: sa.Connection, task: Task, moment: datetime) -> Job:
+def _add_job(connection: sa.Connection, task: Task, moment: datetime, *, is_scheduled: bool = False) -> Job:
     jobs.require_idle(connection, f"The task {task.name!r}", task_id=task.id)
     if task.spider == "collect":
         if not task.sources:
             raise UserError(f"The task {task.name!r} has no source. Add one first.")
         own = {"seeds": "\n".join(task.sources), "reread_days": str(task.reread_days)}
-        crawl, arguments = f"task-{task.id}", task.arguments | own | ({"quick": "yes"} if task.quick else {})
+        own |= {name: "yes" for name, is_so in (("quick", task.quick), ("scheduled", is_scheduled)) if is_so}
+        crawl, arguments = f"task-{task.id}", task.arguments | own
     else:
         # A queue is ordered by its topic, so a task whose topic is edited needs another crawl.
         parsed = jobs.arguments_class(task.spider).parse(task.arguments)
@@ -129,8 +129,8 @@ def _checked(task: Task) -> Task:
         raise UserError(f"A task runs the collect or the topic spider, not {task.spider!r}.")
     if taken := [name for name in _SET_BY_THE_TASK[task.spider] if name in task.arguments]:
         raise UserError(f"A {task.spider} task sets {taken[0]} itself, from its own options. Leave that argument out.")
-    if not 0 <= task.reread_days <= MAX_REREAD_DAYS:
-        raise UserError(f"The re-read window is from 0 to {MAX_REREAD_DAYS:,} days, not {task.reread_days}.")
+    if not 0 <= task.reread_days <= ALL_DAYS:
+        raise UserError(f"The re-read window is from 0 to {ALL_DAYS:,} days, not {task.reread_days}.")
     if task.spider == "topic" and (task.sources or "seeds" not in task.arguments):
         raise UserError("A topic task has seeds in place of sources: -a seeds=https://example.com/news/")
     saved = task.arguments and jobs.arguments_class(task.spider).parse(task.arguments).to_save(task.arguments)

@@ -24,6 +24,8 @@ runs = sa.Table(
     sa.Column("spent", sa.Integer, nullable=False),
     sa.Column("started_at", UtcDateTime, nullable=False),
     sa.Column("finished_at", UtcDateTime),
+    sa.Column("verdict", sa.Text),
+    sa.Column("problem", sa.Text),  # what is owed and why, unless the run was complete
 )
 
 workers = sa.Table(
@@ -44,6 +46,7 @@ hosts = sa.Table(
     sa.Column("name", sa.Text, primary_key=True),
     sa.Column("best", sa.Double),  # the top priority among its queued links; null when it has none
     sa.Column("ready_at", sa.Double, nullable=False),  # Unix time before which it gets no request
+    sa.Column("is_down", sa.Boolean, nullable=False, server_default=sa.false()),  # then the next run need not wait
 )
 sa.Index("ix_hosts_best", hosts.c.crawl_id, hosts.c.best.desc(), hosts.c.ready_at)
 

@@ -25,6 +25,10 @@ sources = sa.Table(
     sa.Column("first_run_id", sa.ForeignKey("runs.id")),
     sa.Column("read_to_end", sa.Boolean, nullable=False, server_default=sa.false()),  # by any run so far
     sa.Column("open_walk", sa.Integer),  # the run that began to read the list, if it has not come to a stop
+    sa.Column("watched_since", UtcDateTime),
+    sa.Column("walked_at", UtcDateTime),  # when all that was wanted of the list was last read
+    sa.Column("walked_back_to", sa.Text, nullable=False, server_default=""),  # the ``since`` of that walk
+    sa.Column("dead_page", sa.Integer),  # the page of the list that was last found missing or empty
 )
 
 # What is tracked: a detail page, a file that a row links to, or a row with a key and no page.
@@ -36,6 +40,7 @@ notices = sa.Table(
     sa.Column("url", sa.Text, nullable=False),
     sa.Column("document_id", sa.ForeignKey("documents.id"), index=True),
     sa.Column("validators", sa.JSON, nullable=False),  # by URL, for conditional requests
+    sa.Column("flipped_at", UtcDateTime),  # when it last went back to an earlier state
 )
 
 # A source's rows, by the link as it was listed. One that has no notice yet is still to be read.
@@ -51,6 +56,9 @@ listings = sa.Table(
     sa.Column("first_run", sa.Boolean, nullable=False),
     sa.Column("first_seen_at", UtcDateTime, nullable=False),
     sa.Column("run_id", sa.ForeignKey("runs.id"), nullable=False),  # the last that saw it listed
+    sa.Column("page", sa.Integer),  # of the list; null once it has left
+    sa.Column("read_at", UtcDateTime),  # null: to be read at once
+    sa.Column("media", sa.Text, nullable=False, server_default=""),  # the kinds of file that were asked for then
 )
 
 versions = sa.Table(
@@ -78,4 +86,5 @@ changes = sa.Table(
     sa.Column("kind", sa.Text, nullable=False),
     sa.Column("changed_at", UtcDateTime, nullable=False),
     sa.Column("first_run", sa.Boolean, nullable=False),
+    sa.Column("unsteady", sa.Boolean, nullable=False, server_default=sa.false()),
 )

@@ -12,6 +12,7 @@ from webclassify.page import Media, Page, join_parts, read_page, rules
 from webclassify.page.dates import find_date
 from webclassify.page.decoding import decode
 from webclassify.page.filetypes import is_attachment
+from webclassify.page.gates import is_gate, look_of
 from webclassify.page.noise import is_noise
 from webclassify.page.sentences import letters
 from webclassify.page.summary import summarise
@@ -26,7 +27,10 @@ _ALERT = re.compile(r"""alert\(\s*["']([^"']{1,100})""")
 _FEW_LINES = 3
 _NO_TEXT = re.compile(r"[\d:：]|^\W*$")
 _ALERT_PAGE_SIZE = 2000
-_WITHDRAWN = re.compile(r"(?:信息|文章|内容|公告|稿件|页面).{0,6}(?:不存在|已被?(?:删除|撤[销回稿下]|下线))")
+_WITHDRAWN = re.compile(
+    r"(?:信息|文章|内容|公告|通知|文件|稿件|页面|[帐账]号).{0,10}"
+    r"(?:不存在|无法(?:查看|显示)|已经?(?:被.{0,3})?(?:删除|移除|撤[销回稿下]|下[线架]|屏蔽|注销|过期|失效))"
+)
 
 
 @dataclass
@@ -35,6 +39,9 @@ class Notice:
     is_recognised: bool  # the page shows the row's title, or at least a dated article: it is no login or error page
     fields: dict[str, list[str]]
     misfit: str | None = None  # why the template's fields could not be read
+    shows_title: bool = False  # or fits the template
+    is_gate: bool = False
+    look: int = 0
 
 
 def read_notice(parts: Sequence[tuple[str, str, bytes]], row: Row, template: Template | None, now: datetime) -> Notice:
@@ -48,13 +55,14 @@ def read_notice(parts: Sequence[tuple[str, str, bytes]], row: Row, template: Tem
     if not shown and (shown := _headline(paragraphs(Document(data).root), row.title, page.title)):
         page = _read_as_article(parts[0], shown, now)
     is_recognised = bool(shown or (page.page_type == "topic" and page.published_at))
-    page.not_found = not shown and (page.not_found or _says_withdrawn(page, data))
+    is_barred, look = not shown and is_gate(page, data, row.title), look_of(page)
+    page.not_found = not shown and not is_barred and (page.not_found or _says_withdrawn(page, data))
     page = join_parts([page, *(_read_as_article(part, page.title, now) for part in parts[1:])])
     page.text = page.text or (_under_headline(Document(data), shown) if shown else "")
     is_whole = bool(row.title) and uncut(row.title) == row.title
     page.title = shown or (row.title if is_whole or not is_recognised else page.title) or page.title
     page.published_at = _date(page.published_at, row.published_at)
-    notice = Notice(page, is_recognised, {})
+    notice = Notice(page, is_recognised and not is_barred, {}, shows_title=bool(shown), is_gate=is_barred, look=look)
     if template and template.field_names and not page.not_found:
         _apply(template, parts, notice)
     _complete(page)
@@ -142,7 +150,7 @@ def _apply(template: Template, parts: Sequence[tuple[str, str, bytes]], notice: 
     except TemplateMismatchError as error:
         notice.misfit = str(error).rstrip(".")
         return
-    notice.fields, notice.is_recognised = values[0], True
+    notice.fields, notice.is_recognised, notice.shows_title = values[0], not notice.is_gate, not notice.is_gate
     page = notice.page
     page.title = named(values[0], TITLE) or page.title
     page.published_at = find_date(named(values[0], DATE)) or page.published_at

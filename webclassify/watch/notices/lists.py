@@ -28,7 +28,7 @@ _MAX_HOPS = 3
 _LIST_FRAME = re.compile(r"list|main|column|channel|search", re.IGNORECASE)
 _MARKUP_ONLY, _LAST_DATE = "markup only", "last date"
 
-Fault = Literal["layout changed", "suddenly empty", "no list", "pages unread", "down"]
+Fault = Literal["layout changed", "suddenly empty", "no list", "pages unread", "not a column", "down"]
 
 
 @dataclass(frozen=True)

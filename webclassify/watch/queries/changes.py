@@ -34,13 +34,14 @@ class Change:
     label: str | None
     summary: str | None
     text: str
+    unsteady: bool = False
 
 
 _COLUMNS: list[sa.ColumnElement[Any]] = [
     *(changes.c.id, changes.c.run_id, sources.c.url, sources.c.name, notices.c.url),
     *(changes.c.kind, changes.c.changed_at, changes.c.first_run, versions.c.title, versions.c.published_at),
     sa.func.coalesce(documents.c.corrected_label, documents.c.label),
-    *(documents.c.summary, versions.c.text),
+    *(documents.c.summary, versions.c.text, changes.c.unsteady),
 ]
 _SELECT = (
     sa.select(*_COLUMNS)
@@ -94,9 +95,11 @@ def add_change(
     notice_id: int,
     version_id: int,
     first_run: bool = False,
+    unsteady: bool = False,
 ) -> None:
     if connection.dialect.name == "postgresql":
         # Ids must become visible in order, or a reader that remembers the last one would skip some.
         connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_ORDER_LOCK)))
     ids = {"run_id": run_id, "source_id": source_id, "notice_id": notice_id, "version_id": version_id}
-    connection.execute(changes.insert(), ids | {"kind": kind, "changed_at": now(), "first_run": first_run})
+    about = {"kind": kind, "changed_at": now(), "first_run": first_run, "unsteady": unsteady}
+    connection.execute(changes.insert(), ids | about)

@@ -1,7 +1,7 @@
 """Each notice's versions, and the changes between them."""
 
 from dataclasses import asdict, dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -15,6 +15,8 @@ from webclassify.store.tables.watching import changes, listings, notices, versio
 from webclassify.watch.notices.diff import File, Version, says_the_same
 from webclassify.watch.queries.changes import Kind, add_change
 from webclassify.watch.queries.health import note_news
+
+FLIP_WINDOW = timedelta(days=62)  # two turns of an old notice
 
 
 @dataclass(frozen=True)
@@ -90,14 +92,16 @@ def track(
     if before and before.is_removed:
         connection.execute(documents.update().where(documents.c.id == before.document_id).values(removed_at=None))
     kind: Kind = "changed" if before and not before.is_removed else "new"
-    _announce(connection, kind, run_id, notice_id, version_id, is_first=not before)
+    flips = bool(before) and _flips(connection, kind, notice_id, version)
+    _announce(connection, kind, run_id, notice_id, version_id, is_first=not before, flips=flips)
     return kind
 
 
 def remove(connection: sa.Connection, run_id: int, notice: Tracked) -> None:
     standing = documents.update().where(documents.c.id == notice.document_id, documents.c.removed_at.is_(None))
     if connection.execute(standing.values(removed_at=now())).rowcount:
-        _announce(connection, "removed", run_id, notice.id, notice.version_id)
+        flips = _flips(connection, "removed", notice.id, notice.version)
+        _announce(connection, "removed", run_id, notice.id, notice.version_id, flips=flips)
 
 
 def history(connection: sa.Connection, notice_id: int) -> list[SeenVersion]:
@@ -120,14 +124,42 @@ def versions_around(connection: sa.Connection, change_id: int) -> tuple[Version 
     return (seen[-1], None) if change.kind == "removed" else (seen[-2] if change.kind == "changed" else None, seen[-1])
 
 
+def _flips(connection: sa.Connection, kind: Kind, notice_id: int, version: Version) -> bool:
+    """Whether this change, which is stored already, takes the notice back to where it lately was.
+
+    To be withdrawn and put back is no flip the first time: that is how many sites correct a notice.
+    """
+    latest = versions.select().where(versions.c.notice_id == notice_id).order_by(versions.c.id.desc()).limit(3)
+    rows = connection.execute(latest).all()
+    if kind == "changed":
+        return len(rows) > 2 and rows[1].seen_at > now() - FLIP_WINDOW and says_the_same(_version(rows[2]), version)
+    # It has come back before if a version says what the one before it did.
+    pair = rows[1:] if kind == "new" else rows[:2]
+    has_come_back = len(pair) == 2 and pair[0].seen_at > now() - FLIP_WINDOW
+    return has_come_back and all(says_the_same(_version(row), version) for row in pair)
+
+
 def _announce(
-    connection: sa.Connection, kind: Kind, run_id: int, notice_id: int, version_id: int, *, is_first: bool = False
+    connection: sa.Connection,
+    kind: Kind,
+    run_id: int,
+    notice_id: int,
+    version_id: int,
+    *,
+    is_first: bool = False,
+    flips: bool = False,
 ) -> None:
+    if flips:
+        this = notices.c.id == notice_id
+        last_flip = connection.scalar(sa.select(notices.c.flipped_at).where(this))
+        connection.execute(notices.update().where(this).values(flipped_at=now()))
+        if last_flip and last_flip > now() - FLIP_WINDOW:
+            return
     query = sa.select(listings.c.source_id, listings.c.first_run).where(listings.c.notice_id == notice_id)
     listed = connection.execute(query.order_by(listings.c.first_run, listings.c.source_id)).all()
     source_id, first_run = listed[0] if listed else (None, False)
     ids = {"run_id": run_id, "notice_id": notice_id, "version_id": version_id}
-    add_change(connection, kind, source_id=source_id, first_run=is_first and first_run, **ids)
+    add_change(connection, kind, source_id=source_id, first_run=is_first and first_run, unsteady=flips, **ids)
     for listing in listed:
         note_news(connection, listing.source_id, is_new_record=kind == "new")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from webclassify.actions.running.delivery.report import KINDS, DeliveryError, Report, is_web_link, one_line
+from webclassify.actions.running.delivery.report import DeliveryError, Report, is_web_link, one_line
 from webclassify.files import read_bytes
 from webclassify.files.writing import replacing
 
@@ -27,7 +27,7 @@ def write_feed(report: Report, path: Path, moment: datetime) -> None:
         )
         fresh.append(_entry(key, title, trouble.url, moment, trouble.note))
     for news in reversed(report.entries):
-        title = news.title if news.kind == "new" else f"[{KINDS[news.kind]}] {news.title}"
+        title = news.title if news.kind == "new" else f"[{news.mark}] {news.title}"
         fresh.append(_entry(f"{news.url} {news.id}", title, news.url, news.seen_at, news.summary or news.title))
         _add(SubElement(fresh[-1], _tag("author")), "name", news.source or _GENERATOR)
         if news.label:

@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from webclassify.actions.running.delivery.report import KINDS, Entry, Report, Trouble, is_web_link, one_line
+from webclassify.actions.running.delivery.report import Entry, Report, Trouble, is_web_link, one_line
 
 JSON_VERSION = 1
 # These bound a line, so that any one line fits in the smallest message.
@@ -129,7 +129,7 @@ class _Line(NamedTuple):
 
 def _lines(report: Report) -> Iterator[_Line]:
     for entry in report.entries:
-        yield _line(KINDS[entry.kind], entry.title, entry.url, f"{entry.source} {(entry.published_at or '')[:10]}")
+        yield _line(entry.mark, entry.title, entry.url, f"{entry.source} {(entry.published_at or '')[:10]}")
     for trouble in report.troubles:
         yield _line(trouble.mark, trouble.source, trouble.url, trouble.note)
 

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from webclassify.actions.running.delivery.report import Entry, Report, Trouble
 from webclassify.actions.running.delivery.troubles import Reported, due_troubles, ending_of
 from webclassify.entities import Digest, Source, State, Task
+from webclassify.errors import Cause
 from webclassify.store.digests import attached_texts, further_urls, is_being_read, page_of_change
 from webclassify.store.jobs import select_jobs
 from webclassify.store.run_pages import pages_of_task
@@ -78,7 +79,7 @@ def _changes(connection: sa.Connection, urls: list[str] | None, after: int) -> I
     while batch := list_changes(connection, after=after, source_urls=urls, first_runs=False, limit=_BATCH):
         for change in batch:
             source = change.source_name or urlsplit(change.url).hostname or ""
-            about = (change.published_at, change.changed_at, change.label, change.summary or "")
+            about = (change.published_at, change.changed_at, change.label, change.summary or "", change.unsteady)
             texts = chain((change.title, change.text), _attached_to_change(connection, change.id))
             yield Entry(change.id, change.kind, change.title, change.url, source, *about), texts
         after = batch[-1].id
@@ -107,8 +108,10 @@ def _broken(connection: sa.Connection, urls: list[str] | None) -> Iterator[Troub
 def _failed(connection: sa.Connection, tasks: list[Task]) -> Iterator[Trouble]:
     """A run that fails before it reaches its sources leaves them looking well."""
     for task in tasks:
-        ended = [job for job in select_jobs(connection, task_id=task.id, limit=2) if not job.is_active]
-        if ended and ended[0].state is State.FAILED and not task.paused:
+        ended = [job for job in select_jobs(connection, task_id=task.id, limit=3) if not job.is_active]
+        is_killed = [job.state for job in ended[:2]] == [State.INTERRUPTED] * 2
+        if (is_killed or (ended and ended[0].state in (State.FAILED, State.PARTIAL))) and not task.paused:
             successes = select_jobs(connection, task_id=task.id, state=State.FINISHED, limit=1)
             last_success = successes[0].finished_at if successes else None
-            yield Trouble(task.name, None, "run failed", ended[0].problem or "", last_success)
+            status, problem = f"run {ended[0].verdict or State.FAILED}", Cause.KILLED if is_killed else ended[0].problem
+            yield Trouble(task.name, None, status, problem or "", last_success)

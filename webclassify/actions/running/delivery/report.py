@@ -27,11 +27,16 @@ class Entry:
     seen_at: datetime
     label: str | None
     summary: str
+    unsteady: bool = False  # it goes back and forth between two states, and its further turns are not told
+
+    @property
+    def mark(self) -> str:
+        return "反复变动" if self.unsteady else KINDS[self.kind]
 
 
 @dataclass(frozen=True)
 class Trouble:
-    """A broken source or, without a ``url``, a task whose last run failed."""
+    """A broken source or, without a ``url``, a task whose last run was not complete."""
 
     source: str
     url: str | None

@@ -1,0 +1,1 @@
+"""A simulated year of watching. Run it with ``python -m benchmarks.year``."""
