@@ -16,6 +16,7 @@ from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.files.paths import typed_path
 from webclassify.store import erasing, migrate
 from webclassify.store.file_folders import follow_moved_files
+from webclassify.store.tables.documents import owed_repairs
 
 DEFAULT_URL = "sqlite:///webclassify.db"
 SQLITE_WAIT_SECONDS = 60
@@ -44,7 +45,8 @@ class Database:
             database._update_schema()
         except sa.exc.DBAPIError as error:
             raise database._unavailable(error) from error
-        with suppress(DatabaseUnavailableError, sa.exc.DBAPIError):  # one who may only read still can
+        with suppress(DatabaseUnavailableError, sa.exc.ProgrammingError):  # one who may only read still can
+            database._repair()
             follow_moved_files(database)
         return database
 
@@ -99,6 +101,15 @@ class Database:
             is_owed = erasing.is_owed(connection)
         if is_owed:
             erasing.erase(self.location)
+
+    def _repair(self) -> None:
+        with self.read() as connection:
+            is_owed = connection.scalar(sa.select(owed_repairs.c.name).limit(1))
+        if is_owed:
+            from webclassify.store.repair import repair  # it needs the whole store, and is seldom needed
+
+            with self.write(_SCHEMA_LOCK) as connection:
+                repair(connection)
 
     def _unavailable(self, error: sa.exc.DBAPIError) -> DatabaseUnavailableError:
         cause = str(error.orig).strip().splitlines()[0]

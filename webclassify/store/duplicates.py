@@ -88,7 +88,18 @@ def review_copy(connection: sa.Connection, document_id: int) -> bool:
     _, title, text = connection.execute(_CANDIDATE, {"id": page.duplicate_of_id}).one()
     if is_duplicate(sketch, Sketch(title, text)):
         return False
-    original = find_original(connection, page.key, sketch)
+    return _place(connection, document_id, page.key, sketch)
+
+
+def place_anew(connection: sa.Connection, document_id: int) -> None:
+    """For a copy whose original is deleted. Call it in the order of their ids, and the first takes its place."""
+    query = sa.select(*documents.c["key", "title", "text"]).where(documents.c.id == document_id)
+    if page := connection.execute(query).first():
+        _place(connection, document_id, page.key, Sketch(page.title, page.text))
+
+
+def _place(connection: sa.Connection, document_id: int, key: int, sketch: Sketch) -> bool:
+    original, mine = find_original(connection, key, sketch), documents.c.id == document_id
     connection.execute(documents.update().where(mine).values(duplicate_of_id=original.id if original else None))
     if not original:
         index(connection, document_id, sketch)

@@ -41,6 +41,11 @@ def find_crawl(database: Database, name: str) -> SavedCrawl | None:
     return SavedCrawl(*row) if row else None
 
 
+def running_crawls(connection: sa.Connection) -> set[str]:
+    rows = connection.execute(sa.select(workers, crawls.c.name).select_from(workers.join(runs).join(crawls)))
+    return {row.name for row in rows if _is_alive(row)}
+
+
 @dataclass
 class Run:
     """This process's part in one run of a crawl."""

@@ -1,7 +1,7 @@
 """The full-text index, the same on SQLite and PostgreSQL.
 
 A stored page joins a queue, whose text a search reads directly. When the queue holds enough text, the transaction
-that filled it turns it into a batch: one row of positions for each character. Batches never change. Of a page's
+that filled it turns it into a batch: one row of positions for each character. Batches are never edited. Of a page's
 entries, the one in the queue counts, or else the one in the latest batch.
 """
 
@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 
-from webclassify.store.selection import among, read_attachments
+from webclassify.store.selection import among, ids_where, read_attachments
 from webclassify.store.tables.documents import documents
 from webclassify.store.tables.results import search_batches, search_postings, search_queue
 from webclassify.text.postings import Batch, bm25, followed_by, unpack
@@ -47,6 +47,22 @@ def index_page(connection: sa.Connection, document_id: int) -> None:
 
 def index_all(connection: sa.Connection) -> None:
     connection.execute(sa.text(_ENQUEUE.format("true")))
+    while _make_batch(connection):
+        pass
+
+
+def drop_deleted(connection: sa.Connection) -> None:
+    """A batch that holds a deleted page is taken apart, since the page's text could be read back from it."""
+    is_stored = sa.exists().where(documents.c.id == search_queue.c.document_id)
+    connection.execute(search_queue.delete().where(~is_stored))
+    stored = np.sort(ids_where(connection, sa.true()))
+    for batch_id, packed in connection.execute(sa.select(*search_batches.c["id", "document_ids"])).all():
+        ids = np.frombuffer(packed, _NUMBERS)
+        if len(kept := ids[stored.searchsorted(ids, "right") > stored.searchsorted(ids)]) < len(ids):
+            connection.execute(search_postings.delete().where(search_postings.c.batch_id == batch_id))
+            connection.execute(search_batches.delete().where(search_batches.c.id == batch_id))
+            if len(kept):
+                connection.execute(sa.text(_ENQUEUE.format(f"d.id IN ({', '.join(map(str, kept))})")))
     while _make_batch(connection):
         pass
 

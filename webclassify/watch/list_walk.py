@@ -104,7 +104,7 @@ class ListWalk:
         seen = listed_rows.note_rows(
             connection, self.source.id, rows, run_id=run_id, page=position.pages + 1, old_before=old_before
         )
-        self._save_keyed_rows(connection, run_id, [row for row in page.rows if not row.url])
+        self._save_keyed_rows(connection, run_id, [one.row for one in seen if not one.row.url and not one.is_deleted])
         fresh = [sighting for sighting in seen if not sighting.is_repeat]
         if any(sighting.has_moved for sighting in fresh):  # so have the others, then
             health.note(connection, self.source.id, walked_at=None)
@@ -279,7 +279,9 @@ class ListWalk:
         for place, sighting in enumerate(sightings):
             row, is_owed = sighting.row, self.turns.is_owed(sighting)
             is_wanted = is_owed or self.turns.is_reread(sighting, place if on_first_page else None)
-            is_allowed = row.url and (not self.template or self.template.urls.allows(row.url))
+            is_allowed = (
+                row.url and not sighting.is_deleted and (not self.template or self.template.urls.allows(row.url))
+            )
             if row.url and is_wanted and is_allowed and self.arguments.in_range(row.published_at):
                 priority = NEW_PRIORITY if sighting.is_new else _in_turn(walk, _DUE_DELAY if is_owed else _REREAD_DELAY)
                 context: dict[str, Any] = {"source": self.source.id, "row": asdict(row)}

@@ -1,4 +1,4 @@
-"""The last number given to a source, to a digest, and to a version of each model."""
+"""The last number given to a source, to a digest, to a change, and to a version of each model."""
 
 import sqlalchemy as sa
 
@@ -7,6 +7,6 @@ from webclassify.store.tables.base import metadata
 counters = sa.Table(
     "counters",
     metadata,
-    sa.Column("name", sa.Text, primary_key=True),  # "sources", "digests", or "model NAME"
+    sa.Column("name", sa.Text, primary_key=True),  # "sources", "digests", "notice_changes" on SQLite, or "model NAME"
     sa.Column("last", sa.Integer, nullable=False),
 )

@@ -82,6 +82,10 @@ dedup_bands = sa.Table(
     sqlite_with_rowid=False,
 )
 
+owed_repairs = sa.Table(  # triggers name here each table that has lost rows: see ``store.repair``
+    "owed_repairs", metadata, sa.Column("name", sa.Text, primary_key=True)
+)
+
 formats = sa.Table(
     "formats",
     metadata,

@@ -59,6 +59,7 @@ listings = sa.Table(
     sa.Column("page", sa.Integer),  # of the list; null once it has left
     sa.Column("read_at", UtcDateTime),  # null: to be read at once
     sa.Column("media", sa.Text, nullable=False, server_default=""),  # the kinds of file that were asked for then
+    sa.Column("is_deleted", sa.Boolean, nullable=False, server_default=sa.false()),  # by the user: it is not read again
 )
 
 versions = sa.Table(

@@ -25,6 +25,7 @@ class Sighting:
     has_moved: bool = False  # to another address
     is_repeat: bool = False  # this run has seen it already, as it does a pinned row
     former_page: int | None = None  # of the list, where it was last seen; None if it is new or had left
+    is_deleted: bool = False  # by the user
     is_read: bool = False  # ever
     read_at: datetime | None = None  # None if it is to be read at once: it is new or retitled, or has left the list
     media: frozenset[str] = frozenset()  # the kinds of its files that have been asked for

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from webclassify.page.urls import url_key
+from webclassify.store.counters import next_id
 from webclassify.store.tables.base import now
 from webclassify.store.tables.documents import documents
 from webclassify.store.tables.watching import changes, listings, notices, sources, versions
@@ -101,5 +102,7 @@ def add_change(
         # Ids must become visible in order, or a reader that remembers the last one would skip some.
         connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_ORDER_LOCK)))
     ids = {"run_id": run_id, "source_id": source_id, "notice_id": notice_id, "version_id": version_id}
+    if connection.dialect.name == "sqlite":  # which would give out a deleted one's id again, behind a digest's position
+        ids["id"] = next_id(connection, changes)
     about = {"kind": kind, "changed_at": now(), "first_run": first_run, "unsteady": unsteady}
     connection.execute(changes.insert(), ids | about)

@@ -62,6 +62,7 @@ def note_rows(
             "first_run": before.first_run if before else (row.published_at or "") < old_before,
             "read_at": None if is_other or not (last := before or read) else last.read_at,
             "media": read.media if read else "",
+            "is_deleted": bool(before and before.is_deleted),
         }
         values.append(saved)
         is_repeat = before is not None and before.run_id == run_id
@@ -193,6 +194,7 @@ def _sighting(listed: Mapping[str, Any], row: Row, **how: bool) -> Sighting:
         first_seen_at=listed["first_seen_at"],
         is_archive=listed["first_run"],
         former_page=listed["page"],
+        is_deleted=listed["is_deleted"],
         is_read=listed["notice_id"] is not None,
         read_at=listed["read_at"],
         media=frozenset(listed["media"].split()),

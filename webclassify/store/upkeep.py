@@ -1,0 +1,212 @@
+"""What ``delete`` and ``prune`` choose, and how it goes."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from webclassify.errors import UserError
+from webclassify.page.urls import host_of
+from webclassify.store.database import Database
+from webclassify.store.jobs import LOCK, select_jobs
+from webclassify.store.removal import Condition, Removal, in_chunks, removing
+from webclassify.store.runs import running_crawls
+from webclassify.store.selection import Filters
+from webclassify.store.tables.attachments import kept_files, page_files
+from webclassify.store.tables.crawling import crawls, frontier, runs
+from webclassify.store.tables.documents import bodies, crawl_pages, documents, page_versions
+from webclassify.store.tables.records import extracted
+from webclassify.store.tables.sites import site_families, site_graph, site_tree
+from webclassify.store.tables.tasks import digests, jobs, tasks
+from webclassify.store.tables.watching import changes, listings, notices, versions
+
+File = sa.Row[str, str, str, int]  # ``sha256``, ``folder``, ``path`` and ``size``
+
+_FILES_AT_ONCE = 1000
+
+
+@dataclass
+class Chosen:
+    """What is to go. Only this does, whatever is stored between the question and its answer."""
+
+    rows: dict[sa.Table, Sequence[int]] = field(default_factory=dict)  # by their ids
+    crawl_id: int | None = None
+    raw_pages: Sequence[int] = ()
+    logs: Sequence[int] = ()
+    files: Sequence[File] = ()
+    counts: dict[str, int] = field(default_factory=dict)  # in the user's words
+
+
+def choose_pages(connection: sa.Connection, filters: Filters, before: datetime | None) -> Chosen:
+    """Those that meet every condition. An undated page is as old as its last fetch."""
+    conditions = filters.conditions(connection)
+    if before:
+        is_old = sa.func.substr(documents.c.published_at, 1, 10) < before.date().isoformat()
+        conditions.append(is_old | (documents.c.published_at.is_(None) & (documents.c.fetched_at < before)))
+    pages = sa.select(documents.c.id).where(*conditions)
+    # A learnt site's records go with its pages in ``site_graph``.
+    is_own = extracted.c.url.in_(pages.with_only_columns(documents.c.url))
+    records = _ids(connection, extracted, is_own, extracted.c.run_id.not_in(sa.select(site_families.c.run_id)))
+    rows = {notices: _ids(connection, notices, notices.c.document_id.in_(pages)), extracted: records}
+    if filters.site and not (before or filters.crawl):
+        for table in (notices, extracted, site_graph):
+            rows[table] = sorted({*rows.get(table, ()), *_of_site(connection, table, filters.site)})
+    return _with_pages(connection, pages, Chosen(rows))
+
+
+def choose_crawl(connection: sa.Connection, name: str) -> Chosen:
+    """With the pages that no other crawl has kept."""
+    conditions = Filters(crawl=name).conditions(connection)
+    crawl_id = connection.execute(sa.select(crawls.c.id).where(crawls.c.name == name)).scalar_one()
+    is_shared = documents.c.id.in_(sa.select(crawl_pages.c.document_id).where(crawl_pages.c.crawl_id != crawl_id))
+    pages = sa.select(documents.c.id).where(*conditions, ~is_shared)
+    own_runs = sa.select(runs.c.id).where(runs.c.crawl_id == crawl_id)
+    # A row of a list that has no page of its own is tracked too.
+    is_theirs = notices.c.id.in_(sa.select(versions.c.notice_id).where(versions.c.run_id.not_in(own_runs)))
+    is_own = notices.c.document_id.in_(pages) | (notices.c.document_id.is_(None) & ~is_theirs)
+    rows = {
+        notices: _ids(connection, notices, is_own),
+        extracted: _ids(connection, extracted, extracted.c.run_id.in_(own_runs)),
+        site_graph: _ids(connection, site_graph, site_graph.c.crawl_id == crawl_id),
+    }
+    counts = {
+        "crawls": 1,
+        "runs": _count(connection, runs.c.crawl_id == crawl_id),
+        "jobs": _count(connection, jobs.c.crawl_id == crawl_id),
+        "links": _count(connection, frontier.c.crawl_id == crawl_id),
+    }
+    return _with_pages(connection, pages, Chosen(rows, crawl_id, counts=counts))
+
+
+def choose_old(connection: sa.Connection, before: datetime, *, raw: bool, earlier: bool, logs: bool) -> Chosen:
+    """``earlier`` means the versions of pages and files that were replaced before then."""
+    chosen = Chosen()
+    if raw:
+        # ``collect`` tells a real change from a new reading of the same page by its bytes.
+        is_watched = documents.c.removed_at.is_(None) & sa.exists().where(
+            notices.c.document_id == documents.c.id, listings.c.notice_id == notices.c.id
+        )
+        has_bytes = sa.exists().where(bodies.c.document_id == documents.c.id)
+        chosen.raw_pages = _ids(connection, documents, documents.c.fetched_at < before, has_bytes, ~is_watched)
+        chosen.counts["raw pages"] = len(chosen.raw_pages)
+    if earlier:
+        chosen.rows[page_versions] = _ids(connection, page_versions, _was_replaced(before))
+        chosen.rows[versions] = _ids(connection, versions, _was_superseded(before))
+        chosen.counts["versions"] = sum(map(len, chosen.rows.values()))
+        is_old = page_files.c.replaced_at.is_not(None) & (page_files.c.replaced_at < before)
+        chosen.rows[page_files] = _ids(connection, page_files, is_old)
+        chosen.files = _files_held_only_by(connection, is_old)
+    if logs:
+        chosen.logs = _ids(connection, jobs, jobs.c.finished_at < before, jobs.c.log.is_not(None))
+        chosen.counts["logs"] = len(chosen.logs)
+    return chosen
+
+
+def remove(database: Database, chosen: Chosen) -> list[File]:
+    """In one transaction. Return the files that no row names any more."""
+    with _alone(database) as connection, removing(connection) as removal:
+        if chosen.crawl_id is None:
+            _keep_away(connection, chosen.rows.get(notices, ()))
+        _forget_structure(connection, removal, chosen.rows.get(site_graph, ()))
+        for table, ids in chosen.rows.items():
+            for which in in_chunks(table.c.id, ids):
+                removal.delete(table, which)
+        if chosen.crawl_id:
+            removal.delete_crawl(chosen.crawl_id)
+        for which in in_chunks(bodies.c.document_id, chosen.raw_pages):
+            removal.delete(bodies, which)
+        for which in in_chunks(jobs.c.id, chosen.logs):
+            connection.execute(jobs.update().where(which).values(log=None))
+        held = set(connection.scalars(sa.select(page_files.c.sha256))) if chosen.files else set()
+        files = [file for file in chosen.files if file.sha256 not in held]
+        for start in range(0, len(files), _FILES_AT_ONCE):
+            removal.delete(kept_files, kept_files.c.sha256.in_([f.sha256 for f in files[start:][:_FILES_AT_ONCE]]))
+        if files:  # a visit that a budget cut short may count on one
+            connection.execute(frontier.update().where(frontier.c.so_far.is_not(None)).values(so_far=None))
+    return files
+
+
+def shrink(database: Database) -> str | None:
+    """Give a SQLite file's free space back to the disk. Return why that could not be done."""
+    try:
+        with closing(sqlite3.connect(database.location, isolation_level=None)) as connection:
+            connection.execute("VACUUM")
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    except sqlite3.OperationalError as error:
+        return str(error)
+    return None
+
+
+@contextmanager
+def _alone(database: Database) -> Iterator[sa.Connection]:
+    """A running crawl holds the ids of pages and files in memory."""
+    with database.write(LOCK) as connection:
+        if not database.is_sqlite:
+            connection.exec_driver_sql("LOCK TABLE runs, workers IN EXCLUSIVE MODE")  # one that starts now waits
+        if running := sorted(
+            {*running_crawls(connection), *(job.crawl for job in select_jobs(connection, active=True))}
+        ):
+            raise UserError(f"Nothing is deleted while a crawl runs: {', '.join(running)}. Wait for it, or stop it.")
+        yield connection
+
+
+def _keep_away(connection: sa.Connection, notice_ids: Sequence[int]) -> None:
+    for which in in_chunks(listings.c.notice_id, notice_ids):
+        connection.execute(listings.update().where(which).values(is_deleted=True))
+
+
+def _forget_structure(connection: sa.Connection, removal: Removal, page_ids: Sequence[int]) -> None:
+    """A site's tree and families do not hold without some of its pages."""
+    for which in in_chunks(site_graph.c.id, page_ids):
+        for table in (site_tree, site_families):
+            removal.delete(table, table.c.crawl_id.in_(sa.select(site_graph.c.crawl_id).where(which)))
+
+
+def _with_pages(connection: sa.Connection, pages: sa.Select[int], chosen: Chosen) -> Chosen:
+    chosen.rows[documents] = connection.scalars(pages).all()
+    chosen.files = _files_held_only_by(connection, page_files.c.document_id.in_(pages))
+    words = {documents: "pages", notices: "notices' histories", extracted: "records", site_graph: "site pages"}
+    chosen.counts |= {word: len(chosen.rows.get(table, ())) for table, word in words.items()}
+    return chosen
+
+
+def _files_held_only_by(connection: sa.Connection, holders: Condition) -> Sequence[File]:
+    """With those that no page has any more."""
+    held = set(connection.scalars(sa.select(page_files.c.sha256).where(~holders)))
+    files = connection.execute(sa.select(*kept_files.c["sha256", "folder", "path", "size"]))
+    return [file for file in files if file.sha256 not in held]
+
+
+def _was_replaced(before: datetime) -> Condition:
+    """A version's own time is when it was last fetched, so the time of its successor tells."""
+    later = page_versions.alias()
+    is_followed = (later.c.document_id == page_versions.c.document_id) & (later.c.id > page_versions.c.id)
+    is_stored_since = sa.exists().where(documents.c.id == page_versions.c.document_id, documents.c.fetched_at < before)
+    return is_stored_since | sa.exists().where(is_followed, later.c.seen_at < before)
+
+
+def _was_superseded(before: datetime) -> Condition:
+    """A notice keeps all its versions while a digest has yet to tell of one."""
+    later, of_notices = versions.alias(), digests.outerjoin(tasks)
+    told = sa.select(sa.func.min(digests.c.position)).select_from(of_notices)
+    told = told.where(sa.func.coalesce(tasks.c.spider, "collect") == "collect")
+    is_waiting = sa.exists().where(changes.c.notice_id == versions.c.notice_id, changes.c.id > told.scalar_subquery())
+    is_followed = (later.c.notice_id == versions.c.notice_id) & (later.c.id > versions.c.id)
+    return sa.exists().where(is_followed, later.c.seen_at < before) & ~is_waiting
+
+
+def _of_site(connection: sa.Connection, table: sa.Table, site: str) -> list[int]:
+    """As ``Filters.site`` has it: with its subdomains, and on any port unless it names one."""
+    rows = connection.execute(sa.select(table.c.id, table.c.url).where(table.c.url.icontains(site, autoescape=True)))
+    return [row.id for row in rows if f".{site}:" in f".{host_of(row.url)}:"]
+
+
+def _ids(connection: sa.Connection, table: sa.Table, *conditions: Condition) -> Sequence[int]:
+    return connection.scalars(sa.select(table.c.id).where(*conditions)).all()
+
+
+def _count(connection: sa.Connection, condition: Condition) -> int:
+    return connection.execute(sa.select(sa.func.count()).where(condition)).scalar_one()
