@@ -1,25 +1,18 @@
 """A calendar that the simulation moves, in its own process and in the crawls that the scheduler starts."""
 
-import importlib
-import multiprocessing
-import os
-import sys
 import time
 from contextlib import contextmanager
-from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
 import time_machine
 
+from tests.support.forking import fork
 from webclassify.actions.running import processes
-
-_FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(["benchmarks.year.preloaded"])
 
 
 class Clock:
-    """Time runs on between the jumps. A crawl is forked from a process that has done the imports, which saves hours."""
+    """Time runs on between the jumps."""
 
     def __init__(self):
         self.crawls = []
@@ -35,17 +28,6 @@ class Clock:
         self.crawls.clear()
 
     def _launch(self, command, *, env, stdout, **_):
-        crawl = _FORKS.Process(target=_crawl, args=(command[2:], env, stdout.name, time.time()))
-        crawl.start()
+        crawl = fork(command, stdout.name, env=env, moment=time.time())
         self.crawls.append((command, crawl))
         return SimpleNamespace(pid=crawl.pid, wait=crawl.join)
-
-
-def _crawl(arguments, environment, log, moment):
-    with Path(log).open("a") as file:
-        os.dup2(file.fileno(), 1)
-        os.dup2(file.fileno(), 2)
-    os.environ.update(environment)
-    sys.argv = arguments
-    with time_machine.travel(moment):
-        importlib.import_module("webclassify.cli").main()

@@ -1,6 +1,7 @@
 """The collect spider, as real processes on a loopback column."""
 
 import json
+import os
 import signal
 
 import pytest
@@ -137,8 +138,8 @@ def test_killed_run_resumes_to_the_same_rows_and_changes(crawls, site, column):
     site["/a/8.html"] = Reply(delay=30)
     process = crawls.start("collect", seeds=column.url, settings=ONE_AT_A_TIME)
     wait_until(lambda: "/a/8.html" in site.fetched)
-    process.send_signal(signal.SIGKILL)
-    process.communicate()
+    os.kill(process.pid, signal.SIGKILL)
+    process.join()
     column.add(8)
 
     crawls.run("collect", seeds=column.url)

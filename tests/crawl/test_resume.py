@@ -1,3 +1,4 @@
+import os
 import signal
 from collections import Counter
 
@@ -17,7 +18,7 @@ def test_same_command_goes_on_where_it_was_stopped(site, crawls, stop, status, r
     command = {"seeds": site.url(), "settings": {"CONCURRENT_REQUESTS": 2}}
     process = crawls.start(**command)
     wait_until(lambda: len(site.fetched) >= 6)
-    process.send_signal(stop)
+    os.kill(process.pid, stop)
     crawls.wait(process, status)
     assert crawls.titles() < ALL_TITLES
 

@@ -1,3 +1,4 @@
+import os
 import signal
 
 import pytest
@@ -39,7 +40,7 @@ def test_stopped_crawl_resumes_and_learns_from_all_its_pages(shop, crawls, stop,
     command = {"seeds": shop.url(), "settings": {"CONCURRENT_REQUESTS": 2}}
     process = crawls.start("site", **command)
     wait_until(lambda: len(shop.fetched) >= 6)
-    process.send_signal(stop)
+    os.kill(process.pid, stop)
     crawls.wait(process, status)
     assert crawls.rows(FAMILIES) == []
 

@@ -1,7 +1,6 @@
 """Whatever stops a crawl, the same command finishes it whole."""
 
 import random
-import resource
 import sqlite3
 import time
 from contextlib import closing
@@ -100,10 +99,7 @@ def test_full_disk_stops_the_crawl_with_a_message(site, crawls):
     site.publish(STORIES)
     site[STORIES[5].path] = Reply(article(STORIES[5], f"<!--{random.Random(1).randbytes(room).hex()}-->"), delay=1)
 
-    def fill_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
-
-    log = crawls.run(seeds=site.url(), before_start=fill_disk, status=1)
+    log = crawls.run(seeds=site.url(), largest_file=room, status=1)
     stored_before = crawls.titles()
     crawls.run(seeds=site.url())
 

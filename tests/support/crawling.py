@@ -1,12 +1,14 @@
 """Run real crawl processes, and read what they stored."""
 
 import os
-import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
 import sqlalchemy as sa
+
+from tests.support.forking import fork
 
 ROOT = Path(__file__).parents[2]
 NO_DELAY = {"DOWNLOAD_DELAY": 0, "AUTOTHROTTLE_ENABLED": 0}
@@ -19,17 +21,15 @@ class Crawls:
 
     def __init__(self, db):
         self.db = db
-        self._processes = []
+        self._folder, self._logs = tempfile.TemporaryDirectory(), {}
 
-    def start(self, spider="topic", *, settings=None, options=(), before_start=None, **arguments):
+    def start(self, spider="topic", *, settings=None, options=(), largest_file=None, **arguments):
         command = [sys.executable, "-m", "scrapy", "crawl", spider, *options]
         for flag, values in (("-a", {"db": self.db} | arguments), ("-s", NO_DELAY | (settings or {}))):
             command += [word for name, value in values.items() for word in (flag, f"{name}={value}")]
-        environment = os.environ | {"PYTHONUTF8": "1"}
-        process = subprocess.Popen(
-            command, cwd=ROOT, env=environment, preexec_fn=before_start, stderr=subprocess.PIPE, encoding="utf-8"
-        )
-        self._processes.append(process)
+        log = Path(self._folder.name, f"{len(self._logs)}.log")
+        process = fork(command, log, cwd=ROOT, env=os.environ | {"PYTHONUTF8": "1"}, largest_file=largest_file)
+        self._logs[process] = log
         return process
 
     def run(self, spider="topic", *, status=0, **arguments):
@@ -37,8 +37,9 @@ class Crawls:
         return self.wait(self.start(spider, **arguments), status)
 
     def wait(self, process, status=0):
-        log = process.communicate(timeout=TIME_LIMIT)[1]
-        assert process.returncode == status, log
+        process.join(TIME_LIMIT)
+        log = self._logs[process].read_text("utf-8")
+        assert process.exitcode == status, log
         assert "Traceback" not in log, log
         return log
 
@@ -54,10 +55,10 @@ class Crawls:
         return dict(self.rows("SELECT url, reason FROM failures"))
 
     def close(self):
-        for process in self._processes:
-            if process.poll() is None:
-                process.kill()
-                process.communicate()
+        for process in self._logs:
+            process.kill()
+            process.join()
+        self._folder.cleanup()
 
 
 def wait_until(condition):

@@ -1,11 +1,13 @@
-"""What every crawl would load first."""
+"""What every crawl would load first, for the process that ``forking`` forks from."""
 
 import importlib
 import os
+import sys
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 for name in ("cli", "commands.crawl", "spiders.collect", "spiders.topic", "spiders.site", "crawling.handler"):
     importlib.import_module(f"webclassify.{name}")
-for name in ("benchmarks.year.clock", "webclassify.actions.running.delivery.sending", "alembic.command"):
+for name in ("webclassify.actions.running.delivery.sending", "alembic.command", "scrapy.cmdline", "time_machine"):
     importlib.import_module(name)
 importlib.import_module("webclassify.labelling").starter_model().label([{"body": "预热分词器和模型。"}])
+assert "twisted.internet.reactor" not in sys.modules  # it could not be shared
