@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import webclassify
+from tests.support.attachments import docx
 from tests.support.columns import Column
 from tests.support.crawling import NO_DELAY
 from tests.support.scans import saved, scan
@@ -39,6 +40,19 @@ def test_large_file_is_kept_whole_or_not_at_all(site, crawls, monkeypatch):
     )
     assert [path.read_bytes() for path in Path(files["row.rar"].folder).rglob("*") if path.is_file()] == [data]
     assert crawls.failures() == {site.url("/cut.rar"): "reply cut short", site.url("/endless.rar"): "reply too large"}
+
+
+def test_file_with_new_bytes_has_changed_only_if_its_text_has(site, crawls):
+    column = Column(site).add(1, 2, 3)
+    column.notices[1] += '<p><a href="/form.docx">申报表</a></p>'
+    site[column.path] = column.list_page(1).replace("/a/2.html", "/row.docx")
+    for stamp, amount in enumerate((3000, 3000, 5000)):
+        for name in ("form", "row"):
+            site[f"/{name}.docx"] = Reply(docx(f"{name}：每户补贴{amount}元。", markup=f"<!--{stamp}-->"))
+        folder = Path(collect(column, crawls)["row.docx"].folder)
+
+    assert crawls.rows("SELECT run_id, kind FROM changes WHERE NOT first_run") == [(3, "changed")] * 2
+    assert len(list(folder.rglob("*.docx"))) == 4
 
 
 def test_scans_wait_for_the_ocr_extra_and_reading_them_later_is_no_change(site, crawls, tmp_path):

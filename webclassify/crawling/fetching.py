@@ -124,7 +124,9 @@ class FileFetcher:
         latest = had | {file.url: file for file in visit.files}
         return [latest[medium.url] for medium in page.media if medium.url in latest]
 
-    async def keep(self, response: Response, url: str, link_text: str, *, is_illustration: bool = False) -> Attachment:
+    async def keep(
+        self, response: Response, url: str, link_text: str, had: Attachment | None, *, is_illustration: bool = False
+    ) -> Attachment:
         """Write the reply to the folder and read its text, off the event loop."""
         if not response.body or _is_web_page(response):
             raise VisitError("a web page instead of the file" if response.body else "empty reply")
@@ -132,9 +134,8 @@ class FileFetcher:
         try:
             with content_of(response) as content:
                 async with self._large_reader if content.seek(0, os.SEEK_END) > _LARGE else self._readers:
-                    sha256 = await asyncio.to_thread(
-                        keep_file, self._database, self._folder, content, name, is_illustration=is_illustration
-                    )
+                    how: dict[str, Any] = {"is_illustration": is_illustration, "before": had and had.sha256}
+                    sha256 = await asyncio.to_thread(keep_file, self._database, self._folder, content, name, **how)
         except UserError as error:  # a full disk, which no later file would escape
             self._abort(error)
             raise Released from error
@@ -148,7 +149,7 @@ class FileFetcher:
         if had and response.status == 304:
             return had
         is_illustration = medium.kind == "image" and len(page.text) >= PICTURED_SIZE
-        return await self.keep(response, medium.url, medium.name, is_illustration=is_illustration)
+        return await self.keep(response, medium.url, medium.name, had, is_illustration=is_illustration)
 
 
 def body_of(response: Response) -> Body:

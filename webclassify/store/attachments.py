@@ -43,10 +43,17 @@ _CURRENT = (
 
 
 def keep_file(
-    database: Database, folder: Path, data: bytes | IO[bytes], name: str, *, is_illustration: bool = False
+    database: Database,
+    folder: Path,
+    data: bytes | IO[bytes],
+    name: str,
+    *,
+    is_illustration: bool = False,
+    before: str | None = None,
 ) -> str:
     """Put a download in ``folder``, store its text, and return its SHA-256. ``data`` may be an open file.
 
+    If the file that was there ``before`` has the same text, that one stands: servers stamp a file at each download.
     Bytes seen before are read again only if what they needed has been installed since. It may block for a minute and
     commits by itself, so call it in a thread and outside a transaction. It raises ``UserError`` if the folder or the
     database cannot be written.
@@ -66,6 +73,8 @@ def keep_file(
                 connection.execute(kept_files.update().where(this_file).values(folder=str(folder)))
         return sha256
     reading = read_attachment(file, name, is_illustration=is_illustration)
+    if before and not known and reading.text and not reading.unread and _says(database, before, reading.text):
+        return before
     if not extension_of(name) and reading.kind != "unknown":
         name = f"{name}.{reading.kind}"
     path = known.path if known else f"{sha256[:2]}/{sha256}/{safe_name(name)}"
@@ -98,6 +107,17 @@ def reread_file(database: Database, sha256: str, *, seconds: float = MAX_SECONDS
         connection.execute(kept_files.update().where(this_file).values(reading._asdict()))
         _index_holders(connection, sha256)
     return True
+
+
+def _says(database: Database, sha256: str, text: str) -> bool:
+    """Whether that file is in its folder and has this text. An earlier release may have read it otherwise."""
+    with database.read() as connection:
+        kept = connection.execute(kept_files.select().where(kept_files.c.sha256 == sha256)).one()
+    try:
+        with Path(kept.folder, kept.path).open("rb") as file:
+            return bool(kept.text == text or read_attachment(file, kept.path).text == text)
+    except OSError:
+        return False
 
 
 def _copy(file: IO[bytes], path: Path) -> None:

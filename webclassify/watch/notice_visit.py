@@ -14,7 +14,7 @@ from webclassify.items import PageItem
 from webclassify.page.model import NotHtmlError, Page
 from webclassify.page.stand_ins import stands_in_for
 from webclassify.page.urls import url_key
-from webclassify.store.attachments import Attachment, current_attachments
+from webclassify.store.attachments import Attachment, attachments_at
 from webclassify.store.documents import Body, load_bodies
 from webclassify.store.records import Record, save_records
 from webclassify.store.runs import Run
@@ -191,13 +191,14 @@ class NoticeVisit:
 
     async def _read_file(self, response: Response) -> tuple[Notice, list[Attachment]]:
         url = self.known.url if self.known else response.url
-        if response.status == 304 and self.known and self.known.document_id:
-            with self.run.database.read() as connection:
-                file = current_attachments(connection, self.known.document_id)[url]
+        with self.run.database.read() as connection:
+            had = next(iter(attachments_at(connection, url_key(url)).values()), None)
+        if response.status == 304 and had:
+            file = had
         elif response.body and self._stored and self._stored[0].data:
             raise VisitError(Cause.ANOTHER_PAGE)
         else:
-            file = await self.files.keep(response, url, self.row.title)
+            file = await self.files.keep(response, url, self.row.title, had)
         with self.run.database.read() as connection:
             text = connection.scalar(sa.select(kept_files.c.text).where(kept_files.c.sha256 == file.sha256))
         self.visit.bodies = [body_of(response)._replace(data=b"")]  # the bytes are in the folder
