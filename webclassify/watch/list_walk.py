@@ -171,7 +171,7 @@ class ListWalk:
             position = replace(position, may_have_gap=True)
         stale = position.stale + 1 if seen and not fresh else 0
         if not page.next or stale >= _STALE_PAGES:
-            return self._stop(connection, run_id, position, to_end=page.fault != Status.PAGES_UNREAD)
+            return self._stop(connection, run_id, position, to_end=page.fault != "pages unread")
         if not has_news and self._is_behind_another(position):
             open_walk = position.walk if position.may_have_gap else position.open_before
             health.note(connection, self.source.id, open_walk=open_walk)

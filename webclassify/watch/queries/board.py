@@ -16,6 +16,7 @@ class Headline(NamedTuple):
     kind: str
     changed_at: datetime
     first_run: bool
+    unsteady: bool
     url: str
     title: str
     published_at: str | None
@@ -25,7 +26,7 @@ class Headline(NamedTuple):
 
 _HEADLINES = (
     sa.select(
-        *changes.c["id", "kind", "changed_at", "first_run"],
+        *changes.c["id", "kind", "changed_at", "first_run", "unsteady"],
         *(notices.c.url, versions.c.title, versions.c.published_at),
         *(sources.c.id, sources.c.name),
     )

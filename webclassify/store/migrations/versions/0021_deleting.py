@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0020_deleting"
-down_revision = "0019_turns_and_verdicts"
+revision = "0021_deleting"
+down_revision = "0020_turns_and_verdicts"
 
 WATCHED = dict.fromkeys(
     ["crawls", "runs", "documents", "kept_files", "site_graph", "sources", "notices", "notice_versions", "tasks"],

@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0019_turns_and_verdicts"
-down_revision = "0018_file_folders"
+revision = "0020_turns_and_verdicts"
+down_revision = "0019_facts"
 
 
 def upgrade() -> None:
