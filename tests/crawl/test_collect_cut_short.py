@@ -97,7 +97,10 @@ def test_budget_that_goes_on_failing_leftovers_is_no_failure_of_the_seeds(crawls
     crawls.run("collect", seeds=column.url, max_pages=1)
     site["/a/3.html"] = site["/a/2.html"] = Reply(status=403)
 
-    assert "Failures: HTTP 403 (2)" in crawls.run("collect", seeds=column.url, max_pages=2)
+    log = crawls.run("collect", seeds=column.url, max_pages=2, status=1)
+
+    assert "none of 2 notices could be read: HTTP 403" in log
+    assert "No seed" not in log
 
 
 def test_links_of_a_removed_source_are_not_fetched_for_the_next(crawls, site, make_site):

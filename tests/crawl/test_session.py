@@ -24,7 +24,7 @@ SEED, LINK = Lead("http://a.example/", 1, 9), Lead("http://a.example/1", 2, 1, d
 def join(database, budget=None, **arguments):
     crawler = Crawler(Spider)
     crawler.stats = StatsCollector(crawler)
-    policy = Policy([SEED], lambda visit: Request(visit.lead.url, meta={"visit": visit}), lambda _: True)
+    policy = Policy([SEED], lambda visit: Request(visit.lead.url, meta={"visit": visit}), lambda _: True, list)
     return Session(crawler, Run.join(database, "c", "topic", arguments, budget), policy)
 
 

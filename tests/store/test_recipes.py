@@ -25,7 +25,7 @@ def recipes(language):
 def filled(database, tmp_path):
     first = store_page(database, URL, label="三农", score=0.5, published_at="2024-03-05")
     store_page(database, f"{URL}/copy", published_at="2024-04-01", original=Original(first, URL))
-    seal = Attachment(f"{URL}/seal", "章.png", keep_file(database, tmp_path, PNG, "章.png"))
+    seal = Attachment(f"{URL}/seal", "章.png", keep_file(database, tmp_path, PNG, "章.png", is_illustration=True))
     run = Run.join(database, "prices", "collect", {}, None)
     with database.write() as connection:
         set_attachments(connection, first, [seal])

@@ -5,6 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from webclassify.cli import build_app
+from webclassify.entities import ALL_DAYS
 from webclassify.errors import UserError
 
 A, B = "http://127.0.0.1/a/", "http://127.0.0.1/b/"
@@ -29,7 +30,7 @@ def test_task_edit_changes_only_what_is_given(run):
     [task] = run(f"task edit 招标 --cron '0 8 * * 1-5' --without {A} --quick -a max_pages=")
 
     assert (task["schedule"], task["sources"], task["arguments"]) == ("0 8 * * 1-5 (Asia/Shanghai)", 1, {})
-    assert (task["quick"], task["reread_days"], task["next_run_at"][10:]) == (True, 90, " 08:00:00+08:00")
+    assert (task["quick"], task["reread_days"], task["next_run_at"][10:]) == (True, ALL_DAYS, " 08:00:00+08:00")
 
 
 def test_source_is_edited_by_name_and_leaves_its_task_when_removed(run):
