@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypedDict
 
 import typer
 
+from webclassify.cli.models import unlabelled_sentences
 from webclassify.cli.options import Corpus, Database, Excerpts, NewLabel, grouped
 from webclassify.cli.output import for_a_person, print_json, print_rows, tell, track
 from webclassify.errors import UserError
@@ -24,25 +25,29 @@ ModelReference = Annotated[
 ]
 Always = Annotated[bool, typer.Option("--always", help="Give the best label even when unsure, never null.")]
 WeightsFile = Annotated[Path | None, typer.Option(help="Field and term weights: see `webclassify models weights`.")]
+Unlabelled = Annotated[
+    Path | None, typer.Option(help="Also learn from these texts without labels: a table with text, or a folder.")
+]
 _MEASURES = ("precision", "recall", "f1")
 
 
 class Training(TypedDict, total=False):
     words: Annotated[Path, typer.Option(help="A user dictionary: words to keep whole, one a line.")]
     noise_words: Annotated[Path, typer.Option(help="Words to ignore, one a line.")]
-    glossary: Annotated[Path, typer.Option(help="Typical words: lines of a label, a tab and its words.")]
+    glossary: Annotated[Path, typer.Option(help="Typical words: lines of a label, a colon and its words.")]
     weights: WeightsFile
     selection: Annotated[str, typer.Option(help="How terms are chosen: df (the default), chi2, ig or mi.")]
     max_terms: Annotated[int, typer.Option(help="How many terms are kept at most. Default: 200,000.")]
     null_share: Annotated[
         float, typer.Option(help="The share of texts of known labels that may be answered null. Default: 0.04.")
     ]
+    background: Annotated[bool, typer.Option(help="Learn from general text what the labels are not. Default: yes.")]
 
 
 def _recipe(**choices: Any) -> "Recipe":
     """An option that is missing or ``None`` keeps the recipe's default."""
     from webclassify.labelling import Recipe
-    from webclassify.labelling.corpus import read_glossary
+    from webclassify.labelling.glossary import read_glossary
     from webclassify.text.segmenters import Segmenter, read_words
     from webclassify.text.weights import Weights
 
@@ -59,9 +64,17 @@ def _recipe(**choices: Any) -> "Recipe":
 @app.command()
 @grouped
 def train(
-    corpus: Corpus,
+    corpus: Annotated[
+        Path | None,
+        typer.Argument(help="A folder a label, or jsonl, csv or xlsx with label, text, title. Or give --glossary."),
+    ] = None,
     model: Annotated[Path | None, typer.Option(help="The model file to write.")] = None,
     name: Annotated[str | None, typer.Option(help="Keep the model in the database, under this name.")] = None,
+    unlabelled: Unlabelled = None,
+    stored_pages: Annotated[
+        bool | None,
+        typer.Option(help="Also learn from the database's pages, as unlabelled texts. Default: with --name or --db."),
+    ] = None,
     corrections: Annotated[
         bool | None,
         typer.Option(help="Also learn the database's corrected pages. Default: with --name or --db."),
@@ -77,9 +90,9 @@ def train(
     training: Training,
     db: Database = None,
 ) -> None:
-    """Train a model on labelled texts.
+    """Train a model on labelled texts, or on each label's name and a few words.
 
-    Example: webclassify train my_corpus --model news.model
+    Example: webclassify train my_corpus --unlabelled articles.csv --model news.model
     """
     from webclassify.actions.labelling import train as action
 
@@ -92,12 +105,16 @@ def train(
         file=model,
         name=name,
         db=db,
+        unlabelled=unlabelled,
+        stored_pages=bool(name or db) if stored_pages is None else stored_pages,
         corrections=corrections,
         new_labels=new_labels,
         excerpts=excerpts,
         track=track,
     )
     print_rows([summary], ["model", "texts", "corrections", "terms", "threshold"])
+    if unlabelled or summary["unlabelled"]["read"]:
+        tell(unlabelled_sentences(summary))
     if left := summary["corrections_left"]:
         tell(
             f"Corrections left out, as the corpus lacks their labels ({', '.join(summary['labels_left'])}): "
@@ -114,6 +131,7 @@ def evaluate(
     test: Annotated[Path | None, typer.Option(help="Test on this other corpus.")] = None,
     closed: Annotated[bool, typer.Option("--closed", help="Test on the training texts themselves.")] = False,
     model: Annotated[str | None, typer.Option(help="Test this trained model, or `starter`, on the corpus.")] = None,
+    unlabelled: Unlabelled = None,
     always: Always = False,
     picture: Annotated[Path | None, typer.Option(help="Draw the best confusion matrix: png, svg or pdf.")] = None,
     classifier: Annotated[list[str] | None, typer.Option(help=CLASSIFIER_HELP)] = None,
@@ -129,12 +147,14 @@ def evaluate(
     """
     from webclassify.actions.labelling.evaluate import Trial, compare, evaluate_model
     from webclassify.actions.labelling.models import chosen_model
+    from webclassify.actions.labelling.train import unlabelled_file
     from webclassify.labelling.corpus import read_corpus
     from webclassify.labelling.picture import check_drawable, draw_confusion
+    from webclassify.labelling.pool import Pool
 
     if sum(choice is not None for choice in (folds, hold_out, test, closed or None, model)) > 1:
         raise UserError("Choose one of --folds, --hold-out, --test, --closed and --model.")
-    if model and (classifier or segmenter or k or training.keys() - {"weights"}):
+    if model and (classifier or segmenter or k or unlabelled or training.keys() - {"weights"}):
         raise UserError("--model tests a model as it was trained, so it takes no training options.")
     texts = read_corpus(corpus, track)
     if picture:
@@ -158,7 +178,10 @@ def evaluate(
             trial = Trial.held_out(texts, hold_out)
         else:
             trial = Trial.cross_validation(texts, 5 if folds is None else folds)
-        evaluations = list(compare(trial, recipes, always=always, track=track))
+        pool = Pool.of(unlabelled_file(unlabelled, track), trial.texts)
+        if unlabelled and not pool.texts:
+            raise UserError(f"{unlabelled} has no texts beside those of the corpus.")
+        evaluations = list(compare(trial, recipes, pool=pool, always=always, track=track))
 
     best = max(evaluations, key=lambda evaluation: evaluation.confusion.macro().f1)
     if for_a_person():
@@ -235,7 +258,8 @@ def _readable(result: dict[str, Any]) -> dict[str, Any]:
 
 
 def _neighbour(text: dict[str, Any]) -> str:
-    return f"{text['similarity']:.2f} {text['label']} {text['title'] or text['id']} ({' '.join(text['terms'])})"
+    label = f"{text['label']} (by {'a person' if text['labelled_by'] == 'person' else 'the model'})"
+    return f"{text['similarity']:.2f} {label} {text['title'] or text['id']} ({' '.join(text['terms'])})"
 
 
 @app.command()

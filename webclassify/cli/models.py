@@ -2,7 +2,7 @@
 
 from importlib import resources
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -45,10 +45,29 @@ def show(reference: Reference = "starter", db: Database = None) -> None:
         return
     print_rows([summary], _SUMMARY)
     print()
+    guessed = model.unlabelled.labelled
     rows = [
-        {"label": label, "texts": size, "typical_words": typical[label]} for label, size in summary["labels"].items()
+        {"label": label, "texts": size, "model_labelled": guessed.get(label, 0), "typical_words": typical[label]}
+        for label, size in summary["labels"].items()
     ]
-    print_rows(rows, ["label", "texts", "typical_words"])
+    print_rows(rows, ["label", "texts", *["model_labelled"] * bool(guessed), "typical_words"])
+    if model.unlabelled.read:
+        print(f"\n{unlabelled_sentences(summary)}")
+
+
+def unlabelled_sentences(summary: dict[str, Any]) -> str:
+    """What a described model made of its unlabelled texts."""
+    learnt = summary["unlabelled"]
+    if not learnt["read"]:
+        return "There were no unlabelled texts beside those of the corpus, so the model learnt from none."
+    sources = ", ".join(f"{source}: {size:,}" for source, size in learnt["sources"].items() if size)
+    sample = "a sample of " if learnt["read"] < sum(learnt["sources"].values()) else ""
+    taken, unsure = sum(learnt["labelled"].values()), "The rest were not needed, or it was unsure of them."
+    return (
+        f"Of {sample}{learnt['read']:,} unlabelled texts ({sources}), the model labelled and learnt {taken:,}, "
+        f"and took {learnt['neither']:,} as examples of no label. "
+        + ("Its own labels made it worse on your examples, so it left them out." if learnt["harmful"] else unsure)
+    )
 
 
 @app.command()

@@ -13,7 +13,7 @@ from numpy.lib.format import read_array
 from webclassify.errors import UserError
 from webclassify.labelling.space import Array
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 4 * 2**30
 _HEADER = "model.json"
 
@@ -42,9 +42,9 @@ def unpack(data: bytes) -> tuple[dict[str, Any], dict[str, Array]]:
         if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
             raise ModelFileError(f"The model unpacks to more than {MAX_BYTES // 2**30} GiB.")
         header = json.loads(archive.read(_HEADER))
-        if header["format"] != FORMAT:
+        if header["format"] not in range(1, FORMAT + 1):
             raise ModelFileError(
-                f"The model has format {header['format']!r}, and this version reads format {FORMAT}. "
+                f"The model has format {header['format']!r}, and this version reads formats 1 to {FORMAT}. "
                 "Upgrade webclassify, or train the model again."
             )
         arrays = {

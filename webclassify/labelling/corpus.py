@@ -12,7 +12,6 @@ from webclassify.labelling.layouts import HTML_SUFFIXES, TEXT_SUFFIXES, label_fo
 from webclassify.labelling.progress import Track, untracked
 from webclassify.page import UnreadablePageError, read_page
 from webclassify.page.urls import host_of
-from webclassify.text.segmenters import listed_words
 
 _OTHER_NAMES = {
     "label": ("标签", "类别", "分类", "category", "class"),
@@ -61,14 +60,6 @@ def read_corpus(path: Path, track: Track = untracked) -> list[Text]:
     files = [(file, label) for folder, label in folders.items() for file in text_files(folder)]
     texts = [_file_text(file, file.relative_to(path).as_posix(), label) for file, label in track(files, "Reading")]
     return _without_blanks(texts, folders.values(), path)
-
-
-def read_glossary(path: Path) -> dict[str, str]:
-    """Read labels' typical words from a corpus whose texts are lists of words."""
-    words: dict[str, list[str]] = {}
-    for text in read_corpus(path):
-        words.setdefault(text.label, []).extend(listed_words(f"{text.title} {text.body}"))
-    return {label: " ".join(dict.fromkeys(listed)) for label, listed in words.items()}
 
 
 def read_texts(path: Path) -> Iterator[Text]:

@@ -10,8 +10,9 @@ from webclassify.labelling.corpus import Text
 from webclassify.labelling.model import Model, Verdict
 from webclassify.labelling.progress import Track, untracked
 from webclassify.labelling.recipe import Recipe
+from webclassify.labelling.segmented import Segmented
 from webclassify.labelling.space import Array
-from webclassify.labelling.training import Segmented, fit
+from webclassify.labelling.training import fit
 
 
 class Measures(NamedTuple):

@@ -4,7 +4,7 @@ import hashlib
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache, cached_property
 from importlib import resources
 from itertools import islice
@@ -36,19 +36,34 @@ class Verdict(NamedTuple):
     best_label: str  # the label regardless of the threshold
 
 
+@dataclass(frozen=True, kw_only=True)
+class Unlabelled:
+    """What a model learnt from beside the texts that people labelled."""
+
+    sources: Mapping[str, int] = field(default_factory=dict)  # how many different texts each had
+    read: int = 0  # the size of the sample of them
+    labelled: Mapping[str, int] = field(default_factory=dict)  # of those, how many the model took for each label
+    neither: int = 0  # and how many as examples of no label
+    background: int = 0  # general texts learnt
+    harmful: bool = False  # its own labels made it worse on people's, so it learnt none of them
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Model:
     """What training learnt. The classifier picks the label, and a linear SVM says how sure that is."""
 
     name: str
     labels: tuple[str, ...]
-    sizes: tuple[int, ...]  # training texts a label
+    sizes: tuple[int, ...]  # texts that people labelled, for each label
     recipe: Recipe
     digest: str  # of the training texts and the recipe
     vocabulary: Vocabulary
     term_weights: Array
     coefficients: Array  # the SVM's, terms × labels
     intercepts: Array
+    neither_coefficients: Array  # the same for groups of texts that fit no label, terms × groups
+    neither_intercepts: Array
+    unlabelled: Unlabelled
     centroids: csr_matrix  # labels × terms, unit rows
     neighbours: Neighbours | None  # None for vsm
     captions: Sequence[tuple[str, str]]  # each neighbour's id, and its opening words if excerpts were asked for
@@ -75,7 +90,8 @@ class Model:
         return weighted_unit_rows(self.vocabulary.count(documents), self.term_weights)
 
     def margins(self, vectors: csr_matrix) -> Array:
-        return svm_margins(vectors, self.coefficients, self.intercepts)
+        margins: Array = vectors @ self.coefficients + self.intercepts
+        return margins
 
     def label(self, texts: Iterable[Mapping[str, str]]) -> list[Verdict]:
         """All three steps, for texts given by field."""
@@ -89,7 +105,8 @@ class Model:
             votes = vectors @ self._centroid_columns
         else:
             votes = self.neighbours.votes(vectors, margins, self.recipe.k)
-        scores = confidence(margins) * (np.diff(vectors.indptr) > 0)
+        neither = vectors @ self.neither_coefficients + self.neither_intercepts
+        scores = confidence(margins, neither) * (np.diff(vectors.indptr) > 0)
         verdicts = []
         for best, score in zip(votes.argmax(axis=1).tolist(), scores.tolist(), strict=True):
             known = always or score > self.threshold
@@ -128,6 +145,7 @@ class Model:
             vocabulary=Vocabulary(sorted(terms)),
             term_weights=self.term_weights[order],
             coefficients=self.coefficients[order],
+            neither_coefficients=self.neither_coefficients[order],
             centroids=self.centroids[:, order].sorted_indices(),
             neighbours=self.neighbours and replace(self.neighbours, postings=self.neighbours.postings[order]),
             captions=[
@@ -149,10 +167,12 @@ class Model:
             "digest": self.digest,
             "threshold": self.threshold,
             "copy_of": self.copy_of,
+            "unlabelled": asdict(self.unlabelled),
             "captions": self.captions,
             "terms": self.vocabulary.terms,
         }
         arrays = {"weights": self.term_weights, "coefficients": self.coefficients, "intercepts": self.intercepts}
+        arrays |= {"neither.coefficients": self.neither_coefficients, "neither.intercepts": self.neither_intercepts}
         arrays |= _sparse_parts("centroids", self.centroids)
         if self.neighbours is not None:
             arrays |= {"profiles": self.neighbours.profiles, "classes": self.neighbours.classes}
@@ -179,6 +199,10 @@ class Model:
     def _unpack(cls, data: bytes) -> Self:
         header, arrays = archive.unpack(data)
         terms, labels, texts = len(header["terms"]), len(header["labels"]), len(header["captions"])
+        if header["format"] == 1:  # it learnt from labelled texts alone
+            header |= {"unlabelled": {}, "recipe": header["recipe"] | {"background": False}}
+            arrays |= {"neither.coefficients": np.zeros((terms, 0), "f4"), "neither.intercepts": np.zeros(0, "f4")}
+        unlabelled, groups = Unlabelled(**header["unlabelled"]), arrays["neither.intercepts"].size
         written = header["recipe"]
         cutting = written["segmenter"]
         segmenter = Segmenter(cutting["name"], tuple(cutting["words"]), tuple(cutting["noise_words"]))
@@ -187,7 +211,8 @@ class Model:
         if recipe.classifier == "knn":
             classes = np.arange(labels, dtype=np.int32)[arrays["classes"].reshape(texts)]  # refuses unknown labels
             postings = _sparse(arrays, "postings", (terms, texts))
-            neighbours = Neighbours(postings, arrays["profiles"].reshape(texts, labels), classes)
+            guessed = sum(dict(unlabelled.labelled).values())
+            neighbours = Neighbours(postings, arrays["profiles"].reshape(texts, labels), classes, guessed)
         return cls(
             name=header["name"],
             labels=tuple(header["labels"]),
@@ -198,6 +223,9 @@ class Model:
             term_weights=arrays["weights"].reshape(terms),
             coefficients=arrays["coefficients"].reshape(terms, labels),
             intercepts=arrays["intercepts"].reshape(labels),
+            neither_coefficients=arrays["neither.coefficients"].reshape(terms, groups),
+            neither_intercepts=arrays["neither.intercepts"].reshape(groups),
+            unlabelled=unlabelled,
             centroids=_sparse(arrays, "centroids", (labels, terms)),
             neighbours=neighbours,
             captions=[(identifier, opening) for identifier, opening in header["captions"]],
@@ -206,18 +234,15 @@ class Model:
         )
 
 
-def svm_margins(vectors: csr_matrix, coefficients: Array, intercepts: Array) -> Array:
-    margins: Array = vectors @ coefficients + intercepts
-    return margins
-
-
-def confidence(margins: Array) -> Array:
-    """Return ``1 / (1 + exp(-4 × (top margin + 0.3 × second margin + 0.3)))``.
+def confidence(margins: Array, neither: Array) -> Array:
+    """Return ``1 / (1 + exp(-4 × (top margin + 0.3 × (second margin + 1) − 0.5 × (top of neither + 1))))``.
 
     The runner-up adds to the score, because a text torn between two known labels is not of an unknown one.
+    ``neither`` has the margins of the groups of texts that fit no label, of which there may be none.
     """
     ranked = np.sort(margins.astype(np.float64), axis=1)
-    scores: Array = 1 / (1 + np.exp(-4 * (ranked[:, -1] + 0.3 * (ranked[:, -2] + 1))))
+    evidence = ranked[:, -1] + 0.3 * (ranked[:, -2] + 1) - 0.5 * (neither.max(axis=1, initial=-1) + 1)
+    scores: Array = 1 / (1 + np.exp(-4 * evidence))
     return scores
 
 

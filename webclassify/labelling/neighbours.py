@@ -25,16 +25,17 @@ class Neighbours:
     postings: csr_matrix  # terms × texts
     profiles: Array  # texts × labels, unit rows
     classes: Array  # each text's label, as an index
+    guessed: int = 0  # so many of the last texts were labelled by the model, not by a person
 
     @classmethod
-    def index(cls, vectors: csr_matrix, margins: Array, classes: Array) -> Self:
+    def index(cls, vectors: csr_matrix, margins: Array, classes: Array, guessed: int = 0) -> Self:
         """Each term keeps the ``MAX_POSTINGS`` texts where it weighs most, which bounds the cost of a search."""
         postings = vectors.T.tocsr()
         for term in np.flatnonzero(np.diff(postings.indptr) > MAX_POSTINGS):
             values = postings.data[postings.indptr[term] : postings.indptr[term + 1]]
             values[np.argsort(values, kind="stable")[:-MAX_POSTINGS]] = 0
         postings.eliminate_zeros()
-        return cls(postings, _profiles(margins), classes)
+        return cls(postings, _profiles(margins), classes, guessed)
 
     def nearest(self, vectors: csr_matrix, margins: Array, k: int) -> tuple[Array, Array]:
         """Return, for each row, the ``k`` nearest training texts and their similarities, nearest first."""
@@ -56,13 +57,22 @@ class Neighbours:
         found, similarities = self.nearest(vectors, margins, k)
         votes = np.zeros_like(margins)
         np.add.at(votes, (np.arange(len(votes))[:, None], self.classes[found]), np.maximum(similarities, 0))
+        if self.guessed:  # a label that the pool has nothing for must not be outvoted by those that it filled up
+            votes /= self._sizes.clip(1, k)
         return votes
+
+    def is_guessed(self, text: int) -> bool:
+        return text >= len(self.classes) - self.guessed
 
     def _cosines(self, terms: Array, values: Array) -> Array:
         """Only the query's heaviest terms are looked up: the light ones are the common ones, and cost the most."""
         heaviest = np.argsort(values)[-MAX_QUERY_TERMS:]
         cosines: Array = self._term_columns[:, terms[heaviest]] @ values[heaviest]
         return cosines
+
+    @cached_property
+    def _sizes(self) -> Array:
+        return np.bincount(self.classes, minlength=self.profiles.shape[1])
 
     @cached_property
     def _term_columns(self) -> csc_matrix:

@@ -16,7 +16,8 @@ class Recipe:
     """How to train.
 
     ``null_share`` is the share of texts of known labels that may be answered "unknown". ``glossary`` gives labels
-    their typical words, separated by spaces, which the SVM learns as if each were a text.
+    their typical words, separated by spaces, which the SVM learns as if each were a text. With ``background``
+    it also learns from general text what the labels are not.
     """
 
     classifier: str = "knn"
@@ -27,6 +28,7 @@ class Recipe:
     selection: str = "df"
     max_terms: int = 200_000
     null_share: float = 0.04
+    background: bool = field(default=True, repr=False)  # the repr is in the fingerprints that stored pages cite
 
     def __post_init__(self) -> None:
         if self.classifier not in CLASSIFIERS:

@@ -36,10 +36,12 @@ class Vocabulary:
         for term in filter(is_character, terms):
             self._character_columns[ord(term[1])] = self._columns[term]
 
-    def add(self, word: str) -> None:
+    def add(self, word: str) -> int:
+        """Return the word's column, which is a new one unless it has one."""
         if word not in self._columns:
             self._columns[word] = len(self.terms)
             self.terms.append(word)
+        return self._columns[word]
 
     def count(self, documents: Sequence[Counts]) -> csr_matrix:
         """Return a row of damped counts for each document: ``1 + ln(count)``, or the count itself up to 1."""

@@ -71,6 +71,16 @@ def corpus_pages(
     return list(_pages(connection, ids.tolist())), left_out
 
 
+def uncorrected_pages(connection: sa.Connection) -> Iterator[sa.Row[Any]]:
+    """The pages that no person has labelled, nor a duplicate of them. Duplicates count once."""
+    ids, _ = fit_for_a_corpus(connection, _chosen_ids(connection, PageChoice()), need_labels=False)
+    return _pages(connection, np.setdiff1d(ids, _chosen_ids(connection, PageChoice(corrected=True))).tolist())
+
+
+def count_uncorrected(connection: sa.Connection) -> int:
+    return connection.execute(sa.select(sa.func.count()).where(documents.c.corrected_label.is_(None))).scalar_one()
+
+
 def sample_pages(connection: sa.Connection, choice: PageChoice, size: int, seed: int | None) -> list[sa.Row[Any]]:
     """Return a simple random sample, in random order, so that its first rows are one too. Duplicates count once."""
     ids = one_of_each(connection, _chosen_ids(connection, choice)).tolist()

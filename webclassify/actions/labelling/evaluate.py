@@ -11,9 +11,11 @@ from webclassify.errors import UserError
 from webclassify.labelling import Model, Recipe, Verdict
 from webclassify.labelling.corpus import Text
 from webclassify.labelling.evaluation import Confusion, Measures, held_out_verdicts, model_verdicts
+from webclassify.labelling.pool import Pool
 from webclassify.labelling.progress import Track, untracked
+from webclassify.labelling.segmented import Segmented
 from webclassify.labelling.space import Array
-from webclassify.labelling.training import Segmented, folds, label_indices
+from webclassify.labelling.training import folds, label_indices
 
 
 @dataclass(frozen=True)
@@ -100,15 +102,20 @@ class Evaluation:
 
 
 def compare(
-    trial: Trial, recipes: Sequence[Recipe], *, always: bool = False, track: Track = untracked
+    trial: Trial,
+    recipes: Sequence[Recipe],
+    *,
+    pool: Pool | None = None,
+    always: bool = False,
+    track: Track = untracked,
 ) -> Iterator[Evaluation]:
     """Try each recipe on the same splits. Neighbours in the list that cut text alike share the segmenting."""
     if not any(len(test_rows) for _, test_rows in trial.splits):
         raise UserError("There are no texts to test on. A label needs two different texts before one can be held out.")
     cutting = None
     for recipe in recipes:
-        if cutting != (recipe.segmenter, recipe.weights):
-            cutting, corpus = (recipe.segmenter, recipe.weights), Segmented.of(trial.texts, recipe, track)
+        if cutting != (wanted := (recipe.segmenter, recipe.weights, recipe.background)):
+            cutting, corpus = wanted, Segmented.of(trial.texts, recipe, track, pool)
         yield Evaluation(trial.method, recipe, held_out_verdicts(corpus, recipe, trial.splits, track), always)
 
 

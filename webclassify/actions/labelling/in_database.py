@@ -5,13 +5,20 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import IO, TYPE_CHECKING, Any
 
-from webclassify.actions.labelling.stored_labels import check_label, corrected_texts, with_corrections
+from webclassify.actions.labelling.stored_labels import (
+    STORED_PAGES,
+    check_label,
+    corrected_texts,
+    uncorrected_texts,
+    with_corrections,
+)
 from webclassify.actions.labelling.uploads import read_upload
 from webclassify.attachments.names import safe_name
 from webclassify.errors import UserError
 from webclassify.labelling import Model, Recipe, starter_model
+from webclassify.labelling.pool import Pool
 from webclassify.labelling.progress import Track
-from webclassify.store import models, page_details
+from webclassify.store import labels, models, page_details
 from webclassify.store import training as store
 from webclassify.store.database import Database
 from webclassify.store.named_models import REFERENCE, STARTER
@@ -57,6 +64,11 @@ def remove_corpus(database: Database, corpus: Corpus) -> None:
 def corrected_sizes(database: Database) -> dict[str, int]:
     with database.read() as connection:
         return page_details.corrected_sizes(connection)
+
+
+def count_uncorrected(database: Database) -> int:
+    with database.read() as connection:
+        return labels.count_uncorrected(connection)
 
 
 def check_model_name(name: str) -> None:
@@ -127,21 +139,29 @@ def train_and_test(
     track: Track,
     *,
     new_labels: bool = False,
+    stored_pages: bool = False,
     excerpts: bool = False,
 ) -> str:
-    """Keep the model as the next version of ``name``, with a report on texts held out. Return ``name@version``."""
+    """Keep the model as the next version of ``name``, with a report on texts held out. Return ``name@version``.
+
+    The report is on texts that people labelled, so a model that starts from a glossary alone has none.
+    """
     from webclassify.actions.labelling.evaluate import Evaluation, Trial
     from webclassify.labelling.evaluation import held_out_verdicts
-    from webclassify.labelling.training import Segmented, fit
+    from webclassify.labelling.segmented import Segmented
+    from webclassify.labelling.training import fit
 
     corrected = corrected_texts(database) if corrections else []
     with database.read() as connection:
         uploaded = store.corpus_texts(connection, corpus["id"]) if corpus else []
-    texts, learnt, left = with_corrections(uploaded, corrected, new_labels=new_labels or not corpus)
-    trial = Trial.cross_validation(texts, 5) if len(texts) <= MAX_CROSS_VALIDATED else Trial.held_out(texts, 0.2)
-    segmented = Segmented.of(texts, recipe, track)
+    texts, learnt, left = with_corrections(uploaded, corrected, recipe.glossary, new_labels=new_labels)
+    pool = Pool.of({STORED_PAGES: track(uncorrected_texts(database), "Reading")} if stored_pages else {}, texts)
+    segmented = Segmented.of(texts, recipe, track, pool)
     model = fit(segmented, recipe, excerpts=excerpts, track=track)
-    results = held_out_verdicts(segmented, recipe, trial.splits, track)
+    results = []
+    if len({text.label for text in texts}) > 1:
+        trial = Trial.cross_validation(texts, 5) if len(texts) <= MAX_CROSS_VALIDATED else Trial.held_out(texts, 0.2)
+        results = held_out_verdicts(segmented, recipe, trial.splits, track)
     trained = {"corpus_id": corpus and corpus["id"], "corrections": learnt, "corrections_left": sum(left.values())}
     with database.write(models.VERSION_LOCK) as connection:
         if results:  # with one text a label, none can be held out

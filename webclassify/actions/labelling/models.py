@@ -1,6 +1,6 @@
 """Open, describe and export a model. SQLAlchemy is imported only if the model is in the database."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -33,4 +33,5 @@ def describe_model(model: Model) -> dict[str, Any]:
         "terms": len(model.vocabulary.terms),
         "threshold": round(model.threshold, 4),
         "labels": dict(zip(model.labels, model.sizes, strict=True)),
+        "unlabelled": asdict(model.unlabelled),
     }

@@ -1,7 +1,7 @@
 """Correcting stored pages' labels, and taking stored pages as training texts."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ from webclassify.store.labels import LeftOut, PageChoice
 from webclassify.store.named_models import open_model
 from webclassify.store.selection import Filters
 
+STORED_PAGES = "stored pages"  # as a source of unlabelled texts
 _LONGEST_LABEL = 60
 
 
@@ -66,18 +67,27 @@ def corrected_texts(database: Database) -> list[Text]:
         return [_as_text(page, page.label) for page in labels.chosen_pages(connection, PageChoice(corrected=True))]
 
 
+def uncorrected_texts(database: Database) -> Iterator[Text]:
+    """The stored pages as unlabelled texts. A label that a model gave them is not passed on."""
+    with database.read() as connection:
+        yield from (_as_text(page, "") for page in labels.uncorrected_pages(connection))
+
+
 class Corrected(NamedTuple):
     texts: list[Text]
     learnt: int
     left: dict[str, int]  # corrections to labels that the corpus lacks, by label
 
 
-def with_corrections(texts: Sequence[Text], corrected: Sequence[Text], *, new_labels: bool = False) -> Corrected:
+def with_corrections(
+    texts: Sequence[Text], corrected: Sequence[Text], named: Iterable[str] = (), *, new_labels: bool = False
+) -> Corrected:
     """Add corrected pages to a corpus, in place of copies that it took before they were corrected.
 
-    A database serves many models, so without ``new_labels`` only corrections to the corpus's own labels are taken.
+    A database serves many models, so without ``new_labels`` only corrections to the corpus's own labels, and to
+    those ``named`` in a glossary, are taken.
     """
-    own = {text.label for text in texts}
+    own = {text.label for text in texts}.union(named)
     left = Counter(text.label for text in corrected if not new_labels and text.label not in own)
     taken = [text for text in corrected if text.label not in left]
     bodies = {text.body.strip() for text in taken if text.body.strip()}

@@ -4,15 +4,18 @@ import re
 import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from flask import Blueprint, abort, current_app, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from webclassify.actions.labelling import in_database
+from webclassify.actions.labelling.stored_labels import check_label
 from webclassify.actions.running.background import Background
 from webclassify.errors import UserError
 from webclassify.labelling import Recipe
+from webclassify.labelling.glossary import parse_glossary
 from webclassify.labelling.progress import Track
 from webclassify.text.segmenters import listed_words
 from webclassify.text.weights import DEFAULT_FIELDS, MAX_WEIGHT
@@ -37,18 +40,27 @@ def begin(kind: str, subject: str, task: Callable[[Track], str]) -> ResponseRetu
 
 @blueprint.route("/train", methods=["GET", "POST"])
 def train() -> ResponseReturnValue:
-    """With no ``corpus``, the corrected pages alone are learnt. ``like`` names a model whose choices are offered."""
+    """With no ``corpus``, the labels are those of the corrected pages, or with ``names``, those that are typed.
+
+    ``like`` names a model whose choices are offered.
+    """
     corpus, corrected = None, in_database.corrected_sizes(database())
     if "corpus" in request.args:
         corpus = in_database.list_corpora(database()).get(request.args.get("corpus", 0, int)) or abort(404)
+    from_names, stored = not corpus and "names" in request.args, in_database.count_uncorrected(database())
+    sizes = corpus["sizes"] if corpus else {} if from_names else corrected
     errors: dict[str, str] = {}
     if request.method == "POST":
+        stored_pages = from_names or "stored_pages" in request.form
         name, recipe = _name(errors), _recipe(errors)
+        glossary = _glossary(errors, sizes, has_pages=stored_pages and stored > 0)
         if recipe and not errors:
-            new_labels, excerpts = "new_labels" in request.form, "excerpts" in request.form
+            new_labels = "new_labels" in request.form or not (corpus or from_names)
             corrections = not corpus or "corrections" in request.form or new_labels
-            task = partial(in_database.train_and_test, database(), name, corpus, recipe, corrections)
-            return begin("train", name, partial(task, new_labels=new_labels, excerpts=excerpts))
+            options = {"new_labels": new_labels, "stored_pages": stored_pages, "excerpts": "excerpts" in request.form}
+            recipe = replace(recipe, glossary=glossary)
+            task = partial(in_database.train_and_test, database(), name, corpus, recipe, corrections, **options)
+            return begin("train", name, task)
     like = in_database.kept_model(database(), request.args.get("like", ""))
     offered = like.recipe if like else Recipe()
     return form_page(
@@ -56,6 +68,10 @@ def train() -> ResponseReturnValue:
         errors,
         corpus=corpus,
         corrected=corrected,
+        sizes=sizes,
+        from_names=from_names,
+        stored=stored,
+        glossary="\n".join(f"{label}: {words}" for label, words in offered.glossary.items()),
         name=like.name.partition("@")[0] if like else "",
         fields=DEFAULT_FIELDS | dict(offered.weights.fields),
         terms="\n".join(f"{term} {weight:g}" for term, weight in offered.weights.terms.items()),
@@ -81,6 +97,26 @@ def _name(errors: dict[str, str]) -> str:
     except UserError as error:
         errors["name"] = told(error)
     return name
+
+
+def _glossary(errors: dict[str, str], sizes: dict[str, int], *, has_pages: bool) -> dict[str, str]:
+    try:
+        glossary = parse_glossary(request.form.get("glossary", ""))
+        for label in glossary:
+            check_label(label)
+    except UserError as error:
+        errors["glossary"] = told(error)
+        return {}
+    if sum(len(words.split()) for words in glossary.values()) > MAX_WORDS:
+        errors["glossary"] = t(f"Give at most {MAX_WORDS:,} words.", f"最多 {MAX_WORDS:,} 个词。")
+    elif len(glossary.keys() | sizes.keys()) < 2:
+        errors["glossary"] = t("Give at least two labels, one a line.", "请至少填写两个类别，每行一个。")
+    elif not has_pages and (named := [label for label in glossary if label not in sizes]):
+        errors["glossary"] = t(
+            f"{named[0]} has no examples, so it can only be learnt from stored pages.",
+            f"“{named[0]}”没有示例文本，只能从已有网页中学习。",
+        )
+    return glossary
 
 
 def _recipe(errors: dict[str, str]) -> Recipe | None:
