@@ -15,7 +15,7 @@ from sklearn.metrics import roc_auc_score
 from webclassify.labelling import Recipe, starter_model
 from webclassify.labelling.corpus import read_corpus
 from webclassify.labelling.evaluation import Confusion, held_out_verdicts, model_verdicts
-from webclassify.labelling.training import Segmented
+from webclassify.labelling.segmented import Segmented
 
 FEW = 20
 UNSEEN = 2

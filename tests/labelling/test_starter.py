@@ -6,7 +6,8 @@ import pytest
 from tests.support.corpora import verdict
 from tests.support.site import STORIES
 from webclassify.labelling import Recipe, starter_model
-from webclassify.labelling.corpus import read_corpus, read_glossary
+from webclassify.labelling.corpus import read_corpus
+from webclassify.labelling.glossary import read_glossary
 from webclassify.labelling.training import digest
 
 CORPUS = Path(__file__).parents[2] / "training_corpus"
@@ -18,7 +19,7 @@ def texts():
 
 
 def test_starter_model_is_built_from_the_corpus_as_it_stands(texts):
-    recipe = Recipe(glossary=read_glossary(CORPUS / "glossary.txt"), null_share=0.005)
+    recipe = Recipe(glossary=read_glossary(CORPUS / "glossary.txt"), null_share=0.005, background=False)
 
     assert starter_model().digest == digest(texts, recipe), "Stale: run the command in training_corpus/README.md"
 

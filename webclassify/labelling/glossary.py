@@ -8,8 +8,7 @@ from webclassify.files import is_table, read_text
 from webclassify.labelling.corpus import read_corpus
 from webclassify.text.segmenters import listed_words
 
-_MARKED_NAME = re.compile(r"([^\t:：]+)[\t:：](.*)")
-_FIRST_WORD = re.compile(r"([^\s,，;；、]*)(.*)")
+_LINE_FORMS = [re.compile(form) for form in (r"(.*?)[:：]?\t(.*)", r"(.*?)[:：](.*)", r"([^\s,，;；、]*)(.*)")]
 
 
 def read_glossary(path: Path) -> dict[str, str]:
@@ -28,8 +27,8 @@ def parse_glossary(typed: str) -> dict[str, str]:
     entries = []
     for number, line in enumerate(typed.split("\n"), 1):
         if line := line.strip():
-            parts = _MARKED_NAME.match(line) or _FIRST_WORD.match(line)
-            if not (parts and parts[1].strip(":：") and listed_words(parts[2])):
+            parts = next(found for form in _LINE_FORMS if (found := form.match(line)))
+            if not (parts[1] and listed_words(parts[2])):
                 raise UserError(
                     f"Line {number} should be a label, a colon and a few words, such as: tenders: bid contract.",
                     chinese=f"第 {number} 行应为类别名称、冒号和几个词，如：招标：投标 采购 开标。",

@@ -16,11 +16,6 @@ from webclassify.labelling.selection import concentration, select_terms
 from webclassify.labelling.space import Array, weighted_unit_rows
 
 _CHARACTER_SHARE = 0.15
-_CONCENTRATION = 0.5
-_C = 2
-_GUESS_WEIGHT = 1.0
-_BG_WEIGHT = 1.0
-_RARITY = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,18 +50,16 @@ class Linear:
         classes = np.concatenate([given, guesses.classes])
         columns, concentrations = _terms(counts, classes.clip(max=len(labels)), len(given), len(labels), recipe)
         kept = counts[:, columns]
-        weights = term_weights(kept, corpus.rarities[columns] ** _RARITY, concentrations**_CONCENTRATION)
-        importance = np.where(np.arange(len(classes)) < len(given), 1, _GUESS_WEIGHT)
-        importance[len(given):][(guesses.rows >= len(corpus.pool.texts)) & (guesses.classes < len(labels))] *= _BG_WEIGHT
+        weights = term_weights(kept, corpus.rarities[columns], concentrations)
         is_text = np.ones(len(classes), bool)
         is_text[len(corpus.texts) : len(given)] = False  # a long glossary is no large label
-        sizes = np.bincount(classes, importance * is_text).clip(min=1)
+        sizes = np.bincount(classes, is_text).clip(min=1)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)
             warnings.filterwarnings("ignore", "The number of unique classes")  # a corpus may have one text a label
             balance = dict(enumerate(sizes.mean() / sizes))
-            svm = LinearSVC(C=_C, tol=1e-2, dual=True, class_weight=balance, random_state=0)
-            svm.fit(weighted_unit_rows(kept, weights), classes, importance)
+            svm = LinearSVC(C=2, tol=1e-2, dual=True, class_weight=balance, random_state=0)
+            svm.fit(weighted_unit_rows(kept, weights), classes)
         coefficients, intercepts = svm.coef_, svm.intercept_
         if len(sizes) == 2:  # scikit-learn then fits a single margin, the second label's
             coefficients, intercepts = np.vstack([-coefficients, coefficients]), np.hstack([-intercepts, intercepts])

@@ -41,8 +41,7 @@ class Segmented:
     def of(cls, texts: Sequence[Text], recipe: Recipe, track: Track = untracked, pool: Pool | None = None) -> Self:
         """A label that only the glossary has is learnt from its name and words, which takes a ``pool``."""
         pool = pool or Pool()
-        named = sorted(recipe.glossary.keys() - {text.label for text in texts})
-        if named and not pool.texts:
+        if not pool.texts and (named := sorted(recipe.glossary.keys() - {text.label for text in texts})):
             raise UserError(
                 f"The glossary has words for {', '.join(named)}, of which the corpus has no texts. "
                 "To learn a label from words alone, give unlabelled texts, or crawl some pages into the database.",
@@ -51,7 +50,7 @@ class Segmented:
         words = [
             Text(word, {"body": word}, label)
             for label, listed in recipe.glossary.items()
-            for word in dict.fromkeys([*[label] * (label in named), *listed.split()])
+            for word in dict.fromkeys([label, *listed.split()] if pool.texts else listed.split())
         ]
         everything, vocabulary, batches = [*texts, *words, *pool.texts], Vocabulary(character_terms()), []
         parts = [everything[start : start + _BATCH] for start in range(0, len(everything), _BATCH)]

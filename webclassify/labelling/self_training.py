@@ -13,27 +13,29 @@ from sklearn.exceptions import ConvergenceWarning
 from webclassify.errors import UserError
 from webclassify.labelling.embedding import Embedding, smooth
 from webclassify.labelling.linear import Guesses, membership, term_weights
+from webclassify.labelling.ranking import best_and_lead, ranks
 from webclassify.labelling.segmented import Segmented
 from webclassify.labelling.space import Array, weighted_unit_rows
 
-ENOUGH_TEXTS = 300  # a label is filled up to so many
+_ENOUGH_TEXTS = 300  # a label is filled up to so many from the pool
+_ENOUGH_WITH_BACKGROUND = 100  # and to so many from general text, which is less like the user's
 _MAX_EXAMPLES = 5000
-_ROUNDS = (0.2, 0.4, 0.6, 0.8, 0.9)
-_GUESS_WEIGHT = 0.3
-_FITS, _NEITHER = 0.55, 0.25
+_ROUNDS = (0.2, 0.4, 0.6, 0.8, 0.9)  # the share of the fitting texts that each round takes
+_GUESS_WEIGHT = 0.3  # beside 1 for an example
+_FITS, _NEITHER = 0.55, 0.25  # a text whose fit lies between these is left alone
 _RIDGE = 0.05
-_MIX = 0.5
+_MIX = 0.5  # the most that guessed texts weigh in a label's centre
 _SEEDS = 10
+_ENOUGH_WITHOUT_SEEDS = 20
 _MAX_NEITHER = 2000
 _GROUPS, _TEXTS_A_GROUP = 6, 30
-_NAME_SMOOTH = 0.5
 
 
 @dataclass(frozen=True, eq=False)
 class SelfTrainer:
     """The embedding's rows are the corpus's unlabelled texts, and after them its ``examples``.
 
-    Labels that have no example start from ``seeds``: the texts of the pool that match their words best.
+    Labels with few examples or none also start from ``seeds``: the texts of the pool that match their words best.
     """
 
     embedding: Embedding
@@ -47,15 +49,20 @@ class SelfTrainer:
     @classmethod
     def of(cls, corpus: Segmented, labels: tuple[str, ...], classes: Array) -> Self | None:
         """Return None if there are too few texts to guess from."""
-        named = np.setdiff1d(np.arange(len(labels)), classes)
         candidates = np.flatnonzero(corpus.unlabelled_counts.getnnz(axis=1))
         shuffled = np.random.RandomState(0).permutation(len(classes))
-        examples = np.sort(shuffled[_ranks(classes[shuffled]) < min(ENOUGH_TEXTS, _MAX_EXAMPLES // len(labels))])
+        examples = np.sort(shuffled[ranks(classes[shuffled]) < min(_ENOUGH_TEXTS, _MAX_EXAMPLES // len(labels))])
         counts = vstack([corpus.unlabelled_counts, corpus.counts[examples]], format="csr")
-        if not len(candidates) or not (embedding := Embedding.of(counts, corpus.rarities)):
-            return None
-        seeds = _seeds(corpus, labels, named, embedding) if len(named) else Guesses.none()
-        return cls(embedding, len(labels), classes, examples, candidates, seeds, len(corpus.pool.texts))
+        embedding = Embedding.of(counts, corpus.rarities) if len(candidates) else None
+        seeds = _seeds(corpus, labels, embedding) if embedding else Guesses.none()
+        seeds = seeds.where(np.bincount(classes, minlength=len(labels))[seeds.classes] < _ENOUGH_WITHOUT_SEEDS)
+        if lacking := [labels[label] for label in sorted(set(range(len(labels))) - {*classes, *seeds.classes})]:
+            raise UserError(
+                f"Too few unlabelled texts match the name or the words of {', '.join(lacking)}. "
+                "Give other words or a few examples, or crawl more pages.",
+                chinese=f"符合这些类别的名称或词语的网页太少：{'、'.join(lacking)}。请换一些词，或再采集一些网页。",
+            )
+        return embedding and cls(embedding, len(labels), classes, examples, candidates, seeds, len(corpus.pool.texts))
 
     def guess(self, known: Array) -> Guesses:
         """Guess from the examples among the corpus's rows ``known``.
@@ -71,15 +78,16 @@ class SelfTrainer:
         open_rows, taken = np.setdiff1d(self.candidates, self.seeds.rows), Guesses.none()
         for share in _ROUNDS:
             scores, fits = self._scores(given, taken)[open_rows], self._fits(given, taken)[open_rows]
-            best, leads = _best(scores)
+            best, leads = best_and_lead(scores)
             fitting = np.flatnonzero(fits[np.arange(len(best)), best] > _FITS)
             fitting = fitting[np.argsort(-leads[fitting], kind="stable")]
-            surest = fitting[_ranks(best[fitting]) < share * np.bincount(best[fitting])[best[fitting]]]
+            surest = fitting[ranks(best[fitting]) < share * np.bincount(best[fitting])[best[fitting]]]
             taken = Guesses(open_rows, best).where(np.sort(surest))
         neither = np.setdiff1d(open_rows[self._fits(given, taken)[open_rows].max(axis=1) < _NEITHER], taken.rows)
         # The pool is in random order and comes before the background, so its first texts are a fair sample.
-        room = ENOUGH_TEXTS - np.bincount(self.classes[known], minlength=self.labels)
-        parts = [self.seeds, taken.where(_ranks(taken.classes) < room[taken.classes]), self._grouped(neither)]
+        sizes = np.bincount(self.classes[known], minlength=self.labels)[taken.classes] + ranks(taken.classes)
+        needed = sizes < np.where(taken.rows < self.pooled, _ENOUGH_TEXTS, _ENOUGH_WITH_BACKGROUND)
+        parts = [self.seeds, taken.where(needed), self._grouped(neither)]
         return Guesses(*(np.concatenate([getattr(part, name) for part in parts]) for name in ("rows", "classes")))
 
     def _scores(self, given: Guesses, taken: Guesses) -> Array:
@@ -133,37 +141,19 @@ class SelfTrainer:
         return Guesses(rows, self.labels + np.unique(groups, return_inverse=True)[1])
 
 
-def _seeds(corpus: Segmented, labels: tuple[str, ...], named: Array, embedding: Embedding) -> Guesses:
-    """For each ``named`` label, the texts of the pool that hold its words, and lie among others that do."""
-    words = membership(np.array([labels.index(label) for label in corpus.glossary_labels])) @ corpus.glossary_counts
-    words = words[named].multiply(corpus.rarities > 0).sign().tocsr()
+def _seeds(corpus: Segmented, labels: tuple[str, ...], embedding: Embedding) -> Guesses:
+    """For each label of the glossary, the texts of the pool that hold its words, and lie among others that do."""
+    if not (corpus.glossary_labels and corpus.pool.texts):
+        return Guesses.none()
+    named, of_words = np.unique([labels.index(label) for label in corpus.glossary_labels], return_inverse=True)
+    words = (membership(of_words) @ corpus.glossary_counts).multiply(corpus.rarities > 0).sign().tocsr()
     counts = corpus.unlabelled_counts[: len(corpus.pool.texts)]
     matches = np.zeros((len(embedding.fine), len(named)), np.float32)
     matches[: counts.shape[0]] = (weighted_unit_rows(counts, term_weights(counts, corpus.rarities)) @ words.T).toarray()
-    scores = smooth(embedding.graph, matches, _NAME_SMOOTH)
+    scores = smooth(embedding.graph, matches, 0.5)
     scores /= np.sort(scores, axis=0)[-_SEEDS:].mean(axis=0) + 1e-9
-    best, leads = _best(np.column_stack([scores, np.zeros(len(scores))]))
+    best, leads = best_and_lead(np.column_stack([scores, np.zeros(len(scores))]))
     rows = np.flatnonzero(matches[np.arange(len(best)), best] > 0)
     rows = rows[np.argsort(-leads[rows], kind="stable")]
-    rows = rows[_ranks(best[rows]) < _SEEDS]
-    if lacking := [labels[label] for label in np.setdiff1d(named, named[best[rows]])]:
-        raise UserError(
-            f"No unlabelled text matches the name or the words of {', '.join(lacking)} better than another label's. "
-            "Give other words or a few examples, or crawl more pages.",
-            chinese=f"没有网页符合这些类别的名称或词语：{'、'.join(lacking)}。请换一些词，或再采集一些网页。",
-        )
+    rows = rows[ranks(best[rows]) < _SEEDS]
     return Guesses(rows, named[best[rows]])
-
-
-def _best(scores: Array) -> tuple[Array, Array]:
-    """Return each row's best column, and its lead over the second."""
-    ranked = np.sort(scores, axis=1)
-    return scores.argmax(axis=1), ranked[:, -1] - ranked[:, -2]
-
-
-def _ranks(classes: Array) -> Array:
-    """Return, for each item, how many of its class come before it."""
-    order = np.argsort(classes, kind="stable")
-    ranks = np.empty(len(classes), np.intp)
-    ranks[order] = np.arange(len(classes)) - classes[order].searchsorted(classes[order])
-    return ranks

@@ -26,6 +26,8 @@ METHOD = 1  # raise it when the same corpus and recipe come to give another mode
 MAX_LABELS = 500
 _FOLDS = 5
 _ENOUGH_HELD_OUT = 5000
+_FEWEST_SCORES = 10
+_UNTESTED_THRESHOLD = 0.005
 
 Guess = Callable[[Array], Guesses]  # from the rows of the corpus that may be used
 
@@ -150,7 +152,8 @@ def _guess_and_check(
     if not (trainer := SelfTrainer.of(corpus, labels, classes)):
         return Guesses.none(), tried(lambda _: Guesses.none()), False
     guesses, held_out = trainer.guess(everything), tried(trainer.guess)
-    if right(held_out).all() or len(trainer.seeds.rows) or not (guesses.classes < len(labels)).any():
+    has_no_choice = len(np.unique(classes)) < len(labels)  # a label without examples has only guesses
+    if has_no_choice or right(held_out).all() or not (guesses.classes < len(labels)).any():
         return guesses, held_out, False
     losses = right(tried(lambda _: Guesses.none())).astype(int) - right(held_out)
     if losses.sum() <= math.sqrt(np.count_nonzero(losses)):  # within one standard error of a sign test
@@ -178,7 +181,14 @@ def _held_out(
 
 
 def _threshold(held_out_scores: Array, null_share: float, *, knows_neither: bool) -> float:
-    """The score that a further text of a known label falls below with a chance of at most ``null_share``."""
-    global LAST; LAST = held_out_scores
-    rank = int(null_share * (len(held_out_scores) + 1))
-    return float(np.sort(held_out_scores)[rank - 1]) if rank else 0.0
+    """The score that a further text of a known label falls below with a chance of about ``null_share``.
+
+    The r-th lowest of n scores has a chance of ``r / (n + 1)``, so a few scores cannot place a small share.
+    A model that knows "neither" then errs towards null, since it scores texts on other subjects very low.
+    """
+    if not (knows_neither and null_share):
+        rank = int(null_share * (len(held_out_scores) + 1))
+        return float(np.sort(held_out_scores)[rank - 1]) if rank else 0.0
+    if len(held_out_scores) < _FEWEST_SCORES:
+        return _UNTESTED_THRESHOLD
+    return float(np.quantile(held_out_scores, null_share, method="weibull"))
