@@ -7,6 +7,7 @@ from hypothesis import settings
 from tests.support import servers
 from tests.support.crawling import Crawls
 from tests.support.site import Site
+from webclassify.labelling import background
 from webclassify.store.database import Database
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -23,6 +24,14 @@ def _no_key_of_the_user(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("WEBCLASSIFY_KEY", raising=False)
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _little_general_text():
+    """A text of each subject. With all of them, each of the many small trainings would take a second more."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(background, "starter_counts", lambda whole=background.starter_counts: whole()[::60])
         yield
 
 

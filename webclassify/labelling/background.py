@@ -9,22 +9,23 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from webclassify.labelling.model import starter_model
-from webclassify.labelling.space import Vocabulary, is_character
+from webclassify.labelling.space import Vocabulary
 from webclassify.text import Segmenter, fold
 
 
 def background_counts(vocabulary: Vocabulary, segmenter: Segmenter) -> csr_matrix:
     """Add the background's words to ``vocabulary``, but for noise words, and return a row of damped counts a text."""
     terms, noise = starter_model().vocabulary.terms, set(map(fold, segmenter.noise_words))
-    kept = [column for column, term in enumerate(terms) if is_character(term) or term not in noise]
+    counts = starter_counts()
+    kept = [column for column in np.unique(counts.indices).tolist() if terms[column] not in noise]
     columns = np.array([vocabulary.add(terms[column]) for column in kept], np.int32)
-    counts = _starter_counts()[:, kept]
+    counts = counts[:, kept]
     shape = (counts.shape[0], len(vocabulary.terms))
     return csr_matrix((counts.data, columns[counts.indices], counts.indptr), shape=shape)
 
 
 @cache
-def _starter_counts() -> csr_matrix:
+def starter_counts() -> csr_matrix:
     """Undo the weighting. Every text has a term that occurs once, which gives its scale."""
     starter = starter_model()
     assert starter.neighbours is not None

@@ -89,7 +89,7 @@ def find_suspects(texts: Sequence[Text], track: Track = untracked) -> list[dict[
     """Return the texts that a model trained on the others is sure belong elsewhere, surest first."""
     from webclassify.actions.labelling.evaluate import Trial, compare  # scikit-learn is slow to import
 
-    [evaluation] = compare(Trial.cross_validation(texts, 5), [Recipe()], track=track)
+    [evaluation] = compare(Trial.cross_validation(texts, 5), [Recipe(background=False)], track=track)
     suspects = [
         _described(text) | {"suggested": verdict.best_label, "score": round(verdict.score, 4)}
         for text, verdict in evaluation.results

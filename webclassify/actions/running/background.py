@@ -21,7 +21,8 @@ class Work:
 
     def __init__(self, kind: str, subject: str) -> None:
         self.kind, self.subject = kind, subject
-        self.state, self.result, self.problem = "running", "", ""
+        self.state, self.result = "running", ""
+        self.problem: UserError | None = None
         self.stage, self.share = "", 0.0
         self.stopping = False
 
@@ -40,10 +41,14 @@ class Work:
         except _StoppedError:
             self.state = "stopped"
         except UserError as error:
-            self.problem, self.state = str(error), "failed"
+            self.problem, self.state = error, "failed"
         except Exception:
             logger.exception("Background work failed")
-            self.problem, self.state = "This is a fault of webclassify. The server's log has the details.", "failed"
+            self.problem = UserError(
+                "This is a fault of webclassify. The server's log has the details.",
+                chinese="这是 webclassify 自身的故障，详情见服务日志。",
+            )
+            self.state = "failed"
 
 
 class Background:
