@@ -140,7 +140,14 @@ def scale(halves: Halves, draw: int) -> Figures:
 
 
 def _store(url: str, texts: list[Text]) -> None:
-    common = {"site": "a.test", "title": "", "summary": "", "keywords": "", "media": [], "fetched_at": datetime.now(UTC)}
+    common = {
+        "site": "a.test",
+        "title": "",
+        "summary": "",
+        "keywords": "",
+        "media": [],
+        "fetched_at": datetime.now(UTC),
+    }
     rows = [common | {"key": key, "url": f"http://a.test/{key}", "text": text.body} for key, text in enumerate(texts)]
     with Database.open(url) as database, database.write() as connection:
         connection.execute(documents.insert(), rows)

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -166,6 +167,16 @@ def test_pickled_array_in_a_model_is_never_loaded(model):
 
     with pytest.raises(UserError, match="allow_pickle"):
         Model.from_bytes(data.getvalue())
+
+
+def test_model_of_format_1_answers_as_the_release_that_wrote_it_did_also_when_saved_again():
+    old = Model.load(Path(__file__).with_name("format_1.model"))
+
+    for model in (old, Model.from_bytes(old.to_bytes())):
+        assert model.fingerprint == "e1da5187ac16"
+        assert verdict(model, "球员进球，教练和球迷看决赛") == pytest.approx(("体育", 0.968614, "体育"), abs=1e-5)
+        assert verdict(model, "今天记者表示，豆腐涨价") == pytest.approx((None, 0.751958, "美食"), abs=1e-5)
+    assert archive.unpack(old.to_bytes())[0]["format"] == 2
 
 
 def test_model_of_a_later_format_asks_for_an_upgrade():

@@ -58,7 +58,9 @@ def labelled_share(model, texts):
 
 
 def test_unlabelled_texts_make_up_for_few_examples(some, alone, taught):
-    assert macro_f1(taught, some(LABELS, 45)) > macro_f1(alone, some(LABELS, 45)) + 0.05
+    headlines = [replace(text, fields={"title": text.title}) for text in some(LABELS, 45)]
+
+    assert macro_f1(taught, headlines) > macro_f1(alone, headlines) + 0.05
 
 
 def test_texts_of_no_label_are_answered_null_although_the_pool_is_full_of_them(some, taught):
@@ -82,8 +84,11 @@ def test_guessed_labels_are_dropped_where_the_labels_do_not_follow_subjects(some
 
     model = train(examples, PLAIN, pool=Pool.of({"news": some(LABELS + OTHERS, 12, 45)}))
 
-    answers = [verdict(model, text.body[:40] + marks[label]).best_label == label for text in texts[40:] for label in marks]
+    answers = [
+        verdict(model, text.body[:40] + marks[label]).best_label == label for text in texts[40:] for label in marks
+    ]
     assert fmean(answers) > 0.95
+    assert (model.unlabelled.harmful, model.unlabelled.labelled) == (True, {})
 
 
 def test_model_file_keeps_what_was_learnt_from_and_the_answers(some, taught):
@@ -115,15 +120,17 @@ def test_names_and_words_give_a_model_and_a_stray_example_does_not_undo_them(som
     assert labelled_share(model, some(OTHERS, 45)) < 0.6
 
 
-@pytest.mark.parametrize(("each", "lacking"), [(12, "of 航天\\."), (0, "体育, 航天")])
+@pytest.mark.parametrize(("each", "lacking"), [(12, "of 航天"), (1, "of 体育, 航天")])
 def test_name_that_no_text_matches_is_refused(each, lacking):
-    pool = Pool.of({"news": made_up_texts(each) or made_up_texts(1)})
+    pool = Pool.of({"news": made_up_texts(each)})
 
     with pytest.raises(UserError, match=lacking):
         train([], replace(PLAIN, glossary={"体育": "足球", "航天": "火箭"}), pool=pool)
 
 
-@pytest.mark.parametrize("line", ["体育\t足球 篮球", "体育：足球、篮球", " 体育 : 足球，篮球\r", "体育:\t足球 篮球", "体育 足球 篮球"])
+@pytest.mark.parametrize(
+    "line", ["体育\t足球 篮球", "体育：足球、篮球", " 体育 : 足球，篮球\r", "体育:\t足球 篮球", "体育 足球 篮球"]
+)
 def test_glossary_is_read_as_people_type_it(line):
     assert parse_glossary(f"\n{line}\n") == {"体育": "足球 篮球"}
 

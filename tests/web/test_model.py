@@ -200,6 +200,35 @@ def test_corrections_alone_train_a_model_even_if_too_few_to_test(client):
     assert not screen.css(".matrix")
 
 
+def store_unlabelled(database):
+    for number, text in enumerate(made_up_texts(15, seed=1)):
+        store_page(database, f"http://a.example/{number}", "", text.body)
+
+
+def test_stored_pages_are_learnt_from_if_ticked_and_do_not_count_in_the_score(client):
+    store_unlabelled(client.database)
+    upload(client)
+
+    assert not finish(client, "/model/train?corpus=1", name="news").css("#unlabelled")
+    screen = finish(client, "/model/train?corpus=1", name="news", stored_pages="on")
+
+    assert "Of 45 unlabelled texts" in screen.css("#unlabelled::text").get()
+    assert "Measured on 36 texts" in screen.get()
+
+
+def test_names_need_stored_pages_that_match_them(client):
+    assert "No pages to learn from" in client.get("/model/train?names=1").text
+    store_unlabelled(client.database)
+    assert (
+        "at least two labels" in client.post("/model/train?names=1", data={"name": "a", "glossary": "体育：足球"}).text
+    )
+
+    client.post("/model/train?names=1", data={"name": "a", "glossary": "体育：足球\nspace: rocket"})
+
+    assert "the words of space" in outcome(client).css(".bad::text").get()
+    assert "网页太少：space" in client.get("/model/progress", headers={"Accept-Language": "zh"}).text
+
+
 def test_matrix_and_measures_count_the_models_answers(client):
     sport, money = WORDS["体育"], WORDS["财经"]
     upload(client, f"label,text\n体育,{sport}\n体育,{sport}\n体育,{sport}\n体育,{money}\n财经,{money}\n".encode())
