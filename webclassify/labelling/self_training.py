@@ -62,7 +62,9 @@ class SelfTrainer:
                 "Give other words or a few examples, or crawl more pages.",
                 chinese=f"符合这些类别的名称或词语的网页太少：{'、'.join(lacking)}。请换一些词，或再采集一些网页。",
             )
-        return embedding and cls(embedding, len(labels), classes, examples, candidates, seeds, len(corpus.pool.texts))
+        if not embedding:
+            return None
+        return cls(embedding, len(labels), classes, examples, candidates, seeds, len(corpus.pool.texts))
 
     def guess(self, known: Array) -> Guesses:
         """Guess from the examples among the corpus's rows ``known``.

@@ -57,9 +57,9 @@ def train() -> ResponseReturnValue:
         if recipe and not errors:
             new_labels = "new_labels" in request.form or not (corpus or from_names)
             corrections = not corpus or "corrections" in request.form or new_labels
-            options = {"new_labels": new_labels, "stored_pages": stored_pages, "excerpts": "excerpts" in request.form}
             recipe = replace(recipe, glossary=glossary)
-            task = partial(in_database.train_and_test, database(), name, corpus, recipe, corrections, **options)
+            task = partial(in_database.train_and_test, database(), name, corpus, recipe, corrections)
+            task = partial(task, new_labels=new_labels, stored_pages=stored_pages, excerpts="excerpts" in request.form)
             return begin("train", name, task)
     like = in_database.kept_model(database(), request.args.get("like", ""))
     offered = like.recipe if like else Recipe()
