@@ -73,15 +73,14 @@ def test_lopsided_pool_drags_no_label_away(some, alone):
     assert macro_f1(model, some(LABELS, 45)) > macro_f1(alone, some(LABELS, 45)) - 0.03
 
 
-def test_guessed_labels_are_dropped_where_the_labels_do_not_follow_subjects():
-    marks = {"draft": " 草稿 草案", "final": " 定稿 终审"}
-    labels = ["draft"] * 15 + ["final"] * 5 + ["draft"] * 5 + ["final"] * 15  # mostly, but not always, by subject
+def test_guessed_labels_are_dropped_where_the_labels_do_not_follow_subjects(some):
+    labels = ["draft"] * 12 + ["final"] * 3 + ["draft"] * 3 + ["final"] * 12  # mostly, but not always, by subject
     examples = [
-        replace(text, label=label, fields={"body": text.body + marks[label]})
-        for text, label in zip(made_up_texts(20, ["体育", "财经"]), labels, strict=True)
+        Text(text.id, {"title": label, "body": text.body}, label)
+        for text, label in zip(some(["体育", "财经"], 0, 15), labels, strict=True)
     ]
 
-    model = train(examples, PLAIN, pool=Pool.of({"news": made_up_texts(200, seed=1)}))
+    model = train(examples, PLAIN, pool=Pool.of({"news": some(LABELS + OTHERS, 15)}))
 
     assert (model.unlabelled.harmful, model.unlabelled.labelled) == (True, {})
 
