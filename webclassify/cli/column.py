@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from webclassify.entities import Source
     from webclassify.watch.preview import Preview
 
-app = typer.Typer(name="column", help="Try a notice column before watching it.", no_args_is_help=True)
+app = typer.Typer(name="column", help="Find a site's columns, and try one before watching it.", no_args_is_help=True)
 
 Url = Annotated[str, typer.Argument(help="The column's first list page.")]
 Render = Annotated[bool, typer.Option("--render", help="Fetch with a browser.")]

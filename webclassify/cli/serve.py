@@ -30,6 +30,7 @@ def serve(
 
     Example: webclassify serve --db sqlite:///pages.db --port 8700
     """
+    from webclassify.actions.running.home_pages import stop_looks
     from webclassify.actions.running.scheduling import Scheduler
     from webclassify.web.server import create_server
 
@@ -40,6 +41,7 @@ def serve(
         with Scheduler(database) if scheduler else nullcontext():
             tell(f"Open http://{address}:{server.effective_port}/  (database: {database.location})")
             server.run()
+            stop_looks()
 
 
 @app.command()

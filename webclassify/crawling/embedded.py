@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 from typing import Any, TypeVar
 
-from scrapy import Spider
+from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.settings import Settings
 from scrapy.spiderloader import SpiderLoader
@@ -88,8 +88,16 @@ def _run_to_end(crawler: Crawler, **arguments: Any) -> None:
             raise
 
 
-def with_fetcher(source: Source, work: Callable[[Fetcher], Awaitable[T]]) -> T:
-    """Do the work with the crawl's own downloader and a source's options, outside any crawl."""
+def with_fetcher(
+    source: Source,
+    work: Callable[[Fetcher], Awaitable[T]],
+    settings: Mapping[str, Any] | None = None,
+    on_robots: Callable[..., None] | None = None,
+) -> T:
+    """Do the work with the crawl's own downloader and a source's options, outside any crawl.
+
+    ``on_robots`` gets Scrapy's signal ``robots_parsed``.
+    """
     done: list[asyncio.Future[T]] = []
 
     class Errand(Spider):
@@ -101,7 +109,9 @@ def with_fetcher(source: Source, work: Callable[[Fetcher], Awaitable[T]]) -> T:
             return
             yield
 
-    crawler = _new_crawler(Errand, _SOMEONE_WAITS)
+    crawler = _new_crawler(Errand, {**_SOMEONE_WAITS, **(settings or {})})
+    if on_robots:
+        crawler.signals.connect(on_robots, signals.robots_parsed)
     bring_settings(crawler.settings)
     provide(crawler, Access(crawler.settings, [source.url], {}, [source]))
     _run_to_end(crawler)

@@ -23,6 +23,7 @@ from webclassify.templates.model import FieldType
 from webclassify.templates.picking import hits_of
 from webclassify.templates.shown_text import paragraphs
 from webclassify.watch import sources
+from webclassify.watch.notices.addresses import is_home
 from webclassify.watch.notices.model import Reply, Step
 from webclassify.watch.notices.rows import links_under, read_entries
 from webclassify.watch.notices.templated import DATE, TEXT, TITLE
@@ -53,6 +54,10 @@ class Draft:
         if part == "notice":
             return self.template.fields
         return self.template.list.fields if self.template.list else {}
+
+    @property
+    def is_at_home(self) -> bool:
+        return is_home(self.preview.page.url) and not self.preview.next_url
 
     @property
     def list_section(self) -> ListSection | None:

@@ -57,7 +57,7 @@ def schedule_source(database: Database, source: Source, when: Schedule | Task) -
 def check_now(database: Database, source: Source) -> None:
     """Run the source's task. One that has none is given one, which runs only on request."""
     own = _tasks_of(database, source)
-    _start(database, own[0] if own else schedule_source(database, source, Schedule.parse()))
+    start_task(database, own[0] if own else schedule_source(database, source, Schedule.parse()))
 
 
 def stop_watching(database: Database, source: Source) -> None:
@@ -90,11 +90,11 @@ def import_upload(
             if not known:
                 tasks.delete_task(database, name)
             raise UserError(str(error).replace(str(path), sent.name), chinese=error.chinese) from None
-    _start(database, task)
+    start_task(database, task)
     return imported
 
 
-def _start(database: Database, task: Task) -> None:
+def start_task(database: Database, task: Task) -> None:
     """The scheduler may have been quicker, which is as good."""
     with suppress(AlreadyRunningError):
         tasks.run_task(database, task.name)

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Self
 
 from webclassify.actions.running.delivery.sending import send_due_digests
+from webclassify.actions.running.home_pages import look_at_due
 from webclassify.actions.running.jobs import list_jobs, stop_job, wait_for_job
 from webclassify.actions.running.tasks import run_if_due
 from webclassify.entities import Job, State
@@ -33,7 +34,8 @@ class Scheduler:
         self._stopping = threading.Event()
         self._threads = [
             threading.Thread(target=self._repeat, args=(work, tick_seconds), daemon=True)
-            for work in (self._run_tasks, self._send_digests)  # apart, so that a slow webhook holds up no task
+            # Apart, so that a slow webhook or site holds up no task.
+            for work in (self._run_tasks, self._send_digests, self._look_at_sites)
         ]
 
     def start(self) -> Self:
@@ -94,6 +96,9 @@ class Scheduler:
                 logger.warning("Digest %s: %s", name, outcome)
             elif outcome:
                 logger.info("Digest %s: delivered %d", name, outcome)
+
+    def _look_at_sites(self) -> None:
+        look_at_due(self._database, self._stopping)
 
     def _note_endings(self) -> None:
         for job_id in self._started.keys() - {job.id for job in self._still_running()}:

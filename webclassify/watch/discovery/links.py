@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from webclassify.page.controls import is_control
 from webclassify.page.dates import date_in_url
@@ -21,13 +21,18 @@ from webclassify.watch.notices.rows import links_under
 
 LONGEST_NAME = 12  # in Chinese characters; a headline is longer
 
-_MORE = re.compile(r"\W*(?:(?:查看|点击|了解|显示)?(?:更多|全部).{0,2}|(?:read |view |see )?(?:more|all))?\W*", re.IGNORECASE)
+_MORE = re.compile(
+    r"\W*(?:(?:查看|点击|了解|显示)?(?:更多|全部).{0,2}|(?:read |view |see )?(?:more|all))?\W*", re.IGNORECASE
+)
 _NEWS = re.compile("新闻|动态|要闻|资讯|信息|公开|解读|招聘|招生|讲座|活动|工作|快讯|聚焦|news|events", re.IGNORECASE)
 _STANDING = re.compile(
     "简介|概况|介绍|沿革|领导|机构设置|组织[机架]构|职[能责]|师资|教授|教师名录|致辞|寄语|about", re.IGNORECASE
 )
-_NO_COLUMN = re.compile("首页|主页|登录|注册|联系|网站地图|站点地图|隐私|版权|声明|无障碍|[繁简]体|搜索|信箱|^home$|login|english|^en$|英文版", re.IGNORECASE)
-_DECORATION = re.compile(r"^[^\w《“（(]+|[^\w》”）)]+$")
+_NO_COLUMN = re.compile(
+    "首页|主页|登录|注册|联系|网站地图|站点地图|隐私|版权|声明|无障碍|[繁简]体|搜索|信箱|^home$|login|english|^en$|英文版",
+    re.IGNORECASE,
+)
+_DECORATION = re.compile(r"^[^\w《“（(【]+|[^\w》”）)】]+$")
 _SERIAL = re.compile(r"[\da-f-]{16,}|\d+")
 _DATED_FOLDER = re.compile(r"/(?:19|20)\d\d(?:[-/]?\d\d){0,2}/.*")
 
@@ -63,7 +68,7 @@ def candidates(reply: Reply, lists: Sequence[FoundList]) -> list[Candidate]:
         priority -= 2 * (url in headlines) + 4 * is_like_article + 3 * bool(_STANDING.search(name)) + (not said)
         if not _is_no_column(name):
             found.append(Candidate(url, priority, name, heading, _menu_of(links[url][0], reply)))
-    return [*found, *_folders(reply, lists)]
+    return [*found, *_folders(reply, lists, {urljoin(one.url, ".") for one in found})]
 
 
 def shape_of(url: str) -> str:
@@ -122,9 +127,10 @@ def _box_heading(more: Element) -> str:
     return ""
 
 
-def _folders(reply: Reply, lists: Sequence[FoundList]) -> Iterator[Candidate]:
+def _folders(reply: Reply, lists: Sequence[FoundList], linked: set[str]) -> Iterator[Candidate]:
     """Many systems keep /tzgg/202403/t1.html under its list at /tzgg/, to which no plain link need lead."""
     for found in lists:
         folders = [_DATED_FOLDER.sub("/", row.url) for row in found.rows if row.url and _DATED_FOLDER.search(row.url)]
         if len(folders) > 2 and len(set(folders)) == 1 and is_same_host(folders[0], reply.url):
-            yield Candidate(folders[0], 0)
+            near = {folders[0], urljoin(folders[0], "..")} - {urljoin(reply.url, "/")}
+            yield from [Candidate(folders[0], 0)] if near and near.isdisjoint(linked) else ()

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from webclassify.watch.notices.model import Row
 
 # Names under which sites publish notices, as the State Council's guide for government sites and common use have them.
-NOTICES = re.compile("通知|公告|公示|通告|招标|采购|中标|成交|交易|政策|文件|法规|规章|发文|notice|announce|tender", re.IGNORECASE)
+NOTICES = re.compile(
+    "通知|公告|公示|通告|招标|采购|中标|成交|交易|政策|文件|法规|规章|发文|notice|announce|tender", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from webclassify.watch.notices.lists import ListPage, read_list
 from webclassify.watch.notices.model import Reply, Step
 
 _FEWEST_ROWS = 3
+_LONGEST_BOX = 12
 _FEW_LINKS = 5  # a home page with fewer is a doorway
 _MOST_STEPS = 4  # from a page to the frame or the data that holds its rows
 _MOST_DEPTH = 3
@@ -76,7 +77,7 @@ class _Surveyor:
             if links or page.rows or not page.next:
                 break
             self._home = await self._fetch(page.next)
-        self._survey.name = _meta(self._home, "sitename") or " ".join(_title_parts(self._home)[:2])
+        self._survey.name = _meta(self._home, "sitename") or " ".join(list(dict.fromkeys(_title_parts(self._home)))[:2])
         self._on_home = {row.url for found in lists for row in found.rows}
         self._is_doorway = len(links) < _FEW_LINKS
         if page.rows and (page.next or (page.found and page.found.has_pager)) and _is_dated(page):
@@ -92,7 +93,9 @@ class _Surveyor:
     def _promise(self, candidate: Candidate, depth: int) -> float:
         """Links in one menu, or of one name or shape, tend to lead to one kind of page."""
         tallies = ((self._hits[trait], self._misses[trait]) for trait in _traits(candidate))
-        return candidate.priority - 2 * depth + sum(2 * (hits - misses) / (hits + misses + 1) for hits, misses in tallies)
+        return (
+            candidate.priority - 2 * depth + sum(2 * (hits - misses) / (hits + misses + 1) for hits, misses in tallies)
+        )
 
     def _is_worth_trying(self, candidate: Candidate) -> bool:
         """Addresses of a shape that was no column time after time are articles, or staff."""
@@ -152,7 +155,11 @@ class _Surveyor:
             return True
         # A list of notices may be short, or show no dates. So do lists of staff and of departments.
         headlines = sum(size_of(row.title) > LONGEST_NAME / 2 for row in page.rows)
-        return is_paged and bool(NOTICES.search(candidate.name or candidate.heading or "")) and 2 * headlines > len(page.rows)
+        return (
+            is_paged
+            and bool(NOTICES.search(candidate.name or candidate.heading or ""))
+            and 2 * headlines > len(page.rows)
+        )
 
     def _is_home_again(self, reply: Reply) -> bool:
         rows = {row.url for found in find_lists(reply) for row in found.rows}
@@ -169,11 +176,14 @@ def _is_dated(page: ListPage) -> bool:
 
 
 def _is_front(page: ListPage, lists: list[FoundList]) -> bool:
-    """A section's front page has several boxes of headlines, and no pager."""
+    """A section's front page has no pager, and several boxes of headlines, none as long as a page of a list."""
     if page.next or not page.found or page.found.has_pager:
         return False
-    boxes = (found for found in lists if not found.is_aside and len(found.rows) > 1)
-    return sum(2 * sum(size_of(row.title) > LONGEST_NAME for row in box.rows) >= len(box.rows) for box in boxes) > 1
+    others = [found.rows for found in lists if not found.is_aside and found.place != page.found.place]
+    boxes = [
+        len(rows) for rows in others if 2 * sum(size_of(row.title) > LONGEST_NAME for row in rows) >= len(rows) > 1
+    ]
+    return bool(boxes) and len(page.rows) < max(_LONGEST_BOX, 1.5 * max(boxes))
 
 
 def _is_own_list(reply: Reply, page: ListPage) -> bool:

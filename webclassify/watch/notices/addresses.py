@@ -38,7 +38,13 @@ def checked_page(url: str, reply: Reply, page: ListPage, *, is_first: bool, is_c
     if not page.rows and page.fault and _is_gate(reply):
         return ListPage([], fault="down", problem=Cause.GATE)
     if is_first and not is_chosen and (problem := _why_no_column(reply, page)):
-        return ListPage([], fault="not a column", problem=f"{problem}; give the address of the column's list")
+        is_site = problem == Cause.HOME_PAGE
+        remedy = (
+            f"see its columns with: webclassify column discover {url}"
+            if is_site
+            else "give the address of the column's list"
+        )
+        return ListPage([], fault="not a column", problem=f"{problem}; {remedy}")
     if page.fault == "no list" and SAYS_EMPTY.search(text_of(reply.document.root)):
         return replace(page, problem=f"{Cause.NO_ROWS}; try -a render=yes if scripts write it")
     return page

@@ -8,14 +8,15 @@ from flask import Blueprint, abort, current_app, flash, redirect, render_templat
 from flask.typing import ResponseReturnValue
 
 from webclassify.actions.running import column_tasks
-from webclassify.errors import UserError
+from webclassify.actions.running.home_pages import typed_home
+from webclassify.errors import Cause, UserError
 from webclassify.names import MAX_NAME, checked_name
 from webclassify.templates.picking import hits_of
 from webclassify.watch import wizard
 from webclassify.watch.sources import parse_cookies
 from webclassify.watch.wizard import Draft, Part
 from webclassify.web.language import t
-from webclassify.web.screens import database, form_page, watch
+from webclassify.web.screens import database, form_page, watch, watch_sites
 from webclassify.web.screens.watch_sandbox import sandboxed
 from webclassify.web.screens.watch_words import explain, sent_plan
 
@@ -32,6 +33,8 @@ def begin() -> ResponseReturnValue:
         cookies = parse_cookies([form.get("cookies", "")])
         field = "url"
         draft = wizard.begin(database(), form.get("url", ""), render="render" in form, cookies=cookies)
+        if Cause.HOME_PAGE in (draft.preview.problem or "") and not (cookies or draft.source.headers):
+            return watch_sites.look_at([typed_home(draft.source.url)], render=draft.source.render)
     except UserError as error:
         return watch.columns({field: explain(error)}), 400
     return redirect(url_for(".check", token=_keep(secrets.token_urlsafe(9), draft)))

@@ -1,0 +1,121 @@
+"""Sites: find their columns from their home pages, and choose among what they offer."""
+
+import shutil
+import tempfile
+from pathlib import Path, PurePosixPath
+from urllib.parse import urljoin
+
+from flask import Blueprint, abort, flash, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from webclassify.actions.running import column_tasks, home_pages
+from webclassify.actions.running.home_pages import Home
+from webclassify.entities import Task
+from webclassify.errors import UserError
+from webclassify.web.language import t
+from webclassify.web.screens import database, form_page
+from webclassify.web.screens.watch_words import explain, sent_plan, without_password
+
+blueprint = Blueprint("watch_sites", __name__, url_prefix="/watch/sites")
+
+
+@blueprint.get("/")
+def index(errors: dict[str, str] | None = None) -> ResponseReturnValue:
+    """With ``site``, all the columns of that one; otherwise what each site offers."""
+    homes, only = home_pages.list_homes(database()), request.args.get("site", type=int)
+    shown = [_home(only)] if only else [home for home in homes if home.offers]
+    groups = column_tasks.collect_tasks(database())
+    return form_page(
+        "watch/sites.html",
+        errors or {},
+        homes=homes,
+        only=only,
+        shown=shown,
+        ticked={found.id for home in shown for found in home_pages.ticked(home)},
+        groups=groups,
+        group=next((task for task in groups if any(task.id == home.task_id for home in shown)), None),
+    )
+
+
+@blueprint.post("/")
+def add() -> ResponseReturnValue:
+    field = "homes"
+    try:
+        homes = [home_pages.typed_home(url) for url in request.form.get("homes", "").split()]
+        field = "file"
+        homes += _uploaded()
+        field = "homes"
+        if not homes:
+            raise UserError(t("Give a home page, or a spreadsheet of them.", "请填写首页网址，或上传表格。"))
+        return look_at(homes, request.form.get("words", ""), render="render" in request.form)
+    except UserError as error:
+        return index({field: explain(error)})
+
+
+def look_at(homes: list[Home], words: str = "", *, render: bool = False) -> ResponseReturnValue:
+    home_pages.ask_for_looks(database(), home_pages.with_options(homes, words, render=render))
+    return redirect(url_for("watch_sites.index"))
+
+
+@blueprint.post("/choose")
+def choose() -> ResponseReturnValue:
+    """Of the columns that were shown, those without a tick are declined."""
+    shown, ticks = (set(request.form.getlist(name, int)) for name in ("shown", "column"))
+    homes = [(home, [found for found in home.found if found.id in ticks]) for home in home_pages.list_homes(database())]
+    chosen = [(home, columns) for home, columns in homes if columns and "decline" not in request.form]
+    if chosen:
+        field = "time"
+        try:
+            plan = sent_plan()
+            field = "group"
+            name = request.form.get("group", "").strip() or chosen[0][0].name or t("Sites", "网站")
+            task = plan if isinstance(plan, Task) else home_pages.task_for(database(), name, plan or abort(400))
+            for home, columns in chosen:
+                home_pages.adopt(database(), home, columns, task)
+        except UserError as error:
+            return index({field: explain(error)})
+        column_tasks.start_task(database(), task)
+        count = sum(len(columns) for _, columns in chosen)
+        flash(t(f"Columns added: {count}. A check has started.", f"新增了 {count} 个栏目，正在进行采集。"))
+    home_pages.decline(database(), shown)
+    return redirect(url_for("watch.columns" if chosen else ".index"))
+
+
+@blueprint.post("/<int:home_id>/<any(look, forget):order>")
+def control(home_id: int, order: str) -> ResponseReturnValue:
+    if order == "look":
+        return look_at([home := _home(home_id)], render=home.render)
+    home_pages.forget(database(), _home(home_id))
+    flash(t("The site is forgotten. Its columns stay watched.", "已不再查看这个网站，已监测的栏目不受影响。"))
+    return redirect(url_for(".index"))
+
+
+@blueprint.app_template_filter("watch_home")
+def home_of(url: str) -> str:
+    return urljoin(without_password(url), "/")
+
+
+@blueprint.app_template_global()
+def column_offers() -> int:
+    return home_pages.count_offers(database())
+
+
+def _home(home_id: int) -> Home:
+    return next((home for home in home_pages.list_homes(database()) if home.id == home_id), None) or abort(404)
+
+
+def _uploaded() -> list[Home]:
+    if not (upload := request.files.get("file")):
+        return []
+    sent = PurePosixPath(upload.filename or "")
+    if sent.suffix.lower() not in (".xlsx", ".csv", ".tsv"):
+        raise UserError(
+            "The file is not a spreadsheet. Save it as .xlsx or .csv.", chinese="请上传 .xlsx 或 .csv 表格。"
+        )
+    with tempfile.TemporaryDirectory() as folder:
+        with (path := Path(folder, f"upload{sent.suffix}")).open("wb") as file:
+            shutil.copyfileobj(upload.stream, file)
+        try:
+            return home_pages.homes_in_sheet(path)
+        except UserError as error:
+            raise UserError(str(error).replace(str(path), sent.name), chinese=error.chinese) from None
