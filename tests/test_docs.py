@@ -126,7 +126,7 @@ def practice_site(*options):
             server.terminate()
 
 
-@pytest.mark.parametrize("name", ["find.md", "watch.md", "learn.md"])
+@pytest.mark.parametrize("name", ["find.md", "watch.md", "discover.md", "learn.md"])
 def test_walk_through_can_be_followed(name, tmp_path):
     """Each command succeeds, and the crawls sum up as shown. Tables are not compared, as a pipe gets JSON."""
     with ExitStack() as running:

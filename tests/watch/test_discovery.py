@@ -123,7 +123,7 @@ def test_robots_txt_is_obeyed_with_its_delay(county):
 def test_site_that_has_had_enough_is_left_and_that_is_an_error(county):
     county["/xwdt/"] = Reply(status=429)
 
-    with pytest.raises((SystemExit, AssertionError)):
+    with pytest.raises(AssertionError, match="ended early: HTTP 429"):
         run("column", "discover", county.url())
     assert county.fetched == ["/", "/tzgg/", "/xwdt/"]
 

@@ -1,4 +1,4 @@
-"""The scheduler: starts the tasks and sends the digests whose time has come.
+"""The scheduler: starts the tasks, sends the digests and looks at the sites whose time has come.
 
 What is due is kept in the database, so that several processes can share it and see each other's edits.
 """
@@ -9,7 +9,6 @@ from collections.abc import Callable
 from typing import Self
 
 from webclassify.actions.running.delivery.sending import send_due_digests
-from webclassify.actions.running.home_pages import look_at_due
 from webclassify.actions.running.jobs import list_jobs, stop_job, wait_for_job
 from webclassify.actions.running.tasks import run_if_due
 from webclassify.entities import Job, State
@@ -18,6 +17,7 @@ from webclassify.store.database import Database
 from webclassify.store.jobs import LOCK
 from webclassify.store.tables.base import now
 from webclassify.store.tasks import due_task_ids, set_next_run
+from webclassify.watch.queries.home_pages import due_home_ids
 
 logger = logging.getLogger("webclassify.scheduler")
 
@@ -98,7 +98,12 @@ class Scheduler:
                 logger.info("Digest %s: delivered %d", name, outcome)
 
     def _look_at_sites(self) -> None:
-        look_at_due(self._database, self._stopping)
+        with self._database.read() as connection:
+            due = due_home_ids(connection)
+        if due:
+            from webclassify.actions.running.home_pages import look_at_due  # it imports Scrapy
+
+            look_at_due(self._database, self._stopping)
 
     def _note_endings(self) -> None:
         for job_id in self._started.keys() - {job.id for job in self._still_running()}:
