@@ -10,6 +10,8 @@ from tests.support.corpora import run
 from tests.support.crawling import NO_DELAY
 from tests.support.site import Reply, document
 from tests.support.storing import store_page
+from webclassify.actions.results.deleting import carry_out, plan_deletion
+from webclassify.actions.results.fact_filters import unread_sentences
 from webclassify.actions.results.search import parse_filters, search
 from webclassify.actions.results.story import find_story
 from webclassify.errors import UserError
@@ -161,6 +163,15 @@ def test_documents_are_linked_both_ways_by_their_numbers(database):
 
     assert linked("青政[2020]3号") == [("repealed by", "青政〔2024〕9号", new)]
     assert linked(new) == [("repeals", "青政〔2020〕3号", old), ("cites", "省政〔2023〕1号", None)]
+
+
+def test_facts_and_links_go_with_a_deleted_page(database):
+    old, _ = stock(database, *RULES)
+
+    carry_out(database, plan_deletion(database, site="site1.example"))
+
+    assert find_story(database, old).documents == []
+    assert unread_sentences(database) == []
 
 
 def test_screen_of_a_page_shows_its_facts_and_story(sqlite_url):

@@ -44,7 +44,7 @@ def _show(row: dict[str, Any]) -> None:
         if row[name]:
             print(f"{name}: {as_plain_text(row[name])}")
     for name, source in row["passages"].items():
-        print(as_plain_text(f"{name}: {shown(name, row['facts'][name])}    “{excerpt(source['passage'], 60)}”"))
+        print(as_plain_text(f"{name}: {shown(name, row['facts'][name])}    “{excerpt(source['passage'], 100)}”"))
     for medium in row["media"]:
         print(as_plain_text(f"{medium['kind']}: {medium['url']} {medium['name']}"))
     if "blocks" not in row:

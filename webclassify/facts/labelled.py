@@ -120,8 +120,8 @@ class Text:
         passage = " ".join(" ".join(lines).split())
         if len(passage) > _LONGEST_PASSAGE and len(lines) > 1:
             passage = " ".join(f"{lines[0][-60:]} … {lines[-1][:_LONGEST_PASSAGE]}".split())
-        elif len(passage) > _LONGEST_PASSAGE:
-            lead = self.text[max(0, start - 60) : start].rpartition("\n")[2].rpartition("。")[2]
+        elif len(passage) > _LONGEST_PASSAGE / 2 and len(lines) == 1:
+            lead = self.text[max(0, start - 40) : start].rpartition("\n")[2].rpartition("。")[2]
             said, stop, _ = self.text[start : end + 60].partition("\n")[0].partition("。")
             passage = " ".join(f"{lead}{said}{stop}".split())
         return Fact(value, passage[: 2 * _LONGEST_PASSAGE])

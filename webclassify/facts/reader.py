@@ -18,6 +18,7 @@ MAX_FILE_CHARACTERS = 20_000  # a tender document opens with its notice, and goe
 MAX_FILES = 5
 _BESIDE = 1500  # characters on either side of the main text, where an index card or a form's first rows may lie
 _FILE_HEAD = 600  # a file that is the document itself has its title there
+_LONGEST_TITLE = 300
 _CARD_LINES = 25
 _COVER_NOTE = 300  # a page with less text than this only hands over its files
 _MOST_PROJECT_NUMBERS = 4  # with more, the page lists several projects
@@ -85,6 +86,7 @@ def _beside(page: Page) -> tuple[str, str]:
 
 
 def _read(title: str, body: str, before: str, after: str, published_at: str | None) -> Facts:
+    title = title[:_LONGEST_TITLE]
     lines = [line for line in map(str.strip, body.split("\n")) if line]
     card = Text("\n".join([before, *(line for line in lines[:_CARD_LINES] if len(line) < 150 and "。" not in line)]))
     above = [line.strip() for line in before.split("\n")[-3:]]

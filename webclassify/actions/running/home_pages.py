@@ -50,16 +50,13 @@ def typed_home(url: str, name: str = "") -> Home:
     return Home(source.url, "".join(filter(str.isprintable, " ".join(name.split())))[:MAX_NAME])
 
 
-def homes_in_sheet(path: Path) -> list[Home]:
-    """From a table with a column url (网址, 首页), and perhaps name. A wrong row refuses them all."""
-    homes = [
-        typed_home(row["url"], row.get("name", ""))
-        for row in read_table(path, ["url"], _HEADINGS)
-        if row["url"].strip()
-    ]
+def homes_in_sheet(path: Path) -> tuple[list[Home], int]:
+    """From a column url (网址, 首页), and perhaps name; and how many rows have no URL. A wrong one refuses them all."""
+    rows = [row for row in read_table(path, ["url"], _HEADINGS) if any(map(str.strip, row.values()))]
+    homes = [typed_home(row["url"], row.get("name", "")) for row in rows if row["url"].strip()]
     if not homes:
         raise UserError(f"{path} has no URL under its header.", chinese="表格的“网址”一列是空的。")
-    return homes
+    return homes, len(rows) - len(homes)
 
 
 def with_options(homes: Sequence[Home], words: str, *, render: bool) -> list[Home]:

@@ -6,12 +6,14 @@ from urllib.parse import urlsplit
 from webclassify.errors import Cause
 from webclassify.page import UnreadablePageError, read_page
 from webclassify.page.gates import is_gate
+from webclassify.page.layout import size_of
 from webclassify.templates.shown_text import text_of
 from webclassify.watch.notices.detection import SAYS_EMPTY, find_lists
 from webclassify.watch.notices.lists import ListPage
-from webclassify.watch.notices.model import Reply
+from webclassify.watch.notices.model import Reply, Row
 
 _LISTS_OF_A_HOME_PAGE = 3
+_LONGEST_MENU_ENTRY = 12
 _SHORTEST_ARTICLE = 100
 
 
@@ -57,13 +59,17 @@ def _is_gate(reply: Reply) -> bool:
         return False
 
 
+def _is_headline(row: Row) -> bool:
+    return bool(row.published_at) or size_of(row.title) > _LONGEST_MENU_ENTRY
+
+
 def _why_no_column(reply: Reply, page: ListPage) -> str | None:
     """The rows that were detected would be a sidebar's, or any box's."""
     if page.next or (page.rows and not page.found):
         return None
     if is_home(reply.url):
-        dated = [found for found in find_lists(reply) if sum(bool(row.published_at) for row in found.rows) > 2]
-        return Cause.HOME_PAGE if sum(not found.is_aside for found in dated) >= _LISTS_OF_A_HOME_PAGE else None
+        boxes = [found for found in find_lists(reply) if not found.is_aside and sum(map(_is_headline, found.rows)) > 1]
+        return Cause.HOME_PAGE if len(boxes) >= _LISTS_OF_A_HOME_PAGE else None
     try:
         article = read_page(reply.text, reply.url)
     except UnreadablePageError:

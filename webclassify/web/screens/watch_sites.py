@@ -116,6 +116,9 @@ def _uploaded() -> list[Home]:
         with (path := Path(folder, f"upload{sent.suffix}")).open("wb") as file:
             shutil.copyfileobj(upload.stream, file)
         try:
-            return home_pages.homes_in_sheet(path)
+            homes, without_url = home_pages.homes_in_sheet(path)
         except UserError as error:
             raise UserError(str(error).replace(str(path), sent.name), chinese=error.chinese) from None
+    if without_url:
+        flash(t(f"Rows without a URL: {without_url}.", f"跳过了没有网址的 {without_url} 行。"))
+    return homes
