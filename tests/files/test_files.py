@@ -79,7 +79,7 @@ def test_unquoted_tab_separated_text_is_read_as_it_stands(tmp_path, text):
 
 
 def test_json_values_keep_their_types(tmp_path):
-    assert list(read_records(saved(tmp_path, "a.jsonl", '{"id": 7}'), ["id"])) == [{"id": 7}]
+    assert next(read_records(saved(tmp_path, "a.jsonl", '{"id": 7}'), ["id"])).values == {"id": 7}
 
 
 @given(
@@ -108,7 +108,7 @@ def test_any_cell_survives_any_separator(tmp_path_factory, cells, separator):
         ("a.jsonl", "3", "not a JSON object"),
         ("a.jsonl.gz", "plain", "Not a gzipped file"),
         ("a.xlsx", "plain", "not a readable xlsx"),
-        ("a.xls", "plain", "Save it as xlsx or csv"),
+        ("a.xls", b"\xd0\xcf\x11\xe0 cut short", "not a readable xls"),
     ],
     ids=range(12),
 )

@@ -56,9 +56,9 @@ def test_import_reads_chinese_headers_and_leaves_options_whose_cell_is_empty(run
 
 
 def test_import_with_a_bad_row_names_it_and_adds_nothing(run, tmp_path):
-    (tmp_path / "s.csv").write_text(f"Name,URL\none,{A}\ntwo,见附件\n", "utf-8")
+    (tmp_path / "s.csv").write_text(f"Name,URL\none,{A}\ntwo,htp://b\n", "utf-8")
 
-    with pytest.raises(UserError, match=r"two: .*见附件"):
+    with pytest.raises(UserError, match=r"line 3: 'htp://b'"):
         run(f"source import {tmp_path / 's.csv'}")
     assert run("source list") == []
 

@@ -175,8 +175,8 @@ def test_column_is_paused_moved_out_of_its_group_and_removed(client):
 @pytest.mark.parametrize(
     ("text", "name", "said"),
     [
-        ("名称,网址\n甲,http://a.example/\n乙,不详\n", "a.csv", "Rows to put right in a.csv: 1"),
-        ("名称\n甲\n", "a.csv", "has no column"),
+        ("名称,网址\n甲,http://a.example/\n乙,htp://b\n", "a.csv", "a.csv, line 3"),
+        ("名称\n甲\n", "a.csv", "holds no URL"),
         ("网址,模板\nhttp://a.example/,t.json\n", "a.csv", "not a template file"),
         ("网址,代理\nhttp://a.example/,http://b.example:1\n", "a.csv", "or a proxy"),
         ("网址\nhttp://a.example/\n", "a.doc", "not a spreadsheet"),

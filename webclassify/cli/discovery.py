@@ -177,12 +177,7 @@ def _homes(typed: str) -> list["Home"]:
     from webclassify.actions.running.home_pages import homes_in_sheet, typed_home
     from webclassify.files import is_table
 
-    if "://" in typed or not is_table(Path(typed)):
-        return [typed_home(typed)]
-    homes, without_url = homes_in_sheet(Path(typed))
-    if without_url:
-        tell(f"{typed}: rows skipped for having no URL: {without_url}.")
-    return homes
+    return homes_in_sheet(Path(typed)) if "://" not in typed and is_table(Path(typed)) else [typed_home(typed)]
 
 
 def _named(homes: Sequence["Home"], urls: Collection[str]) -> Iterator[tuple["Home", list["Found"]]]:

@@ -98,7 +98,7 @@ def remove(sources: Annotated[list[str], typer.Argument(help=_REFERENCE_HELP)], 
 
 @app.command("import")
 def import_(file: Path, task: Task = None, db: options.Database = None) -> None:
-    """Add or update sources from an xlsx or csv file with a column url (网址), and perhaps name (名称) and others.
+    """Add or update sources from a spreadsheet of addresses, perhaps with a column name (名称) and others.
 
     Example: webclassify source import 栏目.xlsx --task 政策
     """
@@ -106,8 +106,7 @@ def import_(file: Path, task: Task = None, db: options.Database = None) -> None:
 
     with open_database(db, create=True) as database:
         done = import_sources(database, file, task)
-    skipped = f" Rows skipped for having no URL: {done.without_url}." if done.without_url else ""
-    tell(f"Sources added: {done.added}. Known already: {done.known}.{skipped}")
+    tell(*(remark.text for remark in done.remarks), f"Sources added: {done.added}. Known already: {done.known}.")
 
 
 def _parsed(typed: Mapping[str, Any]) -> dict[str, Any]:

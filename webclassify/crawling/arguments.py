@@ -80,7 +80,9 @@ class CrawlArguments:
     IDENTITY: ClassVar[tuple[str, ...]] = ()
 
     seeds: tuple[str, ...] = argument(
-        lambda text: tuple(read_seeds(text)), (), about="URLs separated by commas, or a txt, csv or xlsx file of them"
+        lambda text: tuple(read_seeds(text)),
+        (),
+        about="URLs separated by commas, or a text file or spreadsheet of them",
     )
     max_pages: int | None = argument(page_count, 1000, about="Requests in this run")
     model: str | None = argument(model_reference, about="A model's file or stored name, in place of the starter model")

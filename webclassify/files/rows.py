@@ -1,17 +1,21 @@
-"""The cells of csv, tsv and xlsx files."""
+"""The rows of a table, in text or in a workbook."""
 
 import csv
 import io
 import re
-import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from webclassify.files.plain import MAX_BYTES, UnreadableFileError, read_bytes, read_text
+from webclassify.files.plain import UnreadableFileError, read_bytes, read_text
+from webclassify.files.remarks import Place, Tell, log_remark
+from webclassify.files.sheets import Row, Sheet
+from webclassify.files.workbooks import is_workbook, read_workbook
+from webclassify.page.filetypes import html_kind
+from webclassify.page.tree import parse
 
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".et", ".ods")
 _SEPARATORS = "\t,;|"
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)  # Excel's convention
 _SAMPLE_CHARACTERS = 200_000
@@ -21,32 +25,45 @@ NumberedRows = Iterator[tuple[int, list[str]]]
 
 def read_rows(path: Path) -> Iterator[list[str]]:
     """Yield each row's cells as trimmed text, leaving out empty rows. A workbook's sheets follow one another."""
-    return (cells for sheet in read_sheets(path) for _, cells in sheet)
+    return (row.cells for sheet in read_sheets(path) for row in sheet.rows)
 
 
-def read_sheets(path: Path) -> Iterator[NumberedRows]:
-    """Yield the non-empty rows of each sheet with their line numbers. A text file is one sheet."""
-    if path.suffix.lower() in (".xls", ".et", ".ods"):
-        raise UnreadableFileError(f"{path} is in a spreadsheet format that is not supported. Save it as xlsx or csv.")
-    for sheet in _workbook_sheets(path) if path.suffix.lower() in WORKBOOK_SUFFIXES else [_separated_rows(path)]:
-        trimmed = ((line, [cell.strip() for cell in cells]) for line, cells in sheet)
-        yield ((line, cells) for line, cells in trimmed if any(cells))
+def read_sheets(path: Path, tell: Tell = log_remark, *, with_links: bool = False) -> Iterator[Sheet]:
+    """Yield the sheets that are shown, with their non-empty rows. A text file is one sheet."""
+    suffix = path.suffix.lower()
+    data = read_bytes(path) if suffix in WORKBOOK_SUFFIXES else b""
+    if is_workbook(data) or suffix in (".xlsx", ".xlsm", ".ods"):
+        for sheet in read_workbook(path, data, with_links=with_links):
+            if not sheet.is_hidden:
+                yield sheet
+            elif sheet.rows:
+                tell(sheet.place.skipped("as it is hidden", "已隐藏"))
+    elif html_kind(data):  # many systems export a web page, or text, and call it xls
+        yield Sheet(Place(path, path.stem), [row for row in _html_rows(read_text(path)) if any(row.cells)])
+    else:
+        rows = (Row(line, [cell.strip() for cell in cells]) for line, cells in _separated_rows(path))
+        yield Sheet(Place(path), [row for row in rows if any(row.cells)])
 
 
-def _workbook_sheets(path: Path) -> Iterator[NumberedRows]:
-    import openpyxl
+def refuse_overlong(place: Place, row: Row, columns: int) -> None:
+    """In text, cells beyond the headings mean that one was cut at a separator."""
+    if any(row.cells[columns:]) and not place.sheet:
+        raise UnreadableFileError(
+            f"{place.rows([row.number])}, has {len(row.cells)} cells under {columns} column names. "
+            "Put quotes around a cell that holds the separator.",
+            chinese=f"{place.rows_in_chinese([row.number])}的单元格比列名多。含分隔符的内容请加上引号。",
+        )
 
-    stream = io.BytesIO(read_bytes(path))
-    try:
-        if sum(member.file_size for member in zipfile.ZipFile(stream).infolist()) > MAX_BYTES:
-            raise ValueError(f"it unpacks to more than {MAX_BYTES // 2**30} GiB")
-        for sheet in openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets:
-            if sheet.sheet_state == "visible":
-                sheet.reset_dimensions()  # some programs write a wrong size
-                rows = [["" if cell is None else str(cell) for cell in row] for row in sheet.values]
-                yield enumerate(rows, 1)
-    except Exception as error:  # openpyxl lets every error of its zip and XML readers through
-        raise UnreadableFileError(f"{path} is not a readable xlsx workbook: {error}.") from error
+
+def _html_rows(markup: str) -> Iterator[Row]:
+    for number, row in enumerate(parse(markup).css("tr"), 1):
+        cells = [cell for cell in row.iter() if cell.tag in ("td", "th")]
+        for line_break in row.css("br"):
+            line_break.replace_with("\n")
+        links = {
+            x: link.attributes["href"] or "" for x, cell in enumerate(cells) if (link := cell.css_first("a[href]"))
+        }
+        yield Row(number, [cell.text().strip() for cell in cells], links)
 
 
 def _separated_rows(path: Path) -> NumberedRows:

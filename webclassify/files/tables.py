@@ -1,21 +1,32 @@
-"""Files of records with named columns: csv, tsv, xlsx and JSON lines."""
+"""Files of records with named columns: csv, tsv, workbooks and JSON lines."""
 
 import json
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from webclassify.files.headings import column_names, meaning_of
 from webclassify.files.plain import UnreadableFileError, read_text
-from webclassify.files.rows import WORKBOOK_SUFFIXES, read_sheets
+from webclassify.files.remarks import Place, Tell, log_remark
+from webclassify.files.rows import WORKBOOK_SUFFIXES, read_sheets, refuse_overlong
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-_MAX_ROWS_ABOVE_HEADER = 20
+MAX_ROWS_ABOVE_HEADER = 20
+
+
+class Record(NamedTuple):
+    values: dict[str, Any]
+    place: Place
+    row: int
+
+
+def is_json(path: Path) -> bool:
+    return _format_suffix(path) in _JSON_SUFFIXES
 
 
 def is_table(path: Path) -> bool:
-    return _format_suffix(path) in (".csv", ".tsv", ".xls", *WORKBOOK_SUFFIXES, *_JSON_SUFFIXES)
+    return _format_suffix(path) in (".csv", ".tsv", *WORKBOOK_SUFFIXES, *_JSON_SUFFIXES)
 
 
 def read_table(
@@ -23,31 +34,24 @@ def read_table(
 ) -> Iterator[dict[str, str]]:
     """Yield ``read_records`` with every value as text; a JSON null is empty."""
     for record in read_records(path, required, aliases):
-        yield {name: "" if value is None else str(value) for name, value in record.items()}
+        yield {name: "" if value is None else str(value) for name, value in record.values.items()}
 
 
 def read_records(
-    path: Path, required: Sequence[str], aliases: Mapping[str, str] | None = None
-) -> Iterator[dict[str, Any]]:
+    path: Path, required: Sequence[str], aliases: Mapping[str, str] | None = None, tell: Tell = log_remark
+) -> Iterator[Record]:
     """Yield each record under its column names, in lower case with ``_`` for a space.
 
     JSON values keep their types. The header is the first row that has every ``required`` name, so a title may
-    stand above it. ``aliases`` maps other names of a column to its own.
+    stand above it. ``aliases`` maps other names of a column to its own, the likeliest first.
     """
-    read = _json_records if _format_suffix(path) in _JSON_SUFFIXES else _sheet_records
-    return read(path, required, aliases or {})
+    if is_json(path):
+        return _json_records(path, required, aliases or {})
+    return _sheet_records(path, required, aliases or {}, tell)
 
 
 def _format_suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
-def _column_names(written: Sequence[str], aliases: Mapping[str, str]) -> list[str]:
-    names = [unicodedata.normalize("NFKC", name).strip().lower().replace(" ", "_") for name in written]
-    for position, name in enumerate(names):
-        if name in aliases and aliases[name] not in names:
-            names[position] = aliases[name]
-    return names
 
 
 def _missing_column(
@@ -63,17 +67,18 @@ def _missing_column(
     )
 
 
-def _json_records(path: Path, required: Sequence[str], aliases: Mapping[str, str]) -> Iterator[dict[str, Any]]:
-    for where, value in _json_values(path):
+def _json_records(path: Path, required: Sequence[str], aliases: Mapping[str, str]) -> Iterator[Record]:
+    headers: dict[tuple[str, ...], list[str]] = {}
+    for where, line, value in _json_values(path):
         if not isinstance(value, dict):
             raise UnreadableFileError(f"{where} is not a JSON object.")
-        names = _column_names(list(value), aliases)
+        names = headers.get(keys := tuple(value)) or headers.setdefault(keys, column_names(keys, aliases))
         if not set(required) <= set(names):
             raise _missing_column(where, required, names, aliases)
-        yield dict(zip(names, value.values(), strict=True))
+        yield Record(dict(zip(names, value.values(), strict=True)), Place(path), line)
 
 
-def _json_values(path: Path) -> Iterator[tuple[str, Any]]:
+def _json_values(path: Path) -> Iterator[tuple[str, int, Any]]:
     """Yield the values that follow one another in the file, and the items of those that are arrays."""
     text, decoder = read_text(path), json.JSONDecoder(strict=False)
     position, line = 0, 1
@@ -87,34 +92,43 @@ def _json_values(path: Path) -> Iterator[tuple[str, Any]]:
             except (ValueError, RecursionError) as error:
                 raise UnreadableFileError(f"{where} is not valid JSON: {getattr(error, 'msg', error)}.") from error
             if isinstance(value, list):
-                yield from ((f"{path}, item {number},", item) for number, item in enumerate(value, 1))
+                yield from ((f"{path}, item {number},", line, item) for number, item in enumerate(value, 1))
             else:
-                yield where, value
+                yield where, line, value
         line += text.count("\n", position, end)
         position = end
 
 
-def _sheet_records(path: Path, required: Sequence[str], aliases: Mapping[str, str]) -> Iterator[dict[str, Any]]:
+def _sheet_records(path: Path, required: Sequence[str], aliases: Mapping[str, str], tell: Tell) -> Iterator[Record]:
     headers: list[list[str]] = []
-    for sheet in read_sheets(path):
-        for _, header in islice(sheet, _MAX_ROWS_ABOVE_HEADER + 1):
-            names = _column_names(header, aliases)
-            headers.append(names)
+    unread: list[Place] = []
+    for place, rows, _ in read_sheets(path, tell):
+        below = iter(rows)
+        for header in islice(below, MAX_ROWS_ABOVE_HEADER + 1):
+            headers.append(names := column_names(header.cells, aliases))
             if set(required) <= set(names):
                 break
         else:
+            unread += [place] * bool(rows)
             continue
         if repeated := [name for name in required if names.count(name) > 1]:
             raise UnreadableFileError(f"{path} has more than one column {repeated[0]!r}. Rename all but one.")
-        for line, cells in sheet:
-            if any(cells[len(names) :]) and path.suffix.lower() not in WORKBOOK_SUFFIXES:
-                raise UnreadableFileError(
-                    f"{path}, line {line}, has {len(cells)} cells under {len(names)} column names. "
-                    "Put quotes around a cell that holds the separator."
+        for written, name in zip(header.cells, names, strict=True):
+            if (meaning := meaning_of(name, aliases)) and name != meaning[0] and meaning[0] in required:
+                chosen = header.cells[names.index(meaning[0])]
+                tell(
+                    place.remark(
+                        f"the {meaning[0]} is taken from {chosen!r}, not {written!r}",
+                        f"采用了“{chosen}”列，未采用“{written}”列",
+                    )
                 )
-            if cells != header:  # files joined end to end repeat it
-                padded = cells + [""] * (len(names) - len(cells))
-                yield {name: cell for name, cell in zip(names, padded, strict=False) if name}
+        for row in below:
+            refuse_overlong(place, row, len(names))
+            if row.cells != header.cells:  # files joined end to end repeat it
+                padded = row.cells + [""] * (len(names) - len(row.cells))
+                yield Record({name: cell for name, cell in zip(names, padded, strict=False) if name}, place, row.number)
     closest = max(headers, key=lambda names: len(set(required) & set(names)), default=[])
     if not set(required) <= set(closest):
         raise _missing_column(str(path), required, closest, aliases)
+    for place in unread:
+        tell(place.skipped(f"as it has no columns {' and '.join(required)}", "缺少所需的列"))

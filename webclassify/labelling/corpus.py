@@ -6,22 +6,28 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from webclassify.attachments import ocr, read_attachment
 from webclassify.errors import UserError
 from webclassify.files import is_table, read_bytes, read_records, read_text
-from webclassify.labelling.layouts import HTML_SUFFIXES, TEXT_SUFFIXES, label_folders, text_files
+from webclassify.files.headings import closed_up, column_names
+from webclassify.files.remarks import Place, Remark, Tell, log_remark
+from webclassify.labelling.layouts import DOCUMENT_SUFFIXES, HTML_SUFFIXES, TEXT_SUFFIXES, label_folders, text_files
 from webclassify.labelling.progress import Track, untracked
 from webclassify.page import UnreadablePageError, read_page
 from webclassify.page.urls import host_of
 
 _OTHER_NAMES = {
-    "label": ("标签", "类别", "分类", "category", "class"),
-    "text": ("正文", "内容", "文本", "content", "body"),
+    "label": ("类别", "分类", "category", "class", "标签", "类型", "類別", "分類"),
+    "text": ("正文", "内容", "文本", "content", "body", "全文", "文章", "內容"),
     "title": ("标题", "headline"),
     "id": ("编号", "序号"),
     "url": ("网址", "链接"),
 }
 _ALIASES = {alias: name for name, aliases in _OTHER_NAMES.items() for alias in aliases}
 _ENTITY = re.compile(r"&(nbsp;?|[a-z]{2,6};|#\d{2,6};)")  # corpora scraped from the web are full of them
+_TOTAL = re.compile(r"(?:[合总小共]计|总数|total)\W*", re.IGNORECASE)
+_COUNT = re.compile(r"共?\s*[\d,.]*\s*[条篇个]?")
+_FILLED_IN = re.compile(r"(?:填表|制表|填报|审核)(?:人|单位|日期|时间)?\s*[:：]|(?:备注|说明|注)[:：]")
 _LONGEST_HEADLINE = 60
 _CAPTION_LENGTH = 40
 
@@ -48,17 +54,19 @@ class Text:
         return re.sub(r"[\s\ud800-\udfff]+", " ", (self.title or self.body)[:_CAPTION_LENGTH]).strip()
 
 
-def read_corpus(path: Path, track: Track = untracked) -> list[Text]:
+def read_corpus(path: Path, track: Track = untracked, tell: Tell = log_remark) -> list[Text]:
     """Read labelled texts: a folder a label, a table with ``label`` and ``text``, or lines of label, tab, text.
 
-    Blank texts are left out. A label with no other is an error.
+    Blank texts are left out, and a label with no other is an error. ``tell`` hears of what is skipped.
     """
     if not path.is_dir():
-        texts = list(_table_texts(path, labelled=True) if is_table(path) else _tabbed_texts(path))
+        texts = list(_table_texts(path, tell, labelled=True) if is_table(path) else _tabbed_texts(path))
         return _without_blanks(texts, (text.label for text in texts), path)
     folders = label_folders(path)
-    files = [(file, label) for folder, label in folders.items() for file in text_files(folder)]
-    texts = [_file_text(file, file.relative_to(path).as_posix(), label) for file, label in track(files, "Reading")]
+    files = [(file, label) for folder, label in folders.items() for file in text_files(folder, tell)]
+    texts = [
+        _file_text(file, file.relative_to(path).as_posix(), label, tell) for file, label in track(files, "Reading")
+    ]
     return _without_blanks(texts, folders.values(), path)
 
 
@@ -66,12 +74,12 @@ def read_texts(path: Path) -> Iterator[Text]:
     """Read texts to label: a table with ``text``, a text or HTML file, or a folder of such files."""
     if not path.is_dir():
         if is_table(path):
-            return _table_texts(path, labelled=False)
+            return _table_texts(path, log_remark, labelled=False)
         if path.suffix.lower() not in TEXT_SUFFIXES:
             raise UserError(f"Cannot take texts from {path}. Give a txt, HTML, csv, xlsx or jsonl file, or a folder.")
         return iter([_file_text(path, str(path))])
-    if not (files := text_files(path)):
-        raise UserError(f"{path} has no .txt or .html files.")
+    if not (files := text_files(path, log_remark)):
+        raise UserError(f"{path} has no txt, HTML, Word or PDF files.")
     return (_file_text(file, str(file)) for file in files)
 
 
@@ -82,21 +90,43 @@ def _without_blanks(texts: list[Text], labels: Iterable[str], path: Path) -> lis
     return filled
 
 
-def _table_texts(path: Path, *, labelled: bool) -> Iterator[Text]:
-    for number, record in enumerate(read_records(path, ("label", "text") if labelled else ("text",), _ALIASES), 1):
+def _table_texts(path: Path, tell: Tell, *, labelled: bool) -> Iterator[Text]:
+    skipped: dict[tuple[Place, str, str], list[int]] = {}
+    records = read_records(path, ("label", "text") if labelled else ("text",), _ALIASES, tell)
+    for number, (record, place, row) in enumerate(records, 1):
         cells = {name: "" if value is None else str(value).strip() for name, value in record.items()}
-        if labelled and not cells["label"]:
-            raise UserError(f"{path}: text {number} has no label. Give it one, or remove it.")
-        fields = {"title": cells.get("title", ""), "body": cells["text"]}
-        identifier = record["id"] if cells.get("id") else cells.get("url") or number
-        yield Text(identifier, fields, cells.get("label", ""), host_of(cells.get("url", "")))
+        label, fields = closed_up(cells.get("label", "")), {"title": cells.get("title", ""), "body": cells["text"]}
+        is_blank = not any(fields.values())
+        if labelled and _is_footer(label, cells["text"], is_blank):
+            skipped.setdefault((place, f"a total or a footer ({label[:20]!r})", "是合计或落款"), []).append(row)
+            continue
+        if labelled and is_blank:
+            skipped.setdefault((place, "with no text", "没有正文"), []).append(row)
+        elif labelled and not label:
+            raise UserError(
+                f"{place.rows([row])}: text {number} has no label. Give it one, or remove it.",
+                chinese=f"{place.rows_in_chinese([row])}没有类别，请补上或删去这一行。",
+            )
+        if label or not labelled:
+            identifier = record["id"] if cells.get("id") else cells.get("url") or number
+            yield Text(identifier, fields, label, host_of(cells.get("url", "")))
+    for (place, why, chinese), rows in skipped.items():
+        tell(place.skipped(why, chinese, rows))
+
+
+def _is_footer(label: str, text: str, is_blank: bool) -> bool:
+    if _TOTAL.fullmatch(label):
+        return _COUNT.fullmatch(text) is not None
+    return _FILLED_IN.match(label) is not None or (is_blank and "：" in label)
 
 
 def _tabbed_texts(path: Path) -> Iterator[Text]:
     for number, line in enumerate(read_text(path).split("\n"), 1):
         label, tab, body = line.strip(" ").partition("\t")
+        if number == 1 and tab and column_names([label, body], _ALIASES) == ["label", "text"]:
+            continue
         if tab and label:
-            yield Text(number, {"title": "", "body": body.strip()}, label.strip())
+            yield Text(number, {"title": "", "body": body.strip()}, closed_up(label))
         elif line.strip():
             raise UserError(
                 f"{path}, line {number}, is not a label, a tab and a text. "
@@ -104,14 +134,25 @@ def _tabbed_texts(path: Path) -> Iterator[Text]:
             )
 
 
-def _file_text(path: Path, identifier: str, label: str = "") -> Text:
+def _file_text(path: Path, identifier: str, label: str = "", tell: Tell = log_remark) -> Text:
     """A text file's first line is its headline if it is short and more follows."""
     if path.suffix.lower() in HTML_SUFFIXES:
         try:
             return Text(identifier, read_page(read_bytes(path)).fields, label)
         except UnreadablePageError as error:
             raise UserError(f"Cannot read {path}: {error}.") from error
-    content = _ENTITY.sub(lambda entity: html.unescape(entity[0]), read_text(path)).rstrip()
+    if path.suffix.lower() in DOCUMENT_SUFFIXES:
+        _, whole, unread = read_attachment(read_bytes(path), path.name)
+        content = "\n".join(line for line in whole.split("\n") if line not in (ocr.BEGINS, ocr.ENDS))
+        if unread:
+            tell(
+                Remark(
+                    f"{path}: {'read in part' if content else 'no text'}, {unread}",
+                    f"{path.name} 未能完整读取（{unread}）。",
+                )
+            )
+    else:
+        content = _ENTITY.sub(lambda entity: html.unescape(entity[0]), read_text(path)).rstrip()
     headline, _, body = content.partition("\n")
     if not body or len(headline) > _LONGEST_HEADLINE:
         headline, body = "", content

@@ -5,9 +5,11 @@ from pathlib import Path
 
 from webclassify.errors import UserError
 from webclassify.files import read_text
+from webclassify.files.remarks import Remark, Tell
 
 HTML_SUFFIXES = (".html", ".htm", ".shtml", ".xhtml")
-TEXT_SUFFIXES = ("", ".txt", ".text", ".md", *HTML_SUFFIXES)
+DOCUMENT_SUFFIXES = (".docx", ".doc", ".wps", ".rtf", ".pdf", ".ofd")
+TEXT_SUFFIXES = ("", ".txt", ".text", ".md", *HTML_SUFFIXES, *DOCUMENT_SUFFIXES)
 _SPLITS = {"train", "training", "test", "answer", "dev", "val", "valid", "validation"}
 _FUDAN_NUMBER = re.compile(r"^C\d+-(?=.)")
 _SOGOU_CLASSES = {
@@ -38,11 +40,25 @@ def label_folders(root: Path) -> dict[Path, str]:
     return {folder: names.get(folder.name) or _FUDAN_NUMBER.sub("", folder.name) for folder in folders}
 
 
-def text_files(folder: Path) -> list[Path]:
-    """Return the text and HTML files at any depth, in order. Hidden files and saved pages' assets are left out."""
-    files = [entry for entry in _visible(folder) if entry.suffix.lower() in TEXT_SUFFIXES and entry.is_file()]
+def text_files(folder: Path, tell: Tell = lambda remark: None) -> list[Path]:
+    """Return the texts, pages and documents at any depth, in order. ``tell`` hears of files of other kinds."""
+    files = _files(folder)
+    if others := [file.name for file in files if file.suffix.lower() not in TEXT_SUFFIXES]:
+        named = ", ".join(others[:5]) + ", …" * (len(others) > 5)
+        tell(
+            Remark(
+                f"{folder}: skipped files of other kinds ({len(others):,}): {named}",
+                f"“{folder.name}”里有 {len(others):,} 个文件不是文本，已跳过：{named}。",
+            )
+        )
+    return [file for file in files if file.suffix.lower() in TEXT_SUFFIXES]
+
+
+def _files(folder: Path) -> list[Path]:
+    """Hidden files and saved pages' assets are left out."""
+    files = [entry for entry in _visible(folder) if entry.is_file() and entry.name not in ("Thumbs.db", "desktop.ini")]
     inner = [entry for entry in _subfolders(folder) if not entry.is_symlink() and not entry.name.endswith("_files")]
-    return files + [file for entry in inner for file in text_files(entry)]
+    return files + [file for entry in inner for file in _files(entry)]
 
 
 def _class_list(folder: Path) -> dict[str, str]:
@@ -58,6 +74,6 @@ def _subfolders(folder: Path) -> list[Path]:
 
 def _visible(folder: Path) -> list[Path]:
     try:
-        return sorted(entry for entry in folder.iterdir() if not entry.name.startswith((".", "__MACOSX")))
+        return sorted(entry for entry in folder.iterdir() if not entry.name.startswith((".", "~$", "__MACOSX")))
     except OSError as error:
         raise UserError(f"Cannot read {folder}: {error.strerror}.") from error

@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
 from webclassify.crawling.confinement import confined_task
-from webclassify.crawling.seeds import checked_url
+from webclassify.crawling.seeds import checked_url, located
 from webclassify.entities import Locked, Source
 from webclassify.errors import UserError
-from webclassify.files import read_table
+from webclassify.files.address_lists import read_addresses
 from webclassify.files.paths import typed_path
+from webclassify.files.remarks import Remark
 from webclassify.store import sources as store
 from webclassify.store.database import Database
 from webclassify.store.jobs import LOCK
@@ -23,17 +24,6 @@ from webclassify.watch.arguments import yes_or_no
 from webclassify.watch.preview import is_template_file, load_template_file
 from webclassify.watch.queries.health import forget_layout
 
-_OTHER_HEADINGS = {
-    "url": "网址 链接 地址 栏目网址 栏目链接 栏目地址 栏目url 列表页 列表页网址 链接地址 網址 連結 link address urls",
-    "name": "名称 栏目名称 栏目 栏目名 来源 网站名称 单位 标题 名稱 欄目 欄目名稱 title source",
-    "template": "模板 模板名称",
-    "render": "渲染 是否渲染 浏览器渲染",
-    "headers": "请求头 header",
-    "cookies": "cookie",
-    "proxy": "代理",
-    "task": "任务 任务名称 任務",
-}
-COLUMN_ALIASES = {other: name for name, others in _OTHER_HEADINGS.items() for other in others.split()}
 _HTTP_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _PROXY = re.compile(r"https?://(\S+@)?([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?/?")
 _MOST_ERRORS_SHOWN = 10
@@ -43,7 +33,7 @@ _MOST_ERRORS_SHOWN = 10
 class Imported:
     added: int = 0
     known: int = 0
-    without_url: int = 0
+    remarks: list[Remark] = field(default_factory=list)  # on what was skipped
 
 
 def add_sources(database: Database, sources: Sequence[Source], task: str | None = None) -> list[Source]:
@@ -99,36 +89,30 @@ def list_sources(database: Database, task: str | None = None) -> list[Source]:
 
 def import_sources(database: Database, path: Path, task: str | None = None) -> Imported:
     """All rows or none. For a known source, a filled cell replaces its option and an empty one leaves it."""
-    rows = [{name: cell.strip() for name, cell in row.items()} for row in read_table(path, ["url"], COLUMN_ALIASES)]
     imported, errors = Imported(), []
+    entries = read_addresses(path, imported.remarks.append)
     members: dict[str, list[str]] = {}
     with database.write(LOCK) as connection:
-        for row in rows:
-            if not row["url"]:
-                imported.without_url += any(row.values())
-                continue
+        for entry in entries:
             try:
-                url = checked_url(row["url"])
+                url = checked_url(entry.address)
                 known = store.get_source(connection, url)
-                source = replace(known or Source(url), **_options_in(row))
+                source = replace(known or Source(url), **_options_in(entry.options))
                 store.save_source(connection, _checked(connection, source, known))
             except UserError as error:
-                errors.append((row.get("name") or row["url"], error))
+                errors.append(located(entry, error))
                 continue
             imported.added += not known
             imported.known += bool(known)
-            for name in filter(None, {task, row.get("task")}):
+            for name in filter(None, {task, entry.options.get("task")}):
                 members.setdefault(name, []).append(url)
         if errors:
-            shown = errors[:_MOST_ERRORS_SHOWN]
-            listed = "".join(f"\n  {name}: {error}" for name, error in shown)
-            in_chinese = "".join(f"\n  {name}：{error.chinese or error}" for name, error in shown)
+            listed = "".join(f"\n  {error}" for error in errors[:_MOST_ERRORS_SHOWN])
+            in_chinese = "".join(f"\n  {error.chinese}" for error in errors[:_MOST_ERRORS_SHOWN])
             raise UserError(
-                f"Nothing was imported. Rows to put right in {path}: {len(errors)}.{listed}",
+                f"Nothing was imported. Rows to put right: {len(errors)}.{listed}",
                 chinese=f"没有导入任何栏目，请先改正这 {len(errors)} 行：{in_chinese}",
             )
-        if not imported.added + imported.known:
-            raise UserError(f"{path} has no URL under its header.", chinese="表格的“网址”一列是空的。")
         for name, urls in members.items():
             _join(connection, name, urls)
     return imported

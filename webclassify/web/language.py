@@ -1,12 +1,16 @@
 """Chinese and English. Each text is written in both, where it is used, so that neither can fall behind."""
 
-from flask import Blueprint, redirect, request
+from collections.abc import Sequence
+
+from flask import Blueprint, flash, redirect, request
 from flask.typing import ResponseReturnValue
 
 from webclassify.errors import UserError
+from webclassify.files.remarks import Remark
 from webclassify.web.paths import local_path
 
 blueprint = Blueprint("language", __name__)
+_MOST_REMARKS = 5  # they travel in a cookie
 _COOKIE = "webclassify_language"
 
 
@@ -27,6 +31,13 @@ def t(english: str, chinese: str) -> str:
 
 def told(error: UserError) -> str:
     return t(str(error), error.chinese or str(error))
+
+
+def flash_remarks(remarks: Sequence[Remark]) -> None:
+    for remark in remarks[:_MOST_REMARKS]:
+        flash(t(*remark)[:200])
+    if (more := len(remarks) - _MOST_REMARKS) > 0:
+        flash(t(f"And {more} more such remarks.", f"另有 {more} 条类似的提示。"))
 
 
 @blueprint.get("/language/<any(zh, en):chosen>")

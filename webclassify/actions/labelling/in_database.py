@@ -15,6 +15,7 @@ from webclassify.actions.labelling.stored_labels import (
 from webclassify.actions.labelling.uploads import read_upload
 from webclassify.attachments.names import safe_name
 from webclassify.errors import UserError
+from webclassify.files.remarks import Tell, log_remark
 from webclassify.labelling import Model, Recipe, starter_model
 from webclassify.labelling.pool import Pool
 from webclassify.labelling.progress import Track
@@ -33,10 +34,10 @@ MAX_CROSS_VALIDATED = 2000
 Corpus = dict[str, Any]  # id, name, created_at, and sizes by label
 
 
-def add_corpus(database: Database, stream: IO[bytes], name: str) -> int:
+def add_corpus(database: Database, stream: IO[bytes], name: str, tell: Tell = log_remark) -> int:
     from webclassify.labelling.training import MAX_LABELS
 
-    texts = read_upload(stream, name)
+    texts = read_upload(stream, name, tell)
     sizes = Counter(text.label for text in texts)
     if not 2 <= len(sizes) <= MAX_LABELS:
         raise UserError(

@@ -12,9 +12,10 @@ from typing import IO
 from webclassify.attachments.names import decode_name, safe_name
 from webclassify.errors import UserError
 from webclassify.files import is_table
+from webclassify.files.remarks import Remark, Tell, log_remark
 from webclassify.labelling.corpus import Text, read_corpus
 
-SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".json", ".txt", ".zip")
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".et", ".jsonl", ".json", ".txt", ".zip")
 MAX_UNPACKED_MIB = 500
 MAX_FILES = 200_000
 _MAX_DEPTH = 20
@@ -22,7 +23,7 @@ _UTF8_NAME = 0x800
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
 
 
-def read_upload(stream: IO[bytes], name: str) -> list[Text]:
+def read_upload(stream: IO[bytes], name: str, tell: Tell = log_remark) -> list[Text]:
     """A table, or a zip of one table or of a folder a label. No message shows where it was put meanwhile."""
     name = safe_name(name)
     if (suffix := Path(name).suffix.lower()) not in SUFFIXES:
@@ -32,15 +33,19 @@ def read_upload(stream: IO[bytes], name: str) -> list[Text]:
         )
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, name)
+
+        def tell_here(remark: Remark) -> None:
+            tell(remark._replace(text=remark.text.replace(folder + os.sep, "")))
+
         try:
-            if suffix in (".zip", ".xlsx"):
+            if suffix in (".zip", ".xlsx") or zipfile.is_zipfile(stream):
                 _check_size(stream, name)
             if suffix == ".zip":
-                return read_corpus(_unpack(stream, path))
+                return read_corpus(_unpack(stream, path), tell=tell_here)
             stream.seek(0)
             with path.open("wb") as copy:
                 shutil.copyfileobj(stream, copy)
-            return read_corpus(path)
+            return read_corpus(path, tell=tell_here)
         except UserError as error:
             raise UserError(str(error).replace(folder + os.sep, ""), chinese=error.chinese) from None
         except _DAMAGE as error:

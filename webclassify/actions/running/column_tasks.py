@@ -13,7 +13,8 @@ from webclassify.actions.running.digests import follow_source, list_digests
 from webclassify.actions.running.jobs import AlreadyRunningError
 from webclassify.entities import Source, Task
 from webclassify.errors import UserError
-from webclassify.files import is_table, read_table
+from webclassify.files import is_table
+from webclassify.files.address_lists import read_addresses
 from webclassify.names import MAX_NAME, checked_name
 from webclassify.page.urls import host_of
 from webclassify.schedules import Schedule
@@ -90,6 +91,7 @@ def import_upload(
             if not known:
                 tasks.delete_task(database, name)
             raise UserError(str(error).replace(str(path), sent.name), chinese=error.chinese) from None
+    imported.remarks = [one._replace(text=one.text.replace(str(path), sent.name)) for one in imported.remarks]
     start_task(database, task)
     return imported
 
@@ -102,7 +104,7 @@ def start_task(database: Database, task: Task) -> None:
 
 def _refuse_server_options(path: Path) -> None:
     """Whoever uploads a sheet may not be one who may read the server's files, or send a source's cookies elsewhere."""
-    for row in read_table(path, ["url"], sources.COLUMN_ALIASES):
+    for row in (entry.options for entry in read_addresses(path, tell=lambda _: None)):
         if is_template_file(template := row.get("template", "").strip()) or "/" in template or row.get("proxy"):
             raise UserError(
                 "An uploaded sheet may name a stored template, but not a template file or a proxy.",

@@ -10,10 +10,11 @@ from pathlib import Path
 
 from webclassify.actions.running import column_tasks, tasks
 from webclassify.crawling.confinement import is_closed
-from webclassify.crawling.seeds import checked_url
+from webclassify.crawling.seeds import checked_url, entry_url
 from webclassify.entities import Source, Task
 from webclassify.errors import UserError
-from webclassify.files import read_table
+from webclassify.files.address_lists import read_addresses
+from webclassify.files.remarks import Tell, log_remark
 from webclassify.names import MAX_NAME, checked_name
 from webclassify.page.urls import host_of, url_key
 from webclassify.schedules import Schedule
@@ -34,10 +35,6 @@ _leaving = threading.Event()
 
 MAX_HOMES = 500
 SITES_AT_ONCE = 4
-_HEADINGS = sources.COLUMN_ALIASES | dict.fromkeys(
-    ("首页", "主页", "官网", "首页网址", "网站首页", "网站地址", "home"), "url"
-)
-_HEADINGS |= dict.fromkeys(("单位名称", "网站", "site"), "name")
 
 
 def typed_home(url: str, name: str = "") -> Home:
@@ -50,13 +47,10 @@ def typed_home(url: str, name: str = "") -> Home:
     return Home(source.url, "".join(filter(str.isprintable, " ".join(name.split())))[:MAX_NAME])
 
 
-def homes_in_sheet(path: Path) -> tuple[list[Home], int]:
-    """From a column url (网址, 首页), and perhaps name; and how many rows have no URL. A wrong one refuses them all."""
-    rows = [row for row in read_table(path, ["url"], _HEADINGS) if any(map(str.strip, row.values()))]
-    homes = [typed_home(row["url"], row.get("name", "")) for row in rows if row["url"].strip()]
-    if not homes:
-        raise UserError(f"{path} has no URL under its header.", chinese="表格的“网址”一列是空的。")
-    return homes, len(rows) - len(homes)
+def homes_in_sheet(path: Path, tell: Tell = log_remark) -> list[Home]:
+    """A wrong address refuses them all. ``tell`` hears of what is skipped."""
+    entries = read_addresses(path, tell, of_homes=True)
+    return [typed_home(entry_url(entry), entry.options.get("name", "")) for entry in entries]
 
 
 def with_options(homes: Sequence[Home], words: str, *, render: bool) -> list[Home]:

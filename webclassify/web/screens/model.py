@@ -11,10 +11,11 @@ from flask.typing import ResponseReturnValue
 from webclassify.actions.labelling import in_database, uploads
 from webclassify.actions.results.reprocess import reprocess
 from webclassify.errors import DatabaseUnavailableError, UserError
+from webclassify.files.remarks import Remark
 from webclassify.labelling import Model, starter_model
 from webclassify.text.weights import DEFAULT_FIELDS
 from webclassify.web.app import MAX_UPLOAD_MIB
-from webclassify.web.language import t
+from webclassify.web.language import flash_remarks, t
 from webclassify.web.screens import database, form_page
 from webclassify.web.screens.training import background, begin
 
@@ -33,7 +34,9 @@ def index() -> ResponseReturnValue:
             errors["corpus"] = t("Choose a file first.", "请先选择文件。")
         else:
             try:
-                corpus_id = in_database.add_corpus(database(), file.stream, file.filename or "")
+                remarks: list[Remark] = []
+                corpus_id = in_database.add_corpus(database(), file.stream, file.filename or "", remarks.append)
+                flash_remarks(remarks)
                 return redirect(url_for("training.train", corpus=corpus_id))
             except DatabaseUnavailableError:
                 raise

@@ -13,7 +13,7 @@ from webclassify.errors import UserError
 from webclassify.names import checked_name
 from webclassify.templates import TemplateError
 from webclassify.watch import sources
-from webclassify.web.language import t
+from webclassify.web.language import flash_remarks, t
 from webclassify.web.screens import database, form_page
 from webclassify.web.screens.watch_words import explain, sent_plan, sent_schedule
 
@@ -144,6 +144,7 @@ def import_sheet() -> ResponseReturnValue:
             errors[field] = explain(error)
         else:
             flash(_imported(done))
+            flash_remarks(done.remarks)
             return redirect(url_for(".columns"))
     return form_page("watch/import.html", errors)
 
@@ -157,8 +158,6 @@ def _imported(done: sources.Imported) -> str:
     told = t(f"Columns added: {done.added}.", f"新增了 {done.added} 个栏目。")
     if done.known:
         told += t(f" Known already: {done.known}.", f"另有 {done.known} 个此前已添加。")
-    if done.without_url:
-        told += t(f" Rows without a URL: {done.without_url}.", f"跳过了没有网址的 {done.without_url} 行。")
     return told
 
 

@@ -12,7 +12,8 @@ from webclassify.actions.running import column_tasks, home_pages
 from webclassify.actions.running.home_pages import Home
 from webclassify.entities import Task
 from webclassify.errors import UserError
-from webclassify.web.language import t
+from webclassify.files.remarks import Remark
+from webclassify.web.language import flash_remarks, t
 from webclassify.web.screens import database, form_page
 from webclassify.web.screens.watch_words import explain, sent_plan, without_password
 
@@ -108,17 +109,17 @@ def _uploaded() -> list[Home]:
     if not (upload := request.files.get("file")):
         return []
     sent = PurePosixPath(upload.filename or "")
-    if sent.suffix.lower() not in (".xlsx", ".csv", ".tsv"):
+    if sent.suffix.lower() not in (".xlsx", ".xls", ".et", ".csv", ".tsv"):
         raise UserError(
             "The file is not a spreadsheet. Save it as .xlsx or .csv.", chinese="请上传 .xlsx 或 .csv 表格。"
         )
+    remarks: list[Remark] = []
     with tempfile.TemporaryDirectory() as folder:
         with (path := Path(folder, f"upload{sent.suffix}")).open("wb") as file:
             shutil.copyfileobj(upload.stream, file)
         try:
-            homes, without_url = home_pages.homes_in_sheet(path)
+            homes = home_pages.homes_in_sheet(path, remarks.append)
         except UserError as error:
             raise UserError(str(error).replace(str(path), sent.name), chinese=error.chinese) from None
-    if without_url:
-        flash(t(f"Rows without a URL: {without_url}.", f"跳过了没有网址的 {without_url} 行。"))
+    flash_remarks([one._replace(text=one.text.replace(str(path), sent.name)) for one in remarks])
     return homes
