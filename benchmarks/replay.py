@@ -133,8 +133,8 @@ def replay(site: CachedWeb, name: str, model: Model, policy: Policy, budget: int
         vector = model.vectorise([counts])
         verdict = model.predict(vector)[0] if page.page_type == "topic" else None
         started = time.process_time()
-        relevance = scorer.judge.page(counts, vector, verdict, page.title)
-        _, leads = scorer.read(lead, page, counts, relevance)
+        relevance = scorer.judge.page(counts, vector, verdict, page.title, page.text)
+        relevance, leads = scorer.read(lead, page, counts, relevance)
         changes = scorer.changes()
         seconds += time.process_time() - started
         kept += [served.url] * relevance.on_topic

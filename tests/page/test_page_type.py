@@ -5,6 +5,7 @@ from webclassify.page import read_page
 
 TEASER = '<div class="item"><{tag}><a href="/news/{{n}}.html">{{title}}</a></{tag}>'
 TEASER += "<p>{text}</p><i>2023-11-{{n:02}}</i></div>"
+CARD = f"<article><h2>{{{{title}}}}</h2><p>{PARAGRAPHS[0]}</p>{{link}}</article>"
 HUBS = {
     "list": f"<h2>通知公告</h2><ul>{rows(15)}</ul>",
     "list of one": f"<h2>通知公告</h2><ul>{rows(1)}</ul>",
@@ -18,6 +19,10 @@ HUBS = {
     "excerpts": rows(8, TEASER.format(tag="div", text=PARAGRAPHS[0])),
     "whole posts": rows(4, TEASER.format(tag="h2", text=BODY * 3)),
     "cards": rows(8, f'<a href="/{{n}}"><h3>{{title}}</h3><p>{PARAGRAPHS[0]}</p></a>'),
+    "cards under an empty link": rows(8, CARD.format(link='<a class="cover" href="/{n}"></a>')),
+    "cards that end in a link": rows(8, CARD.format(link='<p><a href="/{n}">阅读全文</a></p>')),
+    "one card": "<h1>农业</h1>" + rows(1, CARD.format(link='<a aria-label="link to {title}" href="/{n}"></a>')),
+    "one excerpt": "<h1>农业</h1>" + rows(1, TEASER.format(tag="h2", text=PARAGRAPHS[0])),
     "calendar": "<h2>2024年3月</h2><table>" + rows(5, "<tr>" + '<td><a href="?d={n}">{n}</a>' * 7) + "</table>",
     "empty column": "<h2>通知公告</h2><p>暂无内容</p>",
     "nothing": "",
@@ -47,6 +52,14 @@ def test_a_hub_is_described_by_its_own_list_alone(name):
     assert "第8批示范农场" in body
     assert "招聘会" not in body
     assert "政务公开" not in body
+
+
+@pytest.mark.parametrize("name", ["cards under an empty link", "cards that end in a link", "excerpts"])
+def test_rows_of_a_list_are_links_with_their_titles_and_share_a_path(name):
+    links = read(site(HUBS[name], "通知公告_枫桥县人民政府")).links
+
+    [path] = {link.path for link in links if "批示范农场" in link.anchor}
+    assert [link.excerpt[:20] for link in links if link.path == path] == [PARAGRAPHS[0][:20]] * 8
 
 
 def test_a_two_line_notice_is_a_topic_page():

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from itertools import dropwhile
 
 from webclassify.page import byline
+from webclassify.page.cards import link_card_titles
 from webclassify.page.content import main_boxes
 from webclassify.page.headline import declared_headline, headline_above, rejoin_headline
 from webclassify.page.layout import Box, Layout, Line
 from webclassify.page.metadata import Metadata
 from webclassify.page.noise import is_byline, mark_noise
-from webclassify.page.page_type import weigh_evidence
+from webclassify.page.page_type import declares_an_article, weigh_evidence
 from webclassify.page.threads import is_thread
 from webclassify.page.trimming import main_lines
 
@@ -39,6 +40,7 @@ class Article:
 def find_article(layout: Layout, metadata: Metadata, repeated: Collection[Line]) -> Article:
     """Return the likeliest article, even on a hub: ``is_topic`` tells."""
     lines = layout.lines
+    link_card_titles(layout)
     headline = declared_headline(lines, metadata)
     if headline is not None:
         rejoin_headline(lines, headline, metadata)
@@ -64,9 +66,11 @@ def find_article(layout: Layout, metadata: Metadata, repeated: Collection[Line])
         headline=title,
         text=text,
         between=between,
+        title=metadata.title,
+        repeated=repeated,
         inside=[line for box in boxes for line in lines[max(start, box.start) : box.end]],
         dated=bool(dateline) or byline.has_unsure_dateline(head),
-        declared="articletitle" in metadata.values,
+        declared=declares_an_article(metadata),
         attached=any(line.attaches for line in text + attached),
     )
     beside = attached + [line for line in between[-_NEARBY:] if line.attaches and not line.box.inherited]

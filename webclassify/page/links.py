@@ -2,40 +2,80 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
+from typing import cast
+from zlib import crc32
 
 from selectolax.lexbor import LexborHTMLParser
 
 from webclassify.page import rules
 from webclassify.page.controls import is_control
 from webclassify.page.filetypes import is_file
-from webclassify.page.layout import Line, Reference
+from webclassify.page.layout import HEADINGS, Box, Line, Reference, name_words
 from webclassify.page.model import Link, LinkKind
 from webclassify.page.urls import Resolver
 
 MAX_LINKS = 10_000
 LONGEST_ANCHOR = 200
 
+_EXCERPT_LINES = 5
+_ROWS = ("li", "tr", "article", "dd")
 _ICON = re.compile(r"\W+")
 _FEEDS = 'link[rel~="alternate"]:is([type*="rss+xml"], [type*="atom+xml"]), link[rel="sitemap"]'
 
 
 def collect_links(blocks: Iterable[Sequence[Line]], resolve: Resolver) -> list[Link]:
-    """One link for each URL, with its fullest anchor: the first ``MAX_LINKS`` of them."""
+    """One link for each URL, with its fullest anchor: the first ``MAX_LINKS`` of them.
+
+    A link that is in a menu or a sidebar too belongs to its other place.
+    """
     links: dict[str, Link] = {}
+    paths: dict[Box | None, int] = {None: 0}
+    aside: set[str] = set()
     for index, lines in enumerate(blocks):
-        for line in lines:
+        for number, line in enumerate(lines):
             for reference in line.references:
                 if not (href := _target(reference)) or not (url := resolve(href)):
                     continue
                 anchor = anchor_of(reference, line)
                 nofollow = "nofollow" in (reference.attributes.get("rel") or "").lower()
-                if known := links.get(url):
-                    known.nofollow &= nofollow
-                    if len(anchor) > len(known.anchor):
-                        known.anchor, known.block, known.kind = anchor, index, _kind(reference, url)
+                is_aside = line.box.inherited in rules.ASIDES
+                if link := links.get(url):
+                    link.nofollow &= nofollow
+                    if is_fuller := len(anchor) > len(link.anchor):
+                        link.anchor, link.kind = anchor, _kind(reference, url)
+                    if not (is_fuller if is_aside == (url in aside) else not is_aside):
+                        continue
                 elif len(links) < MAX_LINKS:
-                    links[url] = Link(url, anchor, index, nofollow, _kind(reference, url))
+                    link = links[url] = Link(url, anchor, index, nofollow, _kind(reference, url))
+                else:
+                    continue
+                (aside.add if is_aside else aside.discard)(url)
+                link.block, link.path = index, paths.get(line.box) or _path(line.box, paths)
+                if line.box.inherited == "teaser" and line.mostly_links:
+                    link.excerpt = _excerpt(lines[number + 1 : number + _EXCERPT_LINES])
+                elif (title := reference.attributes.get("title")) and title != anchor:
+                    link.excerpt = title[:LONGEST_ANCHOR]
     return list(links.values())
+
+
+def _path(inner: Box, paths: dict[Box | None, int]) -> int:
+    """Of the tags from the root, with the first word of each one's name. Rows are often named odd and even."""
+    boxes, box = list[Box](), cast(Box | None, inner)
+    while box and box not in paths:
+        boxes.append(box)
+        box = box.parent
+    path = paths[box]
+    for box in reversed(boxes):
+        name = name_words(box.name)[:1] if box.name and box.tag not in _ROWS else ()
+        path = paths[box] = crc32((box.tag + name[0] if name else box.tag).encode(), path)
+    return path
+
+
+def _excerpt(below: Sequence[Line]) -> str:
+    """The lines up to the next linked title."""
+    quoted = takewhile(lambda line: not ((line.mostly_links and line.box.tag in HEADINGS) or line.linked > 14), below)
+    return " ".join([line.text[:LONGEST_ANCHOR] for line in quoted])[:LONGEST_ANCHOR]
 
 
 def declared_feeds(tree: LexborHTMLParser, resolve: Resolver) -> list[str]:

@@ -42,6 +42,8 @@ class Link:
     block: int  # index into Page.blocks
     nofollow: bool = False
     kind: LinkKind = "page"
+    path: int = 0  # a hash of the markup around it, which the links of one list share
+    excerpt: str = ""  # what a list quotes of its page
 
 
 class Links(Sequence[Link]):

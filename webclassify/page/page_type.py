@@ -1,13 +1,23 @@
 """A topic page says something, and a hub lists things."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from webclassify.page import rules
 from webclassify.page.content import is_prose
-from webclassify.page.layout import Line
+from webclassify.page.layout import Box, Line
+from webclassify.page.metadata import Metadata
+from webclassify.page.sentences import letters
 
+_UNDER_TITLE = 5  # lines from a teaser's title to its text
+_SHORTEST_TITLE, _LONGEST_NAME = 5, 12  # of a post; of a list
 _OPENING = 3  # lines under the headline
+
+
+def declares_an_article(metadata: Metadata) -> bool:
+    values = metadata.values
+    is_typed = values.get("ld:@type", "").endswith(("Article", "Posting"))
+    return "articletitle" in values or (is_typed and values.get("ld:headline", "\n")[:12] in metadata.title)
 
 
 def weigh_evidence(
@@ -17,6 +27,8 @@ def weigh_evidence(
     text: Sequence[Line],
     between: Sequence[Line],
     inside: Sequence[Line],
+    title: str,
+    repeated: Collection[Line],
     dated: bool,
     declared: bool,
     attached: bool,
@@ -24,8 +36,9 @@ def weigh_evidence(
     """Each feature, from 0 to 1, times its weight. The page is a topic page when they add up to more than 0.
 
     ``between`` are the lines from the headline to the text, and ``inside`` all lines of the boxes that hold the text.
+    What the site has ``repeated`` on other pages, such as a greeting beside each list, says little.
     """
-    prose = sum([_said(line) for line in text])
+    prose = sum([_said(line) for line in text if dated or line not in repeated])
     crossed = [line.size for line in between if _is_title(line)][2:]  # a dateline and a tool bar may pass for two
     rows = sum(crossed) + sum([line.size for line in inside if _is_row(line) and not _is_boilerplate(line)])
     listed = sum([line.linked for line in page if _is_title(line)])
@@ -42,9 +55,54 @@ def weigh_evidence(
         "links": listed / (listed + 3 * prose + 1),
         "far": min(1.0, len(crossed) / 6),
         "rows": rows / (rows + prose + 40),
-        "teasers": teased / (teased + prose / 4 + 1),
+        "teasers": 1.0 if _quotes_another_page(page, headline, text, title) else teased / (teased + prose / 4 + 1),
     }
     return {name: weight * features[name] for name, weight in rules.PAGE_TYPE_WEIGHTS.items()}
+
+
+def _quotes_another_page(page: Sequence[Line], headline: Line | None, text: Sequence[Line], title: str) -> bool:
+    """Whether the text stands under a linked title that is not this page's, as in a list of one or two posts."""
+    if text and headline and _is_among_teasers(page, text[0]) and letters(headline.text)[:12] not in letters(title):
+        return True
+    start = page.index(text[0]) if text else -1
+    for index in reversed(range(max(0, start - _UNDER_TITLE), start + 1)):
+        line = page[index]
+        if line.box.tag in ("h1", "h2", "h3") and line.mostly_links and not line.attaches:
+            hrefs = [link.attributes.get("href") or "#" for link in line.references if link.tag == "a"]
+            if len(hrefs) != 1 or "#" in hrefs[0] or hrefs[0].strip("./") == "":
+                return False
+            if headline is not None and headline is not line:
+                is_name = line.box.tag == "h3" and line.size < _SHORTEST_TITLE  # as of a post's author
+                if is_name or headline.size > _LONGEST_NAME or _box_holds(line, start, page.index(headline)):
+                    return False
+                if (headline.box.tag, line.box.tag) == ("h1", "h2"):
+                    return True  # a tag may be named as its only post is
+            return bool(title) and letters(line.text)[:12] not in letters(title)
+        if line is headline:
+            break
+    return False
+
+
+def _is_among_teasers(page: Sequence[Line], line: Line) -> bool:
+    """As a row is whose link is missing."""
+    box = line.box
+    while box.parent and box.end - box.start < _UNDER_TITLE:
+        for index in (box.start - 1, box.end):
+            other: Box | None = page[index].box if 0 <= index < len(page) else None
+            while other and other.parent is not box.parent:
+                other = other.parent
+            if other and other.noise == "teaser" and (other.tag, other.name) == (box.tag, box.name):
+                return True
+        box = box.parent
+    return False
+
+
+def _box_holds(line: Line, last: int, other: int) -> bool:
+    """Whether the smallest box from the line to the ``last`` one holds the ``other`` too."""
+    box = line.box
+    while box.end <= last and box.parent:
+        box = box.parent
+    return box.start <= other < box.end
 
 
 def _stands_alone(page: Sequence[Line], headline: Line, text: Sequence[Line]) -> bool:

@@ -106,15 +106,15 @@ class TopicSpider(FrontierSpider[TopicArguments]):
         self._pages += 1
         is_reread = later_runs.is_reread(lead) or lead.key in self._seeds.keys
         self._follow_seeds(item)
-        relevance = self._judge.page(item.counts, item.vector, item.verdict, page.title)
-        item.relevance, item.on_topic = relevance
-        item.discarded_as = later_runs.FEED if page.is_feed else item.discarded_as or self._reason_to_discard(item)
+        relevance = self._judge.page(item.counts, item.vector, item.verdict, page.title, page.text)
         news = self._news(item, is_reread)
         if self._scorer:
-            item.relevance, item.leads = self._scorer.read(lead, page, item.counts, relevance, news)
+            relevance, item.leads = self._scorer.read(lead, page, item.counts, relevance, news)
             self._unqueued[lead.key] = item.leads
         else:
             item.leads = self._leads_by_depth(item, news)
+        item.relevance, item.on_topic = relevance.degree, relevance.on_topic
+        item.discarded_as = later_runs.FEED if page.is_feed else item.discarded_as or self._reason_to_discard(item)
         if is_reread:
             self._turn_page(item, news)
         item.leads += self._feeds(item, is_reread)

@@ -20,6 +20,8 @@ class Candidate:
     misses: int = 0  # off-topic pages crossed in a row to reach it
     twin: int | None = None  # the key of what seems to be the same page
     news: int = 0  # above 0 if it appeared between two runs
+    fit: float = 0.0  # of its own words to the topic
+    series: int = 0  # of a list's later page: what it shares with the first
     unwanted: bool = False  # by its anchor
 
 
@@ -29,11 +31,13 @@ class Candidates:
     def __init__(self) -> None:
         self.by_key: dict[int, Candidate] = {}
         self.fetched: set[int] = set()
+        self.outcomes: dict[int, float] = {}  # of fetched articles: how surely each is on the topic
         self.keys = np.zeros(CAPACITY, np.int64)
         self.factors = np.zeros((CAPACITY, len(FACTORS)), np.float32)
         self.marks = np.zeros((CAPACITY, len(MARKS)), np.int32)
         self.scales = np.zeros(CAPACITY)  # what the grade makes of the score
         self.queued_at = np.zeros(CAPACITY)  # the priority in the frontier; 0 if it is not there
+        self.novelty = np.ones(CAPACITY)  # of a list's later page: how much of the page before was new
         self._used = np.zeros(CAPACITY, bool)
         self._free = list(reversed(range(CAPACITY)))
 
@@ -42,7 +46,7 @@ class Candidates:
 
     def add(self, key: int, host: str, shape: str) -> Candidate:
         row = self._free.pop()
-        self.keys[row], self._used[row], self.queued_at[row] = key, True, 0
+        self.keys[row], self._used[row], self.queued_at[row], self.novelty[row] = key, True, 0, 1
         self.by_key[key] = candidate = Candidate(row, host, shape)
         return candidate
 
@@ -55,6 +59,7 @@ class Candidates:
     def mark_fetched(self, key: int) -> None:
         if len(self.fetched) > REMEMBERED_FETCHES:
             self.fetched.clear()
+            self.outcomes.clear()
         self.fetched.add(key)
 
     def crowded_out(self, room: int) -> list[int]:

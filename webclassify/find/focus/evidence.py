@@ -1,13 +1,11 @@
 """What a page says about each of its links."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
-from statistics import fmean
 
-from webclassify.find.focus.relevance import Anchor, Judge
+from webclassify.find.focus.relevance import Judge
 from webclassify.page import Link, Page
-from webclassify.page.pager_words import pager_role
+from webclassify.page.pager_words import page_number, pager_role
 
 PASSAGE_REACH = 60  # characters on each side of a link in running text
 MAX_PASSAGES = 300
@@ -22,35 +20,19 @@ def links_to_follow(page: Page) -> list[Link]:
     return [link for link in page.links if link.kind in ("page", "frame") and not (link.nofollow or page.nofollow)]
 
 
-def block_relevances(judge: Judge, page: Page, links: Sequence[Link], anchors: Sequence[Anchor]) -> list[float]:
-    """For a link in a list, the mean relevance of the list's anchors and heading; in text, that of the passage."""
-    members = defaultdict(list)
-    for link, anchor in zip(links, anchors, strict=True):
-        if not is_pager(link):
-            members[link.block].append(anchor.relevance)
-    lists = [index for index in members if page.blocks[index].kind == "links"]
-    headings = judge.anchors([page.blocks[index].heading for index in lists])
-    of_list = {
-        index: max(fmean([*members[index], 0.0]), 0.8 * heading.relevance)
-        for index, heading in zip(lists, headings, strict=True)
-    }
-    return [
-        of_list[link.block]
-        if link.block in of_list
-        else judge.passage(_passage(page.blocks[link.block].text, link.anchor) if number < MAX_PASSAGES else "")
+def nearby_text(judge: Judge, page: Page, links: Sequence[Link]) -> list[float]:
+    """For each link, the relevance of what its list quotes, or of the running text around it."""
+    texts = [
+        _passage(block.text, link.anchor) if block.kind == "text" and number < MAX_PASSAGES else link.excerpt
         for number, link in enumerate(links)
+        for block in [page.blocks[link.block]]
     ]
+    return [judge.passage(text) if text else 0.0 for text in texts]
 
 
 def _passage(text: str, anchor: str) -> str:
     start = text.find(anchor) if anchor else -1
     return text[max(0, start - PASSAGE_REACH) : start + len(anchor) + PASSAGE_REACH] if start >= 0 else ""
-
-
-def hub_relevance(page: Page, links: Sequence[Link], blocks: Sequence[float]) -> float:
-    """The mean over the links in the hub's own lists, which leaves out menus and sidebars."""
-    own = [block for link, block in zip(links, blocks, strict=True) if page.blocks[link.block].main]
-    return fmean(own or [0.0])
 
 
 def anchor_form(anchor: str) -> str:
@@ -60,7 +42,14 @@ def anchor_form(anchor: str) -> str:
 
 
 def is_pager(link: Link) -> bool:
-    return pager_role(link.anchor) in ("next", "number", "arrow")
+    return pager_role(link.anchor) in ("next", "number", "arrow") and page_number(link.anchor) != 1
+
+
+def pager_of(links: Sequence[Link]) -> set[str]:
+    """The URLs of a list's other pages. A number may as well be a year or a title: a pager has more, or a 2."""
+    roles = [(link, role) for link in links if len(link.anchor) < 16 and (role := pager_role(link.anchor))]
+    blocks = {link.block for link, role in roles if role != "number" or (page_number(link.anchor) or 0) < 4}
+    return {link.url for link, role in roles if link.block in blocks and (role == "previous" or is_pager(link))}
 
 
 def is_directory(link: Link) -> bool:

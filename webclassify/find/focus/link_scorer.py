@@ -2,16 +2,30 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from webclassify.crawling.lead import Change, Lead
 from webclassify.find.focus.aliases import Aliases
 from webclassify.find.focus.candidates import Candidate, Candidates
-from webclassify.find.focus.evidence import hub_relevance, worth_of_links
+from webclassify.find.focus.evidence import worth_of_links
 from webclassify.find.focus.grades import Grader
-from webclassify.find.focus.link_model import ANCHOR_TERMS, COLUMN, FACTORS, MARKS, SLOTS, LinkModel, mark
+from webclassify.find.focus.link_model import (
+    ANCHOR_TERMS,
+    AS_ARTICLE,
+    AS_HUB,
+    COLUMN,
+    FACTORS,
+    IS_HUB,
+    LIST_MARK,
+    LIST_MARKS,
+    MARKS,
+    SLOTS,
+    LinkModel,
+    mark,
+)
+from webclassify.find.focus.lists import Lists
 from webclassify.find.focus.policy import Policy
 from webclassify.find.focus.relevance import Judge, Relevance
 from webclassify.find.focus.rhits import LinkGraph
@@ -23,13 +37,22 @@ from webclassify.labelling.space import Array
 from webclassify.page import Page
 from webclassify.page.urls import host_of, url_key
 
-FORMAT = 1  # of a lead's context, and of the saved state
+FORMAT = 2  # of a lead's context, and of the saved state
 EMPTY_TEXT = 60
+CLEAR_GAIN = 1.5  # a hub is credited with a link whose score it has raised by this factor
+LATER_PAGES = 3  # a list with a pager is taken to have so many pages like the first
 CHANGE_WORTH_WRITING = 0.15  # as a share of the priority
 LEAST_CHANGE = 0.002  # beyond the head; most of a long queue is worth less, and is never reached
 CHANGES_A_PAGE = 24
 TOP_PRIORITY = 100  # no score comes to more
 HEAD = 16  # the links that are kept in exact order
+
+
+class _Example(NamedTuple):
+    factors: Array
+    marks: Array
+    fit: float
+    series: int
 
 
 class LinkScorer:
@@ -42,51 +65,49 @@ class LinkScorer:
         self._parts = policy.parts
         self._model, self._graph, self._traps, self._aliases = LinkModel(), LinkGraph(), Traps(), Aliases()
         self._grader = Grader(policy, self._traps)
-        self._links, self._word_use = Candidates(), WordUse()
-        self._observer = Observer(self._links, self._aliases, policy.parts, in_scope)
+        self._links, self._lists, self._word_use = Candidates(), Lists(judge), WordUse()
+        self._observer = Observer(judge, self._links, self._lists, self._aliases, policy.parts, in_scope)
         self._widened: Terms = {}
         self._widened_by_mark = np.zeros(SLOTS, np.float32)
         self._rescored_at = self._ranked_at = 0
 
     def read(
         self, lead: Lead, page: Page, counts: Terms, relevance: Relevance, news: Mapping[str, int] | None = None
-    ) -> tuple[float, list[Lead]]:
+    ) -> tuple[Relevance, list[Lead]]:
         """Learn from a fetched page. Return its relevance, and those of its links that are worth queueing.
 
         ``news`` has, by URL, the links that have appeared since an earlier run.
         """
         self.pages += 1
-        key, host = url_key(page.url), host_of(page.url)
-        example = self._take(lead)
+        key, host, context = url_key(page.url), host_of(page.url), lead.context or {}
+        example, is_hub = self._take(lead), page.page_type == "hub"
         self._forget(key)
-        self._observer.enter(host)
-        if "aliases" in self._parts and (content := page.text or page.fields.get("body")):
-            self._aliases.read(page.url, key, page.title + content)
-
-        sightings = self._observer.sight(self.judge, page)
-        degree = relevance.degree
-        if page.page_type == "hub" and "blocks" in self._parts:
-            degree = hub_relevance(page, [seen.link for seen in sightings], [seen.block for seen in sightings])
-        if "structure" in self._parts:
-            strengths = [max(seen.anchor.relevance, seen.block) for seen in sightings]
-            self._graph.add(host, degree, [seen.key for seen in sightings], strengths)
         for fetched in {key, lead.key}:
             self._links.mark_fetched(fetched)
-        if "learning" in self._parts and page.page_type == "topic":
-            self._word_use.add(counts, hit=relevance.on_topic)
-        is_miss = lead.depth and not relevance.on_topic and (page.page_type == "topic" or degree < PROMISING)
-        misses = (lead.context or {}).get("misses", 0) + 1 if is_miss else 0
+        if "aliases" in self._parts and (content := page.text or page.fields.get("body")):
+            self._aliases.read(page.url, key, page.title + content)
+        if not is_hub:
+            self._note_article(lead.key, example, counts, relevance)
+
+        sightings, series = self._observer.sight(page), (example and example.series) or mark(page.url)
+        self._observer.group(page, sightings, series, self.judge.as_a_name(page, lead.anchor, relevance))
+        degree = self._observer.relevance_of_hub(sightings) if is_hub else relevance.degree
+        if "structure" in self._parts:
+            strengths = [max(seen.fit, seen.nearby) for seen in sightings]
+            self._graph.add(host, degree, [seen.key for seen in sightings], strengths)
+        is_miss = lead.depth and not relevance.on_topic and (not is_hub or degree < PROMISING)
+        misses = context.get("misses", 0) + 1 if is_miss else 0
 
         for crowded in self._links.crowded_out(len(sightings)):
             self._forget(crowded)
         pending = [seen for seen in sightings if seen.key not in self._links.fetched]
+        in_directory = bool(is_hub and example and example.factors[COLUMN["directory"]])
         fresh = [seen.key not in self._links.by_key for seen in pending]
-        candidates = self._observer.note(page, pending, degree, misses)
+        candidates = self._observer.note(page, pending, degree, misses, series, in_directory)
         for seen, candidate, new in zip(pending, candidates, fresh, strict=True) if news else ():
             if new and news and seen.url == seen.link.url:
                 candidate.news = news.get(seen.url, 0)
         rows = np.array([candidate.row for candidate in candidates], np.intp)
-        scores = self._score(rows)
 
         barren = False
         if "traps" in self._parts:
@@ -94,16 +115,45 @@ class LinkScorer:
             new_shapes = {candidate.shape for candidate, new in zip(candidates, fresh, strict=True) if new}
             barren = len(page.text) < EMPTY_TEXT and not page.media and new_shapes == {shape}
             self._traps.note(page.url, barren=barren)
+        worth = self._worth_of_hub(sightings, pending, rows) if is_hub and not barren else 0.0
         if example and "learning" in self._parts:
-            worth = 1.0 if relevance.on_topic else worth_of_links(scores[np.array(fresh, bool)].tolist())
-            self._model.learn(*example, 0.0 if barren else worth)
-        return degree, self._leads(lead, page, pending, candidates, self._score(rows))
+            self._model.learn(IS_HUB, example.factors, example.marks, is_hub)
+            answer = worth if is_hub else relevance.outcome
+            self._model.learn(AS_HUB if is_hub else AS_ARTICLE, example.factors, example.marks, answer)
+        if is_hub:
+            relevance = Relevance(degree, False)
+        elif example:
+            relevance = relevance.filed_under(self._lists.named_yield(example.marks[LIST_MARKS]))
+        return relevance, self._leads(lead, page, pending, candidates, self._score(rows))
+
+    def _note_article(self, key: int, example: _Example | None, counts: Terms, relevance: Relevance) -> None:
+        self._links.outcomes[key] = relevance.outcome
+        if "learning" in self._parts:
+            self._word_use.add(counts, hit=relevance.on_topic)
+            if example:
+                self._lists.note(example.marks[LIST_MARKS].tolist(), example.fit, relevance.outcome)
+
+    def _worth_of_hub(self, sightings: Sequence[Sighting], pending: Sequence[Sighting], rows: Array) -> float:
+        """By the links that it has brought, or has shown to be much better than they seemed."""
+        table, scores = self._links, self._score(rows, hopeful=False)
+        turns = np.array([seen.turns_page for seen in pending], bool)
+        gained = (scores > CLEAR_GAIN * table.queued_at[rows]) & ~turns
+        if not turns.any():
+            return worth_of_links(scores[gained].tolist())
+        # A list of what the crawl has met already is likely to go on in the same way.
+        paged = {seen.list_mark for seen in sightings if seen.turns_page}
+        members = sum([seen.list_mark in paged and not seen.turns_page for seen in sightings])
+        unmet = sum([seen.list_mark in paged for seen, new in zip(pending, gained, strict=True) if new])
+        table.novelty[rows[turns]] = min(1.0, 0.3 + 1.5 * unmet / max(members, 1))
+        return worth_of_links(scores[gained].tolist() * LATER_PAGES)
 
     def missed(self, lead: Lead) -> None:
         """Learn from a link that brought no page."""
         self._links.mark_fetched(lead.key)
         if (example := self._take(lead)) and "learning" in self._parts:
-            self._model.learn(*example, 0.0)
+            self._lists.note(example.marks[LIST_MARKS].tolist(), example.fit, 0.0)
+            for question in (AS_ARTICLE, AS_HUB):
+                self._model.learn(question, example.factors, example.marks, 0.0)
 
     def changes(self) -> list[Change]:
         """When it is time, score the links in mind again. Those nearest the head of the queue are put right first."""
@@ -146,9 +196,9 @@ class LinkScorer:
                 self._forget(crowded)
             candidate = table.add(lead.key, host_of(lead.url), shape_of(lead.url))
             candidate.misses, candidate.twin = context["misses"], context.get("twin")
-            candidate.news = context.get("new", 0)
+            candidate.news, candidate.fit, candidate.series = context.get("new", 0), context["fit"], context["series"]
             table.factors[candidate.row], table.marks[candidate.row] = context["factors"], context["marks"]
-            table.queued_at[candidate.row] = lead.priority
+            table.queued_at[candidate.row], table.novelty[candidate.row] = lead.priority, context.get("novelty", 1)
             self._regrade(candidate, lead.priority)
 
     def leave(self, key: int) -> None:
@@ -164,6 +214,7 @@ class LinkScorer:
             "format": FORMAT,
             "pages": self.pages,
             "model": self._model.state(),
+            "lists": self._lists.state(),
             "word_use": self._word_use.state(),
             "barren": self._traps.barren,
             "twins": self._aliases.twins,
@@ -171,10 +222,12 @@ class LinkScorer:
         }
 
     def restore(self, state: dict[str, Any]) -> None:
-        if state.get("format") != FORMAT:
+        if not state:
             return
         self.pages = self._rescored_at = self._ranked_at = state["pages"]
-        self._model.restore(state["model"])
+        if state["format"] == FORMAT:  # an earlier release had other factors and marks
+            self._model.restore(state["model"])
+            self._lists.restore(state["lists"])
         self._word_use.restore(state["word_use"])
         if "traps" in self._parts:
             self._traps.barren = dict(state["barren"])
@@ -182,14 +235,15 @@ class LinkScorer:
         if self.judge.widening and state["widening"]:
             self.judge.widening.restore(state["widening"])
 
-    def _take(self, lead: Lead) -> tuple[Array, Array] | None:
-        """Strike a link off, and return its factors and marks."""
-        if "again" in (lead.context or {}):  # few of its links are new, which says nothing of a first reading
+    def _take(self, lead: Lead) -> _Example | None:
+        """Strike a link off, and return what was known of it."""
+        table, context = self._links, lead.context or {}
+        if "again" in context:  # few of its links are new, which says nothing of a first reading
             return None
-        if candidate := self._forget(lead.key):
-            return self._links.factors[candidate.row].copy(), self._links.marks[candidate.row].copy()
-        if lead.context and lead.context.get("format") == FORMAT:
-            return np.array(lead.context["factors"]), np.array(lead.context["marks"])
+        if link := self._forget(lead.key):
+            return _Example(table.factors[link.row].copy(), table.marks[link.row].copy(), link.fit, link.series)
+        if context.get("format") == FORMAT:
+            return _Example(np.array(context["factors"]), np.array(context["marks"]), context["fit"], context["series"])
         return None
 
     def _forget(self, key: int) -> Candidate | None:
@@ -197,7 +251,7 @@ class LinkScorer:
             self._grader.forget(candidate)
         return candidate
 
-    def _score(self, rows: Array) -> Array:
+    def _score(self, rows: Array, *, hopeful: bool = True) -> Array:
         if not len(rows):
             return np.zeros(0)
         table, widening = self._links, self.judge.widening
@@ -210,7 +264,12 @@ class LinkScorer:
                 self._widened_by_mark[[mark(term) for term in widening.terms]] = list(widening.terms.values())
             weight = self._widened_by_mark[marks[:, -ANCHOR_TERMS:]].sum(axis=1)
             table.factors[rows, COLUMN["widened anchor"]] = weight / (weight + 0.1)
-        return self._model.score(table.factors[rows], marks)
+        is_pager = table.factors[rows, COLUMN["pager"]] > 0
+        table.factors[rows, COLUMN["list"]] = self._lists.evidence(marks[:, LIST_MARKS]) * ~is_pager
+        if len(pagers := rows[is_pager]):
+            evidence = self._lists.evidence_for_more(marks[is_pager, LIST_MARK], table.novelty[pagers])
+            table.factors[pagers, COLUMN["next page"]] = evidence
+        return self._model.score(table.factors[rows], marks, hopeful=hopeful)
 
     def _regrade(self, candidate: Candidate, score: float) -> float:
         scale = self._links.scales[candidate.row] = self._grader.grade(candidate, score)
@@ -241,8 +300,10 @@ class LinkScorer:
         columns = (factors.round(2).tolist(), marks.tolist(), self._model.shares(factors, marks).round(2).tolist())
         return [
             {"format": FORMAT, "grade": link.grade, "misses": link.misses, "twin": link.twin}
+            | {"fit": round(link.fit, 2), "series": link.series}
             | {"factors": its_factors, "marks": its_marks, "shares": shares}
             | ({"new": link.news} if link.news else {})
+            | ({"novelty": round(float(self._links.novelty[link.row]), 2)} if link.series else {})
             for link, its_factors, its_marks, shares in zip(candidates, *columns, strict=True)
         ]
 
@@ -250,10 +311,11 @@ class LinkScorer:
 def explain(context: dict[str, Any] | None) -> dict[str, Any]:
     """A link's grade, and what each factor and each learnt trait added to its log-odds when it was last scored."""
     if not context or context.get("format") != FORMAT:
-        return {"grade": None, "factors": []}
+        return {"grade": (context or {}).get("grade"), "factors": []}
     measured = zip(FACTORS, context["factors"], context["shares"], strict=False)
     learnt: dict[str, float] = {}
-    for (name, _), share in zip(MARKS, context["shares"][len(FACTORS) :], strict=True):
+    for trait, share in zip(MARKS, context["shares"][len(FACTORS) :], strict=True):
+        name = trait.rstrip("0123456789 ")
         learnt[f"learnt: {name}"] = round(learnt.get(f"learnt: {name}", 0) + share, 2)
     factors = [{"factor": name, "value": value, "log_odds": share} for name, value, share in measured]
     factors += [{"factor": name, "value": None, "log_odds": share} for name, share in learnt.items()]

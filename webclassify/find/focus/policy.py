@@ -3,7 +3,19 @@
 from dataclasses import dataclass
 
 STRATEGIES = ("best-first", "bfs", "dfs")
-PARTS = ("blocks", "grades", "structure", "tunnel", "learning", "widening", "rescoring", "paging", "aliases", "traps")
+PARTS = (
+    "lists",
+    "blocks",
+    "grades",
+    "structure",
+    "tunnel",
+    "learning",
+    "widening",
+    "rescoring",
+    "paging",
+    "aliases",
+    "traps",
+)
 OFF_BY_DEFAULT = ("grades",)  # it adds no harvest, and a dropped link may be the only way to a part of a site
 
 
