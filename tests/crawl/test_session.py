@@ -12,6 +12,7 @@ from scrapy.statscollectors import StatsCollector
 from webclassify.crawling.lead import Lead
 from webclassify.crawling.outcomes import Kind, Outcome
 from webclassify.crawling.session import Policy, Session
+from webclassify.entities import Verdict
 from webclassify.store.runs import Run, find_crawl
 from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import frontier
@@ -71,12 +72,12 @@ def test_worker_that_joins_leaves_the_budget_and_arguments_alone_and_has_its_own
         [(50,)],
         {"keep": "all"},
     )
-    first.leave(finished=False)
+    first.leave(None)
     third = join(database)
     assert (first.run.seat, second.run.seat, third.run.seat, third.run.budget) == (0, 1, 0, 50)
 
     for session in (second, third):
-        session.leave(finished=False)
+        session.leave(None)
     assert join(database, 70).run.budget == 70
 
 
@@ -85,7 +86,7 @@ def test_one_worker_is_the_last_even_if_a_stalled_one_leaves_after_it(database):
     stall(sessions[2])
 
     for session in sessions:
-        session.leave(finished=True)
+        session.leave(Verdict.COMPLETE)
 
     assert [session.is_last for session in sessions] == [False, True, False]
 
@@ -112,7 +113,7 @@ def run_with(database, kind, *, seed=Kind.LIST_PAGE):
     if visit := next_visit(session):
         settle(session, visit, kind, "HTTP 503" if kind is Kind.TRY_LATER else None)
     assert not next_visit(session)
-    session.leave(finished=True)
+    session.leave(Verdict.COMPLETE)
     return bool(visit)
 
 
@@ -125,7 +126,7 @@ def age(database, days):
 def test_what_is_owed_is_a_failure_until_a_later_run_fetches_it(database):
     owed = "SELECT url, reason FROM failures WHERE owed_since IS NOT NULL"
     run_with(database, Kind.TRY_LATER)
-    join(database).leave(finished=True)
+    join(database).leave(Verdict.COMPLETE)
     assert rows(database, owed) == [(LINK.url, "HTTP 503")]
 
     assert run_with(database, Kind.STORED)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from webclassify.crawling.frontier import Frontier
 from webclassify.crawling.lead import Lead
+from webclassify.entities import Verdict
 from webclassify.store.runs import Run
 
 
@@ -86,8 +87,8 @@ def test_workers_share_a_budget_and_the_last_to_leave_ends_the_run(database):
     first, second = join(database, budget=2).run, join(database, budget=2).run
     with first.transaction() as connection:
         assert [run.spend(connection) for run in (first, second, first)] == [True, True, False]
-        first.leave(connection, finished=True)
+        first.leave(connection, Verdict.COMPLETE)
         assert connection.scalar(sa.text("SELECT finished_at FROM runs")) is None
-        second.leave(connection, finished=True)
+        second.leave(connection, Verdict.COMPLETE)
 
     assert join(database).run.id != first.id
