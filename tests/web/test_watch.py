@@ -137,7 +137,7 @@ def test_list_whose_links_lead_nowhere_is_refused(client, site, column):
 def test_trial_reads_the_next_page_and_names_the_notices_that_do_not_fit(client, site, column):
     draft = begin(client, column.url)
     pick(client, draft, "notice", title(7), role="title")
-    site["/a/6.html"] = "<p>系统维护中</p>"
+    site["/a/6.html"] = "<p>验收改到下周，详情另行通知各乡镇。</p>"
 
     shown = client.post(f"{draft}/test", follow_redirects=True).text
 
