@@ -43,9 +43,9 @@ def test_last_page_is_no_fault(number, pager):
 
 
 def after(first, second):
-    script = "function go(page){$.getJSON('/api', {page: page}, draw)} go(1)"
     records = [{"title": title(n), "url": f"/a/{n}.html"} for n in range(3)]
-    step = read(frame(f"<ul></ul><script>{script}</script>", side="")).next
+    requests = {"first": [f"{URL}?p=1", None], "second": [f"{URL}?p=2", None], "index": 0}
+    step = Step(f"{URL}?p=1", family="json", is_data=True, state={"base": URL, **requests})
     step = read(json.dumps(first | {"rows": records}) if first else rows(), saved(step)).next
     return read(second if isinstance(second, str) else json.dumps(second), saved(step))
 
@@ -77,3 +77,12 @@ def test_error_under_status_200_is_not_the_end_of_the_data(first, second):
 )
 def test_page_past_the_end_of_the_data_is_only_empty(first, second):
     assert after(first, second).fault == "suddenly empty"
+
+
+def test_pager_widget_whose_place_is_not_on_the_page_is_a_leftover():
+    page = read(
+        frame(f"<ul>{rows(numbers=[9, 8, 7])}</ul>", side="")
+        + "<script>$('#gone').Paging({pagesize: 3, count: 90})</script>"
+    )
+
+    assert (len(page.rows), page.next, page.fault) == (3, None, None)

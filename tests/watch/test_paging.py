@@ -3,8 +3,9 @@ from dataclasses import asdict
 
 import pytest
 
-from tests.support.columns import ORIGIN, URL, day, frame, read, rows, title
-from webclassify.watch.notices.model import Step
+from tests.support.columns import NOW, ORIGIN, URL, day, frame, read, rows, title
+from webclassify.watch.notices.lists import read_list
+from webclassify.watch.notices.model import Reply, Step
 
 LIST = f"<ul>{rows()}</ul>"
 FORM = '<form method="{}" action="/s.do"><input type=hidden name=col value=7><input name="pn" id="n" value=1></form>'
@@ -30,6 +31,25 @@ PAGERS = {
         FORM.format("get")
         + '<a href="#" onclick="to(2)">下页</a><script>function to(p){$("#n").val(p);$("form").submit()}</script>',
         "/s.do?col=7&pn=2",
+    ),
+    "button": (
+        '<form action="/s.do"><input type=hidden name=c value=7><button name=to value=2>下一页</button></form>',
+        "/s.do?c=7&to=2",
+    ),
+    "drawn, with a listener": (
+        "<ul id=p></ul><script>$(function () { $('#p').html('<li>1</li><li>2</li><li>3</li>')"
+        ".on('click', 'li', function () { location.search = 'n=' + $(this).text() }) })</script>",
+        "?n=2",
+    ),
+    "widget that is not at hand": (
+        "<script>laypage.render({curr: 1, count: 40, jump(at, first) { if (!first) location = `l${at.curr}.html` }})"
+        "</script>",
+        "l2.html",
+    ),
+    "named arguments": ("<script>Turn({ext: 'html', now: 1, pageSize: 9, pages: 3, stem: 'l'})</script>", "l_2.html"),
+    "link beside a stale call": (
+        '<a href="p2.html">下一页</a><script>createPageHTML("d", 3, 1, "list", "shtml", 60)</script>',
+        "p2.html",
     ),
     "backwards": ('<p><span>1/8</span><a href="tzgg/1.htm">尾页</a></p>', "tzgg/7.htm"),
     "backwards with numbers": ('<p><b>1</b> <a href="tzgg/7.htm">2</a> <a href="tzgg/6.htm">3</a></p>', "tzgg/7.htm"),
@@ -78,7 +98,8 @@ def test_postback_sends_the_forms_state():
         frame(
             f'<form method="post" action="l.aspx"><input name="__VIEWSTATE" value="a+b"><input name="__EVENTTARGET">'
             f'<input name="__EVENTARGUMENT"><input type="submit" name="go" value="搜索">{LIST}'
-            "<a href=\"javascript:__doPostBack('Pager','2')\">下一页</a></form><script>function __doPostBack(t, a) {"
+            "<a href=\"javascript:__doPostBack('Pager','2')\">下一页</a></form><script>var theForm = document.forms[0];"
+            "function __doPostBack(t, a) {"
             "theForm.__EVENTTARGET.value = t; theForm.__EVENTARGUMENT.value = a; theForm.submit(); }</script>"
         )
     )
@@ -87,6 +108,42 @@ def test_postback_sends_the_forms_state():
         f"{URL}l.aspx",
         "__VIEWSTATE=a%2Bb&__EVENTTARGET=Pager&__EVENTARGUMENT=2",
     )
+
+
+def test_form_of_a_gbk_page_is_sent_in_gbk():
+    form = '<form method="post"><input type="hidden" name="c" value="通知"><input type="submit" value="下一页"></form>'
+    markup = frame(LIST + form).replace("utf-8", "gbk").encode("gbk")
+
+    step = read_list(Reply(Step(URL), URL, markup, NOW)).next
+
+    assert (step.body, step.content_type) == ("c=%CD%A8%D6%AA", "application/x-www-form-urlencoded")
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        '<a href="#p=2">下一页</a></div><div><p><span><a class="next" href="/calendar/7.html">›</a></span></p>',
+        """<a onclick="fetchRows(2, 15, '/rows.do')">下一页</a>""",
+        """<a onclick="location = base + '/2.html'">下一页</a>""",
+    ],
+    ids=["calendar", "address among other arguments", "unknown part"],
+)
+def test_no_next_page_is_offered_on_a_guess(others):
+    assert read(frame(f"{LIST}<div><div><div>{others}</div></div></div>")).next is None
+
+
+def test_last_page_of_plain_links_ignores_a_stale_call():
+    markup = frame(LIST + '<script>createPageHTML("d", 3, 2, "list", "shtml", 60)</script>')
+
+    assert read(markup, Step(f"{URL}p2.html", family="links", number=2)).next is None
+
+
+def test_pager_that_brings_the_same_page_again_is_reported():
+    markup = frame(LIST + '<form method="post">1/5 <input type="submit" name="n" value="下一页"></form>')
+
+    again = read(markup, saved(read(markup).next))
+
+    assert (again.next, again.fault) == (None, "pages unread")
 
 
 def saved(step):
@@ -138,15 +195,17 @@ CALLS = {
     "sum": ("var cid = 7, pageNum = 1; $.getJSON('/api?c=' + cid + '&i=' + pageNum, draw)", "/api?c=7&i={n}"),
     "from zero": ("function go(i){$.get('/api', {k: i}, draw)} $(function(){ go(0) })", "/api?k={zero}"),
     "offset": (
-        "function go(p){$.ajax({url: '/api', data: {from: (p - 1) * 20, n: 20}}).done(draw)} window.onload = go",
+        "function go(p){$.ajax({url: '/api', data: {from: (p - 1) * 20, n: 20}}).done(draw)}"
+        "window.onload = function () { go(1) }",
         "/api?from={offset}&n=20",
     ),
     "file": (
-        "const go = async (page = 1) => { const r = await fetch(`/d/l_${page}.json?t=${Date.now()}`) }; go()",
-        "/d/l_{n}.json?t=",
+        "const go = async (page = 1) => { const r = await fetch(`/d/l_${page}.json?t=1`);draw(await r.json()) }; go()",
+        "/d/l_{n}.json?t=1",
     ),
     "fetch": (
-        "let current = 1; fetch('/api', {method: 'POST', body: JSON.stringify({current, size: 10})}).then(draw)",
+        "let current = 1; fetch('/api', {method: 'POST', body: JSON.stringify({current, size: 10})})"
+        ".then(r => r.json()).then(r => draw(r))",
         '/api {{"current":{n},"size":10}}',
     ),
     "axios": (
@@ -154,14 +213,18 @@ CALLS = {
         ".then(r => { this.rows = r.data }) }}, mounted() { this.go() }})",
         "/api?x={n}",
     ),
-    "axios post": ("var q = {pageNo: 1, t: 'a'}; axios.post('/api', q).then(draw)", '/api {{"pageNo":{n},"t":"a"}}'),
+    "axios post": (
+        "var q = {pageNo: 1, t: 'a'}; axios.post('/api', q).then(r => f(r))",
+        '/api {{"pageNo":{n},"t":"a"}}',
+    ),
     "object of settings": (
         "var cfg = {api: '/api', col: 7};"
         "function go(no){$.ajax({url: cfg.api, data: {c: cfg.col, no: no}, success: f})} go(1)",
         "/api?c=7&no={n}",
     ),
     "request object": (
-        "function go(p){x.open('POST', ctx + '/api'); x.send('c=' + $('#c').val() + '&p=' + p)} go()",
+        "function go(p){var x = new XMLHttpRequest(); x.open('POST', location.origin + '/api', false);"
+        "x.send('c=' + $('#c').val() + '&p=' + p); draw(JSON.parse(x.responseText).list)} go(1)",
         "/api c=7&p={n}",
     ),
     "beside a counter": (
@@ -194,15 +257,19 @@ RECORDS = {
     "UTC": ("", {"title": title(1), "url": "/a/1.html", "createdAt": "2024-03-01T16:30:00.000Z"}),
     "nested": ("", {"_source": {"title": title(1), "url": "../../a/1.html", "date": "2024-03-02"}}),
     "link by sum": (
-        "h += '<li><a href=\"/a/' + l[i].id + '.html\">' + l[i].bt + '</a>'",
+        "var row = r => '<a href=\"/a/' + r.id + '.html\">' + r.bt + '</a>' + r.fbsj",
         {"id": 1, "bt": title(1), "fbsj": "2024-03-02"},
     ),
     "link by literal": (
-        'l.map(r => `<li>\n<a class="x" href="/a/${r.no}.html">${r.title}</a>`)',
+        'var row = r => `<a class="x" href="/a/${r.no}.html">${r.title}</a><i>${r.date}</i>`',
         {"no": 1, "title": title(1), "date": "2024-03-02"},
     ),
     "link by function": (
-        "function see(id){open('/a/'+id+'.html')} h += \"<a href='#' onclick='see(\" + r.id + \")'>\"",
+        "function see(id){open('/a/'+id+'.html')} var row = r => `<a onclick='see(${r.id})'>${r.title}</a>${r.date}`",
+        {"id": 1, "title": title(1), "date": "2024-03-02"},
+    ),
+    "link by Vue": (
+        "</script><a :href=\"'/a/' + item.id + '.html'\"></a><script>",
         {"id": 1, "title": title(1), "date": "2024-03-02"},
     ),
     "link by template": (
@@ -213,14 +280,12 @@ RECORDS = {
 
 
 @pytest.mark.parametrize("name", RECORDS)
-@pytest.mark.parametrize("wrapping", ["{}", "back({});"])
-def test_record_gives_link_title_and_day_in_china(name, wrapping):
+def test_record_gives_link_title_and_day_in_china(name):
     script, record = RECORDS[name]
-    first = read(frame(f"<script>function go(page){{$.get('/api', {{page: page}}, draw)}} go(1);{script}</script>"))
+    loads = "$.get('/api', {page: 1}, d => $('#l').html(d.r.rows.map(r => '<li>' + row(r)).join('')))"
+    first = read(frame(f"<ul id=l></ul><script>{loads};{script}</script>"))
 
-    (row,) = read(
-        wrapping.format(json.dumps({"r": {"tabs": [{"name": "全部"}], "rows": [record]}})), saved(first.next)
-    ).rows
+    (row,) = read(json.dumps({"r": {"tabs": [{"name": "全部"}], "rows": [record]}}), saved(first.next)).rows
 
     assert (row.url, row.title, row.published_at[:10]) == (f"{ORIGIN}/a/1.html", title(1), "2024-03-02")
 

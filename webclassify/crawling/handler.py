@@ -118,6 +118,7 @@ class GuardedDownloadHandler:
             request.meta.get("cookiejar"),
             _proxy_url(request),
             request.meta.get("download_timeout", 30),
+            () if "redirect_urls" in request.meta else tuple(request.meta.get("presses", ())),  # a press led here
         )
         started = time.monotonic()
         try:

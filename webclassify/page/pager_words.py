@@ -21,7 +21,8 @@ _ROLES: dict[Role, str] = {
 _LABEL = re.compile(rf"\W*(?:{'|'.join(f'(?P<{role}>{words})' for role, words in _ROLES.items())})\W*", re.IGNORECASE)
 _MENTION = re.compile(rf"{_MORE}|{PREVIOUS}|{TOTAL.pattern}|^\W*next\b", re.IGNORECASE)
 _FILLING = re.compile(
-    r"[\W\d_]|[首上下前后尾末第共每总当一页頁条條次]|记录|信息|数据|显示|[跳转]+[到至]?|确定|page|of|total|go",
+    r"[\W\d_]|[首上下前后尾末第共每总当一页頁条條次]|记录|信息|数据|显示|[跳转]+[到至]?|确定|最|加载更多"
+    r"|page|of|total|go|next|prev(?:ious)?|first|last",
     re.IGNORECASE,
 )
 _LONGEST_LABEL = 15

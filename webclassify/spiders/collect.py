@@ -30,12 +30,14 @@ from webclassify.store.tables.base import now
 from webclassify.watch.arguments import CollectArguments
 from webclassify.watch.list_walk import ListWalk, Position, request_options
 from webclassify.watch.notice_visit import NoticeItem, NoticeVisit, save_notice
+from webclassify.watch.notices.lists import ListPage
 from webclassify.watch.notices.model import Reply, Row
 from webclassify.watch.notices.rereading import Turns
 from webclassify.watch.outages import Witnesses, save_notice_failure
 from webclassify.watch.preview import open_template
 from webclassify.watch.queries import health, listed_rows, tracking
 from webclassify.watch.queries.changes import count_changes
+from webclassify.watch.script_files import ScriptFiles
 
 _SHARE_FOR_FIRST_PAGES = 0.25  # of a budget; each may take up to three requests
 _MOST_NAMED = 3
@@ -52,6 +54,7 @@ class CollectSpider(FrontierSpider[CollectArguments]):
     def __init__(self, **given: Any) -> None:
         super().__init__(**given)
         arguments = self.arguments
+        self._script_files = ScriptFiles(arguments.max_pages)
         with Database.open(self.plan.db) as database:
             template = open_template(database, arguments.template) if arguments.template else None
             with database.write() as connection:
@@ -78,7 +81,7 @@ class CollectSpider(FrontierSpider[CollectArguments]):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
-        spider._witnesses = Witnesses(spider.fetcher, spider.run)
+        spider._witnesses = Witnesses(spider.fetcher, spider.run, spider._read_list)
         former = [lead for lead in spider.session.queued() if not spider._walk_of(lead)]
         with spider.session.transaction() as connection:
             spider.session.rescore(connection, [Change(lead.key, host_of(lead.url), 0, {}) for lead in former])
@@ -131,7 +134,9 @@ class CollectSpider(FrontierSpider[CollectArguments]):
         if not (walk := self._walk_of(visit.lead)) or not (context := visit.lead.context):
             raise AlreadyFetched
         if "list" in context:
-            return self._read_list(walk, Position.from_json(context["list"]), response)
+            position = Position.from_json(context["list"])
+            page = await self._read_list(visit, walk, position, response)
+            return lambda connection: walk.advance(connection, self.run.id, position, page)
         row, known = Row(**context["row"]), response.meta["known"]
         with self.run.database.read() as connection:
             if not listed_rows.last_sighting(connection, walk.source.id, visit.lead.key):
@@ -148,12 +153,16 @@ class CollectSpider(FrontierSpider[CollectArguments]):
             return lambda connection: self._save_unchanged(connection, item, document_id)
         return item
 
-    def _read_list(self, walk: ListWalk, position: Position, response: Response) -> Ending:
+    async def _read_list(self, visit: Visit, walk: ListWalk, position: Position, response: Response) -> ListPage:
         if error := self._unusable.get(walk.source.id):
             raise error
-        with self.run.database.read() as connection:
-            page = walk.read(connection, position, Reply(position.step, response.url, response.body, now()))
-        return lambda connection: walk.advance(connection, self.run.id, position, page)
+
+        def read(reply: Reply) -> ListPage:
+            with self.run.database.read() as connection:
+                return walk.read(connection, position, reply)
+
+        reply = Reply(position.step, response.url, response.body, now(), is_rendered=response.meta["render"])
+        return await self._script_files.read(reply, read, self.fetcher, visit)
 
     def judge(self, item: PageItem) -> None:
         item.on_topic = True

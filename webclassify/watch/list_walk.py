@@ -300,7 +300,7 @@ class ListWalk:
 
 def request_options(source: Source, step: Step) -> dict[str, Any]:
     """For Scrapy's ``Request``."""
-    meta = {"cookiejar": source.id, "render": source.render and not step.is_data and step.body is None}
+    meta = {"cookiejar": source.id, "render": step.is_rendered(source.render), "presses": step.presses}
     method = "GET" if step.body is None else "POST"
     return {"method": method, "body": step.body or "", "headers": step.headers(source.url), "meta": meta}
 

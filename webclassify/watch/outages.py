@@ -5,9 +5,11 @@ Such a site may answer 404, or show one firewall page, at every address. So the 
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 import sqlalchemy as sa
+from scrapy.http import Response
 
 from webclassify.crawling.fetching import Fetcher, body_of
 from webclassify.crawling.lead import Lead
@@ -22,10 +24,13 @@ from webclassify.store.tables.base import now
 from webclassify.watch.list_walk import ListWalk, Position, request_options
 from webclassify.watch.notice_visit import MisfitError
 from webclassify.watch.notices.detail import read_notice
-from webclassify.watch.notices.model import Reply, Row, Step
+from webclassify.watch.notices.lists import ListPage
+from webclassify.watch.notices.model import Row, Step
 from webclassify.watch.queries import health, listed_rows, tracking
 
 _MOST_ASKED = 3
+
+ReadList = Callable[[Visit, ListWalk, Position, Response], Awaitable[ListPage]]
 
 
 class _Answer(NamedTuple):
@@ -36,8 +41,8 @@ class _Answer(NamedTuple):
 class Witnesses:
     """Each is asked once in a run."""
 
-    def __init__(self, fetcher: Fetcher, run: Run) -> None:
-        self._fetcher, self._run = fetcher, run
+    def __init__(self, fetcher: Fetcher, run: Run, read_list: ReadList) -> None:
+        self._fetcher, self._run, self._read_list = fetcher, run, read_list
         self._answers: dict[int, dict[int, _Answer]] = defaultdict(dict)  # by source, and by the row's key
         self._turns: dict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -100,8 +105,7 @@ class Witnesses:
             response = await self._fetcher.get(visit, walk.source.url, **request_options(walk.source, first.step))
         except Gone:
             return [], False
-        with self._run.database.read() as connection:
-            page = walk.read(connection, first, Reply(first.step, response.url, response.body, now()))
+        page = await self._read_list(visit, walk, first, response)
         if page.next and not page.rows and not page.fault:  # its rows come as data, which its own walk will fetch
             raise Released
         return page.rows, not page.next

@@ -1,6 +1,7 @@
 """Trying a column before it is watched: detect its list, test a template on it, and keep what was detected."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from webclassify import templates
@@ -22,9 +23,10 @@ from webclassify.watch.list_walk import request_options
 from webclassify.watch.notice_visit import NoticePages
 from webclassify.watch.notices.addresses import checked_page
 from webclassify.watch.notices.detail import Notice
-from webclassify.watch.notices.lists import ListPage, read_list
+from webclassify.watch.notices.lists import Layout, ListPage, read_list
 from webclassify.watch.notices.model import Reply, Row, Step
 from webclassify.watch.notices.templated import detail_fields, list_section
+from webclassify.watch.script_files import ScriptFiles
 
 _NOTICES_TRIED = 3
 
@@ -87,6 +89,7 @@ class _Column:
     fetcher: Fetcher
     source: Source
     template: Template | None
+    script_files: ScriptFiles = field(default_factory=ScriptFiles)
 
     async def preview(self) -> Preview:
         body, reply, page = await self._first_rows()
@@ -97,7 +100,7 @@ class _Column:
         for row in _with_pages(page.rows)[:_NOTICES_TRIED]:
             trial, preview.notice_page = await self._try_notice(row)
             preview.notice = trial.notice
-            preview.problem = trial.problem if trial.notice else f"{row.url}: {trial.problem}"
+            preview.problem = (trial.problem or page.problem) if trial.notice else f"{row.url}: {trial.problem}"
             if trial.notice:
                 break
         if page.rows and not self.template:
@@ -111,7 +114,7 @@ class _Column:
         trials = []
         if first.rows and (step := first.next):
             try:
-                page = read_list(await self._reply(step), self.template, first.layout)
+                page = await self._read(await self._reply(step), first.layout)
                 trials.append(Trial(step.url, page.rows, problem=page.problem))
             except UserError as error:
                 trials.append(Trial(step.url, problem=str(error)))
@@ -127,19 +130,23 @@ class _Column:
             body = await self._fetch(Step(self.source.url))
         except VisitError as error:
             raise UserError(f"Cannot fetch {self.source.url}: {error}.") from None
-        reply = Reply(Step(self.source.url), body.url, body.data, now())
+        reply = Reply(Step(self.source.url), body.url, body.data, now(), is_rendered=self.source.render)
         is_chosen = bool(self.template and self.template.list)
-        page = checked_page(self.source.url, reply, read_list(reply, self.template), is_first=True, is_chosen=is_chosen)
+        page = checked_page(self.source.url, reply, await self._read(reply), is_first=True, is_chosen=is_chosen)
         while not page.rows and (step := page.next):
             try:
-                page = read_list(reply := await self._reply(step), self.template)
+                page = await self._read(reply := await self._reply(step))
             except UserError as error:
                 page = ListPage([], step.otherwise, problem=str(error))
         return body, reply, page
 
     async def _reply(self, step: Step) -> Reply:
         body = await self._fetch(step)
-        return Reply(step, body.url, body.data, now())
+        return Reply(step, body.url, body.data, now(), is_rendered=step.is_rendered(self.source.render))
+
+    async def _read(self, reply: Reply, layout: Layout | None = None) -> ListPage:
+        read = partial(read_list, template=self.template, layout=layout)
+        return await self.script_files.read(reply, read, self.fetcher, self._visit(reply.url))
 
     async def _fetch(self, step: Step) -> Body:
         return body_of(await self.fetcher.get(self._visit(step.url), step.url, **request_options(self.source, step)))

@@ -15,10 +15,13 @@ from webclassify.crawling.network.addresses import AddressRules
 from webclassify.crawling.network.credentials import Keyring
 from webclassify.crawling.network.socks import SocksProxy
 from webclassify.errors import UserError
+from webclassify.page.controls import names_a_change
 
 T = TypeVar("T")
 
 SETTLE_SECONDS = 8
+_QUIET_SECONDS = 0.5
+_MOST_TABS = 8
 _PROGRAMS = (
     "chromium",
     "chromium-browser",
@@ -30,6 +33,11 @@ _PROGRAMS = (
 )
 _FLAGS = ["--disable-quic", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp"]  # UDP would pass the proxy
 _NOT_NEEDED = ("Image", "Media", "Font")
+_PRESS = """control => {
+    if (control.localName !== 'option') return control.click();
+    control.selected = true;
+    control.closest('select').dispatchEvent(new Event('change', {bubbles: true}));
+}"""
 _PASSED_ON = ("x-robots-tag", "retry-after")
 _FINAL = (200, 404, 410)  # after any other status, a script is given time to load the page again
 _MAX_LOADS = 5
@@ -52,6 +60,7 @@ class Errand:
     jar: object  # errands that have cookies of their own share them only with those of the same jar
     proxy: str | None
     seconds: float
+    presses: tuple[str, ...] = ()  # the XPaths of what is to be clicked, in turn
 
 
 class Shown(NamedTuple):
@@ -70,6 +79,7 @@ class Browser:
         self._playwright: Any = None
         self._chromium: Any = None
         self._contexts: dict[tuple[object, str | None], Any] = {}
+        self._tabs: dict[object, tuple[Any, _Escort]] = {}  # left open, so that a list's next page takes one press
 
     async def show(self, errand: Errand) -> Shown | None:
         """None if the URL is a file's. Raises ``TimeoutError`` or ``ConnectionError``.
@@ -99,12 +109,27 @@ class Browser:
     async def _show(self, errand: Errand) -> Shown | None:
         from playwright import async_api
 
-        escort = _Escort(errand)
+        page, escort = self._tabs.pop((errand.jar, errand.url, errand.presses[:-1]), (None, _Escort(errand)))
         try:
-            async with await (await self._context(errand)).new_page() as page:
-                await escort.join(page)
-                await page.goto(errand.url, timeout=1000 * errand.seconds)
-                body = await _settled(page, escort)
+            async with AsyncExitStack() as closing:
+                presses = errand.presses[-1:]
+                if not page or page.is_closed():
+                    page, escort = await (await self._context(errand)).new_page(), _Escort(errand)
+                    presses = errand.presses
+                closing.push_async_callback(page.close)
+                if presses == errand.presses:
+                    await escort.join(page)
+                    await page.goto(errand.url, timeout=1000 * errand.seconds)
+                    body = await _settled(page, escort)
+                for path in presses:
+                    if not escort.moved_to:
+                        await escort.press(page, path)
+                        body = await _settled(page, escort)
+                if presses and not escort.moved_to:
+                    self._tabs[errand.jar, errand.url, errand.presses] = page, escort
+                    closing.pop_all()
+                    if len(self._tabs) > _MOST_TABS:
+                        await self._tabs.pop(next(iter(self._tabs)))[0].close()
         except async_api.Error as error:
             if "Download is starting" in error.message or "ERR_ABORTED" in error.message:
                 return None
@@ -179,6 +204,7 @@ class _Escort:
         self.status, self.headers = 200, dict[str, str]()  # of the last navigation
         self.navigated = asyncio.Event()
         self._errand = errand
+        self._is_pressing, self._under_way = False, set[Any]()
         self._as_the_browser_spells_it: str | None = None
 
     async def join(self, page: Any) -> None:
@@ -190,7 +216,24 @@ class _Escort:
         self._session.on("Fetch.requestPaused", self._pass)
         await self._session.send("Fetch.enable")
         page.on("response", lambda reply: self._note(reply, page))
+        page.on("request", self._track)
+        page.on("requestfinished", lambda request: self._under_way.discard(request))
+        page.on("requestfailed", lambda request: self._under_way.discard(request))
         page.on("domcontentloaded", lambda _: self.navigated.set())
+
+    async def press(self, page: Any, path: str) -> None:
+        """Click, and wait for the requests that follow. Playwright refuses any dialogue."""
+        self._is_pressing = True
+        await page.locator(f"xpath={path}").evaluate(_PRESS, timeout=1000 * SETTLE_SECONDS)
+        quiet = 0
+        for _ in range(int(10 * self._errand.seconds)):
+            await asyncio.sleep(0.1)
+            if (quiet := 0 if self._under_way else quiet + 1) >= 10 * _QUIET_SECONDS:
+                break
+
+    def _track(self, request: Any) -> None:
+        if self._is_pressing:
+            self._under_way.add(request)
 
     def _note(self, reply: Any, page: Any) -> None:
         if reply.request.is_navigation_request() and reply.frame == page.main_frame:
@@ -202,10 +245,13 @@ class _Escort:
 
         request, which = paused["request"], {"requestId": paused["requestId"]}
         with suppress(Error):  # the page may have closed
-            if paused["resourceType"] == "Document" and paused["frameId"] == self._frame and self._leaves(request):
+            is_harmful = self._is_pressing and names_a_change(request["url"], request.get("postData"))
+            is_page = paused["resourceType"] == "Document" and paused["frameId"] == self._frame
+            if is_page and not is_harmful and self._leaves(request):
                 self.moved_to = self.moved_to or request["url"] + request.get("urlFragment", "")
                 self.navigated.set()
-            if self.moved_to or paused["resourceType"] in _NOT_NEEDED or self._would_get_cookies(request["url"]):
+            is_needless = self.moved_to or paused["resourceType"] in _NOT_NEEDED
+            if is_harmful or is_needless or self._would_get_cookies(request["url"]):
                 await self._session.send("Fetch.failRequest", which | {"errorReason": "BlockedByClient"})
                 return
             sent = {name.title(): value for name, value in (request["headers"] | dict(self._errand.headers)).items()}

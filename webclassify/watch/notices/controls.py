@@ -10,24 +10,37 @@ from webclassify.templates.shown_text import squeeze
 from webclassify.watch.notices.model import Reply
 
 _MOST = 10
+_CLICKABLE = "//a | //*/*[@onclick] | //option | //button | //input[@type='submit' or @type='button' or @type='image']"
 _NAMED = re.compile(r"(?<![a-z])next(?:page|btn)?(?![a-z])|(?:page|btn)next", re.IGNORECASE)
 _MARKED = re.compile(r"cur|activ|select|this|now|hover|\bon\b", re.IGNORECASE)
 _OTHER_WORDS = re.compile(r"[上下]一?[篇条张步题]|提交|继续|确[定认]|step|submit|continue", re.IGNORECASE)
 
 
-def next_controls(reply: Reply) -> Iterator[Element]:
-    """Surest first: by their words, by name, by the next page's number, and by an arrow."""
-    clickable = reply.document.root.xpath("//a | //*[@onclick] | //option")
+def next_controls(reply: Reply, *, drawn: bool = False) -> Iterator[Element]:
+    """Surest first: by their words, by name, by the next page's number, and by an arrow.
+
+    In a page that scripts have ``drawn``, any small element may listen for a click.
+    """
+    clickable = reply.document.root.xpath(f"{_CLICKABLE} | //li[not(*)] | //span[not(*)]" if drawn else _CLICKABLE)
     short = [(element, label) for element in clickable if len(label := label_of(element)) < 16]
+    worded = [element for element, label in short if pager_role(label) == "next"][:_MOST]
+    yield from filter(_is_enabled, worded)
+    # Where a pager says "next", an arrow elsewhere in the page is a calendar's or a slide show's.
+    near = {holder for element in worded for holder in islice(element.iterancestors(), 2)}
+    short = [one for one in short if not worded or near.intersection(islice(one[0].iterancestors(), 3))]
     numbers = {element: number for element, label in short if (number := page_number(label)) is not None}
     wanted = _selected_number(numbers, reply) + 1
     for found_so in (
-        (element for element, label in short if pager_role(label) == "next"),
         (element for element, label in short if _is_named_next(element) and not _OTHER_WORDS.search(label)),
         filter(_is_in_pager, [element for element, number in numbers.items() if number == wanted][:_MOST]),
         filter(_is_in_pager, [element for arrow in ARROWS for element, label in short if label == arrow][:_MOST]),
     ):
-        yield from islice(found_so, _MOST)
+        yield from islice(filter(_is_enabled, found_so), _MOST)
+
+
+def _is_enabled(element: Element) -> bool:
+    names = f"{element.get('class', '')} {element.getparent().get('class', '')}"
+    return element.get("disabled") is None and not re.search(r"(?<![\w:])disabled?\b", names)
 
 
 def label_of(element: Element) -> str:

@@ -86,6 +86,19 @@ def _name_of(element: Element) -> str:
 
 def find_lists(reply: Reply) -> list[FoundList]:
     """Every run of like elements that each link to a titled page, likeliest first."""
+    if "lists" not in reply.memo:
+        reply.memo["lists"] = _find_lists(reply)
+    return list(reply.memo["lists"])
+
+
+def add_pagers(reply: Reply, pagers: Sequence[Element]) -> None:
+    """Count these too, for a page none of whose lists has a pager in its markup."""
+    lists = find_lists(reply)
+    _reward_pagers(lists, pagers, {element: index for index, element in enumerate(reply.document.root.iter())})
+    reply.memo["lists"] = sorted(lists, key=lambda found: -found.score)
+
+
+def _find_lists(reply: Reply) -> list[FoundList]:
     groups: dict[tuple[Element, str], list[Element]] = defaultdict(list)
     links = links_under(reply)
     for element, inside in links.items():
@@ -252,7 +265,13 @@ def _pagers(elements: Sequence[Element]) -> Iterator[Element]:
                 yield element
         elif (
             (len(text) < 40 and mentions_paging(text))
-            or (text.strip() == "2" and element.tag in ("a", "option") and not _is_aside(element))
+            or (element.tag == "input" and mentions_paging(element.get("value", "")))
+            or (text.strip() == "2" and _is_a_page_number(element) and not _is_aside(element))
             or (_PAGER_NAME.search(element.get("class", "")) and element.find(".//a") is not None)
         ):
             yield element
+
+
+def _is_a_page_number(two: Element) -> bool:
+    before = two.getprevious()
+    return two.tag in ("a", "option") or (two.tag in ("li", "button") and before is not None and before.text == "1")

@@ -29,6 +29,14 @@ _SAYS_ERROR = re.compile(r"繁忙|错误|异常|失败|出错|稍[后候]|频繁
 
 def shows_more(reply: Reply, found: FoundList) -> bool:
     """Whether the list's pager offers a page after this one."""
+    return _goes_on(reply, found) is True
+
+
+def says_end(reply: Reply, found: FoundList) -> bool:
+    return _goes_on(reply, found) is False
+
+
+def _goes_on(reply: Reply, found: FoundList) -> bool | None:
     blocks = _blocks(found.pagers, found)
     text = " ".join(" ".join(" ".join(islice(block.itertext(), 200)) for block in blocks).split())
     total = int(stated[1]) if (stated := _ROWS.search(text)) else None
@@ -36,15 +44,17 @@ def shows_more(reply: Reply, found: FoundList) -> bool:
         return False
     if position := _POSITION.search(text):
         return int(position[1]) < int(position[2])
-    links = [link for block in blocks for link in block.xpath("descendant-or-self::*[@href or @onclick]")]
     current = current_number(blocks, reply)
     if pages := _PAGES.search(text):
         return current < int(pages[1])
+    links = [
+        link for block in blocks for link in block.xpath("descendant-or-self::*[self::a or self::button or @onclick]")
+    ]
     return (
-        any((page_number(label_of(link)) or 0) == current + 1 for link in links)
+        any(page_number(label_of(link)) == current + 1 for link in links)
         or any(pager_role(label_of(link)) == "next" and _names(link, current + 1) for link in links)
         or (current == 1 and (total or 0) > 1.5 * len(found.rows))
-    )
+    ) or None
 
 
 def _blocks(pagers: Sequence[Element], found: FoundList) -> list[Element]:
@@ -52,7 +62,8 @@ def _blocks(pagers: Sequence[Element], found: FoundList) -> list[Element]:
     holders = {holder for entry in found.entries for holder in entry.element.iterancestors()}
     paths = (takewhile(lambda node: node not in holders, islice(pager.iterancestors(), 3)) for pager in pagers)
     blocks = ([pager, *path][-1] for pager, path in zip(pagers, paths, strict=True))
-    return [block for block in dict.fromkeys(blocks) if block.tag != "script" and block not in holders]
+    in_rows = {inner for entry in found.entries for inner in entry.element.iter()}
+    return [b for b in dict.fromkeys(blocks) if b.tag != "script" and b not in holders and b not in in_rows]
 
 
 def _names(link: Element, number: int) -> bool:

@@ -5,18 +5,21 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
+from zlib import crc32
+
+from lxml import etree
 
 from webclassify.errors import Cause
 from webclassify.page.metadata import Metadata
 from webclassify.page.urls import site_of
 from webclassify.templates import Template, TemplateMismatchError
 from webclassify.templates.shown_text import text_of
-from webclassify.watch.notices.detection import CONVINCING, SAYS_EMPTY, FoundList, find_lists, has_place
+from webclassify.watch.notices.detection import CONVINCING, SAYS_EMPTY, FoundList, add_pagers, find_lists, has_place
 from webclassify.watch.notices.extent import is_error, lacks_a_page, shows_more, tally
 from webclassify.watch.notices.model import Batch, Reply, Row, Step
-from webclassify.watch.notices.paging import DATA_FAMILIES, PAGE_FAMILIES
+from webclassify.watch.notices.paging import DATA_FAMILIES, EMBEDDING_FAMILIES, PAGE_FAMILIES, scripted
 from webclassify.watch.notices.rows import controls_of
-from webclassify.watch.notices.targets import own_redirect
+from webclassify.watch.notices.scripts.tab import Tab
 from webclassify.watch.notices.templated import rows_by_template
 from webclassify.watch.notices.years import with_years
 
@@ -26,7 +29,7 @@ _TITLED = re.compile(r'title"\s*:', re.IGNORECASE)
 _SHELL_SIZE = 200
 _MAX_HOPS = 3
 _LIST_FRAME = re.compile(r"list|main|column|channel|search", re.IGNORECASE)
-_MARKUP_ONLY, _LAST_DATE = "markup only", "last date"
+_MARKUP_ONLY, _LAST_DATE, _LAST_PAGE = "markup only", "last date", "last page"
 
 Fault = Literal["layout changed", "suddenly empty", "no list", "pages unread", "not a column", "down"]
 
@@ -66,7 +69,8 @@ def read_list(
 ) -> ListPage:
     """``layout`` is what an earlier reading found. ``knows_any`` tells whether the source has listed one of some rows.
 
-    A page may have no rows and yet a next step, as when its script fetches them.
+    A page may have no rows and yet a next step, as when its script fetches them. Raises ``FilesNeededError`` if the
+    reply has ``files``, but not the scripts that must be run.
     """
     if reply.step.is_data:
         page = _read_data(reply, layout)
@@ -84,7 +88,23 @@ def read_list(
     dated = with_years(list(reversed(rows.values())), reply.step.state.get(_LAST_DATE))
     if step and dated and dated[-1].published_at:
         step = replace(step, state=step.state | {_LAST_DATE: dated[-1].published_at})
-    return replace(page, rows=dated, next=step, controls=controls)
+    page = replace(page, rows=dated, next=step, controls=controls)
+    if page.rows and (mark := _fingerprint(page)) == reply.step.state.get(_LAST_PAGE) and _has_stuck(reply, page):
+        return _unread(replace(page, next=None))
+    return replace(page, next=replace(step, state=step.state | {_LAST_PAGE: mark})) if step and page.rows else page
+
+
+def _fingerprint(page: ListPage) -> int:
+    pagers = [etree.tostring(pager.getparent()) for pager in page.found.pagers[:3]] if page.found else []
+    return crc32(b"".join([ascii([row.url for row in page.rows]).encode(), *pagers]))
+
+
+def _has_stuck(reply: Reply, page: ListPage) -> bool:
+    """For a page that has come again. That is no fault past the end, where a server may repeat its last page."""
+    if not page.found:
+        return lacks_a_page(reply.step.state)
+    before = replace(reply, step=replace(reply.step, number=reply.step.number - 1))
+    return shows_more(before, page.found)
 
 
 def _read_data(reply: Reply, layout: Layout | None) -> ListPage:
@@ -94,7 +114,7 @@ def _read_data(reply: Reply, layout: Layout | None) -> ListPage:
         page, counts = _data_page(reply, family.NAME, batch, layout), tally(reply, len(batch.rows))
         if page.next:
             return replace(page, next=replace(page.next, state=page.next.state | counts))
-        return _unread(page) if lacks_a_page(counts) else page
+        return _unread(page) if batch.is_cut_short or lacks_a_page(counts) else page
     if reply.step.number > 1:
         if is_error(reply):
             return ListPage([], fault="down", problem=Cause.ERROR_FOR_ROWS)
@@ -114,6 +134,8 @@ def _data_page(
 ) -> ListPage:
     def marked(step: Step | None) -> Step | None:
         number = reply.step.number + bool(batch.rows)
+        if step and not step.is_data and family == scripted.DATA_FAMILY:  # its pager leads to a whole page
+            return replace(step, family=scripted.NAME, number=number)
         return step and replace(
             step, family=family, is_data=True, number=number, otherwise=marked(step.otherwise) or last_resort
         )
@@ -137,6 +159,13 @@ def _read_by_template(reply: Reply, template: Template, layout: Layout | None) -
 
 
 def _detect(reply: Reply, layout: Layout | None, knows_any: Callable[[Sequence[Row]], bool]) -> ListPage:
+    may_be_data = reply.step.number == 1 and not reply.step.state.get(_MARKUP_ONLY)
+    lists = find_lists(reply)
+    seen = Layout("", [found.place for found in lists])
+    for family in EMBEDDING_FAMILIES if may_be_data else ():
+        if (batch := family.begin(reply)) and batch.rows:
+            return _data_page(reply, family.NAME, batch, seen)
+    reply = _as_drawn(reply, lists)
     lists, step = find_lists(reply), _next_page(reply)
     own = next((found for found in lists if layout and found.place == layout.place), None)
     candidates = [
@@ -146,27 +175,38 @@ def _detect(reply: Reply, layout: Layout | None, knows_any: Callable[[Sequence[R
     ]
     if candidates and (not own or (candidates[0].has_pager and not own.has_pager)):
         own = candidates[0] if _is_a_column(candidates[0]) else None
-    is_settled = own and (step or (layout and own.place == layout.place))
-    if reply.step.number == 1 and not reply.step.state.get(_MARKUP_ONLY):
+    is_settled = own and ((step and not step.is_data) or (layout and own.place == layout.place))
+    if may_be_data and not is_settled:
         was_data = bool(layout and layout.is_data)
         is_weak = was_data or not own or own.score < 3 * CONVINCING
         # Should a guess at the data be wrong, the page's own markup is read after all.
         again = Step(reply.step.url, state={_MARKUP_ONLY: True}) if own and not was_data else None
-        seen = Layout("", [found.place for found in lists])
         for family in DATA_FAMILIES:
-            batch = family.begin(reply)
-            if batch and (batch.rows or (batch.next and not is_settled and (batch.is_sure or is_weak))):
-                return _data_page(reply, family.NAME, batch, seen, None if batch.rows else again)
+            if (batch := family.begin(Tab.of(reply).page)) and batch.next and (batch.is_sure or is_weak):
+                return _data_page(reply, family.NAME, batch, seen, again)
     if not any(map(_is_a_column, lists)) and (hop := _hop(reply)):
         return ListPage([], hop)
     if not own:
         return _missing(reply, layout, candidates)
     page = ListPage(own.rows, step, Layout(own.place, [f.place for f in lists if f is not own]), found=own)
     if not layout or own.place == layout.place or reply.step.number > 1 or knows_any(own.rows):
-        return _unread(page) if not step and shows_more(reply, own) else page
+        return _unread(page) if not step and scripted.is_cut_short(reply, own) else page
     if own.has_pager:
         return replace(page, fault="layout changed", problem=f"{Cause.LIST_MOVED}; check the rows")
     return _missing(reply, layout, candidates)
+
+
+def _as_drawn(reply: Reply, lists: Sequence[FoundList]) -> Reply:
+    """The page as its scripts leave it, if they write its list. If they draw only its pager, that is noted."""
+    if (lists and lists[0].has_pager) or not scripted.applies_to(reply):
+        return reply
+    shown, stated = Tab.of(reply).shown, {row.url for found in lists for row in found.rows}
+    for best in find_lists(shown)[:1]:
+        is_new = _is_a_column(best) and not stated & {row.url for row in best.rows}
+        if is_new and (best.has_pager or not any(map(_is_a_column, lists))):
+            return shown
+    add_pagers(reply, scripted.pager_places(reply))
+    return reply
 
 
 def _unread(page: ListPage) -> ListPage:
@@ -204,7 +244,7 @@ def _hop(reply: Reply) -> Step | None:
     )
     hrefs = [Metadata({"refresh": content}).refresh for content in refreshes]
     if len(text_of(root)) < _SHELL_SIZE and root.find(".//a") is None:
-        hrefs.append(own_redirect(reply.scripts) or "")
+        hrefs += [one.url for _, one in Tab.of(reply).requests if one.kind == "page"] if reply.has_scripts else []
     frames = (frame.get("src", "") for frame in root.iter("iframe", "frame"))
     hrefs += [src for src in frames if _LIST_FRAME.search(src)]
     step = next(filter(None, map(reply.step_to, hrefs)), None)
@@ -214,5 +254,5 @@ def _hop(reply: Reply) -> Step | None:
 def _next_page(reply: Reply) -> Step | None:
     for family in PAGE_FAMILIES:
         if step := family.next_step(reply):
-            return replace(step, family=family.NAME, number=reply.step.number + 1)
+            return replace(step, family=step.family or family.NAME, number=reply.step.number + 1)
     return None

@@ -21,9 +21,17 @@ _OTHER_CHARACTERS = 3
 _LONGEST_PAGER = 100
 
 
-def own_next_controls(reply: Reply) -> Iterator[Element]:
+def lists_controls(reply: Reply, *, drawn: bool = False) -> list[Element]:
+    """The next controls, without those that belong to another list than the likeliest, if that has any."""
+    controls = list(next_controls(reply, drawn=drawn))
+    lists = find_lists(reply) if controls else []
+    theirs = {pager for found in lists[1:] for pager in found.pagers if lists[0].has_pager}
+    return [control for control in controls if control not in theirs]
+
+
+def own_next_controls(reply: Reply, *, drawn: bool = False) -> Iterator[Element]:
     """Those that stand right by the list, among nothing but a pager's words, and ask the reader nothing."""
-    if not (controls := list(next_controls(reply))):
+    if not (controls := lists_controls(reply, drawn=drawn)):
         return
     rows = [entry.element for found in find_lists(reply) if found.has_pager for entry in found.entries]
     holders = {holder for row in rows for holder in (row, *row.iterancestors())}
@@ -33,11 +41,11 @@ def own_next_controls(reply: Reply) -> Iterator[Element]:
         other = without_pager_words(said)
         whole = " ".join(text for element in around for text in element.itertext())
         is_pager = len(other) <= _OTHER_CHARACTERS or (len(other) < _LONGEST_PAGER and TOTAL.search(whole))
-        if is_pager and not any(asks_questions(element) for element in around):
+        if is_pager and not any(_asks_questions(element) for element in around):
             yield control
 
 
-def asks_questions(element: Element) -> bool:
+def _asks_questions(element: Element) -> bool:
     return bool(element.xpath(_QUESTIONS))
 
 

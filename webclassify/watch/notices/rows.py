@@ -2,20 +2,22 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice, takewhile
 
 from webclassify.page.controls import is_command, is_control
-from webclassify.page.pager_words import mentions_paging
+from webclassify.page.dates import has_date
+from webclassify.page.pager_words import mentions_paging, pager_role
 from webclassify.templates.document import Element
 from webclassify.watch.notices.cells import date_of, plain_title, title_of, with_own_date
 from webclassify.watch.notices.controls import label_of
 from webclassify.watch.notices.model import Reply, Row
-from webclassify.watch.notices.targets import target_of
+from webclassify.watch.notices.targets import clicked_targets, handler_of, stated_target
 
 MAX_LINKS = 10_000
 MAX_ROW_DEPTH = 8  # from a row down to its link
+_TELLS_WHICH = re.compile(r"[(=+].*?(?:\d|\bthis\s*[.)]|[a-z][./][a-z])", re.DOTALL)
 _SHOWS = re.compile(r"查看|详[情细]|[浏预]览|阅读|全文|进入|\b(?:view|read|details?)\b", re.IGNORECASE)
 
 
@@ -48,11 +50,28 @@ def controls_of(reply: Reply) -> dict[str, str]:
     return {url: label for url, label, _ in labelled if url not in pages}
 
 
-def _targets(reply: Reply) -> Iterator[tuple[Element, str]]:
-    for element in reply.document.root.xpath("//a[@href] | //*[@onclick or @data-href or @data-url]")[:MAX_LINKS]:
-        href = target_of(element, reply.scripts)
-        if href and "‹" not in href and (url := reply.document.resolve(href)) and url != reply.url:
-            yield element, url
+def _targets(reply: Reply) -> list[tuple[Element, str]]:
+    if "targets" not in reply.memo:
+        elements = reply.document.root.xpath("//a[@href] | //*[@onclick or @data-href or @data-url]")[:MAX_LINKS]
+        hrefs = {element: stated_target(element) for element in elements}
+        hrefs |= clicked_targets(_may_open_rows([element for element, href in hrefs.items() if not href]), reply)
+        urls = ((element, reply.document.resolve(href)) for element, href in hrefs.items() if href and "‹" not in href)
+        reply.memo["targets"] = [(element, url) for element, url in urls if url and url != reply.url]
+    return list(reply.memo["targets"])
+
+
+def _may_open_rows(elements: Sequence[Element]) -> list[Element]:
+    """Those with a date beside them, and titles that call one function. Running others is not worth the time."""
+    handlers = {element: handler for element in elements if _TELLS_WHICH.search(handler := handler_of(element))}
+    uses = Counter(handler.partition("(")[0] for handler in handlers.values())
+    found = []
+    for element, handler in handlers.items():
+        label, near = label_of(element), [element, *islice(element.iterancestors(), 2)]
+        is_titled = uses[handler.partition("(")[0]] > 1 and (len(label) > 5 or _SHOWS.search(label))
+        is_dated = any(len(text := "".join(islice(e.itertext(), 30))) < 200 and has_date(text) for e in near)
+        if (is_titled or is_dated) and not pager_role(label) and not (len(label) < 12 and mentions_paging(label)):
+            found.append(element)
+    return found
 
 
 def read_entries(elements: Sequence[Element], links: Links, reply: Reply) -> list[Entry]:

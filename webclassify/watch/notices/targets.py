@@ -1,19 +1,22 @@
 """Where a click leads: a plain ``href``, a ``javascript:`` one, or ``onclick``."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Sequence
 from urllib.parse import unquote
 
 from webclassify.templates.document import Element
-from webclassify.watch.notices.expressions import Evaluation, as_text
-from webclassify.watch.notices.flow import trace
-from webclassify.watch.notices.scripts import NAME, Function, Scripts
+from webclassify.watch.notices.model import Reply
+from webclassify.watch.notices.scripts.tab import Tab
 
 MAX_HANDLER = 2000
+MAX_CLICKS = 1000
 
-_GOES_TO = re.compile(r"\blocation(?:\.href)?\s*+=(?!=)|\b(?:open|navigate|location\.(?:assign|replace))\s*+\(")
-_CALL = re.compile(rf"(?<![\w$])({NAME})\s*+\(")
+_GOES_TO = re.compile(
+    r"""[\s;]*(?:javascript:\s*)?(?:\w+\.)*(?:location(?:\.href)?\s*=|(?:open|location\.(?:assign|replace))\s*\()"""
+    r"""\s*(['"])([^'"\\]+)\1\s*(?:[,);]|$)"""
+)
+_STRING = re.compile(r"""[(,]\s*(['"])([^'"\\]+)\1\s*(?=[,)])""")
+_DOES_NOTHING = re.compile(r"(?:[\s;]|javascript:|void\s*\(?\s*0?\s*\)?|return\s+false)*")
 _ADDRESS = re.compile(r"(?:https?:|\.{0,2})/[^\s<>]+|[\w./-]*\.[a-z]{2,5}(?:\?\S*)?|\?\w+=\S*", re.ASCII)
 
 
@@ -21,55 +24,32 @@ def handler_of(element: Element) -> str:
     """The code that a click on the element runs."""
     href = element.get("href", "").strip()
     code = unquote(href[11:]) if href[:11].lower() == "javascript:" else ""
-    return f"{element.get('onclick', '')};{code}"[:MAX_HANDLER].strip(";")
+    handler = f"{element.get('onclick', '')};{code}"[:MAX_HANDLER].strip(";")
+    return "" if _DOES_NOTHING.fullmatch(handler) else handler
 
 
-def target_of(element: Element, scripts: Scripts) -> str | None:
-    """The address as the page writes it, not yet resolved."""
+def stated_target(element: Element) -> str | None:
+    """The address as the page writes it, not yet resolved, where no script need be run to know it."""
     href = element.get("href", "").strip() if element.tag == "a" else ""
     if href and not href.lower().startswith(("#", "javascript:")):
         return href
     if stated := element.get("data-href") or element.get("data-url"):
         return str(stated)
-    return scripted_target(handler, scripts) if (handler := handler_of(element)) else None
+    return found[2] if (found := _GOES_TO.match(handler_of(element))) else None
 
 
-def called_functions(handler: str, scripts: Scripts) -> Iterator[tuple[Function, dict[str, Any]]]:
-    """The page's own functions that the handler calls, each with the values of its parameters."""
-    for name, arguments in _calls(handler, scripts):
-        if function := scripts.functions.get(name):
-            yield function, dict(zip(function.parameters, arguments, strict=False))
+def clicked_targets(elements: Sequence[Element], reply: Reply) -> dict[Element, str]:
+    """Where each one's handler goes. If its function is not at hand, the address that it is given."""
+    elements, reached = elements[:MAX_CLICKS], {}
+    if elements and (reply.has_scripts or "tab" in reply.memo):
+        serials = Tab.of(reply).serials(elements)
+        targets = Tab.of(reply).after(follow=serials).report.targets
+        reached = {element: targets.get(serial) for element, serial in zip(elements, serials, strict=True)}
+    return {element: href for element in elements if (href := reached.get(element) or passed_address(element))}
 
 
-def scripted_target(handler: str, scripts: Scripts) -> str | None:
-    for found in _GOES_TO.finditer(handler):
-        if address := _known(next(iter(Evaluation(scripts).arguments(found.end(), handler)), None)):
-            return address
-    for function, given in called_functions(handler, scripts):
-        # Of several ways out, as for the first page and the others, the one that uses the arguments.
-        ways = [(Evaluation(scripts, given), found.end()) for found in scripts.find(_GOES_TO, function)[:5]]
-        known = [(address, evaluation) for evaluation, at in ways if (address := _known(evaluation.value(at)))]
-        if known:
-            return max(known, key=lambda way: bool(way[1].used.keys() & given.keys()))[0]
-    # The function is in a file of its own, but is given the address.
-    passed = (value for _, arguments in _calls(handler, scripts) for value in arguments if isinstance(value, str))
-    return next((value for value in passed if is_address(value)), None)
-
-
-def own_redirect(scripts: Scripts) -> str | None:
-    """Where the page's script goes by itself, rather than on a click."""
-    ways = {found.start(): found.end() for found in scripts.find(_GOES_TO)}
-    running = trace(scripts.source, "", list(ways)) if ways else {}
-    return next(filter(None, (_known(Evaluation(scripts).value(ways[at])) for at in running)), None)
-
-
-def _calls(handler: str, scripts: Scripts) -> Iterator[tuple[str, list[Any]]]:
-    for found in list(_CALL.finditer(handler))[:3]:
-        yield found[1], Evaluation(scripts).arguments(found.end(), handler)
-
-
-def _known(value: Any) -> str | None:
-    return as_text(value) if isinstance(value, str) and value and "‹›" not in value else None
+def passed_address(element: Element) -> str | None:
+    return next((found[2] for found in _STRING.finditer(handler_of(element)) if is_address(found[2])), None)
 
 
 def is_address(text: str) -> bool:

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from webclassify.watch.notices.model import Batch, Reply, Step
-from webclassify.watch.notices.paging import backwards, forms, jpaas, jpage, json_api, links, trs
+from webclassify.watch.notices.paging import backwards, jpaas, jpage, json_api, links, rendered, scripted, trs
 
 
 class PageFamily(Protocol):
@@ -27,5 +27,6 @@ class DataFamily(Protocol):
 
 
 # In the order in which they are tried
-PAGE_FAMILIES: tuple[PageFamily, ...] = (trs, links, forms, backwards)
-DATA_FAMILIES: tuple[DataFamily, ...] = (jpage, jpaas, json_api)
+PAGE_FAMILIES: tuple[PageFamily, ...] = (links, backwards, rendered, scripted, trs)
+EMBEDDING_FAMILIES: tuple[DataFamily, ...] = (jpage,)  # the first rows may lie in the page, and then they are its list
+DATA_FAMILIES: tuple[DataFamily, ...] = (*EMBEDDING_FAMILIES, jpaas, json_api)

@@ -4,10 +4,11 @@ import re
 from dataclasses import replace
 from html import unescape
 from typing import Any
+from urllib.parse import urlencode
 
 from webclassify.watch.notices.detection import rows_of_fragments
-from webclassify.watch.notices.expressions import Evaluation, as_number, as_text
 from webclassify.watch.notices.model import Batch, Reply, Row, Step
+from webclassify.watch.notices.scripts.tab import Tab
 
 NAME = "jpage"
 
@@ -19,18 +20,21 @@ _TOTAL = re.compile(r"<totalrecord>\s*([0-9]{1,9})", re.IGNORECASE)
 
 def begin(reply: Reply) -> Batch | None:
     islands = [_records(island) for island in re.split("(?i)<datastore", reply.text)[1:]]
-    calls = (Evaluation(reply.scripts).value(found.end()) for found in reply.scripts.find(_OPTIONS))
-    options = max(
-        (c for c in calls if isinstance(c, dict)), key=lambda c: as_number(c.get("totalRecord")) or 0, default={}
-    )
+    # Without the site's script files, the call of the plugin is written down with its options.
+    calls = Tab(replace(reply, files=None)).report.calls if _OPTIONS.search(reply.text) else []
+    given = (value for call in calls if call.name == NAME for value in call.values if isinstance(value, dict))
+    options = max(given, key=lambda one: _number(one, "totalRecord"), default={})
     records = max(islands, key=len, default=[])
     proxy = reply.document.resolve(options["proxyUrl"]) if isinstance(options.get("proxyUrl"), str) else None
     if not (islands or proxy):
         return None
-    state: dict[str, Any] = {"base": reply.url, "read": 0, "total": as_number(options.get("totalRecord"))}
+    state: dict[str, Any] = {"base": reply.url, "read": 0, "total": _number(options, "totalRecord")}
     if proxy and isinstance(parameters := options.get("ajaxParam"), dict):
-        sizes = {"size": as_number(options.get("perPage")) or 15, "group": as_number(options.get("groupSize")) or 3}
-        state |= sizes | {"proxy": proxy, "parameters": as_text(parameters)}
+        sizes = {"size": _number(options, "perPage") or 15, "group": _number(options, "groupSize") or 3}
+        state |= sizes | {
+            "proxy": proxy,
+            "parameters": urlencode({k: "" if v is None else v for k, v in parameters.items()}),
+        }
     return Batch(_rows(records, reply, state), _next(reply, state, len(records)))
 
 
@@ -39,6 +43,10 @@ def read(reply: Reply) -> Batch:
     if total := _TOTAL.search(reply.text):
         state = state | {"total": int(total[1])}
     return Batch(_rows(records, reply, state), _next(reply, state, len(records)) if records else None)
+
+
+def _number(options: dict[str, Any], name: str) -> int:
+    return int(options[name]) if re.fullmatch("[0-9]{1,9}", str(options.get(name))) else 0
 
 
 def _records(text: str) -> list[str]:

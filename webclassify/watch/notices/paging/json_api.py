@@ -1,181 +1,157 @@
-"""A list that an inline script fetches, with jQuery, axios, ``fetch`` or ``XMLHttpRequest``.
+"""A list whose rows a script fetches, by ``XMLHttpRequest``, ``fetch`` or JSONP.
 
-Only a call counts that the page makes when it is shown, or that its pager makes, and whose reply it uses.
-The request is worked out for the first page and for the second. The numbers in which the two differ, such as a page
-number or an offset, go on by the same amounts.
+Only a request counts that the page makes when it is shown, or that its pager makes, and whose reply it uses. The
+script is given the reply, and the pager is pressed again. Once two requests differ only in numbers, such as a page
+number or an offset, these go on by the same amounts.
 """
 
+import json
 import re
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
-from typing import Any, NamedTuple
 
-from webclassify.page.controls import names_a_change
-from webclassify.watch.notices.expressions import (
-    PLACEHOLDER,
-    Evaluation,
-    JsonText,
-    Unknown,
-    as_json,
-    as_number,
-    as_text,
-)
-from webclassify.watch.notices.flow import trace
-from webclassify.watch.notices.model import FORM, Batch, Reply, Step
-from webclassify.watch.notices.pagers import own_next_controls
+from webclassify.watch.notices.detection import find_lists
+from webclassify.watch.notices.model import Batch, Reply, Row, Step
+from webclassify.watch.notices.paging import scripted
 from webclassify.watch.notices.paging.payloads import link_patterns, rows_of_payload
-from webclassify.watch.notices.targets import handler_of
+from webclassify.watch.notices.scripts.tab import Tab
 
-NAME = "json"
+NAME = scripted.DATA_FAMILY
+
+MAX_REPLAYED = 2**21  # characters of replies that a step may carry, while no rule is found in its requests
 
 _MOST_GUESSES = 3
-_JSON = "application/json"
-_CALL = re.compile(r"(?<![\w$])(ajax|getJSON|get|post|fetch|axios|request|open|render|load)\s*+\(")
-_SEND = re.compile(r"\.send\s*+\(")
 _PAGE = r"(?:cur(?:r|rent)?|now|to)?_?page_?(?:no|num|number|index|idx|now)?|cur(?:r|rent)?|pn?|pg"
-_PAGE_NAME = re.compile(_PAGE, re.IGNORECASE)
-_PAGE_VALUE = re.compile(rf'((?<!\w)(?:{_PAGE})"?[=:]"?)([01])(?!\d)', re.IGNORECASE)
+_PAGE_VALUE = re.compile(rf'((?<![a-z\d])(?:{_PAGE})"?[=:]"?)([0-9]{{1,4}})(?!\d)', re.IGNORECASE)
+_PAGE_START = re.compile(rf"""((?<![\w$])(?:{_PAGE})['"]?\s*[=:]\s*['"]?)([01])(?![\w.])""", re.IGNORECASE)
+_TAKES_A_PAGE = re.compile(
+    rf"(?<![\w$])([\w$]++)\s*+(?:[=:]\s*+(?:async\s*+)?(?:function\s*+)?)?\(\s*+(?:{_PAGE}|[ni]|no|num)\s*+[,)=]", re.I
+)
 _NUMBERS = re.compile(r"([0-9]{1,18})")
 _LISTS = re.compile(r"list|query|search|news|article|notice|\.json", re.IGNORECASE)
 _COUNTS = re.compile(r"(?<![a-z])(?:login|visit|count|hits?(?![a-z]))")
-
-
-class _Request(NamedTuple):
-    url: str
-    body: str | None
-    content_type: str
+_TIME_STAMP = 10**12
 
 
 def begin(reply: Reply) -> Batch | None:
-    guesses = sorted(_guesses(reply), key=lambda guess: -guess[0])[:_MOST_GUESSES]
-    step, patterns = None, link_patterns(reply) if guesses else []
-    for _, first, second in reversed(guesses):
-        state = {"base": reply.url, "links": patterns, "first": first, "second": second, "index": 0}
-        step = Step(*first, state=state, otherwise=step)
-    return Batch([], step, is_sure=guesses[0][0] >= 4) if step else None
+    if not reply.has_scripts:
+        return None
+    tab = Tab.of(reply)
+    sent = {asked: step for asked, request in tab.requests if (step := tab.step_for(request)) and _may_list(step)}
+    turn = scripted.pressed(tab, 1)
+    if turn and turn.is_data:  # the list is where its pager asks
+        sent = {asked: step for asked, step in sent.items() if _endpoint(step) == _endpoint(turn)}
+        if not sent and not any(found.has_pager for found in find_lists(reply)) and (first := _by_parameter(turn, -1)):
+            return Batch([], replace(first, state=turn.state | {"links": link_patterns(reply)}))
+    seconds, guesses = _with_raised_numbers(tab) if sent else {}, []
+    for asked, step in sent.items():
+        second = next((one for one in (turn, seconds.get(asked)) if one and _goes_evenly(step, one)), None)
+        promise = (4 if second or (turn and turn.is_data) else 2 if _by_parameter(step) else 0) + _names_a_list(step)
+        state = {"links": link_patterns(reply), "guess": second and [second.url, second.body]}
+        guesses += [(promise, replace(step, state=scripted.packed(tab, asked) | state))] if promise else []
+    guesses = sorted(guesses, key=lambda guess: -guess[0])[:_MOST_GUESSES]
+    chain = None
+    for _, step in reversed(guesses):
+        chain = replace(step, otherwise=chain)
+    return Batch([], chain, is_sure=guesses[0][0] >= 4) if chain else None
 
 
 def read(reply: Reply) -> Batch:
-    state = reply.step.state
-    rows = rows_of_payload(reply.text, state["base"], state["links"], reply.now)
+    step, state = replace(reply.step, otherwise=None), reply.step.state
+    rows = rows_of_payload(reply.text, state["base"], state.get("links", ()), reply.now)
+    if "tab" in state:
+        tab = scripted.answered(reply)
+        drawn = _drawn_rows(tab)
+        is_plain = {row.url for row in drawn} <= {row.url for row in rows}  # then the script is needed no longer
+        rows = rows if is_plain else _joined(drawn, rows)
+        if rows and "first" not in state:
+            turn = scripted.pressed(tab, step.number)
+            if turn and _parts(turn) != _parts(step) and not _goes_evenly(step, turn):
+                turn = replace(turn, state=turn.state | {"links": state.get("links", ())})
+                return Batch(rows, turn if len(json.dumps(turn.state)) < MAX_REPLAYED else None, is_cut_short=True)
+            second = _parts(turn) if turn and _goes_evenly(step, turn) else _guessed(step)
+            state = state | {"first": _parts(step), "second": second, "index": 0}
+        state = {key: value for key, value in state.items() if key != "tab" or not is_plain}
     if not rows or not state["second"]:
         return Batch(rows, None)
-    index, first, second = state["index"] + 1, _Request(*state["first"]), _Request(*state["second"])
+    index = state["index"] + 1
     url, body = (
-        _continued(first.url, second.url, index),
-        first.body and _continued(first.body, second.body or "", index),
+        one and _continued(one, two, index) for one, two in zip(state["first"][:2], state["second"], strict=False)
     )
-    return Batch(rows, replace(reply.step, url=url, body=body, state=state | {"index": index}, otherwise=None))
+    return Batch(rows, replace(step, url=url, body=body, state=state | {"index": index}))
+
+
+def _drawn_rows(tab: Tab) -> list[Row]:
+    """Those that the script has made of the reply."""
+    had = {tab.page.document.resolve(href) for href in tab.page.document.root.xpath("//a/@href")}
+    lists = (found.rows for found in find_lists(tab.shown))
+    return next((rows for rows in lists if 2 * sum(row.url in had for row in rows) < len(rows)), [])
+
+
+def _joined(drawn: list[Row], recorded: list[Row]) -> list[Row]:
+    """A script may cut a title or leave out a date that the record has."""
+    by_url = {row.url: row for row in recorded}
+    return [by_url.get(row.url, row) for row in drawn]
+
+
+def _guessed(step: Step) -> list[str | None] | None:
+    """With no pager to press. One that has been pressed before, and now offers nothing, is at the list's end."""
+    if sum("answer" in action for action in step.state["tab"]["actions"]):
+        return None
+    second = _by_parameter(step)
+    return step.state.get("guess") or (_parts(second) if second else None)
+
+
+def _with_raised_numbers(tab: Tab) -> dict[int, Step | None]:
+    """What the page would ask for if its scripts began one page further on."""
+    code = "\n".join(tab.page.document.root.xpath("//script/text()"))
+    names = "|".join(map(re.escape, set(_TAKES_A_PAGE.findall(code)[:50]) - {"function", "if", "for", "while"}))
+    patterns = [_PAGE_START, *([re.compile(rf"((?<![\w$])(?:{names})\s*\(\s*)([01])(?=\s*[,)])")] if names else [])]
+
+    def raised(script: str) -> str:
+        for pattern in patterns:
+            script = pattern.sub(lambda found: f"{found[1]}{int(found[2]) + 1}", script)
+        return script
+
+    later = replace(tab, rewrite=raised)
+    return {asked: later.step_for(request) for asked, request in later.requests} if raised(code) != code else {}
+
+
+def _by_parameter(step: Step, amount: int = 1) -> Step | None:
+    def moved(text: str) -> str:
+        return _PAGE_VALUE.sub(
+            lambda found: f"{found[1]}{int(found[2]) + amount}" if int(found[2]) < 3 else found[0], text
+        )
+
+    other = replace(step, url=moved(step.url), body=step.body and moved(step.body))
+    return other if other != step else None
+
+
+def _may_list(step: Step) -> bool:
+    return step.is_data and not _COUNTS.search(step.url.partition("?")[0].split("/")[-1])
+
+
+def _names_a_list(step: Step) -> bool:
+    return bool(_LISTS.search(step.url.split("/", 3)[-1]))
+
+
+def _endpoint(step: Step) -> str:
+    return re.sub(r"[_-]?\d+|\?.*", "", step.url)
+
+
+def _parts(step: Step) -> list[str | None]:
+    return [step.url, step.body]
+
+
+def _goes_evenly(first: Step, second: Step) -> bool:
+    """Whether they differ only as page numbers and offsets do, unlike the ids of a cursor, or signatures."""
+    one, two = (_NUMBERS.split(f"{step.url} {step.body}") for step in (first, second))
+    if one[::2] != two[::2]:
+        return False
+    pairs = zip(map(int, one[1::2]), map(int, two[1::2]), strict=True)
+    moves = [(a, b - a) for a, b in pairs if a != b and not _TIME_STAMP < a < b]
+    return bool(moves) and all(0 < move <= 1000 and start % move in (0, 1) for start, move in moves)
 
 
 def _continued(first: str, second: str, index: int) -> str:
     pairs = zip(_NUMBERS.split(first), _NUMBERS.split(second), strict=False)
-    return "".join(a if a == b else str(int(a) + index * (int(b) - int(a))) for a, b in pairs)
-
-
-def _guesses(reply: Reply) -> Iterator[tuple[int, _Request, _Request | None]]:
-    """Each call's promise, its first request, and its second if it has pages."""
-    calls = [call for call in reply.scripts.find(_CALL) if _request(call, Evaluation(reply.scripts), reply)]
-    running = _running(reply, calls) if calls else {}
-    for call in (call for call in calls if running.get(call.start())):
-        evaluation = Evaluation(reply.scripts, runs=running.__contains__)
-        if not (plain := _request(call, evaluation, reply)) or _changes_something(plain):
-            continue
-        listing = bool(_LISTS.search(plain.url.split("/", 3)[-1]))
-        if paged := _by_variable(call, evaluation, reply):
-            yield 4 + listing, *paged
-        elif _is_whole(plain) and (second := _by_parameter(plain)) != plain:
-            yield 2 + listing, plain, second
-        elif _is_whole(plain) and listing:
-            yield 1, plain, None
-
-
-def _running(reply: Reply, requests: list[re.Match[str]]) -> dict[int, bool]:
-    """The calls of the page's own functions are traced too, as they give parameters their values."""
-    scripts, on_load = reply.scripts, reply.document.root.xpath("//@onload | //@ng-init | //@x-init")
-    started = ";".join([*on_load, *map(handler_of, own_next_controls(reply))])
-    own = [at - 1 for function in scripts.functions.values() for at in scripts.calls_of(function)]
-    return trace(scripts.source, started, [*own, *(call.start() for call in requests)])
-
-
-def _changes_something(request: _Request) -> bool:
-    name = request.url.partition("?")[0].split("/")[-1]
-    return bool(_COUNTS.search(name)) or names_a_change(request.url, request.body)
-
-
-def _by_variable(call: re.Match[str], plain: Evaluation, reply: Reply) -> tuple[_Request, _Request] | None:
-    """Find the variable that holds the page: one so named, or else a parameter that starts at 0 or 1."""
-    used = plain.used
-    parameters = [n for n, value in used.items() if value in (0, 1) and reply.scripts.function_with(n, call.end())]
-    unknown = [name for name, value in used.items() if value == Unknown(name)]
-    for name in islice([*filter(_PAGE_NAME.fullmatch, used), *parameters, *unknown], 6):
-        start = 0 if as_number(used[name]) == 0 else 1
-        pages = (Evaluation(reply.scripts, {name: number}, plain.runs) for number in (start, start + 1))
-        first, second = (_request(call, evaluation, reply) for evaluation in pages)
-        if not (first and second and _is_whole(first) and _differ_in_numbers(first, second)):
-            continue
-        if name not in unknown or _PAGE_NAME.fullmatch(name) or _by_parameter(first) == second:
-            return first, second
-    return None
-
-
-def _by_parameter(first: _Request) -> _Request:
-    def raised(text: str) -> str:
-        return _PAGE_VALUE.sub(lambda found: f"{found[1]}{int(found[2]) + 1}", text)
-
-    return first._replace(url=raised(first.url), body=first.body and raised(first.body))
-
-
-def _differ_in_numbers(first: _Request, second: _Request) -> bool:
-    return first != second and all(
-        _NUMBERS.split(a or "")[::2] == _NUMBERS.split(b or "")[::2] for a, b in zip(first, second, strict=True)
-    )
-
-
-def _is_whole(request: _Request) -> bool:
-    return "%E2%80%B9" not in request.url  # the mark of an unknown part, as a URL spells it
-
-
-def _request(call: re.Match[str], evaluation: Evaluation, reply: Reply) -> _Request | None:
-    name, arguments = call[1], evaluation.arguments(call.end())
-    method: Any = "post" if name == "post" else "get"
-    if name == "open":
-        if len(arguments) < 2 or as_text(arguments[0]).lower() not in ("get", "post"):
-            return None
-        send = _SEND.search(reply.scripts.source, call.end(), call.end() + 2000)
-        method, url, options = (
-            *arguments[:2],
-            {"data": next(iter(evaluation.arguments(send.end())), None) if send else None},
-        )
-    elif arguments and isinstance(arguments[0], dict):
-        url, options = arguments[0].get("url"), arguments[0]
-    else:
-        url, second = [*arguments, None, None][:2]
-        takes_options = name in ("ajax", "fetch", "axios") or (isinstance(second, dict) and "params" in second)
-        options = second if takes_options and isinstance(second, dict) else {"data": second}
-    if not isinstance(url, str) or not re.search(r"[/.?]", url):
-        return None
-    method = as_text(options.get("type") or options.get("method") or method).lower()
-    data = next((options[key] for key in ("data", "body", "where") if isinstance(options.get(key), dict | str)), "")
-    if name == "render":  # a layui table adds its own paging
-        data = {"page": 1, "limit": as_number(options.get("limit")) or 10} | (data if isinstance(data, dict) else {})
-    is_axios = re.search(
-        r"(?:axios|\$http)\.?$",
-        reply.scripts.source[max(0, call.start() - 6) : call.end(1) - len(name) * (name != "axios")],
-    )
-    if method == "post" and is_axios and isinstance(data, dict):
-        data = as_json(data)
-    query = [as_text(options.get("params")), "" if method == "post" else as_text(data)]
-    for part in filter(None, query):
-        url += ("&" if "?" in url else "?") + part
-    # An unknown start is the site's root, and an unknown value an empty search box or a time stamp.
-    address = reply.document.resolve(re.sub(rf"^{PLACEHOLDER.pattern}/?|(?<==){PLACEHOLDER.pattern}", _blank, url))
-    if not address or method not in ("get", "post"):
-        return None
-    body = PLACEHOLDER.sub("", as_text(data)) if method == "post" else None
-    return _Request(address, body, _JSON if isinstance(data, JsonText) else FORM)
-
-
-def _blank(found: re.Match[str]) -> str:
-    return "" if found.start() else "/"
+    return "".join(a if a == b or int(a) > _TIME_STAMP else str(int(a) + index * (int(b) - int(a))) for a, b in pairs)

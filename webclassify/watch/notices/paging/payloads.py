@@ -8,15 +8,11 @@ from html import unescape
 from itertools import islice
 from typing import Any
 
-from webclassify.page.dates import date_of_timestamp, find_date
+from webclassify.page.dates import Order, date_of_timestamp, find_date, order_in
 from webclassify.page.urls import Resolver
-from webclassify.templates import Document
 from webclassify.watch.notices.cells import clean_title
 from webclassify.watch.notices.detection import rows_of_markup
-from webclassify.watch.notices.expressions import PLACEHOLDER, Evaluation
 from webclassify.watch.notices.model import Reply, Row
-from webclassify.watch.notices.scripts import MAX_MATCHES, STRING
-from webclassify.watch.notices.targets import target_of
 
 _JSONP = re.compile(r"(?:var\s+[\w$]+\s*=|[\w$.]+\()?\s*([\[{].*)", re.DOTALL)
 # Names of keys, likeliest first
@@ -26,26 +22,21 @@ _DATE = ("pub|release|rel_?time|issue|fb(?:sj|rq)", "date|rq$", "time|sj$|_?at$"
 _NOT_LINK = re.compile(r"im(?:g|age)|pic|thumb|icon|logo|cover|channel|column|site", re.IGNORECASE)
 _NOT_DATE = re.compile(r"end|dead|expir|update|modif", re.IGNORECASE)
 
-_STRING = re.compile(STRING, re.DOTALL)
-_ADDRESS_SUM = re.compile(r"""["'](?=[\w./?&=-]{2,200}+["']\s*+\+\s*+[\w$]++[.\[])|`(?=[\w./?&=-]{2,200}+\$\{)""")
+_PLACEHOLDER = re.compile(r"‹([\w$]*)›")
 _MUSTACHE = re.compile(r"(?:\{\{=?|<%=|\$\{)\s*+(?:[\w$]++(?:\[\w*+\])?\.)*+([\w$]++)\s*+(?:\}\}?|%>)")
-_BOUND = re.compile(r':href="([^"]{1,300})"')
-_ANCHOR_START = re.compile(r"<a\s|onclick=")
-_ANCHOR = re.compile(r"<[a-z]{1,4}(\s[^<>‹]{0,500}+‹[^<>]{0,500})")
+_HREF = re.compile(r"""(:?)href=(?:"([^"]{1,300})"|'([^']{1,300})')""")
+_TERM = re.compile(r"""'([^']*)'|`([^`]*)`|(?:[\w$]+\.)*([\w$]+)""")
 
 
 def link_patterns(reply: Reply) -> list[str]:
-    """How the page makes a link of a record, such as ``/show.html?id=‹id›``, likeliest first."""
-    scripts = reply.scripts
-    starts = (found.start() for found in _STRING.finditer(scripts.source) if _ANCHOR_START.search(found[0]))
-    written = [Evaluation(scripts).value(start) for start in islice(starts, MAX_MATCHES)]
-    markup = " ".join([*(text for text in written if isinstance(text, str)), _MUSTACHE.sub(r"‹\1›", reply.text)])
-    anchors = "".join(f"<a{found[1]}></a>" for found in islice(_ANCHOR.finditer(markup), 20))
-    patterns: list[Any] = [target_of(anchor, scripts) for anchor in Document(anchors).root.iter("a")]
-    for bound in islice(_BOUND.finditer(reply.text), 20):
-        patterns += Evaluation(scripts).arguments(0, bound[1])
-    patterns += [Evaluation(scripts).value(found.start()) for found in scripts.find(_ADDRESS_SUM)]
-    return list(dict.fromkeys(p for p in patterns if isinstance(p, str) and PLACEHOLDER.search(p)))[:10]
+    """How the page's templates make a link of a record, as ``/show?id=‹id›``, should their library not be at hand."""
+    patterns = []
+    for bound, *quoted in _HREF.findall(reply.text):
+        href = "".join(quoted)
+        if bound:  # Vue's, a sum
+            href = "".join(text + literal + (name and f"‹{name}›") for text, literal, name in _TERM.findall(href))
+        patterns.append(_MUSTACHE.sub(r"‹\1›", href))
+    return list(dict.fromkeys(filter(_PLACEHOLDER.search, patterns)))[:10]
 
 
 def rows_of_payload(text: str, base: str, patterns: Sequence[str], now: datetime) -> list[Row]:
@@ -56,12 +47,12 @@ def rows_of_payload(text: str, base: str, patterns: Sequence[str], now: datetime
             data = json.JSONDecoder(strict=False).raw_decode(found[1])[0]
         except (ValueError, RecursionError):
             return []
-    resolve, lists = Resolver(base), []
+    resolve, order, lists = Resolver(base), order_in(text.replace("\\/", "/")), []
     for value in islice(_holders(data), 50):
         if isinstance(value, str):
             lists.append(rows_of_markup(value, base, now))
         else:
-            lists.append([row for record in value if (row := _row(_flat(record), patterns, resolve))])
+            lists.append([row for record in value if (row := _row(_flat(record), patterns, resolve, order))])
     return max(lists, key=lambda rows: sum(2 if row.published_at else 1 for row in rows), default=[])
 
 
@@ -89,16 +80,16 @@ def _storable(text: str) -> str:
     return text.encode(errors="ignore").decode().replace("\0", "")
 
 
-def _row(record: dict[str, str], patterns: Sequence[str], resolve: Resolver) -> Row | None:
-    usable = (pattern for pattern in patterns if set(PLACEHOLDER.findall(pattern)) <= record.keys())
-    made = (PLACEHOLDER.sub(lambda found: record[found[1]], pattern) for pattern in usable)
+def _row(record: dict[str, str], patterns: Sequence[str], resolve: Resolver, order: Order | None) -> Row | None:
+    usable = (pattern for pattern in patterns if set(_PLACEHOLDER.findall(pattern)) <= record.keys())
+    made = (_PLACEHOLDER.sub(lambda found: record[found[1]], pattern) for pattern in usable)
     stated = (
         record[key] for key in _keys(record, _LINK) if not _NOT_LINK.search(key) and re.search("[/.]", record[key])
     )
     url = next(filter(None, map(resolve, [*made, *stated])), None)
     title = max(_best(record, _TITLE), key=len, default="")
     dated = sorted(_keys(record, _DATE), key=lambda key: bool(_NOT_DATE.search(key)))
-    dates = (date_of_timestamp(record[key]) or find_date(record[key][:100]) for key in dated)
+    dates = (date_of_timestamp(record[key]) or find_date(record[key][:100], order=order) for key in dated)
     title = clean_title(unescape(re.sub(r"</?[a-zA-Z][^<>]*>", "", title)))
     return Row(url, title, next(filter(None, dates), None)) if url and title else None
 
