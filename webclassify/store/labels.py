@@ -71,10 +71,15 @@ def corpus_pages(
     return list(_pages(connection, ids.tolist())), left_out
 
 
-def uncorrected_pages(connection: sa.Connection) -> Iterator[sa.Row[Any]]:
-    """The pages that no person has labelled, nor a duplicate of them. Duplicates count once."""
+def uncorrected_pages(connection: sa.Connection, sample: int | None = None) -> Iterator[sa.Row[Any]]:
+    """The pages that no person has labelled, nor a duplicate of them, or a random ``sample``. Duplicates count once."""
     ids, _ = fit_for_a_corpus(connection, _chosen_ids(connection, PageChoice()), need_labels=False)
-    return _pages(connection, np.setdiff1d(ids, _chosen_ids(connection, PageChoice(corrected=True))).tolist())
+    left = np.setdiff1d(ids, _chosen_ids(connection, PageChoice(corrected=True))).tolist()
+    return _pages(connection, random.sample(left, sample) if sample and sample < len(left) else left)
+
+
+def page_with_id(connection: sa.Connection, page_id: int) -> sa.Row[Any] | None:
+    return connection.execute(_PAGE.add_columns(documents.c.corrected_label).where(documents.c.id == page_id)).first()
 
 
 def count_uncorrected(connection: sa.Connection) -> int:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 from functools import lru_cache
 from typing import IO, TYPE_CHECKING, Any
 
@@ -16,7 +17,8 @@ from webclassify.actions.labelling.uploads import read_upload
 from webclassify.attachments.names import safe_name
 from webclassify.errors import UserError
 from webclassify.files.remarks import Tell, log_remark
-from webclassify.labelling import Model, Recipe, starter_model
+from webclassify.labelling import Model, Recipe, Verdict, starter_model
+from webclassify.labelling.corpus import Text
 from webclassify.labelling.pool import Pool
 from webclassify.labelling.progress import Track
 from webclassify.store import labels, models, page_details
@@ -32,6 +34,18 @@ if TYPE_CHECKING:  # scikit-learn is slow to import, so only the work that needs
 MAX_CROSS_VALIDATED = 2000
 
 Corpus = dict[str, Any]  # id, name, created_at, and sizes by label
+
+
+@dataclass(frozen=True)
+class Choices:
+    """How ``train_and_test`` made a model, beside its recipe."""
+
+    corpus_id: int | None = None
+    corrections: bool = True
+    new_labels: bool = False
+    stored_pages: bool = True
+    excerpts: bool = False
+    corrected_urls: Sequence[str] = ()  # of the pages that it learnt people's labels from
 
 
 def add_corpus(database: Database, stream: IO[bytes], name: str, tell: Tell = log_remark) -> int:
@@ -111,9 +125,19 @@ def kept_model(database: Database, reference: str) -> Model | None:
 
 
 def report_of(database: Database, fingerprint: str) -> dict[str, Any] | None:
-    """An evaluation's report, with ``counts`` (truth, answer, texts), ``corpus`` and perhaps ``trained``."""
-    with database.read() as connection:
-        return store.load_report(connection, fingerprint)
+    """An evaluation's report, with ``counts`` (truth, answer, texts), ``corpus``, and perhaps ``trained`` and ``gain``."""
+    report = _kept_report(database, fingerprint)
+    return report if "counts" in report else None
+
+
+def choices_of(database: Database, fingerprint: str) -> Choices | None:
+    """Return None for a model that was trained elsewhere."""
+    report = _kept_report(database, fingerprint)
+    if "choices" in report:
+        return Choices(**report["choices"])
+    if trained := report.get("trained"):  # an earlier release kept no more than this
+        return Choices(trained["corpus_id"], new_labels=not trained["corpus_id"])
+    return None
 
 
 def weighted_recipe(fields: Mapping[str, float], terms: Mapping[str, float], noise_words: Sequence[str]) -> Recipe:
@@ -163,11 +187,15 @@ def train_and_test(
     if len({text.label for text in texts}) > 1:
         trial = Trial.cross_validation(texts, 5) if len(texts) <= MAX_CROSS_VALIDATED else Trial.held_out(texts, 0.2)
         results = held_out_verdicts(segmented, recipe, trial.splits, track)
-    trained = {"corpus_id": corpus and corpus["id"], "corrections": learnt, "corrections_left": sum(left.values())}
+    urls = [str(text.id) for text in corrected if text.label not in left]
+    choices = Choices(corpus["id"] if corpus else None, corrections, new_labels, stored_pages, excerpts, urls)
+    report: dict[str, Any] = {"choices": asdict(choices)}
+    if results:  # with one text a label, none can be held out
+        report |= _report(Evaluation(trial.method, recipe, results, always=False), corpus)
+        report["trained"] = {"corrections": learnt, "corrections_left": sum(left.values())}
+        report["gain"] = _gain(database, name, results, urls)
     with database.write(models.VERSION_LOCK) as connection:
-        if results:  # with one text a label, none can be held out
-            report = _report(Evaluation(trial.method, recipe, results, always=False), corpus)
-            store.save_report(connection, model.fingerprint, report | {"trained": trained})
+        store.save_report(connection, model.fingerprint, report)
         return models.save(connection, name, model).name
 
 
@@ -178,9 +206,37 @@ def score_on_corpus(database: Database, model: Model, corpus: Corpus, track: Tra
     with database.read() as connection:
         texts = store.corpus_texts(connection, corpus["id"])
     report = _report(evaluate_model(model, texts, track=track), corpus)
+    if choices := choices_of(database, model.fingerprint):
+        report["choices"] = asdict(choices)
     with database.write() as connection:
         store.save_report(connection, model.fingerprint, report)
     return model.name
+
+
+def _gain(
+    database: Database, name: str, results: Sequence[tuple[Text, Verdict]], urls: Sequence[str]
+) -> dict[str, Any] | None:
+    """How many of the pages corrected since the last version that one and the new one get right, both untaught.
+
+    Their overall scores cannot be compared: they are on different texts, and corrected pages are the hard ones.
+    """
+    from webclassify.labelling.evaluation import model_verdicts
+
+    with database.read() as connection:
+        earlier = models.load(connection, name, None)
+    if not (earlier and "choices" in (report := _kept_report(database, earlier.fingerprint))):
+        return None
+    new = set(urls).difference(report["choices"]["corrected_urls"])
+    if not (after := [(text, said) for text, said in results if text.id in new]):
+        return None
+    scored = {"before": model_verdicts(earlier, [text for text, _ in after]), "after": after}
+    right = {when: sum(text.label == said.best_label for text, said in pairs) for when, pairs in scored.items()}
+    return {"earlier": earlier.name, "pages": len(after), **right}
+
+
+def _kept_report(database: Database, fingerprint: str) -> dict[str, Any]:
+    with database.read() as connection:
+        return store.load_report(connection, fingerprint) or {}
 
 
 def _report(evaluation: "Evaluation", corpus: Corpus | None) -> dict[str, Any]:

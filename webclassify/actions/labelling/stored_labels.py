@@ -59,18 +59,18 @@ def stored_texts(database: Database, under: str | None = None, **choice: Any) ->
         if left_out.withdrawn:
             raise UserError(" ".join([*left_out.sentences, "None is left. To add a withdrawn notice, give its URL."]))
         raise UserError("None of these pages has a label. Give them one with --label.")
-    return [_as_text(page, under or page.label) for page in pages], left_out
+    return [as_text(page, under or page.label) for page in pages], left_out
 
 
 def corrected_texts(database: Database) -> list[Text]:
     with database.read() as connection:
-        return [_as_text(page, page.label) for page in labels.chosen_pages(connection, PageChoice(corrected=True))]
+        return [as_text(page, page.label) for page in labels.chosen_pages(connection, PageChoice(corrected=True))]
 
 
 def uncorrected_texts(database: Database) -> Iterator[Text]:
     """The stored pages as unlabelled texts. A label that a model gave them is not passed on."""
     with database.read() as connection:
-        yield from (_as_text(page, "") for page in labels.uncorrected_pages(connection))
+        yield from (as_text(page, "") for page in labels.uncorrected_pages(connection))
 
 
 class Corrected(NamedTuple):
@@ -110,5 +110,5 @@ def _require_known(database: Database, corrections: Mapping[str, str | None]) ->
             raise UserError(f"There is no label {label!r}. {others} To make a new one, add --new-label.")
 
 
-def _as_text(page: sa.Row[Any], label: str) -> Text:
+def as_text(page: sa.Row[Any], label: str) -> Text:
     return Text(page.url, {"title": page.title, "body": page.text}, label.strip(), page.site)

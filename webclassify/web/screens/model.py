@@ -8,7 +8,7 @@ from typing import Any
 from flask import Blueprint, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from webclassify.actions.labelling import in_database, uploads
+from webclassify.actions.labelling import in_database, teaching, uploads
 from webclassify.actions.results.reprocess import reprocess
 from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.files.remarks import Remark
@@ -65,7 +65,7 @@ def remove_corpus(corpus_id: int) -> ResponseReturnValue:
 
 @blueprint.route("/show/<reference>", methods=["GET", "POST"])
 def show(reference: str) -> ResponseReturnValue:
-    model, corpora, errors = _model(reference), in_database.list_corpora(database()), {}
+    model, corpora, errors = model_or_404(reference), in_database.list_corpora(database()), {}
     if request.method == "POST":
         corpus = corpora.get(request.form.get("corpus", 0, int)) or abort(404)
         if corpus["sizes"].keys() & model.labels:
@@ -80,6 +80,8 @@ def show(reference: str) -> ResponseReturnValue:
         fields=DEFAULT_FIELDS | dict(model.recipe.weights.fields),
         report=report,
         matrix=report and _matrix(report),
+        choices=in_database.choices_of(database(), model.fingerprint),
+        can_train_again=teaching.can_train_again(database(), model),
         corpora=corpora,
         corpus_choices=[(corpus["id"], corpus["name"]) for corpus in corpora.values()],
     )
@@ -87,7 +89,7 @@ def show(reference: str) -> ResponseReturnValue:
 
 @blueprint.post("/show/<reference>/relabel")
 def relabel(reference: str) -> ResponseReturnValue:
-    opened, name = database(), _model(reference).name
+    opened, name = database(), model_or_404(reference).name
     return begin("relabel", name, lambda track: f"{reprocess(opened, model=name, track=track).label_changed:,}")
 
 
@@ -98,7 +100,7 @@ def remove(reference: str) -> ResponseReturnValue:
     return redirect(url_for(".index"))
 
 
-def _model(reference: str) -> Model:
+def model_or_404(reference: str) -> Model:
     return in_database.kept_model(database(), reference) or abort(404)
 
 

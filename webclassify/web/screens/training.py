@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 
 from flask import Blueprint, abort, current_app, redirect, render_template, request, url_for
@@ -63,6 +63,7 @@ def train() -> ResponseReturnValue:
             return begin("train", name, task)
     like = in_database.kept_model(database(), request.args.get("like", ""))
     offered = like.recipe if like else Recipe()
+    choices = (like and in_database.choices_of(database(), like.fingerprint)) or in_database.Choices()
     return form_page(
         "model/train.html",
         errors,
@@ -71,6 +72,7 @@ def train() -> ResponseReturnValue:
         sizes=sizes,
         from_names=from_names,
         stored=stored,
+        ticked=request.form if request.method == "POST" else [name for name, on in asdict(choices).items() if on],
         glossary="\n".join(f"{label}: {words}" for label, words in offered.glossary.items()),
         name=like.name.partition("@")[0] if like else "",
         fields=DEFAULT_FIELDS | dict(offered.weights.fields),
@@ -81,7 +83,10 @@ def train() -> ResponseReturnValue:
 
 @blueprint.get("/progress")
 def progress() -> ResponseReturnValue:
-    return render_template("model/progress.html", work=background().latest)
+    work, report = background().latest, None
+    if work and work.kind == "teach" and (model := in_database.kept_model(database(), work.result)):
+        report = in_database.report_of(database(), model.fingerprint)
+    return render_template("model/progress.html", work=work, gain=report and report.get("gain"))
 
 
 @blueprint.post("/progress/stop")
