@@ -1,11 +1,12 @@
 """What unlabelled texts and general text add to labelling, on a corpus with a training and a test half.
 
-    python benchmarks/labelling_unlabelled.py TRAIN TEST [few harm neither names scale] [--draws 3]
+    python benchmarks/labelling_unlabelled.py TRAIN TEST [few harm neither names teach scale] [--draws 3]
 
 few      Macro-F1 from 5 and 20 examples a label, alone and with the other training texts as unlabelled ones
 harm     The same from 5 examples, when those texts are lopsided, lack half the labels, or fit none
 neither  The share of texts on other subjects that a two-label model labels, and of its own that it does not
 names    Macro-F1 from labelling_names.txt: model-written, before any text of the corpora was read
+teach    Macro-F1 of that model after 100 labels: those that it asks for in rounds of 20, and random ones
 scale    CPU time and memory of `train --name` over 10,000 and 100,000 stored pages
 """
 
@@ -27,17 +28,20 @@ import numpy as np
 from labelling_speed import grown
 from scipy.sparse import vstack
 
+from webclassify.actions.labelling.teaching import PAGES_A_ROUND
 from webclassify.labelling import Model, Recipe, Verdict
 from webclassify.labelling.corpus import Text, read_corpus
-from webclassify.labelling.evaluation import Confusion, model_verdicts
+from webclassify.labelling.evaluation import Confusion
 from webclassify.labelling.glossary import read_glossary
 from webclassify.labelling.pool import Pool
+from webclassify.labelling.ranking import worth_labelling
 from webclassify.labelling.segmented import Segmented
-from webclassify.labelling.training import fit, train
+from webclassify.labelling.training import fit
 from webclassify.store.database import Database
 from webclassify.store.tables.documents import documents
 
 NAMES = Path(__file__).with_name("labelling_names.txt")
+TAUGHT, TAUGHT_POOL = 100, 1200
 Figures = Iterator[tuple[str, float]]
 
 
@@ -46,8 +50,11 @@ class Halves:
 
     def __init__(self, training: Path, test: Path) -> None:
         self.training, self.test = read_corpus(training), read_corpus(test)
-        self.corpus = Segmented.of([*self.training, *self.test], Recipe())
         self.labels = sorted({text.label for text in self.training})
+        self.glossary = {label: words for label, words in read_glossary(NAMES).items() if label in self.labels}
+        # Names are segmented only beside a pool, so one text stands in for it.
+        corpus = Segmented.of([*self.training, *self.test], Recipe(glossary=self.glossary), pool=Pool(self.test[:1]))
+        self.corpus = replace(corpus, unlabelled_counts=corpus.unlabelled_counts[1:])
 
     def rows(self, labels: list[str]) -> list[int]:
         return [row for row, text in enumerate(self.training) if text.label in labels]
@@ -56,12 +63,14 @@ class Halves:
         groups = (self.rows([label]) for label in labels)
         return sorted(row for rows in groups for row in random.Random(draw).sample(rows, min(each, len(rows))))
 
-    def fit(self, examples: list[int], unlabelled: list[int], *, background: bool = True) -> Model:
+    def fit(self, examples: list[int], unlabelled: list[int], *, background: bool = True, names: bool = False) -> Model:
         rows = np.random.RandomState(0).permutation(np.setdiff1d(unlabelled, examples)).astype(int)
         counts = vstack([self.corpus.counts[rows], self.corpus.unlabelled_counts[: None if background else 0]], "csr")
         pool = Pool([replace(self.training[row], label="") for row in rows])
-        part = replace(self.corpus.part(np.array(examples)), pool=pool, unlabelled_counts=counts)
-        return fit(part, Recipe(background=background))
+        part = replace(self.corpus.part(np.array(examples, int)), pool=pool, unlabelled_counts=counts)
+        if not names:
+            part = replace(part, glossary_counts=part.glossary_counts[:0], glossary_labels=())
+        return fit(part, Recipe(background=background, glossary=self.glossary if names else {}))
 
     def verdicts(self, model: Model) -> list[tuple[Text, Verdict]]:
         vectors = self.corpus.vectors(len(self.training) + np.arange(len(self.test)), model)
@@ -115,9 +124,19 @@ def neither(halves: Halves, draw: int) -> Figures:
 
 def names(halves: Halves, draw: int) -> Figures:
     if not draw:  # nothing is drawn
-        glossary = {label: words for label, words in read_glossary(NAMES).items() if label in halves.labels}
-        model = train([], Recipe(glossary=glossary), pool=Pool.of({"training": halves.training}))
-        yield "macro_f1", Confusion.of(model_verdicts(model, halves.test), always=True).macro().f1
+        yield "macro_f1", halves.macro_f1(halves.fit([], halves.rows(halves.labels), names=True))
+
+
+def teach(halves: Halves, draw: int) -> Figures:
+    pool, asked = random.Random(draw).sample(halves.rows(halves.labels), min(TAUGHT_POOL, len(halves.training))), []
+    model = halves.fit([], pool, names=True)
+    yield "names", halves.macro_f1(model)
+    yield "random", halves.macro_f1(halves.fit(pool[:TAUGHT], pool, names=True))
+    while len(asked) < TAUGHT:
+        rest = np.setdiff1d(pool, asked)
+        asked += rest[worth_labelling(model, halves.corpus.vectors(rest, model), PAGES_A_ROUND)].tolist()
+        model = halves.fit(asked, pool, names=True)
+    yield "chosen", halves.macro_f1(model)
 
 
 def scale(halves: Halves, draw: int) -> Figures:
@@ -154,7 +173,7 @@ def _store(url: str, texts: list[Text]) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (few, harm, neither, names, scale)}
+    parts = {part.__name__: part for part in (few, harm, neither, names, teach, scale)}
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("train", type=Path)
     parser.add_argument("test", type=Path)

@@ -20,7 +20,7 @@ from webclassify.labelling.corpus import Text, read_corpus
 from webclassify.labelling.evaluation import Confusion, model_verdicts
 from webclassify.labelling.glossary import parse_glossary
 from webclassify.labelling.pool import Pool
-from webclassify.labelling.ranking import ranks
+from webclassify.labelling.ranking import ranks, worth_labelling
 from webclassify.labelling.training import train
 
 PLAIN = Recipe(background=False)
@@ -151,6 +151,16 @@ def test_pool_is_the_same_sample_in_any_order_without_blanks_repeats_or_examples
 @given(st.lists(st.integers(0, 3)))
 def test_rank_counts_the_earlier_items_of_a_class(classes):
     assert ranks(np.array(classes)).tolist() == [classes[:place].count(one) for place, one in enumerate(classes)]
+
+
+def test_texts_worth_labelling_are_torn_between_labels_and_unlike_each_other():
+    model = train(made_up_texts(), PLAIN)
+    torn = ["足球 教练 股票 基金"] * 3 + ["豆腐 火锅 银行 利率"] * 3
+    bodies = ["xyz", *torn, *(text.body for text in made_up_texts(8, seed=1))]
+    vectors = model.vectorise([model.segment({"body": body}) for body in bodies])
+
+    assert {bodies[row] for row in worth_labelling(model, vectors, 2)} == set(torn)
+    assert sorted(worth_labelling(model, vectors, 99)) == list(range(1, len(bodies)))
 
 
 def test_explanation_says_who_labelled_each_neighbour_and_scores_count_people_only(tmp_path):

@@ -10,13 +10,13 @@ from playwright.sync_api import expect
 from tests.support.corpora import WORDS, made_up_texts, write_jsonl
 from tests.support.crawling import wait_until
 from tests.support.storing import store_page
+from tests.support.training import TABLE, finish, outcome, store_unlabelled, upload
 from webclassify.actions.labelling import in_database, uploads
 from webclassify.actions.labelling.in_database import list_models
 from webclassify.labelling import Recipe, starter_model
 from webclassify.labelling.progress import untracked
 from webclassify.web.screens.training import begin
 
-TABLE = "类别,正文\n" + "".join(f"{text.label},{text.body}\n" for text in made_up_texts())
 TWO_FILES = {"语料/体育/1.txt": "足球联赛", "语料/财经/1.txt": "股票基金"}
 
 
@@ -30,20 +30,6 @@ def zipped(files):
 def zipped_by_chinese_windows():
     packed = zipped({"AAAA\\1.txt": "足球联赛".encode("gbk"), "BBBB\\1.txt": "股票基金".encode("gbk")})
     return packed.replace(b"AAAA", "体育".encode("gbk")).replace(b"BBBB", "财经".encode("gbk"))
-
-
-def upload(client, content=None, name="语料.csv", **options):
-    return client.post("/model/", data={"corpus": (io.BytesIO(content or TABLE.encode()), name)}, **options)
-
-
-def outcome(client):
-    wait_until(lambda: "data-live" not in client.get("/model/progress").text)
-    return Selector(client.get("/model/progress").text).css("#work")
-
-
-def finish(client, path, **form):
-    assert client.post(path, data=form).location == "/model/progress"
-    return Selector(client.get(outcome(client).css("a::attr(href)").get()).text)
 
 
 def sizes(client):
@@ -198,11 +184,6 @@ def test_corrections_alone_train_a_model_even_if_too_few_to_test(client):
 
     assert screen.css(".classes tbody th a::text").getall() == ["<b>体育", "农业"]
     assert not screen.css(".matrix")
-
-
-def store_unlabelled(database):
-    for number, text in enumerate(made_up_texts(15, seed=1)):
-        store_page(database, f"http://a.example/{number}", "", text.body)
 
 
 def test_stored_pages_are_learnt_from_if_ticked_and_do_not_count_in_the_score(client):

@@ -15,6 +15,7 @@ from webclassify.labelling.segmented import Segmented
 from webclassify.labelling.selection import concentration, select_terms
 from webclassify.labelling.space import Array, weighted_unit_rows
 
+GUESS_WEIGHT = 0.3  # of a text that the model labelled, beside 1 for one that a person did
 _CHARACTER_SHARE = 0.15
 
 
@@ -51,15 +52,16 @@ class Linear:
         columns, concentrations = _terms(counts, classes.clip(max=len(labels)), len(given), len(labels), recipe)
         kept = counts[:, columns]
         weights = term_weights(kept, corpus.rarities[columns], concentrations)
+        importance = np.concatenate([np.ones(len(given)), np.where(guesses.classes < len(labels), GUESS_WEIGHT, 1)])
         is_text = np.ones(len(classes), bool)
         is_text[len(corpus.texts) : len(given)] = False  # a long glossary is no large label
-        sizes = np.bincount(classes, is_text).clip(min=1)
+        sizes = np.bincount(classes, importance * is_text).clip(min=1)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)
             warnings.filterwarnings("ignore", "The number of unique classes")  # a corpus may have one text a label
             balance = dict(enumerate(sizes.mean() / sizes))
             svm = LinearSVC(C=2, tol=1e-2, dual=True, class_weight=balance, random_state=0)
-            svm.fit(weighted_unit_rows(kept, weights), classes)
+            svm.fit(weighted_unit_rows(kept, weights), classes, importance)
         coefficients, intercepts = svm.coef_, svm.intercept_
         if len(sizes) == 2:  # scikit-learn then fits a single margin, the second label's
             coefficients, intercepts = np.vstack([-coefficients, coefficients]), np.hstack([-intercepts, intercepts])

@@ -93,6 +93,10 @@ class Model:
         margins: Array = vectors @ self.coefficients + self.intercepts
         return margins
 
+    def neither_margins(self, vectors: csr_matrix) -> Array:
+        margins: Array = vectors @ self.neither_coefficients + self.neither_intercepts
+        return margins
+
     def label(self, texts: Iterable[Mapping[str, str]]) -> list[Verdict]:
         """All three steps, for texts given by field."""
         counts = [self.segment(fields) for fields in texts]
@@ -105,8 +109,7 @@ class Model:
             votes = vectors @ self._centroid_columns
         else:
             votes = self.neighbours.votes(vectors, margins, self.recipe.k)
-        neither = vectors @ self.neither_coefficients + self.neither_intercepts
-        scores = confidence(margins, neither) * (np.diff(vectors.indptr) > 0)
+        scores = confidence(margins, self.neither_margins(vectors)) * (np.diff(vectors.indptr) > 0)
         verdicts = []
         for best, score in zip(votes.argmax(axis=1).tolist(), scores.tolist(), strict=True):
             known = always or score > self.threshold

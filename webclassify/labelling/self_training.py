@@ -12,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from webclassify.errors import UserError
 from webclassify.labelling.embedding import Embedding, smooth
-from webclassify.labelling.linear import Guesses, membership, term_weights
+from webclassify.labelling.linear import GUESS_WEIGHT, Guesses, membership, term_weights
 from webclassify.labelling.ranking import best_and_lead, ranks
 from webclassify.labelling.segmented import Segmented
 from webclassify.labelling.space import Array, weighted_unit_rows
@@ -21,7 +21,6 @@ _ENOUGH_TEXTS = 300  # a label is filled up to so many from the pool
 _ENOUGH_WITH_BACKGROUND = 100  # and to so many from general text, which is less like the user's
 _MAX_EXAMPLES = 5000
 _ROUNDS = (0.2, 0.4, 0.6, 0.8, 0.9)  # the share of the fitting texts that each round takes
-_GUESS_WEIGHT = 0.3  # beside 1 for an example
 _FITS, _NEITHER = 0.55, 0.25  # a text whose fit lies between these is left alone
 _RIDGE = 0.05
 _MIX = 0.5  # the most that guessed texts weigh in a label's centre
@@ -96,7 +95,7 @@ class SelfTrainer:
         """Which label: ridge regression, in which every label weighs the same."""
         rows = self.embedding.fine[np.concatenate([given.rows, taken.rows])]
         classes = np.concatenate([given.classes, taken.classes])
-        weights = np.where(np.arange(len(classes)) < len(given.rows), 1, _GUESS_WEIGHT)
+        weights = np.where(np.arange(len(classes)) < len(given.rows), 1, GUESS_WEIGHT)
         sizes = np.bincount(classes, weights)
         weighted = rows.T * (weights * sizes.mean() / sizes[classes]).astype(np.float32)
         targets = np.eye(self.labels, dtype=np.float32)[classes] - 1 / self.labels

@@ -9,7 +9,7 @@ from webclassify.errors import UserError
 from webclassify.labelling import Model
 from webclassify.labelling.pool import MAX_CHARACTERS
 from webclassify.labelling.progress import Track
-from webclassify.labelling.ranking import least_sure
+from webclassify.labelling.ranking import worth_labelling
 from webclassify.store import labels
 from webclassify.store.database import Database
 
@@ -26,10 +26,12 @@ def choose_pages(database: Database, model: Model, skipped: Collection[int], tra
     """Return the ids of the pages to ask about, out of a random sample of those that nobody has labelled."""
     with database.read() as connection:
         pages = [page for page in labels.uncorrected_pages(connection, sample=_SAMPLE) if page.id not in skipped]
-    if not pages:
-        raise UserError("There are no more pages to label. Crawl some more.", chinese="没有可标注的网页了，请再采集一些。")
     vectors = model.vectorise([_counts(model, page) for page in track(pages, "Choosing")])
-    return [pages[row].id for row in least_sure(model, vectors)[:PAGES_A_ROUND]]
+    if not (rows := worth_labelling(model, vectors, PAGES_A_ROUND)):
+        raise UserError(
+            "There are no more pages to label. Crawl some more.", chinese="没有可标注的网页了，请再采集一些。"
+        )
+    return [pages[row].id for row in rows]
 
 
 def question(database: Database, model: Model, page_id: int) -> Question | None:

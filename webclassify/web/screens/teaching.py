@@ -57,7 +57,9 @@ def ask(reference: str) -> ResponseReturnValue:
 
 @blueprint.post("/<reference>/train")
 def train(reference: str) -> ResponseReturnValue:
-    return begin("teach", reference.partition("@")[0], partial(teaching.train_again, database(), model_or_404(reference)))
+    return begin(
+        "teach", reference.partition("@")[0], partial(teaching.train_again, database(), model_or_404(reference))
+    )
 
 
 def _answer(question: teaching.Question, page_id: int, label: str) -> None:
