@@ -125,7 +125,7 @@ def kept_model(database: Database, reference: str) -> Model | None:
 
 
 def report_of(database: Database, fingerprint: str) -> dict[str, Any] | None:
-    """An evaluation's report, with ``counts`` (truth, answer, texts), ``corpus``, and perhaps ``trained`` and ``gain``."""
+    """A report with ``counts`` (truth, answer, texts), ``corpus``, and perhaps ``trained`` and ``gain``."""
     report = _kept_report(database, fingerprint)
     return report if "counts" in report else None
 
