@@ -72,6 +72,7 @@ def unlinked_addresses(client: FlaskClient, database: Database, home: str) -> It
     searches = [{"words": "的"} | wide, {"words": "的"} | narrow, {"words": "中国", "newest": 1}, wide | {"page": 4000}]
     for query in [*({"words": word} for word in WORDS), *searches]:
         yield f"/results/?{urlencode(query)}"
+    yield "/model/teach/benchmark@1?pages=" + "-".join(map(str, range(1, 21)))
     with client.session_transaction() as session:
         session["csrf"] = "token"
     yield client.post("/watch/new", data={"csrf": "token", "url": f"{home}channel2/"}).location or "/watch/"
