@@ -116,7 +116,7 @@ class _Site:
         except VisitError as error:
             raise (UnansweredError(str(error)) if error.kind is Kind.TRY_LATER else error) from None
         self._page_url = self._page_url if step.is_data else response.url  # the Referer of its script's requests
-        return Reply(step, response.url, response.body, now())
+        return Reply(step, response.url, response.body, now(), is_rendered=step.is_rendered(column.render))
 
     def _visit(self, url: str) -> Visit:
         return Visit(Lead(url, 0, 0), 0, options={"cookiejar": self._home.id, "render": self._home.render})
