@@ -1,5 +1,6 @@
 """The manual says what the product does, and leaves nothing out."""
 
+import os
 import re
 import shlex
 import sqlite3
@@ -108,6 +109,16 @@ def test_readme_query_gives_the_output_shown(tmp_path):
             assert ["|".join(map(str, row)) for row in connection.execute(query)] == shown.splitlines()
 
 
+def test_demo_gives_the_brief_shown(tmp_path):
+    command = [sys.executable, "-m", "webclassify", "demo", "--brief", "--port", "0"]
+    in_china = os.environ | {"TZ": "Asia/Shanghai"}
+    printed = subprocess.run(command, cwd=tmp_path, env=in_china, capture_output=True, encoding="utf-8").stdout
+
+    shown = re.search(r"```text\n(.*?)```", manual("brief.md"), re.S)[1]
+    expected, found = (re.sub(r"\d", "0", text).splitlines() for text in (shown, printed))
+    assert [line for line in expected if line not in found] == [], printed
+
+
 def test_python_example_runs():
     names = {}
     for code in re.findall(r"```python\n(.*?)```", manual("python.md"), re.S):
@@ -126,7 +137,7 @@ def practice_site(*options):
             server.terminate()
 
 
-@pytest.mark.parametrize("name", ["find.md", "watch.md", "discover.md", "learn.md"])
+@pytest.mark.parametrize("name", ["find.md", "watch.md", "discover.md", "brief.md", "learn.md"])
 def test_walk_through_can_be_followed(name, tmp_path):
     """Each command succeeds, and the crawls sum up as shown. Tables are not compared, as a pipe gets JSON."""
     with ExitStack() as running:

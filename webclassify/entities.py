@@ -1,17 +1,23 @@
-"""What users set up and start, as plain values: sources, tasks, jobs and digests. ``store`` keeps them."""
+"""What users set up and start, as plain values: sources, tasks, jobs, subjects and digests. ``store`` keeps them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo
 
 from webclassify.page.urls import split_login
 from webclassify.schedules import Schedule
 
+if TYPE_CHECKING:
+    from webclassify.text.query import AllOf
+
 # Stored as part of a problem, and followed by the secrets' names. The web UI knows it again by these words.
 ENTER_AGAIN = "saved under a key that is missing here, and must be entered again"
 ALL_DAYS = 36_500  # as ``reread_days``
+LIKE_EXAMPLES = 0.15  # the share of their terms, by weight, that a page must have
 
 
 class Locked(str):
@@ -148,22 +154,47 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Digest:
-    """Without a ``task_id`` it covers every source. Without a ``schedule`` it goes out after each run."""
+class Subject:
+    """A page must meet each part that is given. To be like the examples counts as having the words."""
 
     name: str
-    target: str = field(repr=False)  # a file, or a webhook's URL, which holds its token
+    words: str = ""
+    labels: list[str] = field(default_factory=list)
+    examples: dict[str, str] = field(default_factory=dict)  # texts, by their URLs or opening words
+    terms: dict[str, float] = field(default_factory=dict)  # that tell the examples from other pages
+    facts: dict[str, str] = field(default_factory=dict)  # conditions as typed, since "today" moves on
+    id: int = 0
+
+    @cached_property
+    def query(self) -> "AllOf":
+        from webclassify.text.query import Like, or_else, parse_query  # listing tasks needs no NumPy
+
+        words = parse_query(self.words)
+        return or_else(words, Like(self.terms, LIKE_EXAMPLES)) if self.terms else words
+
+
+@dataclass(frozen=True)
+class Digest:
+    """Without tasks and sources it covers every source. Without a ``schedule`` it goes out after each run."""
+
+    name: str
+    target: str = field(repr=False)  # a file, e-mail addresses, or a webhook's URL, which holds its token
     format: str = ""
-    secret: str | None = field(default=None, repr=False)
-    task_id: int | None = None
+    secret: str | None = field(default=None, repr=False)  # to sign with, or the URL of the account that sends e-mail
+    task_ids: list[int] = field(default_factory=list)
+    subject_id: int | None = None
     keywords: list[str] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)
     kinds: list[str] = field(default_factory=lambda: ["new", "changed", "removed"])
     schedule: Schedule | None = None
     public_only: bool = False  # its webhook may not be on a private network
-    source_ids: list[int] = field(default_factory=list)  # columns that left its task for another schedule
+    source_ids: list[int] = field(default_factory=list)  # columns besides those of its tasks
+    language: str = ""  # "zh" or "en"; if empty, it is chosen by the format
+    timezone: str | None = None
+    even_if_empty: bool = False
     # What only a delivery writes
     position: int = 0
+    page_positions: dict[str, int] = field(default_factory=dict)  # by the id of each of its topic tasks
     reported: dict[str, Any] = field(default_factory=dict)
     set_aside: list[dict[str, str]] = field(default_factory=list)  # the latest that a robot refused for their content
     due_at: datetime | None = None
@@ -176,7 +207,16 @@ class Digest:
     @property
     def locked(self) -> str | None:
         """Which secrets must be entered again, in words. While there are any, nothing can be sent."""
-        return _locked_problem({"webhook URL": self.target, "signing secret": self.secret})
+        secret = "mail account" if self.format == "email" else "signing secret"
+        return _locked_problem({"webhook URL": self.target, secret: self.secret})
+
+    @property
+    def covers_all(self) -> bool:
+        return not (self.task_ids or self.source_ids)
+
+    @property
+    def zone(self) -> ZoneInfo | None:
+        return self.schedule.zone if self.schedule else ZoneInfo(self.timezone) if self.timezone else None
 
 
 def _locked_problem(secrets: Mapping[str, str | Mapping[str, str] | None]) -> str | None:

@@ -47,4 +47,5 @@ class Cause:
     ERROR_FOR_ROWS = "the site sent an error in place of the rows"
     FIELDS_MISSING = "nothing was found for"  # and then their names
     NOT_DELIVERED = "did not take the message"  # and then why
+    NO_SUCH_RECIPIENT = "refused some of the recipients"  # and then who, and why
     SET_ASIDE = "refused these for their content, and they are set aside"  # and then their titles

@@ -21,8 +21,9 @@ def main():
         parser.add_argument(f"--{name}", type=type(default), default=default)
     parser.add_argument("--keep", type=Path, help="an empty folder for the database")
     options = vars(parser.parse_args())
-    with tempfile.TemporaryDirectory() as folder:
-        simulation = Simulation(options.pop("keep") or Path(folder), **options)
+    with tempfile.TemporaryDirectory() as temporary:
+        (folder := options.pop("keep") or Path(temporary)).mkdir(exist_ok=True)
+        simulation = Simulation(folder, **options)
         history = simulation.run(lambda day: print(f"\rRound {day}", end="", file=sys.stderr))
     found = score(history)
     limits = {"new": 1, "first week": 1, "later": 31}

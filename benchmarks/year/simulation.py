@@ -39,7 +39,7 @@ STYLES = (
     LARGE,
 )
 _NO_DELAY = {"DOWNLOAD_DELAY": "0", "AUTOTHROTTLE_ENABLED": "0"}
-_TICK = 0.05
+_TICK = 0.2
 
 
 @dataclass
@@ -102,7 +102,7 @@ class Simulation:
         self._collecting = create_task(database, Task("通知", daily, urls, settings=_NO_DELAY))
         arguments = {"seeds": self.history.news.site.url(), "topic": TOPIC, "max_pages": str(3 * A_DAY + 20)}
         create_task(database, Task(TOPIC, daily, spider="topic", arguments=arguments, settings=_NO_DELAY))
-        create_digest(database, Digest("简报", self._webhook.url(), "json", task_id=self._collecting.id))
+        create_digest(database, Digest("简报", self._webhook.url(), "json", task_ids=[self._collecting.id]))
 
     def _live(self, day):
         history, self._kills = self.history, 0

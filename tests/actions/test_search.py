@@ -40,12 +40,14 @@ def test_words_are_found_as_a_reader_would_find_them(database):
     assert {typed: found(database, typed) for typed in expected} == expected
 
 
-def test_typed_text_is_never_syntax(database):
+def test_typed_text_is_never_sql_or_a_pattern(database):
     store(database, "a", "茶园补贴")
-    nothing = ["补贴 OR 无", "补*", "补_", "%", "-补贴", "NEAR(补贴)", "title:补贴", "' OR 1=1 --", '"', "\\", "\0"]
+    nothing = ["补贴 or 无", "补*", "补_", "%", "-补贴", "NEAR(补贴)", "title:补贴", "' OR 1=1 --", '"', "\\", "\0"]
 
     assert [typed for typed in nothing if found(database, typed)] == []
-    assert {found(database, typed) for typed in ['"补贴', "《补贴》", "补贴\ud800", "茶园，补贴"]} == {"a"}
+    assert {
+        found(database, typed) for typed in ['"补贴', "补贴 OR 无", "-无", "《补贴》", "补贴\ud800", "茶园，补贴"]
+    } == {"a"}
 
 
 @pytest.mark.usefixtures("_either_way")

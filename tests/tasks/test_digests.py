@@ -21,7 +21,7 @@ from tests.support.site import Reply
 from tests.support.storing import store_page
 from webclassify.actions.running import digests
 from webclassify.actions.running.column_tasks import schedule_source
-from webclassify.actions.running.delivery import news, sending
+from webclassify.actions.running.delivery import coverage, sending
 from webclassify.actions.running.delivery.messages import WEBHOOKS
 from webclassify.actions.running.delivery.replies import refusal_in
 from webclassify.actions.running.delivery.report import DeliveryError, Entry, Report
@@ -83,7 +83,7 @@ def test_lasting_trouble_is_told_when_it_begins_then_weekly_and_when_it_ends(dat
     site[HOOK], began, told = "ok", now(), {}
     digests.create_digest(database, Digest("d", site.url(HOOK)))
     for day in range(20):
-        for module in (news, sending):
+        for module in (coverage, sending):
             monkeypatch.setattr(module, "now", lambda day=day: began + timedelta(day, minutes=-day))
         break_a_source(database, "ok" if day >= 17 else "layout changed" if day in (1, 3) else "down")
         find(database, f"第{day}天")
@@ -181,7 +181,7 @@ def test_digest_follows_a_run_by_hand_and_a_column_that_gets_another_schedule(da
 
     site[HOOK], column = "ok", Column(site)
     group = create_task(database, Task("组", Schedule.parse(every="1d"), (column.url, site.url("/other/"))))
-    digests.create_digest(database, Digest("d", site.url(HOOK), task_id=group.id))
+    digests.create_digest(database, Digest("d", site.url(HOOK), task_ids=[group.id]))
 
     assert told_after_a_run(1, 2, 3, 4) == []
     assert told_after_a_run(5) == [headline(5)]

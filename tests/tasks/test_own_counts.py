@@ -38,7 +38,7 @@ def crawl(database, db_url, site):
 
 def test_counts_and_digest_stay_a_crawls_own_whoever_else_stores_its_pages(database, site, crawl, tmp_path):
     task = create_task(database, Task("t", Schedule.parse(), spider="topic", arguments={"seeds": site.url()}))
-    create_digest(database, Digest("d", str(tmp_path / "d.xml"), task_id=task.id))
+    create_digest(database, Digest("d", str(tmp_path / "d.xml"), task_ids=[task.id]))
     site.publish(STORIES[:2])
     first = crawl("task", task)
     site.publish([*STORIES[:4], replace(STORIES[4], path="/elsewhere.html")])

@@ -238,7 +238,15 @@ def test_lists_can_be_read_from_either_database(database):
     sources.add_sources(database, [Source("http://a.example/")])
     record(client, (1, "发放补贴。"))
 
-    paths = ["", "columns/1", "changes/?column=1&kind=new&before=9", "changes/1", "digests/download"]
+    paths = [
+        "",
+        "columns/1",
+        "changes/?column=1&kind=new&before=9",
+        "changes/1",
+        "brief/download",
+        "brief/?days=30",
+        "subjects/",
+    ]
 
     assert {client.get(f"/watch/{path}").status_code for path in paths} == {200}
 
@@ -246,9 +254,9 @@ def test_lists_can_be_read_from_either_database(database):
 def test_downloaded_digest_holds_the_changes_with_a_keyword(client):
     record(client, (1, "发放补贴。"), (2, "停水一天。"))
 
-    sheet = load_workbook(BytesIO(client.get("/watch/digests/download?words=补贴，资助").data)).active
+    sheet = load_workbook(BytesIO(client.get("/watch/brief/download?days=7&words=补贴，资助").data)).active
 
-    assert [row[1] for row in sheet.values] == ["title", title(1)]
+    assert [row[1] for row in sheet.values] == ["title", title(1), None]
 
 
 def test_webhook_is_tested_and_its_failure_told_without_its_address(client, site):

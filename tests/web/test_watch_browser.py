@@ -48,7 +48,7 @@ def test_column_is_watched_within_five_clicks_and_its_changes_are_shown(page, si
 
 
 def test_wrong_list_is_corrected_by_mouse_and_a_field_added_by_keyboard(page, site, crawls):
-    site["/"] = frame(f'<ul class="list">{rows()}</ul><a href="/2">下一页</a>', side=rows(numbers=[12, 11]))
+    site["/"] = frame(f'<ul class="list">{rows()}</ul>', side=rows(numbers=[12, 11]))
     for n in (11, 12):
         site[f"/a/{n}.html"] = notice_page(title(n), f'<p class="no">枫政发{n}号</p><p>请各乡镇提前备齐档案。</p>')
     page.goto("/watch/")

@@ -1,4 +1,4 @@
-"""``webclassify crawl``, which is ``scrapy crawl`` from any folder; ``demo``, ``failures`` and ``retry``."""
+"""``webclassify crawl``, which is ``scrapy crawl`` from any folder; ``failures`` and ``retry``."""
 
 import inspect
 import os
@@ -30,13 +30,13 @@ def crawl(context: typer.Context) -> None:
     Example: webclassify crawl topic -a seeds=https://example.com/news/ -a topic=体育 -a max_pages=200
     """
     if {"--help", "-h"}.isdisjoint(context.args):
-        _run_scrapy(context.args)
+        run_scrapy(context.args)
     else:
         print(context.get_help(), end="")
         _print_spiders(context.args)
 
 
-def _run_scrapy(arguments: list[str]) -> None:
+def run_scrapy(arguments: list[str]) -> None:
     """Ends with ``SystemExit``, as Scrapy does."""
     from scrapy.cmdline import execute
 
@@ -69,22 +69,6 @@ def _print_spiders(words: list[str]) -> None:
 
 
 @app.command()
-def demo(
-    db: Annotated[str, typer.Option(help="SQLAlchemy URL.")] = "sqlite:///demo.db",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="Where the site is served; 0 for any free port.")] = 8765,
-) -> None:
-    """Crawl a small bundled news site on this machine, to see the whole job without seeds of your own.
-
-    Example: webclassify demo
-    """
-    from webclassify.demo.site import serving
-
-    with serving(port) as home:
-        no_delay = ["-s", "DOWNLOAD_DELAY=0", "-s", "AUTOTHROTTLE_ENABLED=0"]
-        _run_scrapy(["topic", "-a", f"seeds={home}", "-a", f"db={db}", *no_delay])
-
-
-@app.command()
 def failures(db: options.Database = None, crawl: Crawl = None, reason: Reason = None) -> None:
     """List the URLs that were given up on, with their causes.
 
@@ -111,4 +95,4 @@ def retry(context: typer.Context, db: options.Database = None, crawl: Crawl = No
         return
     tell(f"Retrying {requeued.links} URLs of the crawl {requeued.crawl}.")
     where = ["-a", f"db={db}"] if db else []
-    _run_scrapy([requeued.spider, "-a", f"crawl={requeued.crawl}", *where, *context.args])
+    run_scrapy([requeued.spider, "-a", f"crawl={requeued.crawl}", *where, *context.args])

@@ -1,7 +1,9 @@
 """``webclassify column discover``, and the commands for the sites that it remembers."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -16,11 +18,14 @@ from webclassify.opening import open_database
 
 if TYPE_CHECKING:
     from webclassify.actions.running.home_pages import Found, Home
+    from webclassify.entities import Task
     from webclassify.watch.discovery.model import Column, Survey
 
 Urls = Annotated[
     list[str] | None, typer.Argument(help="Columns, or home pages for all that they offer.", metavar="URL...")
 ]
+Homes = Annotated[list[str], typer.Argument(help="Home pages, or xlsx or csv sheets of them.", metavar="HOME...")]
+Delay = Annotated[float | None, typer.Option(min=0, max=60, help="Seconds between requests. Default: 0.5.")]
 
 _ROWS_SHOWN = 3
 _DAILY = "0 8 * * *"
@@ -29,7 +34,7 @@ _DAILY = "0 8 * * *"
 @column.command()
 @options.grouped
 def discover(
-    homes: Annotated[list[str], typer.Argument(help="Home pages, or xlsx or csv sheets of them.", metavar="HOME...")],
+    homes: Homes,
     timing: options.Timing,
     words: Annotated[str, typer.Option(help="Tick the columns whose name or headlines have one of these.")] = "",
     task: Annotated[
@@ -37,7 +42,7 @@ def discover(
     ] = None,
     every_column: Annotated[bool, typer.Option("--all", help="Tick every column.")] = False,
     max_requests: Annotated[int, typer.Option(min=2, max=2000, help="For each site.")] = 80,
-    delay: Annotated[float | None, typer.Option(min=0, max=60, help="Seconds between requests. Default: 0.5.")] = None,
+    delay: Delay = None,
     render: Render = False,
     db: options.Database = None,
 ) -> None:
@@ -45,40 +50,55 @@ def discover(
 
     Example: webclassify column discover https://example.com/ sites.xlsx --words "招标 采购" --task 招标
     """
-    from dataclasses import replace
-
     from webclassify.actions.running import home_pages as action
     from webclassify.schedules import Schedule
     from webclassify.watch.discovery.choice import any_word, suited
 
     if timing and task is None:
         raise UserError("A schedule is that of a task. Name one with --task.")
-    sites = action.with_options([home for typed in homes for home in _homes(typed)], words, render=render)
+    sites, adopting = action.with_options(read_homes(homes), words, render=render), None
     with ExitStack() as opened, skipping() as skipped:
         if task is not None:
             schedule = Schedule.parse(**({} if "every" in timing else {"cron": _DAILY}) | dict(timing))  # type: ignore[arg-type]
             database = opened.enter_context(open_database(db, create=True))
-            joined = action.task_for(database, task, schedule)
-            if timing and str(joined.schedule) != str(schedule):
+            adopting = database, action.task_for(database, task, schedule)
+            if timing and str(adopting[1].schedule) != str(schedule):
                 tell(f"The task {task} keeps its schedule. Change that with: webclassify task edit")
-            sites = [replace(home, task_id=joined.id) for home in sites]
-        for home, survey in action.survey_all(sites, max_requests=max_requests, delay=delay):
-            kept = action.remember(database, home, survey) if task is not None else None
-            if isinstance(survey, UserError):
-                skipped(survey)
-                continue
-            distinct = {one.url for one in survey.columns if not one.same_as}
-            ticks = distinct if every_column else suited(survey.columns, any_word(home.words))
-            _print(_row(home.url, one) | {"ticked": one.url in ticks} for one in survey.columns)
-            if kept:
-                chosen = [found for found in kept.found if found.column.url in ticks or found.moved_from]
-                action.adopt(database, kept, chosen, joined)
-                action.decline(database, [found.id for found in kept.offers])
-                tell(f"{home.url}: {len(chosen)} of {len(survey.columns)} columns are watched in the task {task}.")
-            if trouble := _trouble(home.url, survey):
-                skipped(trouble)
-            elif survey.untried:
-                tell(f"{home.url}: {survey.untried} less likely links were not tried. --max-requests allows more.")
+        tick = partial(suited, subject=any_word(sites[0].words))
+        survey_sites(
+            sites, tick, skipped, adopting=adopting, every_column=every_column, max_requests=max_requests, delay=delay
+        )
+
+
+def survey_sites(
+    sites: Sequence["Home"],
+    tick: Callable[[Sequence["Column"]], set[str]],
+    skipped: Callable[[UserError], None],
+    *,
+    adopting: tuple[Any, "Task"] | None,
+    every_column: bool,
+    **how: Any,
+) -> None:
+    """Print each site's columns. With a database and a task, watch the ticked ones."""
+    from webclassify.actions.running import home_pages as action
+
+    for home, survey in action.survey_all(sites, **how):
+        kept = adopting and action.remember(adopting[0], replace(home, task_id=adopting[1].id), survey)
+        if isinstance(survey, UserError):
+            skipped(survey)
+            continue
+        ticks = {one.url for one in survey.columns if not one.same_as} if every_column else tick(survey.columns)
+        _print(_row(home.url, one) | {"ticked": one.url in ticks} for one in survey.columns)
+        if adopting and kept:
+            database, task = adopting
+            chosen = [found for found in kept.found if found.column.url in ticks or found.moved_from]
+            action.adopt(database, kept, chosen, task)
+            action.decline(database, [found.id for found in kept.offers])
+            tell(f"{home.url}: {len(chosen)} of {len(survey.columns)} columns are watched in the task {task.name}.")
+        if trouble := _trouble(home.url, survey):
+            skipped(trouble)
+        elif survey.untried:
+            tell(f"{home.url}: {survey.untried} less likely links were not tried. See discover --max-requests.")
 
 
 @column.command()
@@ -171,6 +191,10 @@ def forget(site: Annotated[str, typer.Argument(help="Its URL, name or id.")], db
     with open_database(db) as database:
         action.forget(database, home := action.find_home(database, site))
     tell(f"Forgot {home.url}")
+
+
+def read_homes(given: Iterable[str]) -> list["Home"]:
+    return [home for typed in given for home in _homes(typed)]
 
 
 def _homes(typed: str) -> list["Home"]:

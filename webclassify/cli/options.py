@@ -23,14 +23,7 @@ _filter = partial(typer.Option, rich_help_panel="Filters")
 _fact = partial(typer.Option, rich_help_panel="Filters on facts")
 
 
-class PageFilters(TypedDict, total=False):
-    label: Annotated[str, _filter(help="Pages with this label.")]
-    unlabelled: Annotated[bool, _filter("--unlabelled", help="Pages with no label.")]
-    site: Annotated[str, _filter(help="Pages of this host or its subdomains.")]
-    crawl: Annotated[str, _filter(help="Pages that this crawl kept.")]
-    since: Annotated[str, _filter(metavar="DATE", help="Published on or after this day.")]
-    until: Annotated[str, _filter(metavar="DATE", help="Published on or before this day.")]
-    originals: Annotated[bool, _filter("--originals", help="One page of each group of duplicates.")]
+class FactConditions(TypedDict, total=False):
     kind: Annotated[str, _fact(help="policy, tender, award, correction or other.")]
     issuer: Annotated[str, _fact(metavar="NAME", help="Issued by a body with this in its name.")]
     purchaser: Annotated[str, _fact(metavar="NAME", help="The same for the purchaser.")]
@@ -39,6 +32,23 @@ class PageFilters(TypedDict, total=False):
     budget_under: Annotated[str, _fact(metavar="YUAN", help="A budget of at most this.")]
     deadline_after: Annotated[str, _fact(metavar="DATE", help="Due on or after this day, or 'today'.")]
     deadline_before: Annotated[str, _fact(metavar="DATE", help="Due on or before this day.")]
+
+
+class PageFilters(FactConditions, total=False):
+    label: Annotated[str, _filter(help="Pages with this label.")]
+    unlabelled: Annotated[bool, _filter("--unlabelled", help="Pages with no label.")]
+    site: Annotated[str, _filter(help="Pages of this host or its subdomains.")]
+    crawl: Annotated[str, _filter(help="Pages that this crawl kept.")]
+    since: Annotated[str, _filter(metavar="DATE", help="Published on or after this day.")]
+    until: Annotated[str, _filter(metavar="DATE", help="Published on or before this day.")]
+    originals: Annotated[bool, _filter("--originals", help="One page of each group of duplicates.")]
+    subject: Annotated[str, _filter(metavar="NAME", help="Pages on this subject.")]
+
+
+class SubjectParts(TypedDict, total=False):
+    words: Annotated[str, typer.Option(help='A comma or OR means or, a space and, a minus not: "器械, 耗材 -物业".')]
+    labels: Annotated[str, typer.Option(help="One of these labels, separated by commas.")]
+    example: Annotated[list[str], typer.Option(help="A stored page's URL, a file, a folder or a text. Repeat it.")]
 
 
 class Timing(TypedDict, total=False):

@@ -21,10 +21,12 @@ _ALSO_PRINTED = ("label", "published_at", "site", "duplicate_of", "removed_at")
 _MOST_SHOWN = 20
 
 
-@app.command()
+@app.command(context_settings={"ignore_unknown_options": True})  # so that -物业 is a word
 @options.grouped
 def search(
-    words: Annotated[list[str] | None, typer.Argument(help="A page must have all. None: list pages.")] = None,
+    words: Annotated[
+        list[str] | None, typer.Argument(help='All are needed; OR, -word and "a phrase" work. None: list pages.')
+    ] = None,
     db: options.Database = None,
     limit: Annotated[int, typer.Option(min=0, help="How many pages to show.")] = 20,
     offset: Annotated[int, typer.Option(min=0, help="How many to skip.")] = 0,
@@ -38,6 +40,8 @@ def search(
     """
     from webclassify.actions.results import search as action
 
+    if mistyped := [word for word in words or () if word.startswith("--")]:
+        raise typer.BadParameter(f"No such option: {mistyped[0]}")
     with _selection(db, chosen) as (database, filters):
         results = action.search(database, " ".join(words or ()), filters, newest=newest, limit=limit, offset=offset)
     for hit in results.hits:
@@ -51,7 +55,7 @@ def search(
                 | {name: hit.page[name] for name in _ALSO_PRINTED}
             )
     if for_a_person() or len(results.hits) < results.total:
-        wanted = f" with {' + '.join(results.words)}" if results.words else ""
+        wanted = f" with {', '.join(results.words)}" if results.words else ""
         tell(f"Pages{wanted}: {results.total:,}. Shown: {len(results.hits):,}.")
     tell(*action.undated_sentences(results.undated_left_out))
 
@@ -163,8 +167,13 @@ def _selection(db: str | None, chosen: options.PageFilters) -> Iterator[tuple[An
     from webclassify.actions.results.fact_filters import unread_sentences
     from webclassify.actions.results.search import parse_filters, require_known
 
-    filters = parse_filters(**chosen)
+    typed: dict[str, Any] = dict(chosen)
+    subject, filters = typed.pop("subject", None), parse_filters(**typed)
     with open_database(db) as database:
         require_known(database, filters)
+        if subject is not None:
+            from webclassify.actions.results.subjects import on_subject
+
+            filters = on_subject(database, subject, filters)
         tell(*(unread_sentences(database) if filters.facts else ()))
         yield database, filters

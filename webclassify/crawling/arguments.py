@@ -47,9 +47,12 @@ def one_of(*choices: str) -> Callable[[str], str]:
     return parse
 
 
+def between_commas(text: str) -> list[str]:
+    return list(filter(None, (word.strip() for word in re.split(r"[,，、;；\n]", text))))
+
+
 def word_list(text: str) -> tuple[str, ...]:
-    words = tuple(filter(None, (word.strip() for word in re.split(r"[,，、;；\n]", text))))
-    if not words:
+    if not (words := tuple(between_commas(text))):
         raise ValueError("words separated by commas")
     return words
 

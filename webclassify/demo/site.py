@@ -1,7 +1,7 @@
 """The demo site's pages, and a loopback server for them."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -62,9 +62,9 @@ def _listing(heading: str, stories: Sequence[Article]) -> str:
 
 
 @contextmanager
-def serving(port: int) -> Iterator[str]:
-    """Serve the site on loopback, and yield its home page's URL."""
-    site = pages()
+def serving(port: int, other: Mapping[str, str] | None = None) -> Iterator[str]:
+    """Serve the site, or ``other`` pages, on loopback, and yield the home page's URL."""
+    site = other or pages()
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:

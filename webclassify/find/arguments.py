@@ -1,11 +1,13 @@
 """The arguments of the ``topic`` spider."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 from webclassify.crawling.arguments import DatedArguments, argument, media_kinds, one_of, page_count, word_list
 from webclassify.crawling.seeds import named_file
+from webclassify.entities import Subject
 from webclassify.errors import UserError
 from webclassify.files import read_text
 from webclassify.files.paths import typed_path
@@ -14,6 +16,7 @@ from webclassify.find.focus.taxonomy import open_taxonomy
 from webclassify.find.focus.topic import Topic
 from webclassify.labelling import Model
 from webclassify.page import read_page
+from webclassify.text.query import words_of
 
 _WEB_PAGES = (".html", ".htm")
 _SAMPLE_SUFFIXES = (".txt", ".md", *_WEB_PAGES)
@@ -49,6 +52,7 @@ class TopicArguments(DatedArguments):
     keywords: tuple[str, ...] = argument(word_list, (), about="Words that describe the topic, separated by commas")
     describe: tuple[str, ...] = argument(read_samples, (), about="A sample text, or a file or folder of them")
     exclude: tuple[str, ...] = argument(word_list, (), about="Words that put a page off the topic")
+    subject: str | None = argument(str, about="A stored subject, in place of the four above")
     taxonomy: str | None = argument(lambda text: str(typed_path(text).resolve()), about="A file of concepts")
     strategy: str = argument(one_of(*STRATEGIES), "best-first", about="best-first, bfs or dfs")
     scope: str = argument(one_of("web", "site"), "web", about="web, or site to stay on the seeds' domains")
@@ -60,6 +64,18 @@ class TopicArguments(DatedArguments):
     tunnel_width: int = argument(
         page_count, Policy.tunnel_width, about="Links of a site that may wait behind off-topic pages"
     )
+
+    def default_name(self, spider: str) -> str:
+        """The subject's name counts, and not its words: a crawl goes on when they are edited."""
+        name = super().default_name(spider)
+        return f"{name}-{self.subject}" if self.subject else name
+
+    def steered_by(self, subject: Subject) -> Self:
+        if self.names_a_topic or self.exclude:
+            raise UserError("Give either a subject, or topic, keywords, describe and exclude.")
+        wanted, ruled_out = (tuple(words_of(subject.query, wanted=wanted)) for wanted in (True, False))
+        examples = tuple(subject.examples.values())
+        return replace(self, topic=tuple(subject.labels), keywords=wanted, describe=examples, exclude=ruled_out)
 
     @property
     def names_a_topic(self) -> bool:

@@ -13,6 +13,7 @@ import sqlalchemy as sa
 from webclassify.crawling.hosts import Hosts
 from webclassify.crawling.lead import Lead
 from webclassify.crawling.outcomes import Kind
+from webclassify.entities import Subject
 from webclassify.find.arguments import TopicArguments
 from webclassify.find.focus.rereading import AGAIN_PRIORITY, KnownList, credit_for, lists_to_read
 from webclassify.page.pager_words import pager_role
@@ -84,10 +85,11 @@ def is_reread(lead: Lead) -> bool:
     return "again" in (lead.context or {})
 
 
-def bring_back(connection: sa.Connection, run: Run, arguments: TopicArguments) -> int:
+def bring_back(connection: sa.Connection, run: Run, arguments: TopicArguments, subject: Subject | None) -> int:
     """Queue again the pages of which the options now want more than they did. Return how many there are."""
     options = {"since": arguments.since or "", "until": arguments.until or "9", "keeps_all": arguments.keeps_all}
     options["media"] = sorted(arguments.media)
+    options |= {"subject": [subject.words, subject.labels, subject.terms]} if subject else {}
     # A crawl of an earlier release has none saved, so it is taken to have wanted the least.
     before = run.load_state(connection).get("options", {"since": "9", "until": "", "keeps_all": False, "media": []})
     if before == options:
@@ -96,6 +98,8 @@ def bring_back(connection: sa.Connection, run: Run, arguments: TopicArguments) -
     reasons = [OUT_OF_RANGE] * (options["since"] < before["since"] or options["until"] > before["until"])
     if arguments.keeps_all and not before["keeps_all"]:
         reasons += [OFF_TOPIC, HUB]  # the hubs for their links that were dropped
+    elif options.get("subject") != before.get("subject"):
+        reasons.append(OFF_TOPIC)
     count = _requeue(connection, run, frontier.c.outcome.in_(reasons)) if reasons else 0
     keys = _with_media(connection, run, set(arguments.media).difference(before["media"]))
     for start in range(0, len(keys), _AT_ONCE):

@@ -18,6 +18,7 @@ from webclassify.labelling import Model, starter_model
 from webclassify.store import models
 from webclassify.store.database import Database
 from webclassify.store.named_models import STARTER, open_model
+from webclassify.store.subjects import open_subject
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,8 @@ def show_topic_of_crawl(database: Database, crawl: str) -> list[dict[str, Any]]:
         run = topic_runs(database, crawl)[0]
         state = queries.crawl_state(connection, run.crawl_id)
     arguments = TopicArguments.parse(run.arguments)
+    if arguments.subject:
+        arguments = arguments.steered_by(open_subject(database.url, arguments.subject))
     model = open_model(arguments.model, database.url)
     more = {"learnt": scaled((state.get("guide", {}).get("widening") or {}).get("terms", {}), 0.5)}
     if arguments.names_a_topic:

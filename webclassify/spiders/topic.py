@@ -28,6 +28,8 @@ from webclassify.page import Page
 from webclassify.page.urls import host_of, site_of, url_key
 from webclassify.spiders.base import FrontierSpider
 from webclassify.store.documents import Body
+from webclassify.store.subjects import open_subject
+from webclassify.text.query import is_in
 
 SAVED_AS = "guide"  # the link scorer's key in a crawl's stored state
 RECALLED_LINKS, RECALLED_FETCHES = 5000, 100_000
@@ -43,6 +45,8 @@ class TopicSpider(FrontierSpider[TopicArguments]):
 
     def __init__(self, **given: Any) -> None:
         super().__init__(**given)
+        self._subject = open_subject(self.plan.db, self.arguments.subject) if self.arguments.subject else None
+        self.arguments = self.arguments.steered_by(self._subject) if self._subject else self.arguments
         policy = self.arguments.policy
         is_best_first = self.arguments.strategy == "best-first"
         self._given_topic = self.arguments.given_topic(self.model)
@@ -70,7 +74,9 @@ class TopicSpider(FrontierSpider[TopicArguments]):
     def _look_back(self) -> None:
         with self.session.transaction() as connection:
             self._last_old_link = later_runs.last_link(connection)
-            if self.run.is_alone and (count := later_runs.bring_back(connection, self.run, self.arguments)):
+            if self.run.is_alone and (
+                count := later_runs.bring_back(connection, self.run, self.arguments, self._subject)
+            ):
                 self.logger.info("The options have changed: %d pages are fetched again.", count)
             if not self.run.resumed:
                 later_runs.requeue_lists(connection, self.run, len(self.arguments.seeds))
@@ -216,9 +222,17 @@ class TopicSpider(FrontierSpider[TopicArguments]):
             self.logger.info("Topic%s: %s%s", origin, self._judge.topic, keeping)
 
     def _reason_to_discard(self, item: PageItem) -> str | None:
-        if not (item.on_topic or self.arguments.keeps_all):
+        if not (self._is_wanted(item) or self.arguments.keeps_all):
             return later_runs.OFF_TOPIC
         return None if self.arguments.in_range(item.page.published_at) else later_runs.OUT_OF_RANGE
+
+    def _is_wanted(self, item: PageItem) -> bool:
+        """A subject decides by the rule of the search and the brief, so that all three agree."""
+        if not (subject := self._subject):
+            return bool(item.on_topic)
+        page, label = item.page, item.verdict and item.verdict.label
+        text = "\n".join([page.title, page.text, *(medium.name for medium in page.media)])
+        return (not subject.labels or label in subject.labels) and is_in(subject.query, text)
 
     def _news(self, item: PageItem, is_reread: bool) -> dict[str, int]:
         """The links that have appeared since an earlier run. 2 passes on to those of a new list, such as a day's."""

@@ -1,6 +1,6 @@
 """Digests: who is told what, and how far each has been told."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, replace
 from datetime import datetime, timedelta
 
@@ -11,12 +11,17 @@ from webclassify.schedules import Schedule
 from webclassify.store.counters import next_id
 from webclassify.store.database import upsert
 from webclassify.store.secret_values import conceal, reveal
+from webclassify.store.selection import GROUP
 from webclassify.store.tables.attachments import kept_files, page_files
 from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import crawls, runs
-from webclassify.store.tables.tasks import digests, robot_turns, task_sources
-from webclassify.store.tables.watching import changes, listings, notices, sources
+from webclassify.store.tables.documents import documents
+from webclassify.store.tables.facts import page_facts
+from webclassify.store.tables.tasks import digest_marks, digests, robot_turns, task_sources
+from webclassify.store.tables.watching import listings, sources
 
+STORY_MEMORY = timedelta(days=60)
+_MOST_COPIES = 200
 _LONGEST_QUEUE = timedelta(minutes=2)  # a turn further off was booked by a clock that has since been set back
 
 
@@ -85,10 +90,13 @@ def _checked_by(connection: sa.Connection, run_id: int) -> Sequence[int]:
 
 def _make_due(connection: sa.Connection, task_id: int | None, source_ids: set[int], *, is_collect: bool) -> list[str]:
     sharing = sa.select(task_sources.c.task_id).where(task_sources.c.source_id.in_(source_ids))
-    task_ids = {*connection.scalars(sharing), task_id or 0, *([None] if is_collect else [])}
-    query = sa.select(*digests.c["name", "task_id", "source_ids"]).where(digests.c.schedule.is_(None))
-    rows = connection.execute(query.order_by(digests.c.id))
-    names = [row.name for row in rows if row.task_id in task_ids or not source_ids.isdisjoint(row.source_ids)]
+    task_ids = {*connection.scalars(sharing), task_id}
+    query = sa.select(*digests.c["name", "task_ids", "source_ids"]).where(digests.c.schedule.is_(None))
+    names = [
+        name
+        for name, own_tasks, own_sources in connection.execute(query.order_by(digests.c.id))
+        if task_ids & {*own_tasks} or source_ids & {*own_sources} or (is_collect and not own_tasks + own_sources)
+    ]
     connection.execute(digests.update().where(digests.c.name.in_(names)).values(due_at=now()))
     return names
 
@@ -105,7 +113,7 @@ def take_turn(connection: sa.Connection, robot: int, pause_seconds: float) -> fl
 
 
 def further_urls(connection: sa.Connection, digest: Digest) -> list[str]:
-    """Of the sources that the digest covers besides its task's."""
+    """Of the sources that the digest covers besides its tasks'."""
     return list(connection.scalars(sa.select(sources.c.url).where(sources.c.id.in_(digest.source_ids))))
 
 
@@ -114,10 +122,36 @@ def is_being_read(connection: sa.Connection, source_id: int) -> bool:
     return bool(connection.scalar(sa.select(runs.c.id).where(runs.c.id == latest, runs.c.finished_at.is_(None))))
 
 
-def page_of_change(connection: sa.Connection, change_id: int) -> int | None:
-    query = sa.select(notices.c.document_id).join_from(changes, notices).where(changes.c.id == change_id)
-    document_id: int | None = connection.scalar(query)
-    return document_id
+def marks(connection: sa.Connection, digest: Digest) -> set[str]:
+    return set(connection.scalars(sa.select(digest_marks.c.mark).where(digest_marks.c.digest_id == digest.id)))
+
+
+def add_marks(connection: sa.Connection, digest_id: int, told: Collection[str]) -> None:
+    if rows := [{"digest_id": digest_id, "mark": mark, "told_at": now()} for mark in told]:
+        is_there = connection.scalar(sa.select(digests.c.id).where(digests.c.id == digest_id))
+        if is_there:  # or it was removed while it was being sent
+            connection.execute(upsert(connection, digest_marks).on_conflict_do_nothing(), rows)
+
+
+def forget_marks(connection: sa.Connection, digest_id: int) -> None:
+    """Once its positions have passed all that it has told, only the stories need remembering."""
+    mark = digest_marks.c.mark
+    is_passed = mark.startswith("change ") | mark.startswith("kept ") | (digest_marks.c.told_at < now() - STORY_MEMORY)
+    connection.execute(digest_marks.delete().where(digest_marks.c.digest_id == digest_id, is_passed))
+
+
+def copies_of(connection: sa.Connection, document_id: int) -> Sequence[sa.Row[int, int, datetime | None]]:
+    """The first pages with its text, itself too: each one's ``id``, ``key`` and ``removed_at``."""
+    original = connection.scalar(sa.select(GROUP).where(documents.c.id == document_id))
+    is_copy = (documents.c.id == original) | (documents.c.duplicate_of_id == original)
+    query = sa.select(*documents.c["id", "key", "removed_at"]).where(is_copy).order_by(documents.c.id)
+    return connection.execute(query.limit(_MOST_COPIES)).all() if original else []
+
+
+def has_project_number(connection: sa.Connection, document_id: int) -> bool:
+    return bool(
+        connection.scalar(sa.select(page_facts.c.project_number).where(page_facts.c.document_id == document_id))
+    )
 
 
 def attached_texts(connection: sa.Connection, document_id: int | None) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Which pages each run kept. A page's row names only the run that stored it last, which may be another crawl's."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -42,6 +43,13 @@ def count_new(connection: sa.Connection, crawl_id: int, run_id: int) -> int:
 
 def last_kept_id(connection: sa.Connection) -> int:
     return connection.scalar(sa.select(sa.func.max(run_pages.c.id))) or 0
+
+
+def last_kept_before(connection: sa.Connection, moment: datetime) -> int:
+    """The id just below those of the runs that began or ended since then."""
+    recent = sa.select(runs.c.id).where(sa.func.coalesce(runs.c.finished_at, runs.c.started_at) >= moment)
+    first = connection.scalar(sa.select(sa.func.min(run_pages.c.id)).where(run_pages.c.run_id.in_(recent)))
+    return first - 1 if first else last_kept_id(connection)
 
 
 def pages_of_task(connection: sa.Connection, task_id: int, *, after: int, limit: int) -> list[sa.RowMapping]:

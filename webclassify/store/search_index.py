@@ -16,6 +16,7 @@ from webclassify.store.selection import among, ids_where, read_attachments
 from webclassify.store.tables.documents import documents
 from webclassify.store.tables.results import search_batches, search_postings, search_queue
 from webclassify.text.postings import Batch, bm25, followed_by, unpack
+from webclassify.text.query import Query, words_of
 from webclassify.text.symbols import Positions, Symbols, encode, find
 
 BATCH_CHARACTERS = 500_000
@@ -90,14 +91,25 @@ class Searcher:
     def knows(self, word: str) -> bool:
         return bool(self._count(word).any())
 
-    def rank(self, words: Sequence[str]) -> Positions:
-        """The ids of the pages that have every word, best first. Of equals, the later page is first."""
-        if not all(map(self.knows, words)):
-            return self._ids[:0]
+    @property
+    def size(self) -> int:
+        return len(self._ids)
+
+    def matching(self, query: Query) -> Positions:
+        """The ids of the pages that it holds for, in rising order."""
+        return self._ids[self._places(query)]
+
+    def rank(self, query: Query) -> Positions:
+        """The same, best first. Of equals, the later page is first."""
+        if not len(found := self._places(query)):
+            return found
         lengths = np.concatenate([np.diff(bounds[::2]) for bounds in [*self._bounds.values(), self._queue.bounds]])
-        scores = bm25([self._count(word) for word in words], lengths[self._current])
-        found = np.flatnonzero(scores)
+        scores = bm25([self._count(word) for word in words_of(query)], lengths[self._current])
         return self._ids[found[np.argsort(scores[found], kind="stable")[::-1]]]
+
+    def _places(self, query: Query) -> Positions:
+        holds = query.holds(lambda word: np.logical_or(*self._count(word).T))
+        return np.flatnonzero(np.broadcast_to(holds, self._ids.shape))
 
     def _count(self, word: str) -> Positions:
         """For each page, how often the word is in its title and in its body."""

@@ -32,6 +32,15 @@ _NEWEST_FIRST = (documents.c.published_at.desc().nulls_last(), documents.c.id.de
 _ROWS_AT_ONCE = 200
 
 
+@dataclass(frozen=True, eq=False)
+class OnSubject:
+    """A subject's name and wanted words, and its pages, which only the search index can tell."""
+
+    name: str
+    words: list[str]
+    ids: Positions
+
+
 @dataclass(frozen=True, kw_only=True)
 class Filters:
     """Pages that meet every condition given.
@@ -48,6 +57,7 @@ class Filters:
     until: str | None = None
     originals: bool = False
     facts: FactFilters | None = None
+    subject: OnSubject | None = None
 
     def conditions(self, connection: sa.Connection) -> list[sa.ColumnElement[bool]]:
         found = self._conditions_on(connection, documents)
@@ -80,6 +90,8 @@ class Filters:
             found.append(day >= self.since)
         if self.until:
             found.append(day <= self.until)
+        if self.subject:
+            found.append(among(pages.c.id + 0, self.subject.ids.tolist()))
         if self.facts:
             found.append((pages.c.id + 0).in_(self.facts.page_ids()))
         return found
@@ -152,7 +164,10 @@ def ids_where(connection: sa.Connection, condition: sa.ColumnElement[bool]) -> P
 
 def _chosen_ids(connection: sa.Connection, query: sa.Select[Any], filters: Filters) -> Positions:
     """Reading all of a crawl's ids takes a quarter of the time of looking each page up among them."""
-    ids = _as_array(connection, query.where(*replace(filters, crawl=None, originals=False).conditions(connection)))
+    simple = replace(filters, crawl=None, subject=None, originals=False)
+    ids = _as_array(connection, query.where(*simple.conditions(connection)))
+    if filters.subject:
+        ids = ids[np.isin(ids, filters.subject.ids)]
     if filters.crawl:
         kept = sa.select(crawl_pages.c.document_id.label("id"))
         of_crawl = crawl_pages.c.crawl_id == _crawl_id(connection, filters.crawl)

@@ -12,7 +12,7 @@ from webclassify.names import checked_name
 from webclassify.schedules import Schedule
 from webclassify.store.secret_values import conceal_launch, reveal, reveal_values
 from webclassify.store.sources import source_of
-from webclassify.store.tables.tasks import task_sources, tasks
+from webclassify.store.tables.tasks import digests, task_sources, tasks
 from webclassify.store.tables.watching import sources
 
 
@@ -65,5 +65,10 @@ def set_next_run(connection: sa.Connection, task_id: int, moment: datetime | Non
 
 
 def delete_task(connection: sa.Connection, task_id: int) -> None:
-    """Its jobs and digests go with it."""
+    """Its jobs go with it, and the digests that cover nothing else."""
+    for digest in connection.execute(sa.select(*digests.c["id", "task_ids", "source_ids"])).all():
+        this, others = digests.c.id == digest.id, [other for other in digest.task_ids if other != task_id]
+        if task_id in digest.task_ids:
+            kept = digests.update().where(this).values(task_ids=others)
+            connection.execute(kept if others or digest.source_ids else digests.delete().where(this))
     connection.execute(tasks.delete().where(tasks.c.id == task_id))

@@ -20,7 +20,7 @@ from webclassify.store.tables.crawling import crawls, frontier, runs
 from webclassify.store.tables.documents import bodies, crawl_pages, documents, page_versions
 from webclassify.store.tables.records import extracted
 from webclassify.store.tables.sites import site_families, site_graph, site_tree
-from webclassify.store.tables.tasks import digests, jobs, tasks
+from webclassify.store.tables.tasks import digests, jobs
 from webclassify.store.tables.watching import changes, listings, notices, versions
 
 File = sa.Row[str, str, str, int]  # ``sha256``, ``folder``, ``path`` and ``size``
@@ -190,9 +190,7 @@ def _was_replaced(before: datetime) -> Condition:
 
 def _was_superseded(before: datetime) -> Condition:
     """A notice keeps all its versions while a digest has yet to tell of one."""
-    later, of_notices = versions.alias(), digests.outerjoin(tasks)
-    told = sa.select(sa.func.min(digests.c.position)).select_from(of_notices)
-    told = told.where(sa.func.coalesce(tasks.c.spider, "collect") == "collect")
+    later, told = versions.alias(), sa.select(sa.func.min(digests.c.position))
     is_waiting = sa.exists().where(changes.c.notice_id == versions.c.notice_id, changes.c.id > told.scalar_subquery())
     is_followed = (later.c.notice_id == versions.c.notice_id) & (later.c.id > versions.c.id)
     return sa.exists().where(is_followed, later.c.seen_at < before) & ~is_waiting

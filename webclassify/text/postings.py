@@ -51,7 +51,7 @@ def followed_by(starts: Positions, positions: Positions, step: int) -> Positions
 
 
 def bm25(counts: Sequence[Positions], lengths: Positions) -> NDArray[np.float64]:
-    """Score each page, or give it 0 if it lacks a word.
+    """Score each page.
 
         score = sum over words of ln(1 + (N - n + 0.5) / (n + 0.5)) * tf / (K1 + tf)
         tf    = TITLE_WEIGHT * in the title + in the body / (1 - B + B * length / mean length)
@@ -59,10 +59,9 @@ def bm25(counts: Sequence[Positions], lengths: Positions) -> NDArray[np.float64]
     ``counts`` has for each word a row a page: how often it is in the title, and in the body. n of the N pages have it.
     """
     dilution = 1 - B + B * lengths / lengths.mean()
-    scores, complete = np.zeros(len(lengths)), np.ones(len(lengths), bool)
+    scores = np.zeros(len(lengths))
     for count in counts:
         frequency = TITLE_WEIGHT * count[:, 0] + count[:, 1] / dilution
         holders = np.count_nonzero(frequency)
         scores += np.log1p((len(lengths) - holders + 0.5) / (holders + 0.5)) * frequency / (K1 + frequency)
-        complete &= frequency > 0
-    return scores * complete
+    return scores

@@ -36,8 +36,14 @@ def encode(text: str) -> tuple[Symbols, Positions]:
 
 
 def search_words(typed: str) -> list[str]:
-    """The words between spaces and punctuation. No character has any other meaning."""
-    return "".join(" " if _symbol(character) in (BREAK, _SPACE) else character for character in typed).split()
+    """The words between spaces and punctuation."""
+    return " ".join(search_phrases(typed)).split()
+
+
+def search_phrases(typed: str) -> list[str]:
+    """The pieces between punctuation, with their spaces."""
+    plain = "".join({BREAK: "\n", _SPACE: " "}.get(_symbol(character), character) for character in typed)
+    return [" ".join(piece.split()) for piece in plain.split("\n") if piece.strip()]
 
 
 def find(word: Symbols, symbols: Symbols) -> Positions:

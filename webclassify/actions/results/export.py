@@ -75,7 +75,8 @@ def export(
     if not len(ids):
         warnings.append("No page meets the conditions.")
     if manifest := manifest or beside.is_file():
-        tally.write(beside, database, table, {"words": words, **asdict(filters), "left_out": left_out})
+        asked = {"words": words, "query": typed, **asdict(filters), "subject": filters.subject and filters.subject.name}
+        tally.write(beside, database, table, asked | {"left_out": left_out})
     return Exported(written.rows, warnings + written.warnings, beside if manifest else None)
 
 

@@ -12,6 +12,7 @@ from webclassify.labelling import Model
 from webclassify.labelling.explanation import deciding_terms, nearest_texts
 from webclassify.store import page_details, selection
 from webclassify.store.database import Database
+from webclassify.store.stars import starred_ids
 
 MAX_COPIES = 50
 _EXPLAINED_CHARACTERS = 100_000
@@ -39,6 +40,7 @@ class Reading:
     explanation: Explanation | None
     known_labels: list[str]
     story: Story | None
+    is_starred: bool
 
 
 def read_stored_page(database: Database, url: str) -> Reading | None:
@@ -49,7 +51,7 @@ def read_stored_page(database: Database, url: str) -> Reading | None:
         attachments = selection.read_attachments(connection, [found.id]).get(found.id, [])
         copy_count, copies = page_details.copies(connection, found, MAX_COPIES)
         labels = page_details.used_labels(connection)
-        story = story_of(connection, found.id)
+        story, is_starred = story_of(connection, found.id), found.id in starred_ids(connection)
     model = kept_model(database, page["model_name"] or "")
     return Reading(
         page=page,
@@ -61,6 +63,7 @@ def read_stored_page(database: Database, url: str) -> Reading | None:
         explanation=_explain(model, page, found.label) if model else None,
         known_labels=sorted({*labels, *(model.labels if model else ())}),
         story=story,
+        is_starred=is_starred,
     )
 
 

@@ -18,8 +18,9 @@ from webclassify.store.database import Database
 from webclassify.store.facts import load_facts
 from webclassify.store.search_index import Searcher, searched_text
 from webclassify.store.selection import Filters
+from webclassify.text.query import AllOf, Query, Word, parse_query, with_words, words_of
 from webclassify.text.snippets import WIDTH, Marked, mark, snippet
-from webclassify.text.symbols import Positions, search_words
+from webclassify.text.symbols import Positions
 
 MAX_WORDS = 20
 MAX_CHARACTERS = 200
@@ -107,23 +108,23 @@ def search(
     limit: int = 20,
     offset: int = 0,
 ) -> Results:
-    """The pages that have every word, best first or ``newest`` first. With nothing typed, all pages, newest first."""
+    """The pages that have the words, best first or ``newest`` first. With nothing typed, all pages, newest first."""
     filters = filters or Filters()
     limit, offset = (min(max(0, number), _LAST_OFFSET) for number in (limit, offset))
     words: list[str] = []
-    if typed.strip() or filters.crawl:  # a crawl's ids are all read anyway, and need no second count
+    if typed.strip() or filters.crawl or filters.subject:  # their ids are all read anyway, and need no second count
         words, found, undated = find_pages(database, typed, filters, newest=newest)
         total, ids = len(found), found[offset : offset + limit]
     else:
         with database.read() as connection:
             total, undated = selection.count_pages(connection, filters), count_undated(connection, filters)
             ids = selection.newest_stretch(connection, filters, limit, offset)
-    hits = []
+    hits, marked = [], words or (filters.subject.words if filters.subject else [])
     with database.read() as connection:
         for pages in selection.read_pages(connection, ids):
-            attached = selection.read_attachments(connection, [page["id"] for page in pages]) if words else {}
+            attached = selection.read_attachments(connection, [page["id"] for page in pages]) if marked else {}
             facts = load_facts(connection, [page["id"] for page in pages])
-            hits += [_hit(page, attached.get(page["id"], []), words, facts.get(page["id"])) for page in pages]
+            hits += [_hit(page, attached.get(page["id"], []), marked, facts.get(page["id"])) for page in pages]
     return Results(total, words, hits, undated)
 
 
@@ -132,13 +133,11 @@ def find_pages(database: Database, typed: str, filters: Filters, *, newest: bool
     with database.read() as connection:
         if not typed.strip():
             return Found([], selection.newest_ids(connection, filters), count_undated(connection, filters))
-        if len(typed) > MAX_CHARACTERS or len(words := search_words(typed)) > MAX_WORDS:
-            raise UserError(f"A search takes at most {MAX_WORDS} words and {MAX_CHARACTERS} characters.")
-        if not words:
+        if not (asked := parse_search(typed)).parts:
             return Found([], np.empty(0, np.intp), 0)
         searcher = Searcher(connection)
-        words = list(dict.fromkeys(part for word in words for part in _findable_parts(word, searcher)))
-        ids = searcher.rank(words)
+        query = with_words(asked, lambda word: _findable(word, searcher))
+        words, ids = words_of(query), searcher.rank(query)
         undated = count_undated(connection, filters, ids)
         with_duplicates = replace(filters, originals=False)  # the words may be in a repost alone
         if newest:
@@ -147,6 +146,16 @@ def find_pages(database: Database, typed: str, filters: Filters, *, newest: bool
         elif with_duplicates != Filters():
             ids = ids[np.isin(ids, selection.matching_ids(connection, with_duplicates))]
         return Found(words, selection.one_of_each(connection, ids) if filters.originals else ids, undated)
+
+
+def parse_search(typed: str) -> AllOf:
+    query = parse_query(typed[:MAX_CHARACTERS])
+    if len(typed) > MAX_CHARACTERS or len(words_of(query) + words_of(query, wanted=False)) > MAX_WORDS:
+        raise UserError(
+            f"A search takes at most {MAX_WORDS} words and {MAX_CHARACTERS} characters.",
+            chinese=f"一次最多搜索 {MAX_WORDS} 个词、{MAX_CHARACTERS} 个字。",
+        )
+    return query
 
 
 def count_undated(connection: sa.Connection, filters: Filters, among: Positions | None = None) -> int:
@@ -161,14 +170,14 @@ def undated_sentences(pages: int) -> list[str]:
     return [f"Pages left out for having no date of publication: {pages:,}."] if pages else []
 
 
-def _findable_parts(word: str, searcher: Searcher) -> list[str]:
+def _findable(word: Word, searcher: Searcher) -> Query:
     """People type 茶园补贴标准 without spaces. If no page has that very run, its words are looked for."""
-    if len(word) < 4 or word.isascii() or searcher.knows(word):
-        return [word]
+    if word.is_quoted or len(word.text) < 4 or word.text.isascii() or searcher.knows(word.text):
+        return word
     import rjieba
 
-    parts: list[str] = rjieba.cut(word)
-    return parts if sum(len(part) > 1 for part in parts) > 1 else [word]
+    parts: list[str] = rjieba.cut(word.text)
+    return AllOf(tuple(map(Word, parts))) if sum(len(part) > 1 for part in parts) > 1 else word
 
 
 def _hit(page: dict[str, Any], attached: Sequence[dict[str, Any]], words: Sequence[str], facts: Facts | None) -> Hit:

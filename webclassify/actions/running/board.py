@@ -1,16 +1,12 @@
 """How the watched columns are doing, and what they have brought."""
 
-import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from pathlib import Path
 
-from webclassify.actions.running.delivery.news import gather
-from webclassify.actions.running.delivery.sheet import write_sheet
 from webclassify.actions.running.jobs import list_jobs
-from webclassify.entities import Digest, Job, Source, Task
+from webclassify.entities import Job, Source, Task
 from webclassify.store.database import Database
 from webclassify.store.sources import list_sources
 from webclassify.store.tables.base import now
@@ -73,13 +69,3 @@ def runs_of(database: Database, column: Watched, *, skip: int, limit: int) -> li
     shown = sorted(jobs, key=lambda job: -job.id)[skip : skip + limit]
     with database.read() as connection:
         return [(job, count_changes(connection, job.run_id or 0)) for job in shown]
-
-
-def digest_sheet(database: Database, days: int, keywords: Sequence[str]) -> bytes:
-    """The xlsx file that a digest of every source would be, had it last gone out ``days`` ago."""
-    with database.read() as connection:
-        position = store.last_change_before(connection, now() - timedelta(days))
-        report = gather(connection, Digest("", "", keywords=list(keywords), position=position)).report
-    with tempfile.TemporaryDirectory() as folder:
-        write_sheet(report, Path(folder, "digest.xlsx"), now())
-        return next(Path(folder).iterdir()).read_bytes()

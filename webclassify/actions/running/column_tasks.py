@@ -121,7 +121,7 @@ def _leave(database: Database, task: Task, source: Source) -> None:
     left = tasks.edit_task(
         database, task.name, lambda old: replace(old, sources=tuple(url for url in old.sources if url != source.url))
     )
-    if not left.sources and all(digest.task_id != task.id for digest in list_digests(database)):
+    if not left.sources and all(task.id not in digest.task_ids for digest in list_digests(database)):
         tasks.delete_task(database, task.name)
 
 

@@ -1,5 +1,7 @@
 """Set up digests. ``delivery`` sends them."""
 
+import locale
+import os
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
@@ -7,6 +9,7 @@ from urllib.parse import urlsplit
 
 import sqlalchemy as sa
 
+from webclassify.actions.running.delivery.mail import MAX_RECIPIENTS, Account, recipients_in
 from webclassify.actions.running.delivery.messages import WEBHOOKS
 from webclassify.actions.running.delivery.posting import public_part, require_allowed
 from webclassify.actions.running.delivery.report import KINDS
@@ -34,32 +37,35 @@ class NeedlessSecretError(UserError):
 
 def create_digest(database: Database, digest: Digest) -> Digest:
     """It tells of what is found from now on. An empty ``format`` is worked out from the target."""
-    digest = replace(_checked(digest), public_only=is_closed())
+    digest = replace(checked_digest(digest), public_only=is_closed())
     require_allowed(digest)
     with database.write(LOCK) as connection:
         _require_free_name(connection, digest)
-        of_pages = digest.task_id and select_tasks(connection, id=digest.task_id, spider="topic")
-        position = last_kept_id(connection) if of_pages else last_change_id(connection)
         due_at = digest.schedule.next_after(now()) if digest.schedule else None
-        return store.save_digest(connection, replace(digest, position=position, due_at=due_at))
+        digest = replace(digest, position=last_change_id(connection), due_at=due_at)
+        return store.save_digest(connection, _with_new_tasks(connection, digest))
 
 
 def edit_digest(database: Database, name: str, edit: Callable[[Digest], Digest]) -> Digest:
-    """Save what ``edit`` makes of the digest. What it has not delivered yet is kept, and so is its task."""
+    """Save what ``edit`` makes of the digest. What it has not delivered yet is kept."""
     with database.write(LOCK) as connection:
         before = find_digest(connection, name)
-        digest = replace(edit(before), id=before.id, task_id=before.task_id)
+        digest = replace(edit(before), id=before.id)
+        if digest.covers_all and not before.covers_all:
+            raise UserError("The digest would cover nothing. Give it a task or a source, or remove it.")
         if digest.format == before.format and _has_moved(before, digest.target):
             digest = replace(digest, format="")
-        if digest.target != before.target:
+            if (before.format == "email") != bool(recipients_in(digest.target)) and digest.secret == before.secret:
+                digest = replace(digest, secret=None)
+        if digest.target != before.target or (digest.format == "email" and digest.secret != before.secret):
             digest = replace(digest, public_only=is_closed())
-        digest = _checked(digest)
+        digest = checked_digest(digest)
         _require_free_name(connection, digest)
         if before.failures:
             digest = replace(digest, due_at=now())
         elif digest.schedule != before.schedule:
             digest = replace(digest, due_at=digest.schedule.next_after(now()) if digest.schedule else now())
-        return store.save_digest(connection, digest)
+        return store.save_digest(connection, _with_new_tasks(connection, digest))
 
 
 def follow_source(database: Database, source: Source, left: Collection[int], joined: int) -> None:
@@ -67,14 +73,14 @@ def follow_source(database: Database, source: Source, left: Collection[int], joi
     with database.write(LOCK) as connection:
         for digest in store.select_digests(connection):
             others = [source_id for source_id in digest.source_ids if source_id != source.id]
-            if digest.task_id == joined:
+            if joined in digest.task_ids:
                 store.update_digest(connection, digest.id, source_ids=others)
-            elif digest.task_id in left:
+            elif not set(left).isdisjoint(digest.task_ids):
                 store.update_digest(connection, digest.id, source_ids=[*others, source.id])
 
 
 def further_sources(database: Database, digest: Digest) -> list[Source]:
-    """Those that it covers besides its task's."""
+    """Those that it covers besides its tasks'."""
     with database.read() as connection:
         return list_sources(connection, store.further_urls(connection, digest))
 
@@ -103,12 +109,19 @@ def find_digest(connection: sa.Connection, name: str) -> Digest:
     return found[0]
 
 
+def _with_new_tasks(connection: sa.Connection, digest: Digest) -> Digest:
+    """A topic task that it did not cover is told of from now on."""
+    own = [str(task.id) for task in select_tasks(connection, spider="topic") if task.id in digest.task_ids]
+    last = last_kept_id(connection)
+    return replace(digest, page_positions={task: digest.page_positions.get(task, last) for task in own})
+
+
 def _require_free_name(connection: sa.Connection, digest: Digest) -> None:
     if any(other.id != digest.id for other in store.select_digests(connection, name=digest.name)):
         raise NameTakenError("digest", digest.name)
 
 
-def _checked(digest: Digest) -> Digest:
+def checked_digest(digest: Digest) -> Digest:
     """No message repeats the target, which may hold a token."""
     target, asked = digest.target.strip(), digest.format.strip().lower()
     if isinstance(digest.target, Locked):
@@ -116,21 +129,43 @@ def _checked(digest: Digest) -> Digest:
     elif "://" in target:
         target = checked_webhook(target)
         possible, natural = list(WEBHOOKS), _robot_at(target) or "json"
+    elif (recipients := recipients_in(target)) and (asked or Path(target).suffix.lower() not in _FILE_FORMATS):
+        if len(recipients) > MAX_RECIPIENTS:
+            raise UserError(
+                f"An e-mail has at most {MAX_RECIPIENTS} recipients.", chinese=f"最多 {MAX_RECIPIENTS} 个收件人。"
+            )
+        target, possible, natural = ", ".join(recipients), ["email"], "email"
     elif natural := _FILE_FORMATS.get(Path(target).suffix.lower(), ""):
         target, possible = str(typed_path(target).resolve()), [natural]
     else:
-        raise UserError("A digest goes to a webhook's URL (https://…), or to a file that ends in .xlsx, .xml or .atom.")
+        raise UserError(
+            "A digest goes to e-mail addresses, a webhook's URL (https://…), or an .xlsx, .xml or .atom file."
+        )
     chosen = asked or natural
     secret = digest.secret if isinstance(digest.secret, Locked) else (digest.secret or "").strip() or None
     if chosen not in possible:
         raise UserError(f"The format for this target is {' or '.join(possible)}, not {asked!r}.")
-    if secret and not (chosen in WEBHOOKS and WEBHOOKS[chosen].takes_secret):
+    if chosen == "email":
+        if not isinstance(secret, Locked):
+            Account.parse(secret or "")
+    elif secret and not (chosen in WEBHOOKS and WEBHOOKS[chosen].takes_secret):
         raise NeedlessSecretError(
             f"The {chosen} format has no signature. Leave the secret out.", chinese="这种机器人不使用签名密钥，请留空。"
         )
     if not digest.kinds or not set(digest.kinds) <= set(KINDS):
         raise UserError(f"The kinds of change are {', '.join(KINDS)}, not {', '.join(digest.kinds) or 'none'}.")
-    return replace(digest, name=checked_name(digest.name, "digest"), target=target, format=chosen, secret=secret)
+    language = digest.language.strip().lower() or _usual_language(chosen)
+    if language not in ("zh", "en"):
+        raise UserError(f"The language is zh or en, not {digest.language!r}.")
+    name = checked_name(digest.name, "digest")
+    return replace(digest, name=name, target=target, format=chosen, secret=secret, language=language)
+
+
+def _usual_language(form: str) -> str:
+    """The chat apps are Chinese. A sheet or an e-mail follows the locale of the one who sets it up."""
+    named = next(filter(None, map(os.environ.get, ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))), None)
+    is_chinese = (named or locale.getlocale()[0] or "").lower().startswith(("zh", "chinese"))
+    return "zh" if is_chinese or form not in ("xlsx", "email") else "en"
 
 
 def _robot_at(url: str) -> str | None:
@@ -157,7 +192,7 @@ def checked_webhook(target: str) -> str:
     if not url:
         raise UserError(
             "The webhook's URL is not a web address. Paste it whole, from https:// on.",
-            chinese="请粘贴完整的 Webhook 地址（以 https:// 开头）。",
+            chinese="请粘贴完整的 Webhook 地址（以 https:// 开头），或填写邮箱地址。",
         )
     if "@" in urlsplit(url).netloc:
         raise UserError(

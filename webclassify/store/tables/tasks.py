@@ -53,7 +53,6 @@ digests = sa.Table(
     metadata,
     sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("name", sa.Text, nullable=False, unique=True),
-    sa.Column("task_id", sa.ForeignKey(tasks.c.id, ondelete="CASCADE")),  # null: every source
     sa.Column("format", sa.Text, nullable=False),
     sa.Column("target", sa.Text, nullable=False),
     sa.Column("secret", sa.Text),
@@ -61,7 +60,7 @@ digests = sa.Table(
     sa.Column("labels", sa.JSON, nullable=False),
     sa.Column("kinds", sa.JSON, nullable=False),
     sa.Column("schedule", sa.JSON(none_as_null=True)),  # null: after each run
-    sa.Column("position", sa.BigInteger, nullable=False),  # the last change dealt with, or row of run_pages
+    sa.Column("position", sa.BigInteger, nullable=False),  # the last change dealt with
     sa.Column("reported", sa.JSON, nullable=False),  # the troubles that it has told of, and when
     sa.Column("due_at", UtcDateTime),
     sa.Column("busy_until", UtcDateTime),  # a sender's lease
@@ -71,6 +70,20 @@ digests = sa.Table(
     sa.Column("public_only", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("source_ids", sa.JSON, nullable=False, server_default="[]"),
     sa.Column("set_aside", sa.JSON, nullable=False, server_default="[]"),
+    sa.Column("task_ids", sa.JSON, nullable=False, server_default="[]"),
+    sa.Column("page_positions", sa.JSON, nullable=False, server_default="{}"),  # rows of run_pages
+    sa.Column("subject_id", sa.Integer),
+    sa.Column("language", sa.Text, nullable=False, server_default="zh"),
+    sa.Column("timezone", sa.Text),
+    sa.Column("even_if_empty", sa.Boolean, nullable=False, server_default=sa.false()),
+)
+
+digest_marks = sa.Table(  # what each digest has lately told: changes, pages and reminders
+    "digest_marks",
+    metadata,
+    sa.Column("digest_id", sa.ForeignKey(digests.c.id, ondelete="CASCADE"), primary_key=True),
+    sa.Column("mark", sa.Text, primary_key=True),
+    sa.Column("told_at", UtcDateTime, nullable=False),
 )
 
 robot_turns = sa.Table(

@@ -36,13 +36,14 @@ class Change:
     summary: str | None
     text: str
     unsteady: bool = False
+    page_id: int | None = None
 
 
 _COLUMNS: list[sa.ColumnElement[Any]] = [
     *(changes.c.id, changes.c.run_id, sources.c.url, sources.c.name, notices.c.url),
     *(changes.c.kind, changes.c.changed_at, changes.c.first_run, versions.c.title, versions.c.published_at),
     sa.func.coalesce(documents.c.corrected_label, documents.c.label),
-    *(documents.c.summary, versions.c.text, changes.c.unsteady),
+    *(documents.c.summary, versions.c.text, changes.c.unsteady, documents.c.id),
 ]
 _SELECT = (
     sa.select(*_COLUMNS)

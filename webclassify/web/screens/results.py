@@ -11,11 +11,12 @@ from flask.typing import ResponseReturnValue
 from webclassify.actions.labelling.stored_labels import correct_labels
 from webclassify.actions.results.export import export_stream, preview_corpus
 from webclassify.actions.results.page_view import attachment_file, filter_choices, read_stored_page
-from webclassify.actions.results.search import MAX_CHARACTERS, MAX_WORDS, parse_filters, search
+from webclassify.actions.results.search import MAX_CHARACTERS, MAX_WORDS, parse_filters, parse_search, search
+from webclassify.actions.results.subjects import list_subjects, on_subject
 from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.facts.stories import shown as fact_shown
+from webclassify.text.query import parse_query, words_of
 from webclassify.text.snippets import Marked, mark
-from webclassify.text.symbols import search_words
 from webclassify.web.language import t, told
 from webclassify.web.screens import database, form_page
 
@@ -27,12 +28,14 @@ UNLABELLED = " "  # as a value of ``label``: no label can be a space
 SHOWN_CHARACTERS = 100_000
 _MARKED_PARAGRAPHS = 1000
 _TYPED_FILTERS = ("label", "site", "crawl", "since", "until")
+_FACT_FILTERS = ("kind", "issuer", "budget_over", "deadline_after")
 
 
 @blueprint.get("/")
 def index() -> ResponseReturnValue:
     labels, crawls = filter_choices(database())
-    query, errors = _query(), _mistakes(crawls)
+    subjects = [subject.name for subject in list_subjects(database())]
+    query, errors = _query(), _mistakes(crawls, subjects)
     number, found, last = max(1, request.args.get("page", 1, int)), None, 1
     if not errors:
         stretch = {"limit": PAGE_SIZE, "offset": (number - 1) * PAGE_SIZE}
@@ -42,6 +45,7 @@ def index() -> ResponseReturnValue:
     if query.get("label", UNLABELLED) not in (UNLABELLED, *labels):
         labels.append(query["label"])
     choices = {"labels": [(label, label) for label in labels], "crawls": [(crawl, crawl) for crawl in crawls]}
+    choices["subjects"] = [(name, name) for name in subjects]
     shown = {"found": found, "query": query, "number": number, "last": last}
     return form_page("results/index.html", errors, unlabelled=UNLABELLED, **choices, **shown)
 
@@ -62,7 +66,7 @@ def page() -> ResponseReturnValue:
         else:
             flash(t("The label is saved.", "类别已保存。"))
             return redirect(request.full_path)
-    words = search_words(request.args.get("words", "")[:MAX_CHARACTERS])[:MAX_WORDS]
+    words = words_of(parse_query(request.args.get("words", "")[:MAX_CHARACTERS]))[:MAX_WORDS]
     shown = {"query": _query(), "limit": SHOWN_CHARACTERS, "reading": reading}
     marked = {"title": mark(reading.page["title"], words), "paragraphs": partial(_paragraphs, words)}
     return form_page("results/page.html", errors, **shown, **marked)
@@ -94,17 +98,22 @@ def _paragraphs(words: list[str], text: str) -> list[Marked]:
 
 def _query() -> dict[str, Any]:
     """What links carry along."""
-    names = ("words", *_TYPED_FILTERS, "originals", "newest")
+    names = ("words", *_TYPED_FILTERS, *_FACT_FILTERS, "subject", "originals", "newest")
     return {name: request.args[name] for name in names if request.args.get(name)}
 
 
 def _filters() -> Any:
+    subject, filters = _query().get("subject"), _typed_filters()
+    return on_subject(database(), subject, filters) if subject else filters
+
+
+def _typed_filters() -> Any:
     query = _query()
-    typed = {name: query.get(name) for name in _TYPED_FILTERS}
+    typed = {name: query.get(name) for name in (*_TYPED_FILTERS, *_FACT_FILTERS)}
     return parse_filters(**typed, originals="originals" in query, unlabelled=query.get("label") == UNLABELLED)
 
 
-def _mistakes(crawls: list[str]) -> dict[str, str]:
+def _mistakes(crawls: list[str], subjects: list[str]) -> dict[str, str]:
     query, errors = _query(), {}
     for name in query.keys() & _TYPED_FILTERS:
         try:
@@ -115,16 +124,22 @@ def _mistakes(crawls: list[str]) -> dict[str, str]:
                 if name in ("since", "until")
                 else t("This has characters that cannot be shown.", "含有无法显示的字符。")
             )
+    for name in query.keys() & _FACT_FILTERS:
+        try:
+            parse_filters(**{name: query[name]})
+        except UserError as error:
+            errors[name] = told(error)
     if not errors:
         try:
-            _filters()
+            _typed_filters()
         except UserError:
             errors["until"] = t("The last day is before the first.", "结束日期不能早于开始日期。")
     if (crawl := query.get("crawl", "").strip()) and crawl not in crawls:
         errors["crawl"] = t(f"There is no crawl called {crawl}.", f"没有名为“{crawl}”的采集任务。")
-    if len(words := query.get("words", "")) > MAX_CHARACTERS or len(search_words(words)) > MAX_WORDS:
-        errors["words"] = t(
-            f"A search takes at most {MAX_WORDS} words and {MAX_CHARACTERS} characters.",
-            f"一次最多搜索 {MAX_WORDS} 个词、{MAX_CHARACTERS} 个字。",
-        )
+    if (subject := query.get("subject")) and subject not in subjects:
+        errors["subject"] = t(f"There is no subject called {subject}.", f"没有名为“{subject}”的主题。")
+    try:
+        parse_search(query.get("words", ""))
+    except UserError as error:
+        errors["words"] = told(error)
     return errors

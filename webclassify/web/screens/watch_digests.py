@@ -1,59 +1,62 @@
-"""Digests: send them to a webhook, or download one."""
+"""Digests: send them by e-mail or to a webhook."""
 
 from dataclasses import replace
-from datetime import datetime
-from io import BytesIO
 
-from flask import Blueprint, abort, flash, redirect, render_template, request, send_file, url_for
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from webclassify.actions.running import board, column_tasks, digests
+from webclassify.actions.results.subjects import list_subjects
+from webclassify.actions.running import digests
 from webclassify.actions.running.delivery import sending
+from webclassify.actions.running.delivery.mail import AccountError, account_url, recipients_in
+from webclassify.actions.running.tasks import list_tasks
 from webclassify.entities import Digest
 from webclassify.errors import UserError
 from webclassify.names import NameTakenError, checked_name
 from webclassify.text.segmenters import listed_words
-from webclassify.web.language import t
+from webclassify.web.language import language, t
 from webclassify.web.screens import database
 from webclassify.web.screens.watch_words import explain, sent_schedule
 
 blueprint = Blueprint("watch_digests", __name__, url_prefix="/watch/digests")
 
-_MAX_DAYS = 366
-
 
 @blueprint.get("/")
 def index(errors: dict[str, str] | None = None) -> str:
     listed = [(one, _told(one.locked or one.problem or "", one)) for one in digests.list_digests(database())]
-    groups = column_tasks.collect_tasks(database())
-    further = {one.id: digests.further_sources(database(), one) for one, _ in listed}
-    return render_template("watch/digests.html", digests=listed, groups=groups, further=further, errors=errors or {})
+    return render_template(
+        "watch/digests.html",
+        digests=listed,
+        groups=list_tasks(database()),
+        subjects={subject.id: subject.name for subject in list_subjects(database())},
+        further={one.id: digests.further_sources(database(), one) for one, _ in listed},
+        errors=errors or {},
+    )
 
 
 @blueprint.post("/")
 def add() -> ResponseReturnValue:
     form, field = request.form, "name"
-    groups = {"": None} | {str(task.id): task.id for task in column_tasks.collect_tasks(database())}
     try:
         name = checked_name(form.get("name", ""), "digest")
         field = "group"
-        if (group := form.get("group", "")) not in groups:
-            raise UserError(t("That has been removed. Choose another.", "所选的范围已被删除，请重新选择。"))
+        task_ids = _chosen(form.getlist("group"), [task.id for task in list_tasks(database())])
+        field = "subject"
+        subject_ids = _chosen(form.getlist("subject"), [subject.id for subject in list_subjects(database())])
         field = "time"
         schedule = None if form.get("schedule", "run") == "run" else sent_schedule()
         field = "target"
-        digest = Digest(
-            name,
-            digests.checked_webhook(form.get("target", "").strip()),  # never a file on the server
-            secret=form.get("secret"),
-            task_id=groups[group],
+        digest = replace(
+            sent_delivery(name),
+            task_ids=task_ids,
+            subject_id=next(iter(subject_ids), None),
             keywords=listed_words(form.get("keywords", "")),
             schedule=schedule,
+            even_if_empty=bool(schedule),
         )
         digests.create_digest(database(), digest)
     except UserError as error:
-        field = {NameTakenError: "name", digests.NeedlessSecretError: "secret"}.get(type(error), field)
-        return index({field: explain(error)}), 400
+        return index({"name" if isinstance(error, NameTakenError) else field_of(error, field): explain(error)}), 400
     flash(t("The digest is set up. Send a test to see that it arrives.", "推送已设置，可以发一条测试消息试试。"))
     return redirect(url_for(".index"))
 
@@ -65,8 +68,12 @@ def enter_again(digest_id: int) -> ResponseReturnValue:
     if not digest.locked:
         return redirect(url_for(".index"))
     try:
-        target = digests.checked_webhook(form.get(f"target-{digest.id}", "").strip())
-        secret = form.get(f"secret-{digest.id}", "").strip()
+        if digest.format == "email":
+            parts = (form.get(f"{part}-{digest.id}", "") for part in ("server", "sender", "target"))
+            target, secret = digest.target, account_url(*parts)
+        else:
+            target = digests.checked_webhook(form.get(f"target-{digest.id}", "").strip())
+            secret = form.get(f"secret-{digest.id}", "").strip()
         digests.edit_digest(
             database(), digest.name, lambda old: replace(old, target=target, secret=secret or old.secret)
         )
@@ -91,11 +98,25 @@ def control(digest_id: int, order: str) -> ResponseReturnValue:
     return redirect(url_for(".index"))
 
 
-@blueprint.get("/download")
-def download() -> ResponseReturnValue:
-    days = min(max(1, request.args.get("days", 7, int)), _MAX_DAYS)
-    sheet = board.digest_sheet(database(), days, listed_words(request.args.get("words", "")))
-    return send_file(BytesIO(sheet), as_attachment=True, download_name=f"digest-{datetime.now():%Y%m%d}.xlsx")
+def sent_delivery(name: str) -> Digest:
+    """From the form's ``target`` with its ``secret`` or its mail account. It never names a file on the server."""
+    form = request.form
+    if recipients := recipients_in(form.get("target", "")):
+        account = account_url(*(form.get(part, "") for part in ("server", "sender", "password")))
+        return Digest(name, ", ".join(recipients), "email", account, language=language())
+    target = digests.checked_webhook(form.get("target", "").strip())
+    return Digest(name, target, secret=form.get("secret"), language=language())
+
+
+def field_of(error: UserError, otherwise: str) -> str:
+    return {digests.NeedlessSecretError: "secret", AccountError: "sender"}.get(type(error), otherwise)
+
+
+def _chosen(sent: list[str], known: list[int]) -> list[int]:
+    """One that is gone must not leave a digest of everything."""
+    if not set(sent) <= {"", *map(str, known)}:
+        raise UserError(t("That has been removed. Choose another.", "所选的范围已被删除，请重新选择。"))
+    return [number for number in known if str(number) in sent]
 
 
 def _find(digest_id: int) -> Digest:

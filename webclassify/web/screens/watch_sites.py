@@ -2,19 +2,22 @@
 
 import shutil
 import tempfile
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from urllib.parse import urljoin
 
 from flask import Blueprint, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from webclassify.actions.running import column_tasks, home_pages
+from webclassify.actions.results.subjects import save_subject
+from webclassify.actions.running import briefs, column_tasks, digests, home_pages
 from webclassify.actions.running.home_pages import Home
-from webclassify.entities import Task
+from webclassify.entities import Subject, Task
 from webclassify.errors import UserError
 from webclassify.files.remarks import Remark
 from webclassify.web.language import flash_remarks, t
 from webclassify.web.screens import database, form_page
+from webclassify.web.screens.watch_digests import field_of, sent_delivery
 from webclassify.web.screens.watch_words import explain, sent_plan, without_password
 
 blueprint = Blueprint("watch_sites", __name__, url_prefix="/watch/sites")
@@ -70,11 +73,20 @@ def choose() -> ResponseReturnValue:
             plan = sent_plan()
             field = "group"
             name = request.form.get("group", "").strip() or chosen[0][0].name or t("Sites", "网站")
+            field = "target"
+            digest = digests.checked_digest(sent_delivery(name)) if request.form.get("target", "").strip() else None
+            field = "at"
+            sends = briefs.daily_times(request.form.get("at", ""))[1] if digest else None
+            field = "group"
             task = plan if isinstance(plan, Task) else home_pages.task_for(database(), name, plan or abort(400))
+            subject = _subject(task.name, [word for home, _ in chosen for word in home.words])
+            if digest:
+                briefs.set_up_brief(database(), replace(digest, name=task.name, schedule=sends), task, subject)
+                flash(t("The daily brief is set up.", "每日简报已设置。"))
             for home, columns in chosen:
                 home_pages.adopt(database(), home, columns, task)
         except UserError as error:
-            return index({field: explain(error)})
+            return index({field_of(error, field): explain(error)})
         column_tasks.start_task(database(), task)
         count = sum(len(columns) for _, columns in chosen)
         flash(t(f"Columns added: {count}. A check has started.", f"新增了 {count} 个栏目，正在进行采集。"))
@@ -99,6 +111,13 @@ def home_of(url: str) -> str:
 @blueprint.app_template_global()
 def column_offers() -> int:
     return home_pages.count_offers(database())
+
+
+def _subject(name: str, words: list[str]) -> Subject | None:
+    """One that has this name already is left as it is."""
+    if (subject := briefs.subject_named(database(), name)).id:
+        return subject
+    return save_subject(database(), replace(subject, words=", ".join(words))) if words else None
 
 
 def _home(home_id: int) -> Home:

@@ -59,6 +59,7 @@ _CAUSES = {
     Cause.ERROR_FOR_ROWS: ("The site sent an error in place of the list.", "网站返回了错误信息，没有返回列表。"),
     Cause.FIELDS_MISSING: ("Nothing was found for {} on the page.", "页面上找不到 {}。"),
     Cause.NOT_DELIVERED: ("The message was not taken: {}", "对方没有接收消息：{}"),
+    Cause.NO_SUCH_RECIPIENT: ("Some recipients were refused: {}", "部分收件人被拒收，其余已送达：{}"),
     Cause.SET_ASIDE: ("The robot refused some entries for their content.", "有条目因内容被机器人拒收，其余已送达。"),
     ENTER_AGAIN: (
         "The key under which it was saved is missing here, so its {} must be entered again.",
@@ -79,7 +80,7 @@ _CAUSES = {
 }
 _SECRETS = {
     **{"cookie": "Cookie", "headers": "请求头", "proxy": "代理", "node": "节点地址"},
-    **{"webhook URL": "Webhook 地址", "signing secret": "签名密钥"},
+    **{"webhook URL": "Webhook 地址", "signing secret": "签名密钥", "mail account": "发件邮箱"},
 }
 _CAUSE = re.compile(rf"(?P<cause>{'|'.join(map(re.escape, _CAUSES))}):? ?(?P<rest>.*)|HTTP (?P<status>\d+)")
 _UNITS = {"m": "分钟", "h": "小时", "d": "天", "w": "周"}

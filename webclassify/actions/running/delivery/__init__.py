@@ -1,1 +1,1 @@
-"""The forms in which a digest goes out: a spreadsheet, an Atom feed, and messages to webhooks."""
+"""The forms in which a digest goes out: a spreadsheet, an Atom feed, e-mail, and messages to webhooks."""

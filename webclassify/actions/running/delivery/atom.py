@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from webclassify.actions.running.delivery.report import DeliveryError, Report, is_web_link, one_line
+from webclassify.actions.running.delivery.wording import Wording
 from webclassify.files import read_bytes
 from webclassify.files.writing import replacing
 
@@ -19,16 +20,15 @@ _LONGEST_TEXT = 4000
 def write_feed(report: Report, path: Path, moment: datetime) -> None:
     """Put the report at the head of the feed. Older entries stay, up to ``KEPT_ENTRIES`` in all."""
     earlier = {_id_of(entry): entry for entry in _entries_in(path)}
-    fresh = []
+    say, fresh = Wording(report), []
     for trouble in report.troubles:
-        key, title = (
-            f"{trouble.subject} {trouble.note} {moment}",
-            f"[{trouble.mark}] {trouble.source}: {trouble.status}",
-        )
-        fresh.append(_entry(key, title, trouble.url, moment, trouble.note))
+        key, title = f"{trouble.subject} {trouble.status} {moment}", f"[{say.mark(trouble)}] {trouble.source}"
+        fresh.append(_entry(key, f"{title}: {trouble.status}", trouble.url, moment, say.note(trouble)))
     for news in reversed(report.entries):
-        title = news.title if news.kind == "new" else f"[{news.mark}] {news.title}"
-        fresh.append(_entry(f"{news.url} {news.id}", title, news.url, news.seen_at, news.summary or news.title))
+        title = news.title if news.kind == "new" else f"[{say.mark(news)}] {news.title}"
+        text = " ".join([say.facts(news), *say.changes(news), news.summary or news.title, say.also(news)])
+        key = news.marks[0] if news.kind == "due" else f"{news.url} {news.id}"
+        fresh.append(_entry(key, title, news.url, news.seen_at, text))
         _add(SubElement(fresh[-1], _tag("author")), "name", news.source or _GENERATOR)
         if news.label:
             SubElement(fresh[-1], _tag("category"), term=one_line(news.label, _LONGEST_TEXT))
@@ -38,6 +38,7 @@ def write_feed(report: Report, path: Path, moment: datetime) -> None:
     feed = _headed("feed", str(path), report.title, moment)
     _add(SubElement(feed, _tag("author")), "name", _GENERATOR)
     _add(feed, "generator", _GENERATOR)
+    _add(feed, "subtitle", say.health())
     feed.extend([*fresh, *earlier.values()][: max(KEPT_ENTRIES, len(fresh))])
     ElementTree.register_namespace("", _ATOM)
     with replacing(path) as draft:

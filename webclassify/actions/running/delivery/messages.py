@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from webclassify.actions.running.delivery.report import Entry, Report, Trouble, is_web_link, one_line
+from webclassify.actions.running.delivery.wording import Wording
 
 JSON_VERSION = 1
 # These bound a line, so that any one line fits in the smallest message.
-_LONGEST_TITLE, _LONGEST_NOTE, _LONGEST_LINK = 150, 120, 2100
+_LONGEST_TITLE, _LONGEST_NOTE, _LONGEST_LINK = 150, 120, 1800
 # The chat apps' markdown has no dependable escape, so its marks are replaced by their full-width twins.
 _INERT = {ord(mark): ord(mark) + 0xFEE0 for mark in "\\`*_[]<>#~|&@"}
 
@@ -33,33 +34,36 @@ class Webhook:
     max_items = 200
     pause_seconds = 0.0
     takes_secret = True
+    is_for_people = False
     code_field: str | None = None  # of the reply, where 0 means that the message was taken
     content_codes: tuple[str, ...] = ()  # by which it refuses a message for what that says
 
     def message(self, report: Report, secret: str | None, unix_time: float) -> Message:
         told = {
-            "entries": [_fields(entry) for entry in report.entries],
-            "broken": [_fields(trouble) for trouble in report.troubles if not trouble.has_ended],
-            "recovered": [_fields(trouble) for trouble in report.troubles if trouble.has_ended],
+            "entries": [entry.fields for entry in report.entries],
+            "broken": [trouble.fields for trouble in report.troubles if not trouble.has_ended],
+            "recovered": [trouble.fields for trouble in report.troubles if trouble.has_ended],
+            "health": report.health and asdict(report.health),
         }
         body = _encoded({"version": JSON_VERSION, "digest": report.title, **told})
         signature = {"X-Webclassify-Signature": f"sha256={_hmac(secret, body).hex()}"} if secret else {}
         return Message(body, headers=signature)
 
     def split(self, report: Report) -> Iterator[Report]:
-        """Parts that each fit in a message, in order, the troubles last."""
+        """Parts that each fit in a message, in order. The troubles and the health come last."""
         items: list[Entry | Trouble] = []
-        for item in report.items:
-            if items and not self._fits(Report.of(report.title, [*items, item])):
-                yield Report.of(report.title, items)
+        for item in (report.for_a_reader() if self.is_for_people else report).items:
+            if isinstance(item, Entry) and not self._fits(report, [item]):
+                item = item.bare
+            if items and not self._fits(report, [*items, item]):
+                yield report.part(items)
                 items = []
             items.append(item)
-        if items:
-            yield Report.of(report.title, items)
+        yield report.part(items, is_last=True)
 
-    def _fits(self, part: Report) -> bool:
-        size = len(self.message(part, "room for a signature", 2e9).body)
-        return size <= self.max_bytes and len(part.items) <= self.max_items
+    def _fits(self, report: Report, items: list[Entry | Trouble]) -> bool:
+        size = len(self.message(report.part(items, is_last=True), "room for a signature", 2e9).body)
+        return size <= self.max_bytes and len(items) <= self.max_items
 
 
 class DingTalk(Webhook):
@@ -67,6 +71,7 @@ class DingTalk(Webhook):
     max_bytes = 20_000
     max_items = 40
     pause_seconds = 3.1  # 20 messages a minute
+    is_for_people = True
     code_field = "errcode"
     content_codes = ("430101", "430102", "430103", "430104")
 
@@ -84,6 +89,7 @@ class WeCom(Webhook):
     max_bytes = 4096
     pause_seconds = 3.1  # 20 messages a minute
     takes_secret = False
+    is_for_people = True
     code_field = "errcode"
 
     def message(self, report: Report, secret: str | None, unix_time: float) -> Message:
@@ -95,17 +101,18 @@ class Feishu(Webhook):
     max_bytes = 20_000
     max_items = 40
     pause_seconds = 0.7  # 100 messages a minute
+    is_for_people = True
     code_field = "code"
     content_codes = ("230022", "230028")
 
     def message(self, report: Report, secret: str | None, unix_time: float) -> Message:
         paragraphs = [
             [
-                {"tag": "text", "text": f"【{line.mark}】"},
-                {"tag": "a", "text": line.title, "href": line.link}
-                if line.link
-                else {"tag": "text", "text": line.title},
-                {"tag": "text", "text": f" {line.note}"},
+                {"tag": "a", "text": text, "href": line.link}
+                if place == 1 and line.link
+                else {"tag": "text", "text": text}
+                for place, text in enumerate([line.mark, line.text, line.note and f" {line.note}"])
+                if text
             ]
             for line in _lines(report)
         ]
@@ -121,23 +128,32 @@ WEBHOOKS = {"json": Webhook(), "dingtalk": DingTalk(), "wecom": WeCom(), "feishu
 
 
 class _Line(NamedTuple):
-    mark: str
-    title: str
-    link: str | None
-    note: str
+    text: str
+    style: str = ""  # in markdown, around the text
+    mark: str = ""
+    link: str | None = None
+    note: str = ""
 
 
 def _lines(report: Report) -> Iterator[_Line]:
-    for entry in report.entries:
-        yield _line(entry.mark, entry.title, entry.url, f"{entry.source} {(entry.published_at or '')[:10]}")
+    say = Wording(report)
+    for section, entries in report.sections:
+        if {entry.section for entry in report.entries} != {"other"}:
+            yield _Line(say.word(section), "**")
+        for entry in entries:
+            yield _headline(say.mark(entry), entry.title.strip() or say.word("untitled"), entry.url, say.origin(entry))
+            # The wide space keeps a line that starts with "1." or "-" from becoming a list.
+            yield from (_Line(f"　{_inert(line, _LONGEST_TITLE)}") for line in say.details(entry))
     for trouble in report.troubles:
-        yield _line(trouble.mark, trouble.source, trouble.url, trouble.note)
+        yield _headline(say.mark(trouble), trouble.source, trouble.url, say.note(trouble))
+    if report.health:
+        yield _Line(say.health() if report.items else f"{say.word('nothing')} {say.health()}")
 
 
-def _line(mark: str, title: str, url: str | None, note: str) -> _Line:
+def _headline(mark: str, title: str, url: str | None, note: str) -> _Line:
     link = quote(url or "", safe="%/:?=&#+,;~$!", errors="replace")
     shown = link if is_web_link(link) and len(link) <= _LONGEST_LINK else None
-    return _Line(mark, _inert(title, _LONGEST_TITLE) or "（无标题）", shown, _inert(note, _LONGEST_NOTE))
+    return _Line(_inert(title, _LONGEST_TITLE), "", f"【{mark}】", shown, _inert(note, _LONGEST_NOTE))
 
 
 def _inert(text: str, longest: int) -> str:
@@ -146,14 +162,10 @@ def _inert(text: str, longest: int) -> str:
 
 def _markdown(report: Report, line_break: str) -> str:
     lines = (
-        f"【{mark}】[{title}]({link}) {note}" if link else f"【{mark}】{title} {note}"
-        for mark, title, link, note in _lines(report)
+        f"{mark}[{text}]({link}) {note}" if link else f"{mark}{style}{text}{style} {note}".rstrip()
+        for text, style, mark, link, note in _lines(report)
     )
     return line_break.join([f"### {_inert(report.title, _LONGEST_NOTE)}", *lines])
-
-
-def _fields(item: Entry | Trouble) -> dict[str, Any]:
-    return {name: value for name, value in asdict(item).items() if name != "has_ended"}
 
 
 def _encoded(payload: dict[str, Any]) -> bytes:

@@ -1,78 +1,111 @@
-"""Gather what a digest has not told yet."""
+"""Gather what a digest has not told yet, each story once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from datetime import timedelta
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+import numpy as np
 import sqlalchemy as sa
 
-from webclassify.actions.running.delivery.report import Entry, Report, Trouble
-from webclassify.actions.running.delivery.troubles import Reported, due_troubles, ending_of
-from webclassify.entities import Digest, Source, State, Task
-from webclassify.errors import Cause
-from webclassify.store.digests import attached_texts, further_urls, is_being_read, page_of_change
-from webclassify.store.jobs import select_jobs
+from webclassify.actions.results.stars import current_facts
+from webclassify.actions.results.story import story_of
+from webclassify.actions.results.subjects import pages_on
+from webclassify.actions.running.delivery.coverage import Coverage
+from webclassify.actions.running.delivery.details import with_details, with_facts
+from webclassify.actions.running.delivery.report import Entry, Report, Repost
+from webclassify.actions.running.delivery.troubles import Reported
+from webclassify.entities import Digest
+from webclassify.facts.deadlines import due_at
+from webclassify.page.urls import url_key
+from webclassify.store import digests as store
+from webclassify.store.page_details import find_page
 from webclassify.store.run_pages import pages_of_task
-from webclassify.store.sources import list_sources
+from webclassify.store.selection import read_pages
+from webclassify.store.stars import starred_ids, starred_in
+from webclassify.store.subjects import select_subjects
 from webclassify.store.tables.base import now
-from webclassify.store.tasks import select_tasks
 from webclassify.text.folding import fold
+from webclassify.text.query import is_in, words_of
 from webclassify.watch.queries.changes import last_change_id, list_changes
 
+NOTICE = timedelta(days=3)  # of a starred notice's deadline
 _BATCH = 500
-_Candidate = tuple[Entry, Iterator[str]]  # with the texts to find a keyword in, each read only if it is needed
 
 
 class News(NamedTuple):
     report: Report
-    position: int  # the digest's, once the report is delivered
+    reached: dict[str, Any]  # the digest's positions, once the report is delivered
     reported: Reported  # of the troubles told before, those whose column or task it still covers
 
 
-def gather(connection: sa.Connection, digest: Digest) -> News:
-    tasks, urls = _covered(connection, digest)
-    if tasks and tasks[0].spider == "topic":
-        position, candidates = digest.position, _pages(connection, tasks[0].id, digest.position)
-    else:
-        position, candidates = last_change_id(connection), _changes(connection, urls, digest.position)
-    keywords, entries = [fold(keyword) for keyword in digest.keywords], []
-    for entry, texts in candidates:
-        position = max(position, entry.id)
-        wanted = entry.kind in digest.kinds and (not digest.labels or entry.label in digest.labels)
-        if wanted and (not keywords or any(keyword in text for text in map(fold, texts) for keyword in keywords)):
+class _Candidate(NamedTuple):
+    entry: Entry
+    text: str
+    task_id: int | None = None
+
+
+def gather(connection: sa.Connection, digest: Digest, *, most_detailed: int | None = None) -> News:
+    """Only the first so many entries, as a reader gets them, are given their sentences and changes."""
+    coverage, wanted, told = (
+        Coverage.of(connection, digest),
+        _Wanted(connection, digest),
+        store.marks(connection, digest),
+    )
+    position, page_positions, entries = last_change_id(connection), dict(digest.page_positions), []
+    pages = (_pages(connection, task.id, page_positions.get(str(task.id), 0)) for task in coverage.topic_tasks)
+    # All are read before the subject's pages are, so that none is newer than those.
+    for candidate in list(chain(_changes(connection, coverage.urls, digest.position), *pages)):
+        entry = candidate.entry
+        if candidate.task_id:
+            page_positions[str(candidate.task_id)] = entry.id
+        else:
+            position = max(position, entry.id)
+        if entry.marks[0] not in told and wanted(candidate):
             entries.append(entry)
-    standing, sources = [*_failed(connection, tasks), *_broken(connection, urls)], list_sources(connection, urls)
-    # What is removed or paused has not recovered, and is forgotten in silence.
-    subjects = {*(source.url for source in sources), *(task.name for task in tasks if not task.paused)}
-    subjects |= {trouble.subject for trouble in standing}
-    reported = {subject: told for subject, told in digest.reported.items() if subject in subjects}
-    troubles = due_troubles(standing, _mended(connection, tasks, sources, reported), reported, now())
-    return News(Report(digest.name, entries, troubles), position, reported)
+    entries, repeats = _folded(connection, entries, told)
+    entries = [*_reminders(connection, digest, coverage, told), *with_facts(connection, entries)]
+    troubles, reported = coverage.troubles(digest.reported)
+    report = Report(digest.name, entries, troubles, coverage.health(repeats), digest.language, digest.zone)
+    first = {entry.marks[0] for entry in report.for_a_reader().entries[:most_detailed]}
+    entries = [with_details(connection, one, wanted.words) if one.marks[0] in first else one for one in entries]
+    return News(replace(report, entries=entries), {"position": position, "page_positions": page_positions}, reported)
 
 
-def _covered(connection: sa.Connection, digest: Digest) -> tuple[list[Task], list[str] | None]:
-    """Its tasks, its own first, and its sources' URLs. None means every source."""
-    collecting = select_tasks(connection, spider="collect")
-    if not digest.task_id:
-        return collecting, None
-    own, further = select_tasks(connection, id=digest.task_id), further_urls(connection, digest)
-    others = [task for task in collecting if task.id != digest.task_id and not set(task.sources).isdisjoint(further)]
-    return [*own, *others], [*(url for task in own for url in task.sources), *further]
+class _Wanted:
+    """A digest's filters."""
 
+    def __init__(self, connection: sa.Connection, digest: Digest) -> None:
+        self._connection, self._digest = connection, digest
+        self._subject = next(iter(select_subjects(connection, id=digest.subject_id)), None)
+        self._on_subject: set[int] | None = None
+        self.words = [*digest.keywords, *(words_of(self._subject.query) if self._subject else ())]
 
-def _mended(
-    connection: sa.Connection, tasks: list[Task], sources: list[Source], reported: Reported
-) -> Iterator[Trouble]:
-    """The ends of the reported troubles, unless they still stand. Until its run is over, any column looks well."""
-    for source in sources:
-        if source.url in reported and source.status and not is_being_read(connection, source.id):
-            yield ending_of(reported[source.url], source.name or source.url, source.url, source.last_success_at)
-    for task in tasks:
-        if task.name in reported:
-            ended = [job for job in select_jobs(connection, task_id=task.id, limit=2) if not job.is_active]
-            if ended and ended[0].state is State.FINISHED:
-                yield ending_of(reported[task.name], task.name, None, ended[0].finished_at)
+    def __call__(self, candidate: _Candidate) -> bool:
+        entry, digest = candidate.entry, self._digest
+        if entry.kind not in digest.kinds or (digest.labels and entry.label not in digest.labels):
+            return False
+        texts = chain((entry.title, candidate.text), store.attached_texts(self._connection, entry.page_id))
+        if digest.keywords and not any(fold(word) in text for text in map(fold, texts) for word in digest.keywords):
+            return False
+        return self._is_on_subject(candidate)
+
+    def _is_on_subject(self, candidate: _Candidate) -> bool:
+        """So is the rest of a project that is, or that is starred: a correction seldom repeats the words."""
+        if not (subject := self._subject):
+            return True
+        if not (page_id := candidate.entry.page_id):  # a row without a page has neither label nor facts
+            text = f"{candidate.entry.title}\n{candidate.text}"
+            return not (subject.labels or subject.facts) and is_in(subject.query, text)
+        if self._on_subject is None:
+            self._on_subject = {*pages_on(self._connection, subject).tolist(), *starred_ids(self._connection)}
+        if page_id in self._on_subject:
+            return True
+        story = story_of(self._connection, page_id) if store.has_project_number(self._connection, page_id) else None
+        pages = (find_page(self._connection, notice.url or "") for notice in (story.notices if story else ()))
+        return any(page and page.id in self._on_subject for page in pages)
 
 
 def _changes(connection: sa.Connection, urls: list[str] | None, after: int) -> Iterator[_Candidate]:
@@ -80,38 +113,56 @@ def _changes(connection: sa.Connection, urls: list[str] | None, after: int) -> I
         for change in batch:
             source = change.source_name or urlsplit(change.url).hostname or ""
             about = (change.published_at, change.changed_at, change.label, change.summary or "", change.unsteady)
-            texts = chain((change.title, change.text), _attached_to_change(connection, change.id))
-            yield Entry(change.id, change.kind, change.title, change.url, source, *about), texts
+            marks = [f"change {change.id}", *[f"notice {url_key(change.url)}"] * (change.kind == "new")]
+            entry = Entry(change.id, change.kind, change.title, change.url, source, *about)
+            yield _Candidate(replace(entry, page_id=change.page_id, marks=marks), change.text)
         after = batch[-1].id
-
-
-def _attached_to_change(connection: sa.Connection, change_id: int) -> Iterator[str]:
-    yield from attached_texts(connection, page_of_change(connection, change_id))
 
 
 def _pages(connection: sa.Connection, task_id: int, after: int) -> Iterator[_Candidate]:
     while batch := pages_of_task(connection, task_id, after=after, limit=_BATCH):
         for page in batch:
             about = (page["published_at"], page["fetched_at"], page["label"], page["summary"])
-            texts = chain((page["title"], page["text"]), attached_texts(connection, page["id"]))
-            yield Entry(page["kept_id"], "new", page["title"], page["url"], page["site"], *about), texts
+            marks = [f"kept {page['kept_id']}", f"page {url_key(page['url'])}"]
+            entry = Entry(page["kept_id"], "new", page["title"], page["url"], page["site"], *about)
+            yield _Candidate(replace(entry, page_id=page["id"], marks=marks), page["text"], task_id)
         after = batch[-1]["kept_id"]
 
 
-def _broken(connection: sa.Connection, urls: list[str] | None) -> Iterator[Trouble]:
-    for source in list_sources(connection, urls):
-        if source.is_broken:
-            name = source.name or source.url
-            yield Trouble(name, source.url, str(source.status), source.problem or "", source.last_success_at)
+def _folded(connection: sa.Connection, entries: Iterable[Entry], told: set[str]) -> tuple[list[Entry], int]:
+    """Reposts become one entry. Those of what was told before are only counted, unless that has been withdrawn."""
+    folded: dict[object, Entry] = {}
+    latest: dict[object, str] = {}  # the kind of each story's last entry: only what follows one of its kind is folded
+    repeats, turns = 0, dict[object, int]()
+    for entry in entries:
+        copies = store.copies_of(connection, entry.page_id) if entry.page_id else []
+        standing = {f"{way} {copy.key}" for copy in copies if not copy.removed_at for way in ("notice", "page")}
+        standing -= {mark for mark in entry.marks if mark.startswith("notice")}  # one that is back is news again
+        if entry.kind == "new" and not standing.isdisjoint(told):
+            repeats += 1
+            continue
+        story = min((copy.id for copy in copies), default=entry.marks[0])
+        first = folded.get((story, turns.get(story)))
+        is_again = first and entry.kind != "new" and entry.url in (first.url, *(other.url for other in first.also))
+        if not first or latest[story] != entry.kind or is_again:
+            turns[story], latest[story] = len(folded), entry.kind
+            folded[story, turns[story]] = entry
+        else:
+            also = [*first.also, *[Repost(entry.source, entry.url)] * (entry.url != first.url)]
+            folded[story, turns[story]] = replace(first, also=also, marks=[*first.marks, *entry.marks])
+    return list(folded.values()), repeats
 
 
-def _failed(connection: sa.Connection, tasks: list[Task]) -> Iterator[Trouble]:
-    """A run that fails before it reaches its sources leaves them looking well."""
-    for task in tasks:
-        ended = [job for job in select_jobs(connection, task_id=task.id, limit=3) if not job.is_active]
-        is_killed = [job.state for job in ended[:2]] == [State.INTERRUPTED] * 2
-        if (is_killed or (ended and ended[0].state in (State.FAILED, State.PARTIAL))) and not task.paused:
-            successes = select_jobs(connection, task_id=task.id, state=State.FINISHED, limit=1)
-            last_success = successes[0].finished_at if successes else None
-            status, problem = f"run {ended[0].verdict or State.FAILED}", Cause.KILLED if is_killed else ended[0].problem
-            yield Trouble(task.name, None, status, problem or "", last_success)
+def _reminders(connection: sa.Connection, digest: Digest, coverage: Coverage, told: set[str]) -> Iterator[Entry]:
+    """Once for each deadline: three days before, or sooner if the next delivery would come too late."""
+    sources, tasks = ([one.id for one in covered] for covered in (coverage.sources, coverage.topic_tasks))
+    ids = starred_ids(connection) if digest.covers_all else starred_in(connection, sources, tasks)
+    following = (digest.schedule and digest.schedule.next_after(now())) or now()
+    horizon = max(now() + NOTICE, following + timedelta(days=1))
+    for page in chain.from_iterable(read_pages(connection, np.array(ids))):
+        facts = {} if page["removed_at"] else current_facts(connection, page["id"])
+        mark = f"due {url_key(page['url'])} {facts.get('deadline')}"
+        if "deadline" in facts and now() < due_at(facts["deadline"]) <= horizon and mark not in told:
+            about = (page["site"], page["published_at"], now(), page["label"], page["summary"])
+            entry = Entry(page["id"], "due", page["title"], page["url"], *about)
+            yield replace(entry, facts=facts, page_id=page["id"], marks=[mark])

@@ -67,7 +67,7 @@ def robot_key(url: str) -> int:
 
 def post(webhook: Webhook, digest: Digest, report: Report) -> None:
     require_allowed(digest)
-    url, secret, allows = digest.target, digest.secret, _address_check(digest)
+    url, secret, allows = digest.target, digest.secret, address_check(digest)
     message, parts = webhook.message(report, secret, time.time()), urlsplit(url)
     parts = parts._replace(query="&".join(filter(None, [parts.query, urlencode(message.query)])))
     headers = {"Content-Type": "application/json; charset=utf-8", "User-Agent": "webclassify", **message.headers}
@@ -92,8 +92,8 @@ def post(webhook: Webhook, digest: Digest, report: Report) -> None:
         raise kind(f"{public_part(url)} {Cause.NOT_DELIVERED}: {one_line(cause, 300)}")
 
 
-def _address_check(digest: Digest) -> Callable[[str], bool]:
-    """A webhook that a visitor of a shared server gave must not lead into the server's own network."""
+def address_check(digest: Digest) -> Callable[[str], bool]:
+    """A webhook or mail server that a visitor of a shared server gave must not lead into the server's own network."""
     if not digest.public_only:
         return lambda _: True
     from webclassify import settings  # it imports Scrapy, which listing digests does not need
@@ -103,6 +103,7 @@ def _address_check(digest: Digest) -> Callable[[str], bool]:
 
 def require_allowed(digest: Digest) -> None:
     """Any of the host's addresses may be the one that is connected to, so all must be allowed."""
-    host = digest.public_only and urlsplit(digest.target).hostname
-    if host and not all(map(_address_check(digest), asyncio.run(addresses_of(host)))):
-        raise DeliveryError(f"The webhook has a {ForbiddenAddressError()}.")
+    is_mail = digest.format == "email"
+    host = digest.public_only and urlsplit((digest.secret or "") if is_mail else digest.target).hostname
+    if host and not all(map(address_check(digest), asyncio.run(addresses_of(host)))):
+        raise DeliveryError(f"The {'mail server' if is_mail else 'webhook'} has a {ForbiddenAddressError()}.")

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -11,10 +11,17 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from webclassify.actions.running.delivery import mail
 from webclassify.actions.running.delivery.atom import write_feed
 from webclassify.actions.running.delivery.messages import WEBHOOKS, Webhook
 from webclassify.actions.running.delivery.news import gather
-from webclassify.actions.running.delivery.posting import RefusedContentError, post, robot_key
+from webclassify.actions.running.delivery.posting import (
+    RefusedContentError,
+    address_check,
+    post,
+    require_allowed,
+    robot_key,
+)
 from webclassify.actions.running.delivery.report import DeliveryError, Entry, Report, Trouble
 from webclassify.actions.running.delivery.sheet import write_sheet
 from webclassify.actions.running.delivery.troubles import after_telling, next_reminder
@@ -35,7 +42,7 @@ KEPT_SET_ASIDE = 50
 
 
 class SetAsideError(DeliveryError):
-    """All was delivered but what the robot refused for its content. That is not tried again."""
+    """All was delivered but what was refused for its content, or to a recipient. That is not tried again."""
 
 
 class _StoppedError(Exception):
@@ -47,6 +54,7 @@ class _Part(NamedTuple):
 
     report: Report
     refused: bool = False
+    problem: str | None = None  # with some of its recipients
 
 
 def preview_digest(database: Database, name: str) -> Report:
@@ -67,7 +75,10 @@ def send_trial(database: Database, name: str) -> int:
     with database.read() as connection:
         digest = find_digest(connection, name)
     entry = Entry(0, "new", "测试消息 (a test of this digest)", "", "webclassify", None, now(), None, "")
-    return len(list(_send(database, digest, Report(digest.name, [entry]), threading.Event())))
+    parts = list(_send(database, digest, Report(digest.name, [entry], language=digest.language), threading.Event()))
+    if problem := parts[0].problem:
+        raise SetAsideError(problem)
+    return len(parts)
 
 
 def send_due_digests(
@@ -114,22 +125,23 @@ def _lease(connection: sa.Connection, name: str) -> Digest:
 
 
 def _deliver(database: Database, digest: Digest, stopping: threading.Event) -> int:
-    def record(**values: object) -> None:
+    def record(told: Collection[str] = (), **values: object) -> None:
         with database.write(LOCK) as connection:
+            store.add_marks(connection, digest.id, told)
             store.update_digest(connection, digest.id, **values)
 
     with database.read() as connection:
-        report, position, reported = gather(connection, digest)
-    sent, refused = 0, list[dict[str, str]]()
+        report, reached, reported = gather(connection, digest)
+    sent, refused, problem = 0, list[dict[str, str]](), None
     try:
-        if report.items or (digest.format == "atom" and not Path(digest.target).exists()):
-            for part, is_refused in _send(database, digest, report, stopping):
-                sent += 0 if is_refused else len(part.entries)
+        if report.items or digest.even_if_empty or (digest.format == "atom" and not Path(digest.target).exists()):
+            for part, is_refused, trouble in _send(database, digest, report, stopping):
+                sent, problem = sent + len(part.entries) * (not is_refused), trouble or problem
                 refused += map(_set_aside, part.items) if is_refused else ()
                 reported = after_telling(reported, part.troubles, now())
-                reached = {"position": part.entries[-1].id} if part.entries else {}
+                told = {mark for entry in part.entries for mark in entry.marks}
                 set_aside = [*digest.set_aside, *refused][-KEPT_SET_ASIDE:]
-                record(busy_until=now() + LEASE, delivered_at=now(), reported=reported, set_aside=set_aside, **reached)
+                record(told, busy_until=now() + LEASE, delivered_at=now(), reported=reported, set_aside=set_aside)
     except _StoppedError:
         record(busy_until=None, due_at=now())
         return sent
@@ -138,13 +150,16 @@ def _deliver(database: Database, digest: Digest, stopping: threading.Event) -> i
         record(busy_until=None, due_at=now() + wait, failures=digest.failures + 1, problem=str(error))
         raise
     named = "; ".join(f"{item['title']} {item['url']}".strip() for item in refused)
-    problem = f"The robot {Cause.SET_ASIDE}: {named}" if refused else None
+    problem = f"The robot {Cause.SET_ASIDE}: {named}" if refused else problem
     with database.write(LOCK) as connection:
-        done = {"position": position, "reported": reported, "failures": 0, "problem": problem}
-        store.update_digest(connection, digest.id, busy_until=None, **done)
+        for latest in store.select_digests(connection, id=digest.id):  # an edit meanwhile may have added a task
+            reached["page_positions"] = latest.page_positions | reached["page_positions"]
+        done = {"reported": reported, "failures": 0, "problem": problem}
+        store.update_digest(connection, digest.id, busy_until=None, **reached, **done)
+        store.forget_marks(connection, digest.id)
         store.make_due_by(connection, digest.id, next_reminder(reported, now()))
     if problem:
-        raise SetAsideError(f"{problem}. Other entries delivered: {sent}.")
+        raise SetAsideError(f"{problem}. Entries delivered: {sent}.")
     return sent
 
 
@@ -155,10 +170,18 @@ def _send(database: Database, digest: Digest, report: Report, stopping: threadin
     if webhook := WEBHOOKS.get(digest.format):
         for part in webhook.split(report):
             yield from _Poster(database, digest, webhook, stopping).deliver(part)
+    elif digest.format == "email":
+        require_allowed(digest)
+        account, to = mail.Account.parse(digest.secret or ""), mail.recipients_in(digest.target)
+        for part in mail.split(report):
+            refused = "; ".join(map(": ".join, mail.send_mail(part, account, to, address_check(digest)).items()))
+            yield _Part(part, problem=f"{account.host} {Cause.NO_SUCH_RECIPIENT}: {refused}" if refused else None)
     else:
         write = write_sheet if digest.format == "xlsx" else write_feed
+        if write is write_sheet and not digest.even_if_empty:  # a program may take each row for an entry
+            report = replace(report, health=None)
         try:
-            write(report, Path(digest.target), now().astimezone(digest.schedule.zone if digest.schedule else None))
+            write(report, Path(digest.target), now().astimezone(digest.zone))
         except OSError as error:
             raise DeliveryError(f"Cannot write {digest.target}: {error.strerror}.") from None
         yield _Part(report)
@@ -176,8 +199,10 @@ class _Poster(NamedTuple):
             self._post(part)
         except RefusedContentError:
             if middle := len(part.items) // 2:
-                yield from self.deliver(Report.of(part.title, part.items[:middle]))
-                yield from self.deliver(Report.of(part.title, part.items[middle:]))
+                yield from self.deliver(part.part(part.items[:middle]))
+                yield from self.deliver(part.part(part.items[middle:], is_last=True))
+            elif not part.items:
+                raise
             else:
                 self._post_stand_in(part)
                 yield _Part(part, refused=True)
@@ -189,13 +214,13 @@ class _Poster(NamedTuple):
         [item] = part.items
         title, hint = "有一条内容被机器人拒收", "见 webclassify digest list 或“简报推送”页"
         if isinstance(item, Entry):
-            item = replace(item, title=title, source=hint, published_at=None)
+            item = replace(item.bare, title=title, source=hint, published_at=None)
         else:
             item = replace(item, source=title, problem=hint)
         if item.url:
             with suppress(RefusedContentError):
-                return self._post(Report.of(part.title, [item]))
-        return self._post(Report.of(part.title, [replace(item, url="")]))
+                return self._post(part.part([item], is_last=True))
+        return self._post(part.part([replace(item, url="")], is_last=True))
 
     def _post(self, part: Report) -> None:
         wait = 0.0

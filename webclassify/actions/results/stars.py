@@ -1,0 +1,41 @@
+"""Star a notice, to be reminded of its deadline and told of the rest of its project."""
+
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+
+from webclassify.actions.results.story import story_of
+from webclassify.errors import UserError
+from webclassify.store import selection, stars
+from webclassify.store.database import Database
+from webclassify.store.page_details import find_page
+
+
+def star(database: Database, url: str, is_starred: bool = True) -> str | None:
+    """Return the notice's deadline, if one is known."""
+    with database.write() as connection:
+        if not (page := find_page(connection, url.strip())):
+            raise UserError(f"No stored page has the URL {url}.", chinese=f"还没有采集过 {url}。")
+        stars.set_star(connection, page.id, is_starred)
+        return current_facts(connection, page.id).get("deadline")
+
+
+def starred_pages(database: Database) -> list[dict[str, Any]]:
+    with database.read() as connection:
+        batches = selection.read_pages(connection, np.array(stars.starred_ids(connection)))
+        return [
+            {
+                "deadline": current_facts(connection, page["id"]).get("deadline"),
+                "title": page["title"],
+                "url": page["url"],
+            }
+            for pages in batches
+            for page in pages
+        ]
+
+
+def current_facts(connection: sa.Connection, document_id: int) -> dict[str, Any]:
+    """The page's, as later notices of its project have corrected them."""
+    story = story_of(connection, document_id)
+    return story.own.facts.values | {change.name: change.after for change in story.later_changes} if story else {}

@@ -1,0 +1,87 @@
+"""A brief is a subject, a task and a digest of one name. Set one up, or read that of any recent days."""
+
+import re
+import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+
+from webclassify.actions.results import subjects
+from webclassify.actions.running import digests
+from webclassify.actions.running.delivery.news import gather
+from webclassify.actions.running.delivery.report import Report
+from webclassify.actions.running.delivery.sheet import write_sheet
+from webclassify.entities import Digest, Subject, Task
+from webclassify.errors import UserError
+from webclassify.names import NameTakenError, checked_name
+from webclassify.schedules import Schedule
+from webclassify.store.database import Database
+from webclassify.store.run_pages import last_kept_before
+from webclassify.store.tables.base import now
+from webclassify.watch.queries.board import last_change_before
+
+_HOURS_TO_CHECK = 1
+
+
+def daily_times(at: str, timezone: str | None = None) -> tuple[Schedule, Schedule]:
+    """When to check the columns, and when to send, for a brief that is due at this time of day."""
+    if not (clock := re.fullmatch(r"([01]?\d|2[0-3])[:：]([0-5]\d)", at.strip())):
+        raise UserError(f"Give a time of day such as 08:00, not {at!r}.", chinese="请填写时间，例如 08:00。")
+    hour, minute = map(int, clock.groups())
+    check, send = (
+        Schedule.parse(cron=f"{minute} {h % 24} * * *", timezone=timezone) for h in (hour - _HOURS_TO_CHECK, hour)
+    )
+    return check, send
+
+
+def subject_named(database: Database, name: str) -> Subject:
+    """The stored one, or else a new and empty one."""
+    name = checked_name(name, "subject")
+    return next((subject for subject in subjects.list_subjects(database) if subject.name == name), Subject(name))
+
+
+def set_up_brief(database: Database, digest: Digest, task: Task, subject: Subject | None) -> Digest:
+    """It goes out with nothing new too. Setting one up again changes it, and keeps what it has not delivered."""
+    digest = replace(digest, task_ids=[task.id], subject_id=subject.id if subject else None, even_if_empty=True)
+    name = checked_name(digest.name, "digest")
+    if not (old := next((one for one in digests.list_digests(database) if one.name == name), None)):
+        return digests.create_digest(database, digest)
+    if task.id not in old.task_ids:
+        raise NameTakenError("digest", name)
+    given = {name: getattr(digest, name) for name in ("target", "format", "secret", "schedule", "subject_id")}
+    return digests.edit_digest(
+        database, name, lambda one: replace(one, language=digest.language or one.language, **given)
+    )
+
+
+def recent_brief(
+    database: Database,
+    days: int,
+    language: str,
+    *,
+    like: Digest | None = None,
+    subject: Subject | None = None,
+    keywords: Sequence[str] = (),
+    most_detailed: int | None = None,
+) -> Report:
+    """What a digest ``like`` this, or one of every source, would tell had it last gone out ``days`` ago."""
+    digest, moment = like or Digest(subject.name if subject else "", ""), now() - timedelta(days)
+    with database.read() as connection:
+        digest = replace(
+            digest,
+            id=0,
+            language=language,
+            reported={},
+            subject_id=subject.id if subject else digest.subject_id,
+            keywords=list(keywords) or digest.keywords,
+            position=last_change_before(connection, moment),
+            page_positions=dict.fromkeys(digest.page_positions, last_kept_before(connection, moment)),
+        )
+        return gather(connection, digest, most_detailed=most_detailed).report.for_a_reader()
+
+
+def as_sheet(report: Report) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        write_sheet(report, Path(folder, "digest.xlsx"), now())
+        return next(Path(folder).iterdir()).read_bytes()

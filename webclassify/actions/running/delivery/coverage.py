@@ -1,0 +1,103 @@
+"""The columns and tasks that a digest covers, and how they are doing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Self
+
+import sqlalchemy as sa
+
+from webclassify.actions.running.delivery.report import Health, Trouble
+from webclassify.actions.running.delivery.troubles import Reported, due_troubles, ending_of
+from webclassify.entities import Digest, Job, Source, State, Task
+from webclassify.errors import Cause
+from webclassify.store.digests import further_urls, is_being_read
+from webclassify.store.jobs import select_jobs
+from webclassify.store.sources import list_sources
+from webclassify.store.tables.base import now
+from webclassify.store.tasks import select_tasks
+
+_OVERDUE = timedelta(hours=6)
+
+
+@dataclass(frozen=True)
+class Coverage:
+    connection: sa.Connection
+    tasks: list[Task]  # its own, and those that collect its further sources
+    sources: list[Source]
+    urls: list[str] | None  # of the sources; None means every one, also of those that are removed
+
+    @classmethod
+    def of(cls, connection: sa.Connection, digest: Digest) -> Self:
+        tasks = select_tasks(connection)
+        if digest.covers_all:
+            return cls(connection, [task for task in tasks if task.spider == "collect"], list_sources(connection), None)
+        further = further_urls(connection, digest)
+        urls = [*(url for task in tasks if task.id in digest.task_ids for url in task.sources), *further]
+        tasks = [task for task in tasks if task.id in digest.task_ids or not set(task.sources).isdisjoint(further)]
+        return cls(connection, tasks, list_sources(connection, urls), urls)
+
+    @property
+    def topic_tasks(self) -> list[Task]:
+        return [task for task in self.tasks if task.spider == "topic"]
+
+    def troubles(self, before: Reported) -> tuple[list[Trouble], Reported]:
+        """Those to tell now; and of those told before, the ones whose column or task is still covered."""
+        standing = [*self._failed(), *self._broken()]
+        # What is removed or paused has not recovered, and is forgotten in silence.
+        subjects = {*(source.url for source in self.sources), *(task.name for task in self.tasks if not task.paused)}
+        subjects |= {trouble.subject for trouble in standing}
+        reported = {subject: told for subject, told in before.items() if subject in subjects}
+        return due_troubles(standing, self._mended(reported), reported, now()), reported
+
+    def health(self, repeats: int) -> Health:
+        troubled = {trouble.subject for trouble in (*self._failed(), *self._broken())}
+        read = {source.url: self._read_at(source) for source in self.sources}
+        for task in self.topic_tasks:
+            read[task.name] = None if _is_idle(task) else self._last_success(task)
+        others = [moment for subject, moment in read.items() if subject not in troubled]
+        well = [moment for moment in others if moment]
+        return Health(len(well), len(read) - len(others), len(others) - len(well), min(well, default=None), repeats)
+
+    def _read_at(self, source: Source) -> datetime | None:
+        """None unless it has been read as its tasks want. A run that fails early leaves it looking well."""
+        tasks = [task for task in self.tasks if source.url in task.sources]
+        if not (last := source.checked_at) or (tasks and all(map(_is_idle, tasks))):
+            return None
+        turns = [turn for task in tasks if not task.paused and (turn := task.schedule.next_after(last))]
+        return None if turns and min(turns) < now() - _OVERDUE else last
+
+    def _ended(self, task: Task) -> list[Job]:
+        return [job for job in select_jobs(self.connection, task_id=task.id, limit=3) if not job.is_active]
+
+    def _last_success(self, task: Task) -> datetime | None:
+        successes = select_jobs(self.connection, task_id=task.id, state=State.FINISHED, limit=1)
+        return successes[0].finished_at if successes else None
+
+    def _broken(self) -> Iterator[Trouble]:
+        for source in self.sources:
+            if source.is_broken:
+                name = source.name or source.url
+                yield Trouble(name, source.url, str(source.status), source.problem or "", source.last_success_at)
+
+    def _failed(self) -> Iterator[Trouble]:
+        for task in self.tasks:
+            ended = self._ended(task)
+            is_killed = [job.state for job in ended[:2]] == [State.INTERRUPTED] * 2
+            if (is_killed or (ended and ended[0].state in (State.FAILED, State.PARTIAL))) and not task.paused:
+                status = f"run {ended[0].verdict or State.FAILED}"
+                problem = Cause.KILLED if is_killed else ended[0].problem
+                yield Trouble(task.name, None, status, problem or "", self._last_success(task))
+
+    def _mended(self, reported: Reported) -> Iterator[Trouble]:
+        """The ends of the reported troubles, unless they still stand. Until its run is over, any column looks well."""
+        for source in self.sources:
+            if source.url in reported and source.status and not is_being_read(self.connection, source.id):
+                yield ending_of(reported[source.url], source.name or source.url, source.url, source.last_success_at)
+        for task in self.tasks:
+            if task.name in reported and (ended := self._ended(task)) and ended[0].state is State.FINISHED:
+                yield ending_of(reported[task.name], task.name, None, ended[0].finished_at)
+
+
+def _is_idle(task: Task) -> bool:
+    return task.paused or bool(task.next_run_at and task.next_run_at < now() - _OVERDUE)

@@ -1,0 +1,80 @@
+"""``webclassify brief``: from home pages and a subject to a message each morning."""
+
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from webclassify.cli import options
+from webclassify.cli.column import Render
+from webclassify.cli.digests import TARGET_HELP, Delivery
+from webclassify.cli.discovery import Delay, Homes, read_homes, survey_sites
+from webclassify.cli.jobs import report
+from webclassify.cli.output import shown, skipping, tell
+from webclassify.cli.subjects import edited
+from webclassify.errors import UserError
+from webclassify.opening import open_database
+
+app = typer.Typer()
+
+
+@app.command()
+@options.grouped
+def brief(
+    name: str,
+    homes: Homes,
+    to: Annotated[str, typer.Option(help=TARGET_HELP)],
+    at: Annotated[
+        str, typer.Option(help="When it goes out each day. The columns are checked an hour before.")
+    ] = "08:00",
+    timezone: Annotated[str | None, typer.Option(help="Such as Asia/Shanghai. Default: this machine's.")] = None,
+    every_column: Annotated[bool, typer.Option("--all", help="Watch every column that is found.")] = False,
+    wait: Annotated[bool, typer.Option("--wait", help="Wait for the end of the first check.")] = False,
+    delay: Delay = None,
+    render: Render = False,
+    *,
+    parts: options.SubjectParts,
+    facts: options.FactConditions,
+    delivery: Delivery,
+    db: options.Database = None,
+) -> None:
+    """Find the columns of some sites, watch them, and send a daily brief on a subject.
+
+    It makes a subject, a task and a digest of this name. Run it again to add sites or to change them.
+
+    Example: webclassify brief 医疗器械 sites.xlsx --words "医疗设备, 医用耗材 -物业" --to briefs/医疗器械.xlsx
+    """
+    from webclassify.actions.results.subjects import save_subject
+    from webclassify.actions.running import briefs, column_tasks, digests, home_pages, jobs, tasks
+    from webclassify.entities import Digest
+    from webclassify.text.query import words_of
+    from webclassify.watch.discovery.choice import any_word, suited
+
+    checks, sends = briefs.daily_times(at, timezone)
+    secret = delivery.get("smtp") or delivery.get("secret")
+    digest = Digest(name, to, delivery.get("format", ""), secret, language=delivery.get("language", ""))
+    digests.checked_digest(digest)
+    sites = home_pages.with_options(read_homes(homes), "", render=render)
+    with open_database(db, create=True) as database, skipping() as skipped:
+        subject = edited(database, briefs.subject_named(database, name), parts, facts)
+        subject = save_subject(database, subject) if subject.id or any({**parts, **facts}.values()) else subject
+        task = home_pages.task_for(database, name, checks)
+        digest = briefs.set_up_brief(database, replace(digest, schedule=sends), task, subject if subject.id else None)
+        tasks.edit_task(database, task.name, lambda old: replace(old, schedule=checks))
+        words = words_of(subject.query)
+        # Any column of notices may carry the subject tomorrow, and the brief leaves the rest out.
+        survey_sites(
+            [replace(home, words=words) for home in sites],
+            lambda columns: suited(columns, any_word(words)) | suited(columns, None),
+            skipped,
+            adopting=(database, task),
+            every_column=every_column,
+            delay=delay,
+        )
+        if not tasks.get_task(database, task.name).sources:
+            raise UserError(f"No column is watched yet. Try --all, or: webclassify source add URL --task {task.name}")
+        column_tasks.start_task(database, task)
+        tell(f"The first check has started. The first brief is due at {shown(digest.due_at)}.")
+        tell("Leave `webclassify scheduler` or `webclassify serve` running.")
+        if wait:
+            report(database, jobs.wait_for_job(database, jobs.list_jobs(database, task_id=task.id, limit=1)[0].id))
