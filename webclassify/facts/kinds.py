@@ -22,7 +22,7 @@ _TENDER = re.compile(
 # The fifteen kinds of 党政机关公文处理工作条例, and the names of rules and plans.
 _DOCUMENT = re.compile(
     r"(?:(?:关于|印发|转发).*(?:决议|决定|公报|公告|通告|意见|通知|通报|报告|请示|批复|议案|函|纪要|答复|解释)"
-    r"|办法|规定|条例|细则|规则|规程|准则|章程|纲要|(?:实施|工作|行动)方案|(?:实施|指导|若干)意见|若干措施|通告|[院部府席]令|决定书|国.{1,14}法)"
+    r"|办法|规定|条例|细则|规则|规程|准则|章程|纲要|(?:实施|工作|行动)方案|(?:实施|指导|若干)意见|若干措施|通告|通知|[院部府席]令|决定书|国.{1,14}法)"
     r"》?(?:\s*[（(][^()（）]{1,30}[)）]|\s*\S{2,20}号)*$"
 )
 _ON_RULES = re.compile(
@@ -41,6 +41,7 @@ _FIELDS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
     ),
     ("tender", re.compile("(?:获取|领取)(?:招标|采购|磋商|谈判)文件|文件的?(?:获取|递交|提交)|(?:投标|报价|递交)截止")),
 )
+_ARTICLES = re.compile(r"^第一条.*\n(?:.*\n){0,20}?第二条", re.MULTILINE)
 _HEAD = 3000
 _HEAD_LINES = 3
 
@@ -60,7 +61,9 @@ def kind_of(title: str, text: str, *, has_number: bool) -> tuple[Kind, bool]:
                 return kind, True
     if _REPORT.search(title) and not (has_number and "解读" not in title):
         return "other", False
-    is_document = has_number or (_DOCUMENT.search(title) and not _NEWS_OPENING.match(text))
+    is_document = has_number or (
+        (_DOCUMENT.search(title) or _ARTICLES.search(text, 0, _HEAD)) and not _NEWS_OPENING.match(text)
+    )
     return "policy" if is_document else "other", False
 
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from webclassify.page.controls import is_control
@@ -55,6 +55,7 @@ def candidates(reply: Reply, lists: Sequence[FoundList]) -> list[Candidate]:
     names = {url: _name(elements) for url, elements in links.items()}
     headlines = {url for url, name in names.items() if size_of(name) > LONGEST_NAME / (2 if url in rows else 1)}
     every, long = Counter(map(shape_of, links)), Counter(map(shape_of, headlines))
+    boxes = {box for found in lists if any(row.url in headlines for row in found.rows) for box in _boxes_of(found)}
     found = []
     for url, name in names.items():
         shape = shape_of(url)
@@ -64,7 +65,8 @@ def candidates(reply: Reply, lists: Sequence[FoundList]) -> list[Candidate]:
         more = next((link for link in links[url] if _label(link) and _MORE.fullmatch(_label(link))), None)
         heading = None if more is None else _box_heading(more)
         said = f"{name} {heading or ''}".strip()
-        priority = 3 * (more is not None) + 3 * bool(NOTICES.search(said)) + bool(_NEWS.search(said))
+        is_boxed = any(holder in boxes for link in links[url] for holder in islice(link.iterancestors(), 4))
+        priority = 3 * (more is not None or is_boxed) + 3 * bool(NOTICES.search(said)) + bool(_NEWS.search(said))
         priority -= 2 * (url in headlines) + 4 * is_like_article + 3 * bool(_STANDING.search(name)) + (not said)
         if not _is_no_column(name):
             found.append(Candidate(url, priority, name, heading, _menu_of(links[url][0], reply)))
@@ -109,13 +111,19 @@ def _label(link: Element) -> str:
 
 
 def _name(links: Sequence[Element]) -> str:
-    names = [tidy(label) for label in map(_label, links) if not _MORE.fullmatch(label)]
+    names = [tidy(label) for label in map(_label, links) if not _MORE.fullmatch(label) and "{" not in label]
     return min(names, key=lambda name: size_of(name) > LONGEST_NAME, default="")
 
 
 def _menu_of(link: Element, reply: Reply) -> str:
     holder = next((node for node in islice(link.iterancestors(), 3) if len(node) > 2 or node.tag == "ul"), link)
     return f"{reply.url} {reply.document.path_of(holder)}"
+
+
+def _boxes_of(found: FoundList) -> Iterator[Element]:
+    """The elements that hold this list of headlines and little else: its heading, and perhaps that heading's link."""
+    most = len(found.holder.findall(".//a")) + 3
+    return takewhile(lambda box: len(box.findall(".//a")) <= most, islice(found.holder.iterancestors(), 4))
 
 
 def _box_heading(more: Element) -> str:
