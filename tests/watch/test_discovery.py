@@ -1,5 +1,6 @@
 """Finding columns on a loopback site that is laid out as a county's might be."""
 
+import json
 from datetime import timedelta
 from threading import Event
 
@@ -99,6 +100,18 @@ def test_columns_are_found_without_fetching_an_article_or_a_control(county):
 )
 def test_doorway_is_passed_through(county, doorway):
     county["/main.html"], county["/"] = county.routes["/"], document("青川县", doorway)
+
+    assert paths(county, looking.look_at(Source(county.url())).columns) == COLUMNS
+
+
+def test_list_that_a_script_file_loads_is_found(county):
+    records = [
+        {"url": f"/tzgg/{n}.html", "title": f"关于第{n}批补贴的通知", "date": f"2024-03-0{n}"} for n in (3, 2, 1)
+    ]
+    draw = "$('#l').html(d.map(r => `<li><a href=${r.url}>${r.title}</a>${r.date}`).join(''))"
+    county["/tzgg/"] = document("通知公告", '<ul id="l"></ul><script src="/list.js"></script>')
+    county["/list.js"] = f"$.getJSON('/rows', {{page: 1}}, function (d) {{ {draw} }})"
+    county["/rows?page=1"] = json.dumps(records)
 
     assert paths(county, looking.look_at(Source(county.url())).columns) == COLUMNS
 

@@ -24,13 +24,16 @@ from webclassify.store.tables.base import now
 from webclassify.watch.discovery.model import Survey
 from webclassify.watch.discovery.surveying import NoMoreRequestsError, UnansweredError, survey
 from webclassify.watch.list_walk import request_options
+from webclassify.watch.notices.lists import ListPage, read_list
 from webclassify.watch.notices.model import Reply, Step
+from webclassify.watch.script_files import ScriptFiles
 
 MAX_REQUESTS = 80
 MAX_SECONDS = 15 * 60
 DELAY = settings.DOWNLOAD_DELAY
 
 _REFUSALS_IN_A_ROW = 4
+_BUDGET_OF_A_PAGE = 8  # half of it may go to script files, which the site's other pages share
 _NAP_SECONDS = 0.5
 
 
@@ -54,7 +57,7 @@ def look_at(
             raise UserError(f"Cannot fetch {home.url}: {error}.") from None
         if is_gate(page, first.text.encode(errors="replace")):
             raise UserError(f"Cannot fetch {home.url}: {Cause.GATE}.")
-        return await survey(first, site.fetch)
+        return await survey(first, site.fetch, site.read)
 
     return with_fetcher(home, work, {TRUST_SEEDS: False} if public_only else {}, manners.note_robots)
 
@@ -108,6 +111,7 @@ class _Site:
     def __init__(self, fetcher: Fetcher, home: Source) -> None:
         self._fetcher, self._home = fetcher, home
         self._page_url = home.url
+        self._script_files = ScriptFiles(_BUDGET_OF_A_PAGE)
 
     async def fetch(self, step: Step) -> Reply:
         column = Source(self._page_url, render=self._home.render)
@@ -116,7 +120,10 @@ class _Site:
         except VisitError as error:
             raise (UnansweredError(str(error)) if error.kind is Kind.TRY_LATER else error) from None
         self._page_url = self._page_url if step.is_data else response.url  # the Referer of its script's requests
-        return Reply(step, response.url, response.body, now(), is_rendered=step.is_rendered(column.render))
+        return Reply(step, response.url, response.body, now(), is_rendered=step.is_rendered(self._home.render))
+
+    async def read(self, reply: Reply) -> ListPage:
+        return await self._script_files.read(reply, read_list, self._fetcher, self._visit(reply.url))
 
     def _visit(self, url: str) -> Visit:
         return Visit(Lead(url, 0, 0), 0, options={"cookiejar": self._home.id, "render": self._home.render})

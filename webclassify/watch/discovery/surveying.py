@@ -34,16 +34,17 @@ class UnansweredError(UserError):
 
 
 Fetch = Callable[[Step], Awaitable[Reply]]
+Read = Callable[[Reply], Awaitable[ListPage]]
 
 
-async def survey(home: Reply, fetch: Fetch) -> Survey:
-    """``fetch`` raises ``UserError`` for a page that cannot be had."""
-    return await _Surveyor(home, fetch).run()
+async def survey(home: Reply, fetch: Fetch, read_with_scripts: Read) -> Survey:
+    """``fetch`` raises ``UserError`` for a page that cannot be had. ``read_with_scripts`` may fetch script files."""
+    return await _Surveyor(home, fetch, read_with_scripts).run()
 
 
 class _Surveyor:
-    def __init__(self, home: Reply, fetch: Fetch) -> None:
-        self._home, self._fetch = home, fetch
+    def __init__(self, home: Reply, fetch: Fetch, read_with_scripts: Read) -> None:
+        self._home, self._fetch, self._read_with_scripts = home, fetch, read_with_scripts
         self._survey = Survey(home.url)
         self._queue: list[tuple[Candidate, int]] = []  # with its depth
         self._queued = {url_key(home.url), url_key(home.step.url)}
@@ -136,6 +137,8 @@ class _Surveyor:
     async def _first_rows(self, reply: Reply) -> tuple[Reply, ListPage]:
         """As a run finds them: in the page, or in the frame or data that it loads."""
         page = read_list(reply)
+        if not (page.rows or page.next):  # only then are its script files worth their requests
+            page = await self._read_with_scripts(reply)
         for _ in range(_MOST_STEPS):
             if page.rows or not (step := page.next):
                 break
