@@ -61,6 +61,18 @@ def test_notices_keep_their_identity_at_new_addresses(crawls, site, column):
     ]
 
 
+def test_new_notices_under_one_title_are_not_the_old_ones_at_new_addresses(crawls, site):
+    row = '<li><a href="{href}">行政处罚决定书（简易程序）</a><span>2024-03-05</span></li>'
+    for numbers in (range(1, 5), range(5, 9)):
+        site["/"] = frame(f"<ul>{rows(row, numbers)}</ul>", side="")
+        for n in numbers:
+            site[f"/a/{n}.html"] = notice_page(
+                "行政处罚决定书（简易程序）", f"<p>第{n}号当事人违规占道，罚款{n}百元。</p>"
+            )
+        crawls.run("collect", seeds=site.url())
+    assert [kind for _, kind in news(crawls)] == ["new"] * 4
+
+
 def test_notice_that_is_refused_and_out_of_its_list_is_withdrawn_unless_it_left_by_the_far_end(crawls, site, column):
     collect(crawls, column.add(5, 6, 7))
     column.unlisted |= {1, 6}

@@ -9,15 +9,21 @@ import sqlalchemy as sa
 import time_machine
 from openpyxl import load_workbook
 
+import webclassify
+from tests.support.columns import Column
+from tests.support.corpora import run
 from tests.support.county import collect_county
+from tests.support.crawling import NO_DELAY
 from tests.support.news import find
+from tests.support.site import Reply
 from tests.support.storing import store_page
 from webclassify.actions.results.stars import star
-from webclassify.actions.results.subjects import save_subject
+from webclassify.actions.results.subjects import get_subject, save_subject
 from webclassify.actions.running import digests, tasks
 from webclassify.actions.running.delivery import sending
 from webclassify.actions.running.delivery.messages import WEBHOOKS
 from webclassify.actions.running.delivery.wording import Wording
+from webclassify.demo.county import pages
 from webclassify.entities import Digest, State, Subject, Task, Verdict
 from webclassify.schedules import Schedule
 from webclassify.store import migrate
@@ -135,6 +141,61 @@ def test_health_line_does_not_call_a_column_well_that_nothing_checks(db, site):
     assert line().startswith("Watching 2: 1 well, read since ") and line().endswith("; 1 not checked.")
     with time_machine.travel(now() + timedelta(3)):  # and no scheduler has run
         assert line() == "Watching 2: 2 not checked."
+
+
+def test_notice_waits_for_the_file_that_puts_it_on_the_subject_and_an_unread_one_is_a_trouble(db, site):
+    def told_after_a_run():
+        webclassify.crawl("collect", seeds=[column.url], db=db.url, settings=NO_DELAY | {"RETRY_TIMES": 0})
+        [message] = sent(db, site)
+        return [entry["sentence"] for entry in message["entries"]], message["health"]["troubled"]
+
+    column, subject = Column(site).add(1, 2, 3), save_subject(db, Subject("器械", "监护仪"))
+    digests.create_digest(db, Digest("d", site.url("/hook"), subject_id=subject.id, schedule=NEVER, even_if_empty=True))
+    told_after_a_run()
+    column.add(4, 5).notices[4] += '<p><a href="/f.txt">清单.txt</a></p>'
+    site["/f.txt"] = site["/a/5.html"] = Reply(status=503)
+    assert told_after_a_run() == ([], 1)
+
+    column.add(5)
+    site["/f.txt"] = Reply("监护仪两台", headers={"Content-Type": "text/plain"})
+    assert [told_after_a_run() for _ in range(2)] == [(["清单.txt: 监护仪两台"], 0), ([], 0)]
+
+
+def test_brief_that_is_due_with_its_check_waits_for_it(db, site):
+    task = tasks.create_task(db, Task("t", Schedule.parse(every="1d"), (site.url("/zbgg/"),)))
+    digests.create_digest(
+        db, Digest("d", site.url("/hook"), schedule=Schedule.parse(cron="@daily"), even_if_empty=True)
+    )
+
+    with time_machine.travel(now() + timedelta(2)):
+        assert list(sending.send_due_digests(db, patiently=True)) == []
+        keep(db, task, "检查结束")
+        assert list(sending.send_due_digests(db, patiently=True)) == [("d", 0)]
+
+
+def test_command_that_is_run_again_changes_only_what_is_given(db, site, monkeypatch):
+    monkeypatch.setattr("webclassify.actions.running.column_tasks.start_task", lambda *_: None)
+    for path, markup in pages(date.today(), is_second_day=False).items():
+        site[path] = markup
+    line = ["brief", "器械", site.url(), "--delay", 0, "--db", db.url]
+    run(
+        *line,
+        "--words",
+        "彩超",
+        "--to",
+        site.url("/hook"),
+        "--secret",
+        "k",
+        "--at",
+        "0:30",
+        "--timezone",
+        "Asia/Shanghai",
+    )
+    run(*line, "--budget-over", "50万")
+
+    [digest], [task] = digests.list_digests(db), tasks.list_tasks(db)
+    assert (digest.secret, str(digest.schedule), digest.task_ids) == ("k", "30 0 * * * (Asia/Shanghai)", [task.id])
+    assert (task.schedule.cron, len(task.sources), get_subject(db, "器械").words) == ("30 23 * * *", 3, "彩超")
 
 
 def keep(database, task, title):

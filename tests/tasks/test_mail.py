@@ -27,11 +27,16 @@ class Mailbox(list):
     async def handle_RCPT(self, server, session, envelope, address, options):
         if address.startswith("nobody"):
             return "550 no such user"
+        if address.startswith("later"):
+            return "450 try later"
         envelope.rcpt_tos.append(address)
         return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
-        self.append((envelope.rcpt_tos, email.message_from_bytes(envelope.content, policy=email.policy.default)))
+        message = email.message_from_bytes(envelope.content, policy=email.policy.default)
+        if "违禁" in message.get_body("plain").get_content():
+            return "554 spam"
+        self.append((envelope.rcpt_tos, message))
         return "250 OK"
 
 
@@ -82,6 +87,7 @@ def test_mail_has_html_and_text_and_crawled_text_stays_text(db, mail_server, sch
         ({"certified": "other.example"}, "a@example.com", "certificate"),
         ({"scheme": "smtp", "certified": None}, "a@example.com", "STARTTLS"),
         ({}, "nobody@example.com", "550 no such user"),
+        ({}, "a@example.com, later@example.com", "450 try later"),
     ],
 )
 def test_mail_that_cannot_go_safely_stays_owed(db, mail_server, server, to, cause):
@@ -103,6 +109,17 @@ def test_refused_recipient_is_named_and_the_others_get_it_once(db, mail_server):
     with pytest.raises(DeliveryError, match=r"nobody@example\.com: 550"):
         sending.send_digest(db, "d")
     assert (sending.send_digest(db, "d"), [recipients for recipients, _ in mailbox]) == (0, [["a@example.com"]])
+
+
+def test_entry_that_is_taken_for_spam_is_set_aside(db, mail_server):
+    mailbox, account = mail_server()
+    digests.create_digest(db, Digest("d", "a@example.com", secret=account))
+    find(db, "违禁的通知", "停水通知")
+
+    with pytest.raises(DeliveryError, match="set aside: 违禁的通知"):
+        sending.send_digest(db, "d")
+    assert "停水通知" in mailbox[-1][1].get_body("plain").get_content()
+    assert sending.send_digest(db, "d") == 0
 
 
 def test_mail_needs_an_account_and_a_visitors_may_not_be_private(db, mail_server):

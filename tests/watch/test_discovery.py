@@ -195,7 +195,9 @@ def test_monthly_look_offers_new_and_moved_columns_once(county, database, db_url
         connection.execute(sources_table.update().values(status="down"))
     assert a_month_later() == {"政策文件": county.url("/gk/zcwj/"), "人事招聘": None}
 
+    ids = [source.id for source in list_sources(database)]
     run("column", "adopt", "--db", db_url)
+    assert [source.id for source in list_sources(database)] == ids  # so what has appeared meanwhile is news
     run("column", "decline", "--db", db_url)
     assert tasks.get_task(database, "日常").sources == (county.url("/zcwj/"),)
     assert (watched(database, county), a_month_later()) == ({"/zcwj/"}, {})

@@ -64,8 +64,19 @@ def keep_file(
     sha256 = hashlib.file_digest(file, "sha256").hexdigest()
     this_file = kept_files.c.sha256 == sha256
     with database.read() as connection:
-        query = sa.select(kept_files.c.folder, kept_files.c.path, kept_files.c.unread).where(this_file)
+        query = sa.select(kept_files.c.folder, kept_files.c.path, kept_files.c.unread, kept_files.c.text).where(
+            this_file
+        )
         known = connection.execute(query).first()
+    if (
+        known
+        and before
+        and before != sha256
+        and known.text
+        and not known.unread
+        and _says(database, before, known.text)
+    ):
+        return before
     if known and not can_read_more(known.unread, is_illustration=is_illustration):
         if not Path(known.folder, known.path).exists():
             _copy(file, folder / known.path)

@@ -1,6 +1,6 @@
 """Digests: who is told what, and how far each has been told."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, replace
 from datetime import datetime, timedelta
 
@@ -11,17 +11,12 @@ from webclassify.schedules import Schedule
 from webclassify.store.counters import next_id
 from webclassify.store.database import upsert
 from webclassify.store.secret_values import conceal, reveal
-from webclassify.store.selection import GROUP
-from webclassify.store.tables.attachments import kept_files, page_files
 from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import crawls, runs
-from webclassify.store.tables.documents import documents
-from webclassify.store.tables.facts import page_facts
 from webclassify.store.tables.tasks import digest_marks, digests, robot_turns, task_sources
 from webclassify.store.tables.watching import listings, sources
 
 STORY_MEMORY = timedelta(days=60)
-_MOST_COPIES = 200
 _LONGEST_QUEUE = timedelta(minutes=2)  # a turn further off was booked by a clock that has since been set back
 
 
@@ -136,27 +131,6 @@ def add_marks(connection: sa.Connection, digest_id: int, told: Collection[str]) 
 def forget_marks(connection: sa.Connection, digest_id: int) -> None:
     """Once its positions have passed all that it has told, only the stories need remembering."""
     mark = digest_marks.c.mark
-    is_passed = mark.startswith("change ") | mark.startswith("kept ") | (digest_marks.c.told_at < now() - STORY_MEMORY)
+    is_passed = sa.or_(*map(mark.startswith, ("change ", "kept ", "pending ")))
+    is_passed |= digest_marks.c.told_at < now() - STORY_MEMORY
     connection.execute(digest_marks.delete().where(digest_marks.c.digest_id == digest_id, is_passed))
-
-
-def copies_of(connection: sa.Connection, document_id: int) -> Sequence[sa.Row[int, int, datetime | None]]:
-    """The first pages with its text, itself too: each one's ``id``, ``key`` and ``removed_at``."""
-    original = connection.scalar(sa.select(GROUP).where(documents.c.id == document_id))
-    is_copy = (documents.c.id == original) | (documents.c.duplicate_of_id == original)
-    query = sa.select(*documents.c["id", "key", "removed_at"]).where(is_copy).order_by(documents.c.id)
-    return connection.execute(query.limit(_MOST_COPIES)).all() if original else []
-
-
-def has_project_number(connection: sa.Connection, document_id: int) -> bool:
-    return bool(
-        connection.scalar(sa.select(page_facts.c.project_number).where(page_facts.c.document_id == document_id))
-    )
-
-
-def attached_texts(connection: sa.Connection, document_id: int | None) -> Iterator[str]:
-    """The name and the text of each file that the page has."""
-    query = sa.select(page_files.c.name, kept_files.c.text).join_from(page_files, kept_files)
-    query = query.where(page_files.c.document_id == document_id, page_files.c.replaced_at.is_(None))
-    for row in connection.execute(query).all():
-        yield from row

@@ -1,14 +1,20 @@
 """What a reader of stored pages needs beside the ``pages`` view."""
 
+from collections.abc import Iterator, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
 from webclassify.page.urls import url_key
-from webclassify.store.tables.attachments import kept_files
+from webclassify.store.selection import GROUP
+from webclassify.store.tables.attachments import kept_files, page_files
 from webclassify.store.tables.crawling import crawls
 from webclassify.store.tables.documents import documents
+from webclassify.store.tables.facts import page_facts
+
+_MOST_COPIES = 200
 
 
 def find_page(connection: sa.Connection, url: str) -> sa.Row[Any] | None:
@@ -47,3 +53,25 @@ def crawl_names(connection: sa.Connection) -> list[str]:
 def kept_path(connection: sa.Connection, sha256: str) -> Path | None:
     kept = connection.execute(sa.select(*kept_files.c["folder", "path"]).where(kept_files.c.sha256 == sha256)).first()
     return Path(*kept) if kept else None
+
+
+def copies_of(connection: sa.Connection, document_id: int) -> Sequence[sa.Row[int, int, datetime | None]]:
+    """The first pages with its text, itself too: each one's ``id``, ``key`` and ``removed_at``."""
+    original = connection.scalar(sa.select(GROUP).where(documents.c.id == document_id))
+    is_copy = (documents.c.id == original) | (documents.c.duplicate_of_id == original)
+    query = sa.select(*documents.c["id", "key", "removed_at"]).where(is_copy).order_by(documents.c.id)
+    return connection.execute(query.limit(_MOST_COPIES)).all() if original else []
+
+
+def has_project_number(connection: sa.Connection, document_id: int) -> bool:
+    return bool(
+        connection.scalar(sa.select(page_facts.c.project_number).where(page_facts.c.document_id == document_id))
+    )
+
+
+def attached_texts(connection: sa.Connection, document_id: int | None) -> Iterator[str]:
+    """The name and the text of each file that the page has."""
+    query = sa.select(page_files.c.name, kept_files.c.text).join_from(page_files, kept_files)
+    query = query.where(page_files.c.document_id == document_id, page_files.c.replaced_at.is_(None))
+    for row in connection.execute(query).all():
+        yield from row

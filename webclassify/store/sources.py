@@ -55,6 +55,12 @@ def list_sources(connection: sa.Connection, urls: Collection[str] | None = None)
     return [_source(dict(row)) for row in connection.execute(query).mappings()]
 
 
+def move_source(connection: sa.Connection, source_id: int, url: str) -> None:
+    """It keeps its tasks and its history, so what has appeared meanwhile is news. A template would not fit there."""
+    afresh = dict.fromkeys(("template", "layout", "walked_at", "dead_page", "status", "problem", "checked_at"))
+    connection.execute(sources.update().where(sources.c.id == source_id).values(key=url_key(url), url=url, **afresh))
+
+
 def delete_source(connection: sa.Connection, url: str) -> bool:
     """Whether there was one. What was collected from it stays."""
     return bool(connection.execute(sources.delete().where(sources.c.key == url_key(url))).rowcount)

@@ -1,7 +1,7 @@
 """Words with and, or and not, as a search and a subject take them: ``(器械 OR 耗材) 采购 -物业 "data centre"``."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, reduce
 from typing import Any
@@ -86,40 +86,43 @@ Query = Word | Like | Not | AllOf | AnyOf
 
 
 def parse_query(typed: str, *, commas_are_or: bool = False) -> AllOf:
-    """OR binds closer than a space. A bracket or an operator that lacks its other half is passed over."""
+    """OR binds closer than a space, and that than a comma. A stray bracket or operator is passed over."""
     tokens = [
         (_OPERATORS.get(found["word"] or "", found.lastgroup or ""), found[found.lastgroup or 0])
         for found in _TOKEN.finditer(typed)
     ]
-    return _all_of(iter([("or" if kind == "comma" and commas_are_or else kind, text) for kind, text in tokens]), 0)
+    return _bracket(iter([token for token in tokens if commas_are_or or token[0] != "comma"]), 0)
 
 
-def _all_of(tokens: Iterator[tuple[str, str]], depth: int) -> AllOf:
+def _bracket(tokens: Iterator[tuple[str, str]], depth: int) -> AllOf:
+    """Commas part alternatives. What any of them rules out is ruled out of all: "a, b -c" is a or b, without c."""
     if depth > MAX_DEPTH:
         raise UserError(f"Brackets may be nested {MAX_DEPTH} deep.", chinese=f"括号最多嵌套 {MAX_DEPTH} 层。")
-    groups: list[list[Query]] = []
+    alternatives: list[list[Query]] = [[]]
+    ruled_out: list[Query] = []
     is_negated = is_alternative = False
     for kind, text in tokens:
         if kind == "close" and depth:
             break
-        if kind in ("minus", "or"):
-            is_negated, is_alternative = is_negated or kind == "minus", is_alternative or kind == "or"
+        alternatives += [[]] * (kind == "comma")
+        is_negated, is_alternative = is_negated or kind == "minus", is_alternative or kind == "or"
+        if not (found := _bracket(tokens, depth + 1) if kind == "open" else _words(kind, text)).parts:
             continue
-        found = _all_of(tokens, depth + 1) if kind == "open" else _words(kind, text)
-        if not found.parts:
-            continue
-        part = found.parts[0] if len(found.parts) == 1 else found
-        # "a, b, -c" means a or b, without c: nobody asks for every page that lacks a word.
-        if is_alternative and groups and not is_negated and not isinstance(groups[-1][0], Not):
-            groups[-1].append(part)
+        part, wanted = _joined(found.parts, AllOf), alternatives[-1]
+        if is_negated:
+            ruled_out.append(Not(part))
         else:
-            groups.append([Not(part) if is_negated else part])
+            wanted.append(_joined([wanted.pop(), part], AnyOf) if is_alternative and wanted else part)
         is_negated = is_alternative = False
-    parts = (group[0] if len(group) == 1 else AnyOf(tuple(_opened(group, AnyOf))) for group in groups)
-    return AllOf(tuple(dict.fromkeys(_opened(parts, AllOf))))
+    either = [_joined(wanted, AllOf) for wanted in alternatives if wanted]
+    return AllOf(tuple(dict.fromkeys(_opened([_joined(either, AnyOf)] * bool(either) + ruled_out, AllOf))))
 
 
-def _opened(parts: Any, kind: type[AllOf | AnyOf]) -> Iterator[Query]:
+def _joined(parts: Sequence[Query], kind: type[AllOf | AnyOf]) -> Query:
+    return parts[0] if len(parts) == 1 else kind(tuple(dict.fromkeys(_opened(parts, kind))))
+
+
+def _opened(parts: Iterable[Query], kind: type[AllOf | AnyOf]) -> Iterator[Query]:
     for part in parts:
         yield from part.parts if isinstance(part, kind) else [part]
 
@@ -154,8 +157,7 @@ def widened(query: AllOf, other: Query) -> AllOf:
     """With ``other`` as an alternative to its first wanted part."""
     for place, part in enumerate(query.parts):
         if not isinstance(part, Not):
-            either = AnyOf(tuple(dict.fromkeys(_opened([part, other], AnyOf))))
-            return AllOf((*query.parts[:place], either, *query.parts[place + 1 :]))
+            return AllOf((*query.parts[:place], _joined([part, other], AnyOf), *query.parts[place + 1 :]))
     return AllOf((other, *query.parts))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 from webclassify.actions.results import subjects
 from webclassify.actions.running import digests
@@ -18,7 +19,9 @@ from webclassify.names import NameTakenError, checked_name
 from webclassify.schedules import Schedule
 from webclassify.store.database import Database
 from webclassify.store.run_pages import last_kept_before
+from webclassify.store.sources import list_sources
 from webclassify.store.tables.base import now
+from webclassify.store.tasks import select_tasks
 from webclassify.watch.queries.board import last_change_before
 
 _HOURS_TO_CHECK = 1
@@ -41,18 +44,20 @@ def subject_named(database: Database, name: str) -> Subject:
     return next((subject for subject in subjects.list_subjects(database) if subject.name == name), Subject(name))
 
 
-def set_up_brief(database: Database, digest: Digest, task: Task, subject: Subject | None) -> Digest:
-    """It goes out with nothing new too. Setting one up again changes it, and keeps what it has not delivered."""
-    digest = replace(digest, task_ids=[task.id], subject_id=subject.id if subject else None, even_if_empty=True)
-    name = checked_name(digest.name, "digest")
-    if not (old := next((one for one in digests.list_digests(database) if one.name == name), None)):
-        return digests.create_digest(database, digest)
+def digest_named(database: Database, name: str) -> Digest:
+    """The stored one, or else a new one without a target."""
+    name = checked_name(name, "digest")
+    return next((digest for digest in digests.list_digests(database) if digest.name == name), Digest(name, ""))
+
+
+def set_up_brief(database: Database, task: Task, subject: Subject | None, **given: Any) -> Digest:
+    """The digest of the task's name, with the fields that are ``given``. A new one goes out with nothing new too."""
+    given |= {"subject_id": subject.id} if subject else {}
+    if not (old := digest_named(database, task.name)).id:
+        return digests.create_digest(database, replace(old, task_ids=[task.id], even_if_empty=True, **given))
     if task.id not in old.task_ids:
-        raise NameTakenError("digest", name)
-    given = {name: getattr(digest, name) for name in ("target", "format", "secret", "schedule", "subject_id")}
-    return digests.edit_digest(
-        database, name, lambda one: replace(one, language=digest.language or one.language, **given)
-    )
+        raise NameTakenError("digest", task.name)
+    return digests.edit_digest(database, task.name, lambda one: replace(one, **given))
 
 
 def recent_brief(
@@ -65,9 +70,14 @@ def recent_brief(
     keywords: Sequence[str] = (),
     most_detailed: int | None = None,
 ) -> Report:
-    """What a digest ``like`` this, or one of every source, would tell had it last gone out ``days`` ago."""
+    """What a digest ``like`` this, or one of everything, would tell had it last gone out ``days`` ago."""
     digest, moment = like or Digest(subject.name if subject else "", ""), now() - timedelta(days)
     with database.read() as connection:
+        if not like and (topics := [task.id for task in select_tasks(connection, spider="topic")]):
+            tasks, sources = ([one.id for one in select(connection)] for select in (select_tasks, list_sources))
+            digest = replace(
+                digest, task_ids=tasks, source_ids=sources, page_positions=dict.fromkeys(map(str, topics), 0)
+            )
         digest = replace(
             digest,
             id=0,

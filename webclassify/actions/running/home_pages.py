@@ -21,6 +21,7 @@ from webclassify.schedules import Schedule
 from webclassify.store.database import Database
 from webclassify.store.digests import select_digests, update_digest
 from webclassify.store.jobs import LOCK
+from webclassify.store.sources import move_source
 from webclassify.watch import sources
 from webclassify.watch.discovery.choice import any_word, suited
 from webclassify.watch.discovery.model import Survey
@@ -192,15 +193,17 @@ def _add_source(database: Database, source: Source, task: Task | None) -> Source
 
 
 def _replace_source(database: Database, old: Source, url: str, its_tasks: Sequence[Task]) -> None:
-    """A template would not fit the new place."""
-    new = _add_source(database, replace(old, url=url, template=None), None)
+    """If the new place is watched already, that source takes over."""
+    if not (new := sources.known_source(database, url)):
+        with database.write(LOCK) as connection:
+            return move_source(connection, old.id, url)
     for task in its_tasks:
         _add_source(database, new, task)
     with database.write(LOCK) as connection:
         for digest in select_digests(connection):
             if old.id in digest.source_ids:
                 update_digest(connection, digest.id, source_ids=[*digest.source_ids, new.id])
-    column_tasks.stop_watching(database, old)
+    return column_tasks.stop_watching(database, old)
 
 
 def _survey(home: Home, stopping: threading.Event, max_requests: int, delay: float | None) -> Survey | UserError:

@@ -91,7 +91,7 @@ class Scheduler:
                 self._started[job.id] = job
 
     def _send_digests(self) -> None:
-        for name, outcome in send_due_digests(self._database, self._stopping):
+        for name, outcome in send_due_digests(self._database, self._stopping, patiently=True):
             if isinstance(outcome, UserError):
                 logger.warning("Digest %s: %s", name, outcome)
             elif outcome:

@@ -1,6 +1,6 @@
 """What the runs found new, changed and removed."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
@@ -37,13 +37,14 @@ class Change:
     text: str
     unsteady: bool = False
     page_id: int | None = None
+    files: Sequence[dict[str, Any]] = ()  # a file that is yet to be fetched has no ``sha256``
 
 
 _COLUMNS: list[sa.ColumnElement[Any]] = [
     *(changes.c.id, changes.c.run_id, sources.c.url, sources.c.name, notices.c.url),
     *(changes.c.kind, changes.c.changed_at, changes.c.first_run, versions.c.title, versions.c.published_at),
     sa.func.coalesce(documents.c.corrected_label, documents.c.label),
-    *(documents.c.summary, versions.c.text, changes.c.unsteady, documents.c.id),
+    *(documents.c.summary, versions.c.text, changes.c.unsteady, documents.c.id, versions.c.files),
 ]
 _SELECT = (
     sa.select(*_COLUMNS)
@@ -59,6 +60,7 @@ def list_changes(
     connection: sa.Connection,
     *,
     after: int = 0,
+    ids: Collection[int] | None = None,
     source_urls: Collection[str] | None = None,
     run_id: int | None = None,
     first_runs: bool = True,
@@ -71,6 +73,8 @@ def list_changes(
         wanted = sa.select(sources.c.id).where(sources.c.key.in_([url_key(url) for url in source_urls]))
         listed = sa.select(listings.c.notice_id).where(listings.c.source_id.in_(wanted.correlate(None)))
         query = query.where(changes.c.notice_id.in_(listed))
+    if ids is not None:
+        query = query.where(changes.c.id.in_(ids))
     if run_id is not None:
         query = query.where(changes.c.run_id == run_id)
     if not first_runs:

@@ -95,6 +95,14 @@ def refusal(connection: sa.Connection, source_id: int, crawl_id: int, run_id: in
     return f"none of {len(tried)} notices could be read: {tried[0].outcome}" if is_refused else None
 
 
+def owing_sources(connection: sa.Connection) -> set[int]:
+    """Those with a new notice that could not be read yet."""
+    is_its_link = (frontier.c.crawl_id == runs.c.crawl_id) & (frontier.c.key == listings.c.key)
+    query = sa.select(listings.c.source_id).join(runs, runs.c.id == listings.c.run_id).join(frontier, is_its_link)
+    is_unread = listings.c.notice_id.is_(None) & listings.c.read_at.is_(None) & ~listings.c.first_run
+    return set(connection.scalars(query.where(is_unread, listings.c.page.is_not(None), frontier.c.state == "failed")))
+
+
 def has_given_nothing(connection: sa.Connection, source: Source, crawl_id: int, run_id: int) -> bool:
     """In this run, which has tried its list."""
     started_at = connection.execute(sa.select(runs.c.started_at).where(runs.c.id == run_id)).scalar_one()

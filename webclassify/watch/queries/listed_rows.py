@@ -1,6 +1,6 @@
 """The rows that each source has listed, and when each was last read."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any
@@ -162,11 +162,9 @@ def _move(
     for listed in connection.execute(query.order_by(listings.c.first_seen_at.desc())) if titles else ():
         if listed.key not in rows:
             former[listed.title, (listed.published_at or "")[:10]].append(listed)
-    pairs = {
-        key: namesakes.pop(0)
-        for key, row in strangers.items()
-        if (namesakes := former[row.title, (row.published_at or "")[:10]])
-    }
+    names = {key: (row.title, (row.published_at or "")[:10]) for key, row in strangers.items()}
+    counts = Counter(names.values())  # some columns give every notice one title, such as 行政处罚决定书
+    pairs = {key: former[name][0] for key, name in names.items() if counts[name] == len(former[name]) == 1}
     if len(pairs) <= len(rows) - len(strangers) or (len(pairs) < 2 and len(rows) > len(pairs)):
         return set()
     for key, listed in pairs.items():

@@ -81,7 +81,8 @@ def choose() -> ResponseReturnValue:
             task = plan if isinstance(plan, Task) else home_pages.task_for(database(), name, plan or abort(400))
             subject = _subject(task.name, [word for home, _ in chosen for word in home.words])
             if digest:
-                briefs.set_up_brief(database(), replace(digest, name=task.name, schedule=sends), task, subject)
+                how = {name: getattr(digest, name) for name in ("target", "format", "secret", "language")}
+                briefs.set_up_brief(database(), task, subject, schedule=sends, **how)
                 flash(t("The daily brief is set up.", "每日简报已设置。"))
             for home, columns in chosen:
                 home_pages.adopt(database(), home, columns, task)

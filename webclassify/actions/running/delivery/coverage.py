@@ -16,8 +16,12 @@ from webclassify.store.jobs import select_jobs
 from webclassify.store.sources import list_sources
 from webclassify.store.tables.base import now
 from webclassify.store.tasks import select_tasks
+from webclassify.watch.queries.health import owing_sources
+from webclassify.watch.queries.home_pages import count_offers
 
+LONGEST_WAIT = timedelta(hours=1)  # of a digest, for a check that is under way
 _OVERDUE = timedelta(hours=6)
+_BY_HAND = timedelta(days=1)  # for a column that no schedule checks
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,17 @@ class Coverage:
     def topic_tasks(self) -> list[Task]:
         return [task for task in self.tasks if task.spider == "topic"]
 
+    def is_being_checked(self, since: datetime) -> bool:
+        """Whether a task is due or has lately started, and has not ended since that moment."""
+        for task in self.tasks:
+            jobs = select_jobs(self.connection, task_id=task.id, limit=2)
+            is_due = bool(task.next_run_at and task.next_run_at <= now() and not task.paused)
+            is_running = any(job.is_active and now() - job.started_at < LONGEST_WAIT for job in jobs)
+            is_stuck = any(job.is_active for job in jobs) and not is_running
+            if (is_due or is_running) and not is_stuck and not any((job.finished_at or since) > since for job in jobs):
+                return True
+        return False
+
     def troubles(self, before: Reported) -> tuple[list[Trouble], Reported]:
         """Those to tell now; and of those told before, the ones whose column or task is still covered."""
         standing = [*self._failed(), *self._broken()]
@@ -52,12 +67,15 @@ class Coverage:
 
     def health(self, repeats: int) -> Health:
         troubled = {trouble.subject for trouble in (*self._failed(), *self._broken())}
+        owing = owing_sources(self.connection)
+        troubled |= {source.url for source in self.sources if source.id in owing}
         read = {source.url: self._read_at(source) for source in self.sources}
         for task in self.topic_tasks:
             read[task.name] = None if _is_idle(task) else self._last_success(task)
         others = [moment for subject, moment in read.items() if subject not in troubled]
         well = [moment for moment in others if moment]
-        return Health(len(well), len(read) - len(others), len(others) - len(well), min(well, default=None), repeats)
+        counts = len(well), len(read) - len(others), len(others) - len(well)
+        return Health(*counts, min(well, default=None), repeats, count_offers(self.connection))
 
     def _read_at(self, source: Source) -> datetime | None:
         """None unless it has been read as its tasks want. A run that fails early leaves it looking well."""
@@ -65,7 +83,7 @@ class Coverage:
         if not (last := source.checked_at) or (tasks and all(map(_is_idle, tasks))):
             return None
         turns = [turn for task in tasks if not task.paused and (turn := task.schedule.next_after(last))]
-        return None if turns and min(turns) < now() - _OVERDUE else last
+        return None if min(turns, default=last + _BY_HAND) < now() - _OVERDUE else last
 
     def _ended(self, task: Task) -> list[Job]:
         return [job for job in select_jobs(self.connection, task_id=task.id, limit=3) if not job.is_active]

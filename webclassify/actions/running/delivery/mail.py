@@ -13,7 +13,13 @@ from urllib.parse import parse_qs, quote, unquote, urlsplit
 
 from jinja2 import Environment, PackageLoader
 
-from webclassify.actions.running.delivery.report import DeliveryError, Report, is_web_link, one_line
+from webclassify.actions.running.delivery.report import (
+    DeliveryError,
+    RefusedContentError,
+    Report,
+    is_web_link,
+    one_line,
+)
 from webclassify.actions.running.delivery.wording import Wording
 from webclassify.errors import Cause, UserError
 
@@ -73,8 +79,13 @@ def split(report: Report) -> Iterator[Report]:
         yield report.part(items[start : start + ENTRIES_A_MAIL], is_last=start + ENTRIES_A_MAIL >= len(items))
 
 
-def send_mail(report: Report, account: Account, to: list[str], allows: Callable[[str], bool]) -> dict[str, str]:
-    """Return why the server refused some of the recipients. If it took none, that is a ``DeliveryError``."""
+def send_mail(
+    report: Report, account: Account, to: list[str], allows: Callable[[str], bool], *, is_patient: bool
+) -> dict[str, str]:
+    """Return why the server refused some of the recipients. If it took none, that is a ``DeliveryError``.
+
+    If it ``is_patient``, so is a refusal for the time being, and then nobody gets the mail yet.
+    """
 
     def checked(socket: Any) -> Any:
         if not allows(socket.getpeername()[0]):
@@ -89,6 +100,11 @@ def send_mail(report: Report, account: Account, to: list[str], allows: Callable[
             socket = checked(super()._get_socket(host, port, timeout))  # type: ignore[misc]
             return context.wrap_socket(socket, server_hostname=host) if is_tls else socket
 
+        def rcpt(self, recip: str, options: Any = ()) -> tuple[int, bytes]:
+            if 400 <= (reply := super().rcpt(recip, options))[0] < 500 and is_patient:
+                raise smtplib.SMTPRecipientsRefused({recip: reply})
+            return reply
+
     try:
         with closing(Client(account.host, account.port, "localhost", TIMEOUT_SECONDS)) as client:
             if not is_tls:
@@ -100,7 +116,9 @@ def send_mail(report: Report, account: Account, to: list[str], allows: Callable[
                 client.quit()
     except OSError as error:
         cause = _cause(error).replace(account.password or "\0", "…")
-        raise DeliveryError(f"{account.host} {Cause.NOT_DELIVERED}: {one_line(cause, 300)}") from None
+        is_spam = isinstance(error, smtplib.SMTPDataError) and error.smtp_code >= 550
+        kind = RefusedContentError if is_spam else DeliveryError
+        raise kind(f"{account.host} {Cause.NOT_DELIVERED}: {one_line(cause, 300)}") from None
     return {address: _reply(*reply) for address, reply in refused.items()}
 
 

@@ -21,7 +21,7 @@ from webclassify.entities import Digest
 from webclassify.facts.deadlines import due_at
 from webclassify.page.urls import url_key
 from webclassify.store import digests as store
-from webclassify.store.page_details import find_page
+from webclassify.store.page_details import attached_texts, copies_of, find_page, has_project_number
 from webclassify.store.run_pages import pages_of_task
 from webclassify.store.selection import read_pages
 from webclassify.store.stars import starred_ids, starred_in
@@ -32,6 +32,7 @@ from webclassify.text.query import is_in, words_of
 from webclassify.watch.queries.changes import last_change_id, list_changes
 
 NOTICE = timedelta(days=3)  # of a starred notice's deadline
+_WAIT_FOR_FILES = timedelta(days=30)
 _BATCH = 500
 
 
@@ -39,12 +40,14 @@ class News(NamedTuple):
     report: Report
     reached: dict[str, Any]  # the digest's positions, once the report is delivered
     reported: Reported  # of the troubles told before, those whose column or task it still covers
+    pending: list[str]  # the marks of changes that a file, which is still owed, may yet bring in
 
 
 class _Candidate(NamedTuple):
     entry: Entry
     text: str
     task_id: int | None = None
+    lacks_files: bool = False
 
 
 def gather(connection: sa.Connection, digest: Digest, *, most_detailed: int | None = None) -> News:
@@ -55,23 +58,32 @@ def gather(connection: sa.Connection, digest: Digest, *, most_detailed: int | No
         store.marks(connection, digest),
     )
     position, page_positions, entries = last_change_id(connection), dict(digest.page_positions), []
+    pending: list[str] = []
     pages = (_pages(connection, task.id, page_positions.get(str(task.id), 0)) for task in coverage.topic_tasks)
     # All are read before the subject's pages are, so that none is newer than those.
-    for candidate in list(chain(_changes(connection, coverage.urls, digest.position), *pages)):
+    waited = [int(mark.split()[1]) for mark in told if mark.startswith("pending ")]
+    changes = _changes(connection, coverage.urls, 0, waited), _changes(connection, coverage.urls, digest.position)
+    for candidate in list(chain(*changes, *pages)):
         entry = candidate.entry
         if candidate.task_id:
             page_positions[str(candidate.task_id)] = entry.id
         else:
             position = max(position, entry.id)
-        if entry.marks[0] not in told and wanted(candidate):
+        if entry.marks[0] in told:
+            continue
+        if wanted(candidate):
             entries.append(entry)
+        elif candidate.lacks_files and entry.kind in digest.kinds and now() - entry.seen_at < _WAIT_FOR_FILES:
+            pending.append(f"pending {entry.id}")
     entries, repeats = _folded(connection, entries, told)
     entries = [*_reminders(connection, digest, coverage, told), *with_facts(connection, entries)]
     troubles, reported = coverage.troubles(digest.reported)
     report = Report(digest.name, entries, troubles, coverage.health(repeats), digest.language, digest.zone)
     first = {entry.marks[0] for entry in report.for_a_reader().entries[:most_detailed]}
     entries = [with_details(connection, one, wanted.words) if one.marks[0] in first else one for one in entries]
-    return News(replace(report, entries=entries), {"position": position, "page_positions": page_positions}, reported)
+    return News(
+        replace(report, entries=entries), {"position": position, "page_positions": page_positions}, reported, pending
+    )
 
 
 class _Wanted:
@@ -87,7 +99,7 @@ class _Wanted:
         entry, digest = candidate.entry, self._digest
         if entry.kind not in digest.kinds or (digest.labels and entry.label not in digest.labels):
             return False
-        texts = chain((entry.title, candidate.text), store.attached_texts(self._connection, entry.page_id))
+        texts = chain((entry.title, candidate.text), attached_texts(self._connection, entry.page_id))
         if digest.keywords and not any(fold(word) in text for text in map(fold, texts) for word in digest.keywords):
             return False
         return self._is_on_subject(candidate)
@@ -103,19 +115,22 @@ class _Wanted:
             self._on_subject = {*pages_on(self._connection, subject).tolist(), *starred_ids(self._connection)}
         if page_id in self._on_subject:
             return True
-        story = story_of(self._connection, page_id) if store.has_project_number(self._connection, page_id) else None
+        story = story_of(self._connection, page_id) if has_project_number(self._connection, page_id) else None
         pages = (find_page(self._connection, notice.url or "") for notice in (story.notices if story else ()))
         return any(page and page.id in self._on_subject for page in pages)
 
 
-def _changes(connection: sa.Connection, urls: list[str] | None, after: int) -> Iterator[_Candidate]:
-    while batch := list_changes(connection, after=after, source_urls=urls, first_runs=False, limit=_BATCH):
+def _changes(
+    connection: sa.Connection, urls: list[str] | None, after: int, ids: list[int] | None = None
+) -> Iterator[_Candidate]:
+    while batch := list_changes(connection, after=after, ids=ids, source_urls=urls, first_runs=False, limit=_BATCH):
         for change in batch:
             source = change.source_name or urlsplit(change.url).hostname or ""
             about = (change.published_at, change.changed_at, change.label, change.summary or "", change.unsteady)
             marks = [f"change {change.id}", *[f"notice {url_key(change.url)}"] * (change.kind == "new")]
             entry = Entry(change.id, change.kind, change.title, change.url, source, *about)
-            yield _Candidate(replace(entry, page_id=change.page_id, marks=marks), change.text)
+            lacks_files = any(not file["sha256"] and file.get("kind") == "attachment" for file in change.files)
+            yield _Candidate(replace(entry, page_id=change.page_id, marks=marks), change.text, None, lacks_files)
         after = batch[-1].id
 
 
@@ -135,7 +150,7 @@ def _folded(connection: sa.Connection, entries: Iterable[Entry], told: set[str])
     latest: dict[object, str] = {}  # the kind of each story's last entry: only what follows one of its kind is folded
     repeats, turns = 0, dict[object, int]()
     for entry in entries:
-        copies = store.copies_of(connection, entry.page_id) if entry.page_id else []
+        copies = copies_of(connection, entry.page_id) if entry.page_id else []
         standing = {f"{way} {copy.key}" for copy in copies if not copy.removed_at for way in ("notice", "page")}
         standing -= {mark for mark in entry.marks if mark.startswith("notice")}  # one that is back is news again
         if entry.kind == "new" and not standing.isdisjoint(told):
@@ -157,7 +172,8 @@ def _reminders(connection: sa.Connection, digest: Digest, coverage: Coverage, to
     """Once for each deadline: three days before, or sooner if the next delivery would come too late."""
     sources, tasks = ([one.id for one in covered] for covered in (coverage.sources, coverage.topic_tasks))
     ids = starred_ids(connection) if digest.covers_all else starred_in(connection, sources, tasks)
-    following = (digest.schedule and digest.schedule.next_after(now())) or now()
+    schedules = [digest.schedule] if digest.schedule else [task.schedule for task in coverage.tasks if not task.paused]
+    following = min(filter(None, (schedule.next_after(now()) for schedule in schedules)), default=now())
     horizon = max(now() + NOTICE, following + timedelta(days=1))
     for page in chain.from_iterable(read_pages(connection, np.array(ids))):
         facts = {} if page["removed_at"] else current_facts(connection, page["id"])

@@ -12,7 +12,7 @@ from urllib.request import HTTPHandler, HTTPRedirectHandler, HTTPSHandler, Reque
 
 from webclassify.actions.running.delivery.messages import Webhook
 from webclassify.actions.running.delivery.replies import Refusal, refusal_in
-from webclassify.actions.running.delivery.report import DeliveryError, Report, one_line
+from webclassify.actions.running.delivery.report import DeliveryError, RefusedContentError, Report, one_line
 from webclassify.crawling.network.addresses import AddressRules, ForbiddenAddressError, addresses_of
 from webclassify.entities import Digest
 from webclassify.errors import Cause
@@ -21,10 +21,6 @@ from webclassify.page.urls import url_key
 TIMEOUT_SECONDS = 20
 _MAX_REPLY_BYTES = 65_536
 _SHORTEST_TOKEN = 6
-
-
-class RefusedContentError(DeliveryError):
-    """The robot works, and will never take this message."""
 
 
 class _NoRedirects(HTTPRedirectHandler):

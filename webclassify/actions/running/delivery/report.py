@@ -18,6 +18,10 @@ class DeliveryError(UserError):
     """A digest did not arrive. The message holds no token."""
 
 
+class RefusedContentError(DeliveryError):
+    """The robot or mail server works, and will never take this message."""
+
+
 class Repost(NamedTuple):
     source: str
     url: str
@@ -92,6 +96,7 @@ class Health:
     unchecked: int = 0
     checked_at: datetime | None = None  # the longest ago that a well one was last read
     repeats: int = 0  # reposts of what an earlier delivery told, which are left out
+    offers: int = 0  # new and moved columns that wait to be adopted
 
 
 @dataclass(frozen=True)

@@ -13,16 +13,16 @@ import sqlalchemy as sa
 
 from webclassify.actions.running.delivery import mail
 from webclassify.actions.running.delivery.atom import write_feed
-from webclassify.actions.running.delivery.messages import WEBHOOKS, Webhook
+from webclassify.actions.running.delivery.coverage import Coverage
+from webclassify.actions.running.delivery.messages import WEBHOOKS
 from webclassify.actions.running.delivery.news import gather
 from webclassify.actions.running.delivery.posting import (
-    RefusedContentError,
     address_check,
     post,
     require_allowed,
     robot_key,
 )
-from webclassify.actions.running.delivery.report import DeliveryError, Entry, Report, Trouble
+from webclassify.actions.running.delivery.report import DeliveryError, Entry, RefusedContentError, Report, Trouble
 from webclassify.actions.running.delivery.sheet import write_sheet
 from webclassify.actions.running.delivery.troubles import after_telling, next_reminder
 from webclassify.actions.running.digests import find_digest
@@ -39,6 +39,7 @@ logger = logging.getLogger("webclassify")
 LEASE = timedelta(minutes=5)
 LONGEST_RETRY_MINUTES = 60
 KEPT_SET_ASIDE = 50
+TRIES_FOR_EVERY_RECIPIENT = 5  # then one whose mailbox stays full no longer holds up the others
 
 
 class SetAsideError(DeliveryError):
@@ -82,12 +83,20 @@ def send_trial(database: Database, name: str) -> int:
 
 
 def send_due_digests(
-    database: Database, stopping: threading.Event | None = None, *, only: list[str] | None = None
+    database: Database,
+    stopping: threading.Event | None = None,
+    *,
+    only: list[str] | None = None,
+    patiently: bool = False,
 ) -> Iterator[tuple[str, int | UserError]]:
-    """Yield each one's name, with the number of its entries or its error. ``stopping`` ends it between messages."""
+    """Yield each one's name, with the number of its entries or its error. ``stopping`` ends it between messages.
+
+    ``patiently``, a digest on a schedule waits for its checks: after a night switched off, both are due at once.
+    """
     stopping = stopping or threading.Event()
     with database.read() as connection:
         names = store.due_digest_names(connection) if only is None else only
+        names = [name for name in names if not (patiently and _should_wait(connection, name))]
     for name in names:
         with database.write(LOCK) as connection:
             if stopping.is_set() or name not in store.due_digest_names(connection):
@@ -114,6 +123,13 @@ def send_after_run(run: Run) -> None:
         logger.warning("No digest was sent: %s", error)
 
 
+def _should_wait(connection: sa.Connection, name: str) -> bool:
+    return any(
+        digest.schedule and digest.due_at and Coverage.of(connection, digest).is_being_checked(digest.due_at)
+        for digest in store.select_digests(connection, name=name)
+    )
+
+
 def _lease(connection: sa.Connection, name: str) -> Digest:
     """The next time is set now, so that a run which ends during the delivery can still make it due."""
     digest = find_digest(connection, name)
@@ -130,10 +146,10 @@ def _deliver(database: Database, digest: Digest, stopping: threading.Event) -> i
             store.add_marks(connection, digest.id, told)
             store.update_digest(connection, digest.id, **values)
 
-    with database.read() as connection:
-        report, reached, reported = gather(connection, digest)
     sent, refused, problem = 0, list[dict[str, str]](), None
     try:
+        with database.read() as connection:
+            report, reached, reported, pending = gather(connection, digest)
         if report.items or digest.even_if_empty or (digest.format == "atom" and not Path(digest.target).exists()):
             for part, is_refused, trouble in _send(database, digest, report, stopping):
                 sent, problem = sent + len(part.entries) * (not is_refused), trouble or problem
@@ -145,18 +161,24 @@ def _deliver(database: Database, digest: Digest, stopping: threading.Event) -> i
     except _StoppedError:
         record(busy_until=None, due_at=now())
         return sent
-    except UserError as error:
+    except Exception as error:
+        problem = str(error) if isinstance(error, UserError) else f"A fault of webclassify: {type(error).__name__}"
         wait = timedelta(minutes=min(2**digest.failures, LONGEST_RETRY_MINUTES))
-        record(busy_until=None, due_at=now() + wait, failures=digest.failures + 1, problem=str(error))
+        record(busy_until=None, due_at=now() + wait, failures=digest.failures + 1, problem=problem)
         raise
     named = "; ".join(f"{item['title']} {item['url']}".strip() for item in refused)
-    problem = f"The robot {Cause.SET_ASIDE}: {named}" if refused else problem
+    problem = (
+        f"The {'mail server' if digest.format == 'email' else 'robot'} {Cause.SET_ASIDE}: {named}"
+        if refused
+        else problem
+    )
     with database.write(LOCK) as connection:
         for latest in store.select_digests(connection, id=digest.id):  # an edit meanwhile may have added a task
             reached["page_positions"] = latest.page_positions | reached["page_positions"]
         done = {"reported": reported, "failures": 0, "problem": problem}
         store.update_digest(connection, digest.id, busy_until=None, **reached, **done)
         store.forget_marks(connection, digest.id)
+        store.add_marks(connection, digest.id, pending)
         store.make_due_by(connection, digest.id, next_reminder(reported, now()))
     if problem:
         raise SetAsideError(f"{problem}. Entries delivered: {sent}.")
@@ -167,15 +189,9 @@ def _send(database: Database, digest: Digest, report: Report, stopping: threadin
     """Yield each part once it has arrived."""
     if digest.locked:
         raise DeliveryError(f"The digest has secrets {digest.locked}.")
-    if webhook := WEBHOOKS.get(digest.format):
-        for part in webhook.split(report):
-            yield from _Poster(database, digest, webhook, stopping).deliver(part)
-    elif digest.format == "email":
-        require_allowed(digest)
-        account, to = mail.Account.parse(digest.secret or ""), mail.recipients_in(digest.target)
-        for part in mail.split(report):
-            refused = "; ".join(map(": ".join, mail.send_mail(part, account, to, address_check(digest)).items()))
-            yield _Part(part, problem=f"{account.host} {Cause.NO_SUCH_RECIPIENT}: {refused}" if refused else None)
+    if digest.format in WEBHOOKS or digest.format == "email":
+        for part in WEBHOOKS[digest.format].split(report) if digest.format in WEBHOOKS else mail.split(report):
+            yield from _Poster(database, digest, stopping).deliver(part)
     else:
         write = write_sheet if digest.format == "xlsx" else write_feed
         if write is write_sheet and not digest.even_if_empty:  # a program may take each row for an entry
@@ -190,13 +206,12 @@ def _send(database: Database, digest: Digest, report: Report, stopping: threadin
 class _Poster(NamedTuple):
     database: Database
     digest: Digest
-    webhook: Webhook
     stopping: threading.Event
 
     def deliver(self, part: Report) -> Iterator[_Part]:
-        """A robot does not say which line it refuses, so the message is halved until one is left."""
+        """A robot or a spam filter does not say which line it refuses, so the message is halved until one is left."""
         try:
-            self._post(part)
+            problem = self._post(part)
         except RefusedContentError:
             if middle := len(part.items) // 2:
                 yield from self.deliver(part.part(part.items[:middle]))
@@ -207,9 +222,9 @@ class _Poster(NamedTuple):
                 self._post_stand_in(part)
                 yield _Part(part, refused=True)
         else:
-            yield _Part(part)
+            yield _Part(part, problem=problem)
 
-    def _post_stand_in(self, part: Report) -> None:
+    def _post_stand_in(self, part: Report) -> str | None:
         """If even a line with no crawled text is refused, the fault is not the item's, and it stays owed."""
         [item] = part.items
         title, hint = "有一条内容被机器人拒收", "见 webclassify digest list 或“简报推送”页"
@@ -222,14 +237,26 @@ class _Poster(NamedTuple):
                 return self._post(part.part([item], is_last=True))
         return self._post(part.part([replace(item, url="")], is_last=True))
 
-    def _post(self, part: Report) -> None:
-        wait = 0.0
-        if self.webhook.pause_seconds:
+    def _post(self, part: Report) -> str | None:
+        """Return what went wrong for some of its recipients."""
+        digest, webhook, wait = self.digest, WEBHOOKS.get(self.digest.format), 0.0
+        if webhook and webhook.pause_seconds:
             with self.database.write(LOCK) as connection:
-                wait = store.take_turn(connection, robot_key(self.digest.target), self.webhook.pause_seconds)
+                wait = store.take_turn(connection, robot_key(digest.target), webhook.pause_seconds)
         if self.stopping.wait(wait):
             raise _StoppedError
-        post(self.webhook, self.digest, part)
+        if webhook:
+            post(webhook, digest, part)
+            return None
+        require_allowed(digest)
+        account, to = mail.Account.parse(digest.secret or ""), mail.recipients_in(digest.target)
+        is_patient = digest.failures < TRIES_FOR_EVERY_RECIPIENT
+        refused = mail.send_mail(part, account, to, address_check(digest), is_patient=is_patient)
+        return (
+            f"{account.host} {Cause.NO_SUCH_RECIPIENT}: {'; '.join(map(': '.join, refused.items()))}"
+            if refused
+            else None
+        )
 
 
 def _set_aside(item: Entry | Trouble) -> dict[str, str]:

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from webclassify.actions.running.delivery.report import Entry, Report, Trouble, one_line
+from webclassify.actions.running.problems import in_plain_words
 from webclassify.facts.deadlines import due_at
 from webclassify.facts.stories import shown
 
@@ -77,7 +78,7 @@ class Wording(NamedTuple):
         status = self._either(trouble.status, _STATUSES.get(trouble.status, trouble.status))
         if trouble.has_ended:
             return self._either(f"Well again (was: {status})", f"已恢复正常（此前：{status}）")
-        return f"{status}: {trouble.problem}"
+        return f"{status}: {in_plain_words(trouble.problem, chinese=True) if self.is_chinese else trouble.problem}"
 
     def deadline(self, stated: str) -> str:
         """As the notice states it, which is in China's time; for a reader elsewhere, also in theirs."""
@@ -107,7 +108,8 @@ class Wording(NamedTuple):
             f" Reposts of earlier entries: {health.repeats}.", f"另有 {health.repeats} 条是此前内容的转载。"
         )
         nothing = self._either("Nothing is being watched.", "没有正在监测的来源。")
-        return (line if total else nothing) + repeats * bool(health.repeats)
+        offers = self._either(f" New columns on offer: {health.offers}.", f"发现 {health.offers} 个新栏目，待确认。")
+        return (line if total else nothing) + repeats * bool(health.repeats) + offers * bool(health.offers)
 
     def _either(self, english: str, chinese: str) -> str:
         return chinese if self.is_chinese else english
