@@ -5,6 +5,7 @@ import pytest
 
 from tests.support.corpora import on_a_terminal
 from webclassify.actions.running.jobs import SPIDERS
+from webclassify.cli import GROUPS
 from webclassify.cli.output import as_plain_text
 
 
@@ -36,6 +37,15 @@ def test_a_spiders_help_explains_its_own_arguments(spider):
     explained = [line.split(maxsplit=2) for line in on_a_terminal("crawl", spider, "--help") if line.startswith("-a ")]
 
     assert [name for _, name, meaning in explained if meaning[0] != "."] == list(SPIDERS[spider].meanings())
+
+
+def test_help_is_grouped_by_job_and_doctor_says_how_to_get_what_is_missing(monkeypatch):
+    shown = subprocess.run([sys.executable, "-m", "webclassify", "--help"], capture_output=True, text=True).stdout
+    assert [line for line in shown.splitlines() if line.endswith(":")] == ["Options:", *(f"{one}:" for one in GROUPS)]
+
+    monkeypatch.setenv("WEBCLASSIFY_CHROMIUM", "no-such-browser")
+    [line] = [line for line in on_a_terminal("doctor") if line.startswith("Chromium")]
+    assert line.startswith("Chromium no render install")
 
 
 def test_top_level_help_loads_nothing_heavy():

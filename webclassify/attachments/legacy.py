@@ -46,7 +46,7 @@ def refuse_container(file: IO[bytes]) -> Iterator[str]:
 
 
 def _convert(file: IO[bytes], import_filter: str) -> IO[bytes]:
-    program = shutil.which("soffice", path=os.pathsep.join([*os.get_exec_path(), *_USUAL_FOLDERS]))
+    program = find_libreoffice()
     if not program:
         raise UnreadError(limits.NEEDS_LIBREOFFICE)
     # A profile of its own lets several run at once, and beside the user's LibreOffice.
@@ -64,3 +64,7 @@ def _convert(file: IO[bytes], import_filter: str) -> IO[bytes]:
         [program, *options, "--convert-to", "docx", source], capture_output=True, env=environment, check=True
     )
     return io.BytesIO(target.read_bytes())
+
+
+def find_libreoffice() -> str | None:
+    return shutil.which("soffice", path=os.pathsep.join([*os.get_exec_path(), *_USUAL_FOLDERS]))

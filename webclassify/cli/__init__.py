@@ -16,14 +16,28 @@ from typer.core import TyperGroup
 from webclassify import __version__
 from webclassify.errors import UserError
 
+GROUPS = {
+    "Start here": ("demo", "serve", "crawl", "brief", "search", "export", "doctor"),
+    "Find pages on a topic": ("topic", "why", "report", "compare", "failures", "retry"),
+    "Watch columns": ("column", "source", "changes", "diff", "subject", "story", "star"),
+    "Learn a site": ("site", "template", "cluster", "extract"),
+    "Labels": ("train", "evaluate", "classify", "audit", "correct", "corpus", "models"),
+    "Schedules": ("task", "digest", "scheduler", "job"),
+    "The database": ("stats", "reprocess", "backup", "delete", "prune"),
+}
 
-class _Alphabetical(TyperGroup):
-    def list_commands(self, ctx: Any) -> list[str]:
-        return sorted(self.commands)
+
+class _ByJob(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        listed = {name for names in GROUPS.values() for name in names}
+        for heading, names in {**GROUPS, "More": sorted(self.commands.keys() - listed)}.items():
+            if rows := [(name.ljust(9), self.commands[name].get_short_help_str(100)) for name in names]:
+                with formatter.section(heading):
+                    formatter.write_dl(rows)
 
 
 def build_app() -> typer.Typer:
-    app = typer.Typer(cls=_Alphabetical, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app = typer.Typer(cls=_ByJob, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback()(_root)
     for found in pkgutil.iter_modules(__path__):
         module = importlib.import_module(f"{__name__}.{found.name}")

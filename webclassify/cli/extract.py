@@ -13,8 +13,11 @@ app = typer.Typer()
 
 @app.command()
 def extract(
-    files: Annotated[list[Path], typer.Argument(help="Saved HTML pages, in any encoding.", metavar="FILE...")],
+    files: Annotated[
+        list[Path], typer.Argument(help="Saved HTML pages, in any encoding, or WARC files.", metavar="FILE...")
+    ],
     url: Annotated[str, typer.Option(help="Where the page came from, to resolve its relative links.")] = "",
+    markdown: Annotated[bool, typer.Option("--markdown", help="Also give the article as Markdown.")] = False,
     explain: Annotated[
         bool, typer.Option("--explain", help="Show each block, and why it was kept or dropped.")
     ] = False,
@@ -23,25 +26,25 @@ def extract(
 
     Example: webclassify extract notice.html --explain
     """
-    from webclassify.actions.results.extract import describe, explanation, extract_file
+    from webclassify.actions.results.extract import Extraction
 
     with skipping() as skipped:
         for path in files:
-            try:
-                page = extract_file(path, url)
-            except UserError as error:
-                skipped(error)
-                continue
-            row = {"file": str(path)} | describe(page) | (explanation(page) if explain else {})
-            (_show if for_a_person() else print_json)(row)
+            for row in Extraction(markdown, explain).rows(path, url):
+                if isinstance(row, UserError):
+                    skipped(row)
+                elif for_a_person() and markdown:
+                    print(as_plain_text(row["markdown"]))
+                else:
+                    (_show if for_a_person() else print_json)({"file": str(path)} | row)
 
 
 def _show(row: dict[str, Any]) -> None:
     from webclassify.facts.stories import shown
 
     row = row | {"kind": row["facts"]["kind"]}
-    for name in ("file", "title", "page_type", "kind", "published_at", "source", "author"):
-        if row[name]:
+    for name in ("file", "url", "title", "page_type", "kind", "published_at", "source", "author"):
+        if row.get(name):
             print(f"{name}: {as_plain_text(row[name])}")
     for name, source in row["passages"].items():
         print(as_plain_text(f"{name}: {shown(name, row['facts'][name])}    “{excerpt(source['passage'], 100)}”"))

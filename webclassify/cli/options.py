@@ -42,6 +42,10 @@ class PageFilters(FactConditions, total=False):
     since: Annotated[str, _filter(metavar="DATE", help="Published on or after this day.")]
     until: Annotated[str, _filter(metavar="DATE", help="Published on or before this day.")]
     originals: Annotated[bool, _filter("--originals", help="One page of each group of duplicates.")]
+    min_score: Annotated[str, _filter(metavar="SHARE", help="Labelled at least this surely, from 0 to 1.")]
+    language: Annotated[str, _filter(metavar="CODE", help="In this language, such as zh.")]
+    min_length: Annotated[str, _filter(metavar="N", help="With at least so many characters.")]
+    since_run: Annotated[str, _filter(metavar="RUN", help="First seen after this run.")]
     subject: Annotated[str, _filter(metavar="NAME", help="Pages on this subject.")]
 
 

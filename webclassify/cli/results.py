@@ -86,15 +86,19 @@ def _show(hit: "Hit") -> None:
 @app.command()
 @options.grouped
 def export(
-    file: Annotated[Path, typer.Argument(help="An .xlsx, .csv or .jsonl file; or a new folder, for a corpus.")],
+    file: Annotated[
+        Path, typer.Argument(help="An .xlsx, .csv, .jsonl(.gz), .parquet or .warc(.gz) file, or a new folder.")
+    ],
     db: options.Database = None,
     search: Annotated[str, typer.Option(metavar="WORDS", help="Only the pages that a search finds.")] = "",
     columns: Annotated[str, typer.Option(metavar="NAMES", help="Separated by commas. Default: all.")] = "",
     manifest: Annotated[bool, typer.Option("--manifest", help="Also write the seeds, settings and model.")] = False,
+    markdown: Annotated[bool, typer.Option("--markdown", help="In a folder, .md files; in a table, a column.")] = False,
+    new: Annotated[bool, typer.Option("--new", help="Only what no --new export of these conditions has had.")] = False,
     *,
     chosen: options.PageFilters,
 ) -> None:
-    """Write the stored pages to a spreadsheet, to JSON lines, or to a corpus with a folder for each label.
+    """Write the stored pages to a table, a web archive, or a corpus with a folder for each label.
 
     Example: webclassify export notices.xlsx --search 补贴 --since 2024-01-01
     """
@@ -102,7 +106,9 @@ def export(
 
     names = columns.lower().replace("，", " ").replace(",", " ").split()
     with _selection(db, chosen) as (database, filters):
-        done = action.export(database, file, search, filters, columns=names, manifest=manifest)
+        done = action.export(
+            database, file, search, filters, columns=names, manifest=manifest, markdown=markdown, only_new=new
+        )
     tell(*(f"Warning: {warning}" for warning in done.warnings))
     cited = f" The manifest is {done.manifest}." if done.manifest else ""
     tell(f"Pages written to {file}: {done.pages:,}.{cited}")

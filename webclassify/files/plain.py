@@ -22,12 +22,15 @@ def read_bytes(path: Path) -> bytes:
     """Return a file's content, unpacked if its name ends in ``.gz``."""
     refuse_web_address(path)
     chunks: list[bytes] = []
+    too_large = UnreadableFileError(f"{path} holds more than {MAX_BYTES // 2**30} GiB. Split it.")
     try:
+        if path.stat().st_size > MAX_BYTES:
+            raise too_large
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
             while chunk := stream.read(_CHUNK):
                 chunks.append(chunk)
                 if len(chunks) * _CHUNK > MAX_BYTES:
-                    raise UnreadableFileError(f"{path} holds more than {MAX_BYTES // 2**30} GiB. Split it.")
+                    raise too_large
     except (OSError, EOFError, zlib.error) as error:
         raise UnreadableFileError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
     return b"".join(chunks)

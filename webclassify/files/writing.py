@@ -1,6 +1,7 @@
 """Write tables as csv, xlsx or JSON lines, row by row."""
 
 import csv
+import gzip
 import json
 import math
 import os
@@ -15,7 +16,7 @@ from typing import Any
 
 from webclassify.errors import UserError
 
-TABLE_SUFFIXES = (".xlsx", ".csv", ".jsonl")
+TABLE_SUFFIXES = (".xlsx", ".csv", ".jsonl", ".jsonl.gz")
 MAX_CELL_UNITS = 32_767  # Excel's limit, in UTF-16 code units
 MAX_SHEET_ROWS = 1_048_576  # Excel's limit, header included
 _CUT_MARK = "…[cut: {:,} characters in all]"
@@ -60,8 +61,8 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> Writ
     is. In csv and xlsx, control characters are dropped, lists and dicts become JSON, moments are in UTC, and text
     past Excel's cell limit is cut and marked. Text never becomes a formula: in csv it gets a leading ``'`` for that.
     """
-    writers = {".xlsx": _write_xlsx, ".csv": _write_csv, ".jsonl": _write_jsonl}
-    if not (write := writers.get(path.suffix.lower())):
+    writers = {".xlsx": _write_xlsx, ".csv": _write_csv, ".jsonl": _write_jsonl, ".jsonl.gz": _write_packed}
+    if not (write := writers.get(suffix_of(path))):
         raise UserError(f"Cannot tell which format to give {path}. End its name in {', '.join(TABLE_SUFFIXES)}.")
     written = Written()
 
@@ -72,8 +73,13 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> Writ
 
     with replacing(path) as draft:
         write(draft, columns, values(), written)
-    written.past_one_sheet = write is not _write_jsonl and written.rows >= MAX_SHEET_ROWS
+    written.past_one_sheet = write in (_write_xlsx, _write_csv) and written.rows >= MAX_SHEET_ROWS
     return written
+
+
+def suffix_of(path: Path) -> str:
+    """In lower case, and with what ``.gz`` packs."""
+    return "".join(path.suffixes[-2:] if path.suffix.lower() == ".gz" else path.suffix).lower()
 
 
 @contextmanager
@@ -91,11 +97,21 @@ def replacing(path: Path) -> Iterator[Path]:
         raise UserError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
+def _write_packed(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Any]], _: Written) -> None:
+    # With no name and no time in its head, the same rows give the same bytes.
+    with path.open("wb") as file, gzip.GzipFile("", "wb", 6, file, mtime=0) as stream:
+        stream.writelines(_json_lines(columns, rows))
+
+
 def _write_jsonl(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Any]], _: Written) -> None:
+    with path.open("wb") as stream:
+        stream.writelines(_json_lines(columns, rows))
+
+
+def _json_lines(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
     # A lone surrogate comes out as \udXXX, which is JSON's own way to write it.
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as stream:
-        for row in rows:
-            stream.write(_as_json(dict(zip(columns, map(_finite, row), strict=True))) + "\n")
+    for row in rows:
+        yield f"{_as_json(dict(zip(columns, map(_finite, row), strict=True)))}\n".encode(errors="backslashreplace")
 
 
 def _write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Any]], written: Written) -> None:

@@ -1,11 +1,13 @@
 """What reading a page gives."""
 
+import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from webclassify.errors import UserError
+from webclassify.page.language import language_of
 
 ROBOT_NAME = "webclassify"
 PICTURED_SIZE = 50  # an article with fewer characters than this is its pictures
@@ -83,6 +85,19 @@ class Media:
     name: str = ""
 
 
+class Marked(NamedTuple):
+    """A line of the text, and the same in Markdown. A picture has no ``text``."""
+
+    text: str
+    markdown: str
+    kind: Literal["paragraph", "item", "row", "code"]
+    depth: int = 0  # of an item
+
+
+def text_hash(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
 @dataclass(slots=True)
 class Page:
     """A page as read. A hub has no ``text``, ``summary``, ``published_at`` or ``media``."""
@@ -110,6 +125,11 @@ class Page:
     next_part_url: str | None = None
     first_part_url: str | None = None  # only on a later page of a split article
     evidence: dict[str, float] = field(default_factory=dict)  # for the page type: "topic" when the sum is positive
+    marked: Sequence[Marked] = ()  # only if it was read so
+
+    @property
+    def language(self) -> str | None:
+        return language_of(self.title, self.text or self.fields.get("body", ""))
 
     def obey(self, rules: Iterable[str]) -> None:
         """Take in the values of robots meta tags or X-Robots-Tag headers. "otherbot: noindex" is not for us."""

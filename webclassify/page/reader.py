@@ -14,6 +14,7 @@ from webclassify.page.filetypes import html_kind
 from webclassify.page.headline import plain_title
 from webclassify.page.layout import HEADINGS, Layout, lay_out
 from webclassify.page.links import collect_links, declared_feeds
+from webclassify.page.markdown import mark_lines
 from webclassify.page.media import collect_media, unlinked_files
 from webclassify.page.metadata import HEADLINE, Metadata, read_metadata
 from webclassify.page.model import Links, NotHtmlError, Page
@@ -34,10 +35,12 @@ def read_page(
     content_type: str = "",
     fetched_at: datetime | None = None,
     boilerplate: Boilerplate | None = None,
+    marked: bool = False,
 ) -> Page:
     """Read an HTML page. Raise ``UnreadablePageError`` if it is none, or is past the limits in ``tree``.
 
     Without ``url`` only absolute links are kept, and without ``fetched_at`` a date such as 昨天 is unknown.
+    ``marked`` also gives the lines in Markdown.
     """
     markup, encoding = (body, "utf-8") if isinstance(body, str) else decode(body)
     if not _is_html(markup, content_type):
@@ -69,6 +72,7 @@ def read_page(
         order = boilerplate.date_order(host_of(url), " ".join(article.head)) if boilerplate else None
         page.published_at = article.dateline or find_published(article, layout, metadata, tree, url, fetched_at, order)
         _fill_topic(page, article, metadata, resolve)
+        page.marked = list(mark_lines(article.lines, resolve)) if marked else ()
     else:
         _fill_hub(page)
     return page

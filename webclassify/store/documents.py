@@ -9,11 +9,13 @@ import sqlalchemy as sa
 
 from webclassify.dedup import Sketch
 from webclassify.page import Page
+from webclassify.page.language import language_of
+from webclassify.page.model import text_hash
 from webclassify.page.urls import host_of, url_key
 from webclassify.store import duplicates
 from webclassify.store.database import upsert
 from webclassify.store.search_index import index_page
-from webclassify.store.tables.documents import bodies, crawl_pages, documents, page_versions
+from webclassify.store.tables.documents import bodies, crawl_pages, documents, page_traits, page_versions
 from webclassify.store.tables.watching import listings, notices
 
 _COMPRESSION_LEVEL = 3
@@ -28,6 +30,7 @@ _WATCHED = sa.union(
 )
 _INSERT = documents.insert().returning(documents.c.id)
 _UPDATE = documents.update().where(documents.c.id == sa.bindparam("document"))
+_INSERT_TRAITS = page_traits.insert()
 _INSERT_BODIES = bodies.insert()
 _DELETE_BODIES = bodies.delete().where(bodies.c.document_id == sa.bindparam("document"))
 
@@ -96,11 +99,21 @@ def save_document(
         duplicates.index(connection, document_id, sketch)
     if not stored or any(row.get(name, old) != old for name, old in (("title", stored.title), ("text", stored.text))):
         index_page(connection, document_id)
+        _save_traits(connection, document_id, {**stored._asdict(), **row} if stored else row, is_new=not stored)
         for copy_id in connection.scalars(_COPIES, {"document": document_id}).all() if stored else ():
             duplicates.review_copy(connection, copy_id)
     if parts:
         _insert_bodies(connection, document_id, parts)
     return document_id
+
+
+def _save_traits(connection: sa.Connection, document_id: int, page: Mapping[str, Any], *, is_new: bool) -> None:
+    text = page["text"]
+    traits = {"language": language_of(page["title"], text), "length": len(text), "text_hash": text_hash(text)}
+    if is_new:
+        connection.execute(_INSERT_TRAITS, traits | {"document_id": document_id, "first_seen_at": page["fetched_at"]})
+    else:
+        connection.execute(page_traits.update().where(page_traits.c.document_id == document_id), traits)
 
 
 def _insert_bodies(connection: sa.Connection, document_id: int, parts: Sequence[Body]) -> None:

@@ -41,6 +41,14 @@ def find_crawl(database: Database, name: str) -> SavedCrawl | None:
     return SavedCrawl(*row) if row else None
 
 
+def list_runs(connection: sa.Connection, limit: int, offset: int) -> list[dict[str, Any]]:
+    """Newest first."""
+    told = runs.c["started_at", "finished_at", "verdict", "problem"]
+    query = sa.select(runs.c.id, crawls.c.name.label("crawl"), crawls.c.spider, *told, runs.c.spent.label("requests"))
+    query = query.join_from(runs, crawls).order_by(runs.c.id.desc()).limit(limit).offset(offset)
+    return [row._asdict() for row in connection.execute(query)]
+
+
 def running_crawls(connection: sa.Connection) -> set[str]:
     rows = connection.execute(sa.select(workers, crawls.c.name).select_from(workers.join(runs).join(crawls)))
     return {row.name for row in rows if _is_alive(row)}

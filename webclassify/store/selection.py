@@ -6,6 +6,7 @@ columns. Given a bare column it would take that column's index, and then visit e
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from webclassify.store.facts import FactFilters
 from webclassify.store.tables.attachments import kept_files, page_files
 from webclassify.store.tables.base import UtcDateTime
 from webclassify.store.tables.crawling import crawls, runs
-from webclassify.store.tables.documents import crawl_pages, documents
+from webclassify.store.tables.documents import crawl_pages, documents, page_traits
 from webclassify.text.symbols import Positions
 
 LABEL = sa.func.coalesce(documents.c.corrected_label, documents.c.label)
@@ -24,9 +25,9 @@ GROUP = sa.func.coalesce(documents.c.duplicate_of_id, documents.c.id)  # the sam
 PAGE_COLUMNS = (
     *("url", "title", "label", "score", "relevance", "published_at", "site", "source", "author", "keywords"),
     *("summary", "text", "duplicate_of", "fetched_at", "removed_at", "crawl", "run_id", "model_name"),
-    *("model_fingerprint", "anchor", "parent_url", "media", "id"),
+    *("model_fingerprint", "anchor", "parent_url", "media", "id", "language", "first_seen_at", "text_hash"),
 )
-_TYPES: dict[str, Any] = {"fetched_at": UtcDateTime, "removed_at": UtcDateTime, "media": sa.JSON}
+_TYPES: dict[str, Any] = {"media": sa.JSON} | dict.fromkeys(("fetched_at", "removed_at", "first_seen_at"), UtcDateTime)
 _PAGES = sa.table("pages", *(sa.column(name, _TYPES.get(name)) for name in PAGE_COLUMNS))
 _NEWEST_FIRST = (documents.c.published_at.desc().nulls_last(), documents.c.id.desc())
 _ROWS_AT_ONCE = 200
@@ -56,6 +57,10 @@ class Filters:
     since: str | None = None
     until: str | None = None
     originals: bool = False
+    min_score: float | None = None
+    language: str | None = None
+    min_length: int | None = None
+    since_run: int | None = None
     facts: FactFilters | None = None
     subject: OnSubject | None = None
 
@@ -90,6 +95,14 @@ class Filters:
             found.append(day >= self.since)
         if self.until:
             found.append(day <= self.until)
+        if self.min_score:  # a person's label is sure
+            is_sure = (documents.c.score >= self.min_score) | documents.c.corrected_label.is_not(None)
+            found.append((pages.c.id + 0).in_(sa.select(documents.c.id).where(is_sure).correlate(None)))
+        traits = [page_traits.c.language == self.language] if self.language else []
+        traits += [page_traits.c.length >= self.min_length] if self.min_length else []
+        traits += [page_traits.c.first_seen_at > _end_of_run(connection, self.since_run)] if self.since_run else []
+        if traits:
+            found.append((pages.c.id + 0).in_(sa.select(page_traits.c.document_id).where(*traits)))
         if self.subject:
             found.append(among(pages.c.id + 0, self.subject.ids.tolist()))
         if self.facts:
@@ -205,6 +218,14 @@ def _as_array(connection: sa.Connection, ids: sa.Select[Any]) -> Positions:
     """One text of all the ids is several times quicker to fetch than a row for each."""
     joined = connection.scalar(sa.select(sa.func.aggregate_strings(sa.cast(ids.subquery().c.id, sa.Text), " ")))
     return np.fromstring(joined or "", np.intp, sep=" ")
+
+
+def _end_of_run(connection: sa.Connection, run_id: int) -> datetime:
+    """Of one that has not ended, its start."""
+    if not (run := connection.execute(runs.select().where(runs.c.id == run_id)).first()):
+        raise UserError(f"There is no run {run_id}.", chinese=f"没有第 {run_id} 次运行。")
+    ended: datetime = run.finished_at or run.started_at
+    return ended
 
 
 def _crawl_id(connection: sa.Connection, name: str) -> int:

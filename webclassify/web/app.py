@@ -16,12 +16,15 @@ from webclassify.web.language import t, told
 MAX_UPLOAD_MIB = 200
 
 
-def create_app(database: object, *, password: str | None = None, host_names: tuple[str, ...] = ()) -> Flask:
+def create_app(
+    database: object, *, password: str | None = None, token: str | None = None, host_names: tuple[str, ...] = ()
+) -> Flask:
     """``database`` is an open one. ``host_names`` are those, beside IP addresses and localhost, that are served."""
     app = Flask(__package__)
     app.config.update(
         DATABASE=database,
         PASSWORD=password,
+        TOKEN=token,
         HOST_NAMES=tuple(name.lower() for name in host_names),
         SECRET_KEY=secrets.token_bytes(32),
         SESSION_COOKIE_NAME="webclassify",
@@ -49,6 +52,8 @@ def _moment(when: datetime | None) -> str:
 
 def _explain_refusal(error: UserError) -> ResponseReturnValue:
     status = 503 if isinstance(error, DatabaseUnavailableError) else 400
+    if safety.is_for_a_program():
+        return {"error": str(error)}, status
     return render_template("error.html", message=told(error)), status
 
 
@@ -62,4 +67,6 @@ def _explain_status(error: HTTPException) -> ResponseReturnValue:
         500: t("This is a fault of webclassify. The server's log has the details.", "程序出错了，详情见服务器日志。"),
     }
     status = error.code or 500
+    if safety.is_for_a_program():
+        return {"error": error.description}, status, {"WWW-Authenticate": "Bearer"} if status == 401 else {}
     return render_template("error.html", message=messages.get(status, error.description)), status

@@ -18,7 +18,8 @@ blueprint = Blueprint("safety", __name__)
 SECONDS_PER_GUESS = 1.0
 _POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'self'"
 _OPEN_TO_ALL = ("static", "safety.sign_in", "language.choose")
-_guessing = threading.Lock()
+_guessing, _judging = threading.Lock(), threading.Lock()
+_waiting: dict[str | None, float] = {}
 
 
 @blueprint.app_template_global()
@@ -30,13 +31,37 @@ def csrf_token() -> str:
 def admit() -> ResponseReturnValue | None:
     if not _is_own_name(request.host):
         abort(400, t("Unknown host name: see --host-name.", "未知的主机名，请查看 --host-name 选项。"))
-    if current_app.config["PASSWORD"] and not session.get("signed_in") and request.endpoint not in _OPEN_TO_ALL:
+    if is_for_a_program():
+        _admit_program()
+    elif current_app.config["PASSWORD"] and not session.get("signed_in") and request.endpoint not in _OPEN_TO_ALL:
         return redirect(url_for("safety.sign_in", next=request.full_path if request.method == "GET" else None))
     if request.method not in ("GET", "HEAD", "OPTIONS"):
         sent = request.headers.get("X-CSRF-Token") or request.form.get("csrf", "")
         if not _same(sent, csrf_token()):
             abort(400, t("This form has expired. Go back and reload it.", "表单已过期，请返回并刷新后再试。"))
     return None
+
+
+def is_for_a_program() -> bool:
+    return request.path == "/health" or request.path.startswith("/api/")
+
+
+def _admit_program() -> None:
+    """An address that has guessed wrong must wait, and holds up no other."""
+    accepted = [secret for name in ("PASSWORD", "TOKEN") if (secret := current_app.config[name])]
+    if not accepted or session.get("signed_in"):
+        return
+    sent = request.authorization and (request.authorization.token or request.authorization.password)
+    with _judging:
+        for address in [address for address, until in _waiting.items() if until < time.monotonic()]:
+            del _waiting[address]
+        if request.remote_addr in _waiting:
+            abort(429, "A wrong token came from this address. Try again in a second.")
+        if sent and any(_same(sent, secret) for secret in accepted):
+            return
+        if sent:
+            _waiting[request.remote_addr] = time.monotonic() + SECONDS_PER_GUESS
+    abort(401, "Send the server's token or password: Authorization: Bearer TOKEN")
 
 
 @blueprint.after_app_request

@@ -1,5 +1,6 @@
 """Serve the UI with waitress."""
 
+import os
 import socket
 from ipaddress import ip_address
 from typing import Any
@@ -23,7 +24,9 @@ def create_server(database: object, host: str, port: int, password: str | None, 
             raise UserError("Other machines could reach this server, so it needs a password: set WEBCLASSIFY_PASSWORD.")
         if is_shared:
             close_private_networks()
-        app = create_app(database, password=password, host_names=(host, *host_names))
+        app = create_app(
+            database, password=password, token=os.environ.get("WEBCLASSIFY_TOKEN"), host_names=(host, *host_names)
+        )
         limit = 2 * MAX_UPLOAD_MIB * 2**20  # above the app's own, which explains itself
         return waitress.create_server(app, host=addresses[0], port=port, threads=THREADS, max_request_body_size=limit)
     except OSError as error:

@@ -1,6 +1,7 @@
 """Search and browse the stored pages."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from webclassify.actions.results.fact_filters import parse_fact_filters
-from webclassify.crawling.arguments import day
+from webclassify.crawling.arguments import day, page_count
 from webclassify.errors import UserError
 from webclassify.facts import Facts
 from webclassify.names import alternatives
@@ -63,6 +64,10 @@ def parse_filters(
     until: str | None = None,
     originals: bool = False,
     unlabelled: bool = False,
+    min_score: str | None = None,
+    language: str | None = None,
+    min_length: str | None = None,
+    since_run: str | None = None,
     **facts: str | None,
 ) -> Filters:
     """Filters from what a person typed. A blank one is not set; a site may be a URL; dates may be in any spelling.
@@ -70,7 +75,7 @@ def parse_filters(
     ``facts`` are conditions such as ``budget_over="50万"``, named as in ``FactFilters``.
     """
     label, site, crawl = _typed("label", label), _typed("site", site), _typed("crawl", crawl)
-    first, last = _day("since", since), _day("until", until)
+    first, last = _parsed("since", since, day), _parsed("until", until, day)
     if first and last and first > last:
         raise UserError(f"since ({first}) is later than until ({last}).")
     if label and unlabelled:
@@ -83,6 +88,10 @@ def parse_filters(
         since=first,
         until=last,
         originals=originals,
+        min_score=_parsed("min-score", min_score, _share),
+        language=_parsed("language", language, _language),
+        min_length=_parsed("min-length", min_length, page_count),
+        since_run=_parsed("since-run", since_run, page_count),
         facts=parse_fact_filters(**facts),
     )
 
@@ -198,8 +207,20 @@ def _typed(name: str, text: str | None) -> str | None:
     return (text or "").strip() or None
 
 
-def _day(name: str, text: str | None) -> str | None:
+def _parsed(name: str, text: str | None, parse: Callable[[str], Any]) -> Any:
     try:
-        return day(text.strip()) if text and text.strip() else None
+        return parse(text.strip()) if text and text.strip() else None
     except ValueError as expected:
         raise UserError(f"{name} must be {expected}, not {text!r}.") from None
+
+
+def _share(text: str) -> float:
+    if not re.fullmatch(r"0?\.\d+|[01](\.0*)?", text):
+        raise ValueError("a number from 0 to 1")
+    return float(text)
+
+
+def _language(text: str) -> str:
+    if not re.fullmatch("[a-zA-Z]{2}", text):
+        raise ValueError("a code of two letters, such as zh or en")
+    return text.lower()

@@ -4,7 +4,9 @@ What is due is kept in the database, so that several processes can share it and 
 """
 
 import logging
+import math
 import threading
+import time
 from collections.abc import Callable
 from typing import Self
 
@@ -14,6 +16,7 @@ from webclassify.actions.running.tasks import run_if_due
 from webclassify.entities import Job, State
 from webclassify.errors import UserError
 from webclassify.store.database import Database
+from webclassify.store.heartbeats import beat
 from webclassify.store.jobs import LOCK
 from webclassify.store.tables.base import now
 from webclassify.store.tasks import due_task_ids, set_next_run
@@ -22,6 +25,7 @@ from webclassify.watch.queries.home_pages import due_home_ids
 logger = logging.getLogger("webclassify.scheduler")
 
 PARALLEL_TASKS = 4
+_BEAT_SECONDS = 30
 
 
 class Scheduler:
@@ -37,6 +41,7 @@ class Scheduler:
             # Apart, so that a slow webhook or site holds up no task.
             for work in (self._run_tasks, self._send_digests, self._look_at_sites)
         ]
+        self._beat_at = -math.inf
 
     def start(self) -> Self:
         for thread in self._threads:
@@ -79,6 +84,10 @@ class Scheduler:
             self._stopping.wait(seconds)
 
     def _run_tasks(self) -> None:
+        if time.monotonic() - self._beat_at > _BEAT_SECONDS:
+            with self._database.write() as connection:
+                beat(connection)
+            self._beat_at = time.monotonic()
         busy = {job.task_id for job in list_jobs(self._database, active=True) if job.task_id}
         self._note_endings()
         with self._database.read() as connection:

@@ -43,11 +43,15 @@ _FINAL = (200, 404, 410)  # after any other status, a script is given time to lo
 _MAX_LOADS = 5
 
 
+def find_program() -> str | None:
+    named = os.environ.get("WEBCLASSIFY_CHROMIUM")
+    return next(filter(None, map(shutil.which, [named] if named else _PROGRAMS)), None)
+
+
 def find_chromium() -> str:
     if not find_spec("playwright"):
         raise UserError("render needs webclassify's 'render' extra: pip install '.[render]' in its folder")
-    named = os.environ.get("WEBCLASSIFY_CHROMIUM")
-    if found := next(filter(None, map(shutil.which, [named] if named else _PROGRAMS)), None):
+    if found := find_program():
         return found
     raise UserError("render needs Chromium, Chrome or Edge: install one, or give its path in WEBCLASSIFY_CHROMIUM")
 

@@ -33,6 +33,16 @@ documents = sa.Table(
     sa.Column("text", sa.Text, nullable=False),  # last, so that SQLite reads the other columns without it
 )
 
+page_traits = sa.Table(  # apart from ``documents``, so that SQLite filters by them without reading the texts
+    "page_traits",
+    metadata,
+    sa.Column("document_id", sa.ForeignKey("documents.id"), primary_key=True, autoincrement=False),
+    sa.Column("first_seen_at", UtcDateTime, nullable=False),
+    sa.Column("language", sa.Text),
+    sa.Column("length", sa.Integer, nullable=False),
+    sa.Column("text_hash", sa.Text, nullable=False),
+)
+
 crawl_pages = sa.Table(  # a page has one row in ``documents``, however many crawls keep it
     "crawl_pages",
     metadata,

@@ -41,3 +41,11 @@ sa.Index(
     "ix_documents_listing",
     *documents.c["published_at", "id", "label", "corrected_label", "site", "run_id", "duplicate_of_id"],
 )
+
+exported_pages = sa.Table(
+    "exported_pages",
+    metadata,
+    sa.Column("series", sa.BigInteger, primary_key=True, autoincrement=False),  # a hash of the export's conditions
+    sa.Column("document_id", sa.ForeignKey("documents.id"), primary_key=True, autoincrement=False),
+    sqlite_with_rowid=False,
+)

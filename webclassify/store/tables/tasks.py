@@ -92,3 +92,10 @@ robot_turns = sa.Table(
     sa.Column("key", sa.BigInteger, primary_key=True, autoincrement=False),  # a hash of its URL
     sa.Column("ready_at", UtcDateTime, nullable=False),
 )
+
+heartbeats = sa.Table(
+    "heartbeats",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("beat_at", UtcDateTime, nullable=False),
+)

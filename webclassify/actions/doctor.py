@@ -1,0 +1,36 @@
+"""Which optional parts are here, and how to get the others."""
+
+import shutil
+import sqlite3
+from importlib.util import find_spec
+from typing import NamedTuple
+
+from webclassify.attachments.legacy import find_libreoffice
+from webclassify.crawling.network.browser import find_program
+
+
+class Part(NamedTuple):
+    name: str
+    needed_for: str
+    is_there: bool
+    to_get: str
+
+
+def examine() -> list[Part]:
+    def extra(name: str, needed_for: str, *modules: str) -> Part:
+        return Part(f"extra {name}", needed_for, all(map(find_spec, modules)), f"pip install '.[{name}]' in the clone")
+
+    is_recent = sqlite3.sqlite_version_info >= (3, 35)
+    return [
+        Part(
+            f"SQLite {sqlite3.sqlite_version}", "the default database", is_recent, "a Python with SQLite 3.35 or later"
+        ),
+        extra("postgres", "PostgreSQL as the database", "psycopg"),
+        extra("render", "pages that scripts write", "playwright"),
+        extra("ocr", "scans and pictures of notices", "rapidocr", "onnxruntime"),
+        extra("parquet", "export to Parquet", "pyarrow"),
+        extra("plots", "pictures of curves and labels", "matplotlib"),
+        Part("Chromium", "render", bool(find_program()), "install it, Chrome or Edge, or set WEBCLASSIFY_CHROMIUM"),
+        Part("LibreOffice", "doc, wps and rtf attachments", bool(find_libreoffice()), "install LibreOffice Writer"),
+        Part("pg_dump", "backup of PostgreSQL", bool(shutil.which("pg_dump")), "install PostgreSQL's client programs"),
+    ]
