@@ -182,3 +182,23 @@ def test_parts_join_into_one_page():
         None,
     )
     assert [whole.blocks[link.block].text for link in whole.links if link.kind == "part"] == ["下一页", "上一页"]
+
+
+@pytest.mark.parametrize(
+    ("markup", "path"),
+    [
+        ('<script>window.location.href = "/cn/";</script>', "/cn/"),
+        ("<p>正在跳转</p><script>setTimeout(function () { top.location.replace('/cn/') }, 3000)</script>", "/cn/"),
+        ("<body onload='go()'><script>function go() { location = '/cn/' } // location = '/old/'</script>", "/cn/"),
+        ("<script>if (isWide) location.href = '/cn/'; else location.href = '/m/index.html'</script>", "/cn/"),
+        ("<script>function later() { if (1) { location = '/cn/' } }</script>", None),
+        ("<input><script>$('input').click(() => location = '/cn/')</script>", None),
+        ("<script>document.cookie = 'a=1'; location = '/cn/'</script>", None),
+        ("<script>location = '/cn/' + id</script>", None),
+        ("<script>location = '/user/logout'</script>", None),
+        (article(after="<script>if (isPhone) location = '/cn/'</script>"), None),
+    ],
+    ids=range(10),
+)
+def test_page_that_only_sends_the_browser_on_is_a_redirect(markup, path):
+    assert read(markup).refresh_url == (path and f"http://www.example.gov.cn{path}")

@@ -43,7 +43,7 @@ _RANKS = {
 _UNSEEN = re.compile("[\u200b-\u200f\u202a-\u202e\u2060\ufeff\xad]")
 _WIDE_SCHEME = re.compile(r"(https?)\s?[:：]\s?[/／]{2}\s?", re.IGNORECASE)
 _WIDE_ADDRESS = re.compile(r"(?:[ｈＨ][ｔＴ]{2}[ｐＰ]|[ｗＷ]{3})[\uff0d-\uff5a＆＃％]+")
-_REST = r"""(?:(?![,;]+(?:[a-z]+://|www\.)|(?<!_)[(\[,;][^\x00-\x7f])[^\s<>"“”‘’（）【】《》「」，；、。！])*"""
+_REST = r"""(?:(?![,;]{1,3}(?:[a-z]{2,6}://|www\.)|(?<!_)[(\[,;][^\x00-\x7f])[^\s<>"“”‘’（）【】《》「」，；、。！])*"""
 _ADDRESS = re.compile(
     rf"(?P<whole>(?:(?<![a-z])[a-z]{{2,6}}:?//|https?[:：]){_REST})"
     rf"|(?:(?<![\w@./-])|(?<=[^\x00-\x7f])|(?<=\b\d\.)(?=www)|(?<=\b\d\d\.)(?=www))(?!\d+\.www)(?P<host>{BARE_ADDRESS})(?P<path>[/?#]{_REST})?",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from html import unescape
+from itertools import accumulate, islice
 from urllib.parse import parse_qs, urljoin
 
 from webclassify.page.filetypes import is_attachment, names_a_document
@@ -17,6 +18,11 @@ _LONGEST_HANDLER = 1000
 _GOES_TO = re.compile(
     r"""(?:(?:open\w*|location\.(?:assign|replace))\s*\(|location(?:\.href)?\s*=)\s*['"]([^'"]*[./?][^'"]+)['"](?!\s*\+)"""
 )
+_REDIRECT = re.compile(r"""location(?:\.(?:assign|replace)\s*\(|(?:\.href)?\s*=)\s*['"]([^'"#\s][^'"]*)['"](?!\s*\+)""")
+_NO_PLAIN_REDIRECT = re.compile(r"\b(?:alert|confirm|eval)\s*\(|\.cookie\s*=[^=]")  # an error, or a firewall's test
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|(?<![^\s;{}])//[^\n]*", re.DOTALL)
+_FUNCTION = re.compile(r"function\s+([\w$]+)\s*\([^()]*\)\s*\{")
+_FOR_PHONES = re.compile(r"(?:^|/)(?:m|wap|h5|mobile|phone|ie\d*|browser)[./]", re.IGNORECASE)
 _ARGUMENT = re.compile(r"""[(,:=]\s*(['"])([^'"<>\n]{5,500})\1(?=\s*[,);}\n])""")
 _BARE_FILE = re.compile(r"[\w.-]+", re.ASCII)
 _STOWED = ("data-file", "data-src", "data-path", "fileurl", "oldsrc")  # of a link that a script completes
@@ -42,6 +48,20 @@ def clicked_address(attributes: Attributes) -> str | None:
     stowed = (value for name in _STOWED if (value := attributes.get(name)) and names_a_document(value))
     stated = (value for name in CLICKED if (value := attributes.get(name)) and "/" in value)
     return _passed_file(code) or next(stowed, None) or (next(stated, None) if "href" in attributes else None)
+
+
+def redirect_in(code: str) -> str | None:
+    """Where the scripts of a page that has nothing else send a reader at a desk, as soon as it has loaded."""
+    if len(code) > LONGEST_SCRIPT or _NO_PLAIN_REDIRECT.search(code):
+        return None
+    code = _COMMENT.sub(" ", code)
+    for function in islice(_FUNCTION.finditer(code), 50):
+        if len(re.findall(rf"(?<![\w$]){re.escape(function[1])}(?![\w$])", code)) == 1:  # nothing calls it
+            depths = accumulate((char == "{") - (char == "}") for char in code[function.end() :])
+            end = function.end() + next((at for at, depth in enumerate(depths) if depth < 0), 0)
+            code = code[: function.end()].ljust(end) + code[end:]
+    targets = _REDIRECT.findall(code)
+    return next(reversed([url for url in targets if not _FOR_PHONES.search(url)] or targets), None)
 
 
 def viewed_file(address: str) -> str | None:

@@ -6,9 +6,11 @@ from datetime import datetime
 from selectolax.lexbor import LexborHTMLParser
 
 from webclassify.page import byline, rules, script_data
+from webclassify.page.addresses import redirect_in
 from webclassify.page.article import Article, find_article
 from webclassify.page.blocks import cut_blocks, text_of
 from webclassify.page.boilerplate import Boilerplate
+from webclassify.page.controls import is_control
 from webclassify.page.decoding import decode
 from webclassify.page.filetypes import html_kind
 from webclassify.page.headline import plain_title
@@ -25,6 +27,7 @@ from webclassify.page.tree import parse
 from webclassify.page.urls import Resolver, host_of
 
 _CONTROLS = re.compile("[\x01-\x08\x0e-\x1a]")
+_STUB_LINES = 5
 _SHELL_SIZE = 100  # a page that says less may keep its article in a script
 
 
@@ -61,6 +64,8 @@ def read_page(
     page.title = " ".join(article.headline.text.split()) if topic and article.headline else plain_title(metadata)
     page.obey(metadata.robots)
     page.refresh_url = resolve(metadata.refresh) if metadata.refresh else None
+    if not page.refresh_url and not topic:
+        page.refresh_url = _scripted_redirect(tree, layout, resolve)
     page.feed_urls = declared_feeds(tree, resolve)
     page.not_found = _is_error_page(page.title, article)
     blocks = cut_blocks(layout, set(article.lines) if topic else (), page.title, repeated)
@@ -109,6 +114,16 @@ def _article_in_data(
     for box in layout.boxes:  # the page's own links still lead on
         box.parent = box.parent or root
     return Layout(own.lines + layout.lines, own.boxes + layout.boxes + [root]), alone
+
+
+def _scripted_redirect(tree: LexborHTMLParser, layout: Layout, resolve: Resolver) -> str | None:
+    """Only on a page that shows next to nothing, and has nothing that a reader could press."""
+    if len(layout.lines) > _STUB_LINES or sum([line.size for line in layout.lines]) >= _SHELL_SIZE:
+        return None
+    on_load = tree.body.attributes.get("onload") if tree.body else None
+    href = redirect_in("\n".join([*(script.text() for script in tree.tags("script")), on_load or ""]))
+    url = resolve(href) if href and not tree.css_first("input, button, select, iframe, frame, [onclick]") else None
+    return url if url and not is_control(url) else None
 
 
 def _fill_hub(page: Page) -> None:
