@@ -12,6 +12,7 @@ from tests.support.corpora import run
 from tests.support.crawling import NO_DELAY, wait_until
 from tests.support.site import Reply, document, redirect
 from webclassify.actions.running import column_tasks, home_pages, tasks
+from webclassify.actions.running.digests import list_digests
 from webclassify.actions.running.scheduling import Scheduler
 from webclassify.entities import Source
 from webclassify.errors import UserError
@@ -240,7 +241,11 @@ def test_home_page_pasted_in_the_wizard_leads_to_its_columns(county, sqlite_url,
             name: screen.css(f"[name={name}]{only}::attr(value)").getall()
             for name, only in (("shown", ""), ("column", "[checked]"))
         }
-        client.post("/watch/sites/choose", data=form | {"schedule": "daily", "time": "08:00"})
+        form |= {"schedule": "daily", "time": "07:00", "at": "08:00"}
+        assert client.post("/watch/sites/choose", data=form | {"target": "a.xlsx"}).status_code == 400
+        client.post("/watch/sites/choose", data=form | {"target": county.url("/hook")})
+        [brief] = list_digests(database)
+        assert (brief.schedule.cron, len(brief.task_ids), brief.even_if_empty) == ("0 8 * * *", 1, True)
 
         assert watched(database, county) == {"/tzgg/", "/zbcg/", "/gk/zcwj/"}
         assert home_pages.count_offers(database) == 0
