@@ -35,6 +35,7 @@ class Cause:
     HOME_PAGE = "the address is a home page, with many lists"
     ARTICLE = "the address is a single article"
     SILENCE = "nothing new for"  # and then how long
+    COLUMNS = "columns need attention"  # after their number, and before their own problems
     KILLED = "its crawl is killed before it ends"
     NO_LIST = "no list of notices was found"
     NO_ROWS = "the list has no rows"

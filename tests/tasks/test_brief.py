@@ -82,7 +82,7 @@ def test_brief_tells_a_subjects_stories_once_by_kind_and_deadline(database, site
     sending.send_digest(database, "表")
     headings, *rows = load_workbook(next(tmp_path.glob("a-*.xlsx"))).active.values
     first = dict(zip(headings, rows[0], strict=True))
-    assert (first["预算"], f"{first['截止时间']:%F %R}", first["时区"]) == (
+    assert (first["预算"], f"{first['截止时间（北京时间）']:%F %R}", first["时区"]) == (
         1_200_000,
         f"{day(12)} 09:30",
         "Asia/Shanghai",
@@ -110,7 +110,8 @@ def test_late_repost_is_only_counted_and_an_edit_says_what_changed(db, site):
     assert told["/zbgg/2.html"]["changes"] == [
         {"name": "deadline", "before": f"{day(13)}T09:30", "after": f"{day(14)}T09:30"}
     ]
-    assert told["/zcwj/6.html"]["edits"] == ["托管机构须在月底前备案，并在门口公 → 托管机构须在年底前备案，并在门口公"]
+    assert told["/zcwj/6.html"]["edits"] == ["托管机构须在月底前备案 → 托管机构须在年底前备案"]
+    assert told["/zbgg/2.html"]["edits"] == []
     assert message["health"]["repeats"] == 1
 
 

@@ -23,7 +23,9 @@ Reason = Annotated[str | None, typer.Option(help="Only those whose cause contain
     context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
 )
 def crawl(context: typer.Context) -> None:
-    """Run a spider, with the options of `scrapy crawl`: -a for an argument, -s for a setting, -O for a feed.
+    """Run a spider, with the options of `scrapy crawl`.
+
+    Use -a for an argument, -s for a setting, -O for a feed.
 
     --workers N shares the crawl among N processes.
 

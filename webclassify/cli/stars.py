@@ -26,5 +26,5 @@ def star(
     with open_database(db) as database:
         for url in urls or ():
             if not stars.star(database, url, not remove) and not remove:
-                tell(f"No deadline is known for {url}, so it brings no reminder.")
+                tell(f"No coming deadline is known for {url}, so it brings no reminder.")
         print_rows(stars.starred_pages(database), ["deadline", "title", "url"])

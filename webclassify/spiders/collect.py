@@ -214,7 +214,7 @@ class CollectSpider(FrontierSpider[CollectArguments]):
                 health.has_given_nothing(connection, source, run.crawl_id, run.id) for source in broken
             )
         named = "; ".join(f"{source.name or source.url}: {source.problem}" for source in broken[:_MOST_NAMED])
-        found = [Finding(f"{len(broken)} of {len(sources)} columns need attention ({named}).", is_fatal)] * bool(broken)
+        found = [Finding(f"{len(broken)} of {len(sources)} {Cause.COLUMNS} ({named}).", is_fatal)] * bool(broken)
         if run.budget_spent and (queued := len(self.session.queued())):
             found.append(Finding(f"The budget is spent, and {queued} pages wait for the next run."))
         return found

@@ -10,7 +10,7 @@ from webclassify.store.tables.crawling import runs
 from webclassify.store.tables.documents import crawl_pages
 from webclassify.store.tables.subjects import stars
 from webclassify.store.tables.tasks import jobs
-from webclassify.store.tables.watching import listings, notices
+from webclassify.store.tables.watching import listings, notices, sources
 
 
 def set_star(connection: sa.Connection, document_id: int, is_starred: bool) -> None:
@@ -31,3 +31,10 @@ def starred_in(connection: sa.Connection, source_ids: Collection[int], task_ids:
         crawl_pages.c.document_id == stars.c.document_id, crawl_pages.c.crawl_id.in_(own_crawls)
     )
     return list(connection.scalars(sa.select(stars.c.document_id).where(stars.c.document_id.in_(listed) | is_kept)))
+
+
+def column_of(connection: sa.Connection, document_id: int) -> str | None:
+    """The name of a source that lists the page."""
+    query = sa.select(sources.c.name).select_from(notices.join(listings).join(sources))
+    name: str | None = connection.scalar(query.where(notices.c.document_id == document_id).limit(1))
+    return name

@@ -20,6 +20,7 @@ from webclassify.store.tables.crawling import crawls, frontier, runs
 from webclassify.store.tables.documents import bodies, crawl_pages, documents, page_versions
 from webclassify.store.tables.records import extracted
 from webclassify.store.tables.sites import site_families, site_graph, site_tree
+from webclassify.store.tables.subjects import stars
 from webclassify.store.tables.tasks import digests, jobs
 from webclassify.store.tables.watching import changes, listings, notices, versions
 
@@ -168,8 +169,9 @@ def _forget_structure(connection: sa.Connection, removal: Removal, page_ids: Seq
 def _with_pages(connection: sa.Connection, pages: sa.Select[int], chosen: Chosen) -> Chosen:
     chosen.rows[documents] = connection.scalars(pages).all()
     chosen.files = _files_held_only_by(connection, page_files.c.document_id.in_(pages))
-    words = {documents: "pages", notices: "notices' histories", extracted: "records", site_graph: "site pages"}
+    words = {documents: "pages", notices: "histories", extracted: "records", site_graph: "site pages"}
     chosen.counts |= {word: len(chosen.rows.get(table, ())) for table, word in words.items()}
+    chosen.counts["starred pages"] = _count(connection, stars.c.document_id.in_(pages))
     return chosen
 
 

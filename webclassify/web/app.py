@@ -11,7 +11,7 @@ from werkzeug.exceptions import HTTPException
 
 from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.web import language, safety, screens
-from webclassify.web.language import t, told
+from webclassify.web.language import t, time_zone, told
 
 MAX_UPLOAD_MIB = 200
 
@@ -47,7 +47,7 @@ def create_app(
 
 
 def _moment(when: datetime | None) -> str:
-    return f"{when.astimezone():%Y-%m-%d %H:%M}" if when else "—"
+    return f"{when.astimezone(time_zone()):%Y-%m-%d %H:%M}" if when else "—"
 
 
 def _explain_refusal(error: UserError) -> ResponseReturnValue:

@@ -1,12 +1,14 @@
-"""Chinese and English. Each text is written in both, where it is used, so that neither can fall behind."""
+"""The user's language and time zone. Each text is in Chinese and English where it is used, so neither falls behind."""
 
 from collections.abc import Sequence
+from zoneinfo import ZoneInfo
 
-from flask import Blueprint, flash, redirect, request
+from flask import Blueprint, flash, g, redirect, request
 from flask.typing import ResponseReturnValue
 
 from webclassify.errors import UserError
 from webclassify.files.remarks import Remark
+from webclassify.schedules import Schedule
 from webclassify.web.paths import local_path
 
 blueprint = Blueprint("language", __name__)
@@ -27,6 +29,18 @@ def language() -> str:
 @blueprint.app_template_global()
 def t(english: str, chinese: str) -> str:
     return chinese if language() == "zh" else english
+
+
+@blueprint.app_template_global()
+def time_zone() -> ZoneInfo:
+    """The browser's, once a screen has told it; else this machine's."""
+    if "zone" not in g:
+        try:
+            g.zone = Schedule.parse(timezone=request.cookies.get("webclassify_zone")).zone
+        except UserError:
+            g.zone = Schedule.parse().zone
+    zone: ZoneInfo = g.zone
+    return zone
 
 
 def told(error: UserError) -> str:

@@ -73,7 +73,7 @@ def export(
     series = int.from_bytes(hashlib.sha256(conditions.encode()).digest()[:7])
     tally, warnings, left_out = Manifest(), undated_sentences(undated), {"undated": undated}
     with database.read() as connection:
-        if suffix not in SUFFIXES:
+        if suffix not in SUFFIXES and not markdown:
             ids, unfit = fit_for_a_corpus(connection, ids)
             warnings, left_out = warnings + unfit.sentences, left_out | unfit._asdict()
         ids = not_yet_exported(connection, series, ids) if only_new else ids
@@ -91,7 +91,7 @@ def export(
     elif suffix in TABLE_SUFFIXES:
         written = write_table(path, names, _counted(pages, tally))
     else:
-        written = _write_corpus(path, _counted((page for page in pages if page["label"]), tally))
+        written = _write_corpus(path, _counted((page for page in pages if page["label"] or markdown), tally))
         table, beside = path / "index.jsonl", path / "manifest.json"
     if not len(ids):
         warnings.append("No page meets the conditions.")
@@ -208,7 +208,7 @@ def _write_texts(root: Path, pages: Iterable[Page]) -> Iterator[Page]:
     taken = {"index.jsonl", "manifest.json"}
     for page in pages:
         if page["label"] not in folders:
-            name = safe_name(page["label"])
+            name = safe_name(page["label"] or "unlabelled")
             while name.casefold() in taken:  # A/B and a_b must not be merged
                 name += "_"
             taken.add(name.casefold())

@@ -7,18 +7,21 @@ import sqlalchemy as sa
 
 from webclassify.actions.results.story import story_of
 from webclassify.errors import UserError
+from webclassify.facts.deadlines import due_at
 from webclassify.store import selection, stars
 from webclassify.store.database import Database
 from webclassify.store.page_details import find_page
+from webclassify.store.tables.base import now
 
 
 def star(database: Database, url: str, is_starred: bool = True) -> str | None:
-    """Return the notice's deadline, if one is known."""
+    """Return the notice's deadline, if one is known and has not passed."""
     with database.write() as connection:
         if not (page := find_page(connection, url.strip())):
             raise UserError(f"No stored page has the URL {url}.", chinese=f"还没有采集过 {url}。")
         stars.set_star(connection, page.id, is_starred)
-        return current_facts(connection, page.id).get("deadline")
+        deadline: str | None = current_facts(connection, page.id).get("deadline")
+    return deadline if deadline and due_at(deadline) > now() else None
 
 
 def starred_pages(database: Database) -> list[dict[str, Any]]:

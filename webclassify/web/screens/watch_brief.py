@@ -1,5 +1,6 @@
 """The brief as a page: each story of the last days once, with its facts."""
 
+from dataclasses import replace
 from datetime import datetime
 from io import BytesIO
 
@@ -11,7 +12,7 @@ from webclassify.actions.running import briefs, digests
 from webclassify.actions.running.delivery.report import Report
 from webclassify.actions.running.delivery.wording import Wording
 from webclassify.crawling.arguments import between_commas
-from webclassify.web.language import language, t
+from webclassify.web.language import language, t, time_zone
 from webclassify.web.paths import local_path
 from webclassify.web.screens import database
 
@@ -50,7 +51,12 @@ def star() -> ResponseReturnValue:
     if is_starred and deadline:
         flash(t("Starred. Digests will remind you before its deadline.", "已关注，截止前会在简报里提醒。"))
     elif is_starred:
-        flash(t("Starred. No deadline is known, so there is no reminder.", "已关注。没有读到截止时间，不会提醒。"))
+        flash(
+            t(
+                "Starred. No coming deadline is known, so there is no reminder.",
+                "已关注。没有尚未到期的截止时间，不会提醒。",
+            )
+        )
     return redirect(local_path(request.args.get("next") or url_for(".index")))
 
 
@@ -64,6 +70,7 @@ def _report(most_detailed: int | None) -> Report:
         min(max(1, request.args.get("days", 1, int)), _MAX_DAYS),
         between_commas(request.args.get("words", "")),
     )
-    return briefs.recent_brief(
+    report = briefs.recent_brief(
         database(), days, language(), like=like, subject=subject, keywords=words, most_detailed=most_detailed
     )
+    return replace(report, zone=time_zone())

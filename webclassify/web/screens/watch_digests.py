@@ -1,6 +1,7 @@
 """Digests: send them by e-mail or to a webhook."""
 
 from dataclasses import replace
+from typing import Any
 
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -14,7 +15,7 @@ from webclassify.entities import Digest
 from webclassify.errors import UserError
 from webclassify.names import NameTakenError, checked_name
 from webclassify.text.segmenters import listed_words
-from webclassify.web.language import language, t
+from webclassify.web.language import language, t, time_zone
 from webclassify.web.screens import database
 from webclassify.web.screens.watch_words import explain, sent_schedule
 
@@ -101,11 +102,12 @@ def control(digest_id: int, order: str) -> ResponseReturnValue:
 def sent_delivery(name: str) -> Digest:
     """From the form's ``target`` with its ``secret`` or its mail account. It never names a file on the server."""
     form = request.form
+    theirs: dict[str, Any] = {"language": language(), "timezone": time_zone().key}
     if recipients := recipients_in(form.get("target", "")):
         account = account_url(*(form.get(part, "") for part in ("server", "sender", "password")))
-        return Digest(name, ", ".join(recipients), "email", account, language=language())
+        return Digest(name, ", ".join(recipients), "email", account, **theirs)
     target = digests.checked_webhook(form.get("target", "").strip())
-    return Digest(name, target, secret=form.get("secret"), language=language())
+    return Digest(name, target, secret=form.get("secret"), **theirs)
 
 
 def field_of(error: UserError, otherwise: str) -> str:

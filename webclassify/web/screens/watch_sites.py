@@ -15,7 +15,7 @@ from webclassify.actions.running.home_pages import Home
 from webclassify.entities import Subject, Task
 from webclassify.errors import UserError
 from webclassify.files.remarks import Remark
-from webclassify.web.language import flash_remarks, t
+from webclassify.web.language import flash_remarks, t, time_zone
 from webclassify.web.screens import database, form_page
 from webclassify.web.screens.watch_digests import field_of, sent_delivery
 from webclassify.web.screens.watch_words import explain, sent_plan, without_password
@@ -76,7 +76,7 @@ def choose() -> ResponseReturnValue:
             field = "target"
             digest = digests.checked_digest(sent_delivery(name)) if request.form.get("target", "").strip() else None
             field = "at"
-            sends = briefs.daily_times(request.form.get("at", ""))[1] if digest else None
+            sends = briefs.daily_times(request.form.get("at", ""), time_zone().key)[1] if digest else None
             field = "group"
             task = plan if isinstance(plan, Task) else home_pages.task_for(database(), name, plan or abort(400))
             subject = _subject(task.name, [word for home, _ in chosen for word in home.words])

@@ -36,5 +36,6 @@ document.addEventListener("submit", (event) => {
 window.addEventListener("pageshow", () =>
   document.querySelectorAll("[aria-busy]").forEach((button) => button.removeAttribute("aria-busy")),
 );
+document.cookie = `webclassify_zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}; path=/; max-age=31536000; samesite=lax`;
 document.querySelector("[aria-invalid]")?.focus();
 setTimeout(refresh, REFRESH_MS);

@@ -1,5 +1,6 @@
 """What an entry says below its headline: its facts, one telling sentence, and what changed."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ import sqlalchemy as sa
 from webclassify.actions.results.story import story_of
 from webclassify.actions.running.delivery.report import Entry, one_line
 from webclassify.facts import Facts
-from webclassify.facts.stories import changes_between
+from webclassify.facts.stories import Change, changes_between
 from webclassify.page.sentences import ends_as_sentence, letters, sentences
 from webclassify.store.facts import load_facts
 from webclassify.store.selection import read_attachments, read_pages
@@ -19,7 +20,8 @@ from webclassify.watch.notices.diff import Edit, Version, compare
 from webclassify.watch.queries.tracking import versions_around
 
 _AT_ONCE = 500
-_MOST_EDITS, _AROUND_AN_EDIT, _LONGEST_PIECE = 3, 10, 50
+_MOST_EDITS, _AROUND_AN_EDIT, _LONGEST_PIECE = 3, 16, 60
+_CLAUSE_END = re.compile("[，。；！？（）]")
 _SEARCHED = 5000  # characters, for a whole sentence
 _SHORTEST_SENTENCE = 8  # letters
 
@@ -62,9 +64,17 @@ def _with_edits(connection: sa.Connection, entry: Entry) -> Entry:
     if not before or not after:
         return entry
     changes, edits = changes_between(_facts(connection, before), _facts(connection, after)), compare(before, after)
-    shown = [] if len(edits) <= len(changes) else [_in_short(edit) for edit in edits[:_MOST_EDITS]]
-    more = [f"… +{len(edits) - _MOST_EDITS}"] * (bool(shown) and len(edits) > _MOST_EDITS)
-    return replace(entry, changes=changes, edits=shown + more)
+    edits = [edit for edit in edits if not any(_is_told_by(change, edit) for change in changes)]
+    more = [f"… +{len(edits) - _MOST_EDITS}"] * (len(edits) > _MOST_EDITS)
+    return replace(entry, changes=changes, edits=[*map(_in_short, edits[:_MOST_EDITS]), *more])
+
+
+def _is_told_by(change: Change, edit: Edit) -> bool:
+    """Whether the edit only brings in numbers of the fact's new value, which a notice may state several times."""
+    inserted = "".join(f"{text} " for kind, text in edit.pieces if kind == "inserted")
+    value = f"{change.after:.0f}" if isinstance(change.after, float) else str(change.after)
+    numbers = re.findall(r"[1-9]\d*", inserted)
+    return bool(numbers) and not any(map(str.isalpha, inserted)) and all(number in value for number in numbers)
 
 
 def _facts(connection: sa.Connection, version: Version) -> Facts:
@@ -73,11 +83,11 @@ def _facts(connection: sa.Connection, version: Version) -> Facts:
 
 
 def _in_short(edit: Edit) -> str:
-    """The stretch of a line from its first difference to its last, as it was and as it is."""
+    """The clauses of a line from its first difference to its last, as it was and as it is."""
     places = [place for place, (kind, _) in enumerate(edit.pieces) if kind != "same"]
     first, end = (places[0], places[-1] + 1) if places else (0, 0)
-    lead = "".join(text for _, text in edit.pieces[:first])[-_AROUND_AN_EDIT:]
-    rest = "".join(text for _, text in edit.pieces[end:])[:_AROUND_AN_EDIT]
+    lead = _CLAUSE_END.split("".join(text for _, text in edit.pieces[:first]))[-1][-_AROUND_AN_EDIT:]
+    rest = _CLAUSE_END.split("".join(text for _, text in edit.pieces[end:]))[0][:_AROUND_AN_EDIT]
     was, now = ("".join(text for kind, text in edit.pieces[first:end] if kind != no) for no in ("inserted", "deleted"))
     was, now = (one_line(f"{lead}{text}{rest}", _LONGEST_PIECE) for text in (was, now))
     return f"{was} → {now}" if was and now else f"＋ {now}" if now else f"－ {was}"

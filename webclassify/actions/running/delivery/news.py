@@ -24,7 +24,7 @@ from webclassify.store import digests as store
 from webclassify.store.page_details import attached_texts, copies_of, find_page, has_project_number
 from webclassify.store.run_pages import pages_of_task
 from webclassify.store.selection import read_pages
-from webclassify.store.stars import starred_ids, starred_in
+from webclassify.store.stars import column_of, starred_ids, starred_in
 from webclassify.store.subjects import select_subjects
 from webclassify.store.tables.base import now
 from webclassify.text.folding import fold
@@ -163,8 +163,9 @@ def _folded(connection: sa.Connection, entries: Iterable[Entry], told: set[str])
             turns[story], latest[story] = len(folded), entry.kind
             folded[story, turns[story]] = entry
         else:
-            also = [*first.also, *[Repost(entry.source, entry.url)] * (entry.url != first.url)]
-            folded[story, turns[story]] = replace(first, also=also, marks=[*first.marks, *entry.marks])
+            head, other = sorted([first, entry], key=lambda one: (one.published_at or "9")[:10])  # the original leads
+            also = [*first.also, *[Repost(other.source, other.url)] * (other.url != head.url)]
+            folded[story, turns[story]] = replace(head, also=also, marks=[*first.marks, *entry.marks])
     return list(folded.values()), repeats
 
 
@@ -179,6 +180,12 @@ def _reminders(connection: sa.Connection, digest: Digest, coverage: Coverage, to
         facts = {} if page["removed_at"] else current_facts(connection, page["id"])
         mark = f"due {url_key(page['url'])} {facts.get('deadline')}"
         if "deadline" in facts and now() < due_at(facts["deadline"]) <= horizon and mark not in told:
-            about = (page["site"], page["published_at"], now(), page["label"], page["summary"])
+            about = (
+                column_of(connection, page["id"]) or page["site"],
+                page["published_at"],
+                now(),
+                page["label"],
+                page["summary"],
+            )
             entry = Entry(page["id"], "due", page["title"], page["url"], *about)
             yield replace(entry, facts=facts, page_id=page["id"], marks=[mark])

@@ -1,7 +1,7 @@
 """A digest as a spreadsheet."""
 
 from dataclasses import asdict
-from datetime import datetime
+from datetime import date, datetime
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,6 @@ from typing import Any
 from webclassify.actions.running.delivery.report import Entry, Report, Trouble
 from webclassify.actions.running.delivery.wording import Wording
 from webclassify.facts import NAMES
-from webclassify.facts.deadlines import due_at
 from webclassify.files.writing import write_table
 
 _CHINESE = {
@@ -34,13 +33,14 @@ def write_sheet(report: Report, target: Path, moment: datetime) -> None:
     rows += [_entry(say, entry) for entry in report.for_a_reader().entries]
     if report.health:  # without a title or a URL, so that it is not taken for an entry
         rows.append({"kind": say.word("troubles") if say.is_chinese else "health", "summary": say.health()})
-    headings = [_CHINESE.get(name) or say.fact_name(name) for name in names] if say.is_chinese else names
+    chinese = {name: say.fact_name(name) for name in NAMES} | _CHINESE | {"deadline": "截止时间（北京时间）"}
+    headings = [chinese[name] for name in names] if say.is_chinese else names
     write_table(next(path for path in paths if not path.exists()), headings, ([*map(row.get, names)] for row in rows))
 
 
 def _entry(say: Wording, entry: Entry) -> dict[str, Any]:
     seen_at, deadline = entry.seen_at.astimezone(say.report.zone), entry.facts.get("deadline")
-    due = deadline and (due_at(deadline).astimezone(say.report.zone) if "T" in deadline else due_at(deadline).date())
+    due = deadline and (datetime if "T" in deadline else date).fromisoformat(deadline)  # as stated, in China's time
     return (
         entry.facts
         | asdict(entry)
@@ -50,7 +50,7 @@ def _entry(say: Wording, entry: Entry) -> dict[str, Any]:
             "summary": entry.sentence or entry.summary,
             "seen_at": seen_at.replace(tzinfo=None),
             "timezone": str(say.report.zone or f"UTC{seen_at:%z}"),
-            "deadline": due.replace(tzinfo=None) if isinstance(due, datetime) else due,
+            "deadline": due,
             "changes": "\n".join(say.changes(entry)),
             "also": "\n".join(" ".join(repost) for repost in entry.also),
         }
