@@ -18,7 +18,7 @@ from webclassify.labelling import pool as pools
 from webclassify.labelling.background import starter_counts
 from webclassify.labelling.corpus import Text, read_corpus
 from webclassify.labelling.evaluation import Confusion, model_verdicts
-from webclassify.labelling.glossary import parse_glossary
+from webclassify.labelling.glossary import parse_glossary, read_glossary
 from webclassify.labelling.pool import Pool
 from webclassify.labelling.ranking import ranks, worth_labelling
 from webclassify.labelling.training import train
@@ -133,6 +133,13 @@ def test_glossary_is_read_as_people_type_it(line):
 def test_glossary_line_without_a_label_or_words_is_named(line):
     with pytest.raises(UserError, match="Line 2"):
         parse_glossary(f"财经：股票\n{line}")
+
+
+def test_empty_glossary_file_is_refused(tmp_path):
+    (tmp_path / "names.txt").write_text("\n")
+
+    with pytest.raises(UserError, match="is empty"):
+        read_glossary(tmp_path / "names.txt")
 
 
 @given(st.lists(st.text("ab ", max_size=3)), st.randoms())

@@ -15,7 +15,8 @@ def read_glossary(path: Path) -> dict[str, str]:
     """Read lines as ``parse_glossary`` does, or a table or folder: a corpus whose texts are lists of words."""
     if path.is_dir() or is_table(path):
         return _joined([(text.label, f"{text.title} {text.body}") for text in read_corpus(path)])
-    typed = read_text(path)
+    if not (typed := read_text(path)).strip():
+        raise UserError(f"{path} is empty. Write a label, a colon and a few words on each line.")
     try:
         return parse_glossary(typed)
     except UserError as error:
