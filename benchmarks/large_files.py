@@ -7,6 +7,7 @@ A column has a notice for each file. The files are by turns a PDF, a zip, a text
 
 import json
 import random
+import subprocess
 import sys
 import tempfile
 import time
@@ -49,7 +50,11 @@ def main(count: int = 24, megabytes: int = 60) -> None:
         site[path] = lambda _, number=number: large_file(number, megabytes * 10**6)
     with tempfile.TemporaryDirectory() as folder:
         crawls, own, together = Crawls(f"sqlite:///{folder}/large.db"), 0, 0
-        process = crawls.start("collect", seeds=column.url)
+        # Started from nothing: one that is forked as the tests do would count their imports.
+        words = f"collect -a seeds={column.url} -a db={crawls.db} -s DOWNLOAD_DELAY=0 -s AUTOTHROTTLE_ENABLED=0"
+        process = subprocess.Popen(
+            [sys.executable, "-m", "webclassify", "crawl", *words.split()], stderr=subprocess.DEVNULL
+        )
         while process.poll() is None:
             with suppress(psutil.Error):
                 crawl = psutil.Process(process.pid)

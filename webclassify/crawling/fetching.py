@@ -3,6 +3,8 @@
 import asyncio
 import os
 from collections.abc import Awaitable, Callable, Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -94,7 +96,8 @@ class FileFetcher:
         abort: Callable[[UserError], None],
     ) -> None:
         self._fetcher, self._kinds, self._database, self._folder, self._abort = fetcher, kinds, database, folder, abort
-        self._readers, self._large_reader = asyncio.Semaphore(_READERS), asyncio.Semaphore(1)
+        # Always the same threads, as malloc keeps what a thread has freed for that thread.
+        self._readers, self._large_reader = ThreadPoolExecutor(_READERS), ThreadPoolExecutor(1)
         self.spool = Spool(folder, abort)
 
     def wanted(self, page: Page) -> list[Media]:
@@ -133,9 +136,10 @@ class FileFetcher:
         name = attachment_name(url, link_text, response.headers.get("Content-Disposition"))
         try:
             with content_of(response) as content:
-                async with self._large_reader if content.seek(0, os.SEEK_END) > _LARGE else self._readers:
-                    how: dict[str, Any] = {"is_illustration": is_illustration, "before": had and had.sha256}
-                    sha256 = await asyncio.to_thread(keep_file, self._database, self._folder, content, name, **how)
+                readers = self._large_reader if content.seek(0, os.SEEK_END) > _LARGE else self._readers
+                how: dict[str, Any] = {"is_illustration": is_illustration, "before": had and had.sha256}
+                keeping = partial(keep_file, self._database, self._folder, content, name, **how)
+                sha256 = await asyncio.get_running_loop().run_in_executor(readers, keeping)
         except UserError as error:  # a full disk, which no later file would escape
             self._abort(error)
             raise Released from error

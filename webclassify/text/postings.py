@@ -1,5 +1,6 @@
 """An inverted index of characters with their positions, and ranking by it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -12,6 +13,8 @@ from webclassify.text.symbols import BREAK, Positions, Symbols, encode
 K1, B = 1.2, 0.75
 TITLE_WEIGHT = 5
 
+_PIECE = re.compile(r"(?s:.{1,100000}).*")  # whole lines. Encoding takes 20 bytes a character while it lasts
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -23,15 +26,23 @@ class Batch:
     @classmethod
     def of(cls, pages: Sequence[tuple[str, str]]) -> Self:
         fields = [field for page in pages for field in page]
-        symbols, offsets = encode("".join(f"{field}\n" for field in fields))
-        return cls(symbols, np.searchsorted(offsets, np.cumsum([0, *(len(field) + 1 for field in fields)])))
+        starts = np.cumsum([0, *(len(field) + 1 for field in fields)])
+        pieces, bounds = [np.empty(0, np.int32)], np.zeros(len(starts), np.intp)
+        for piece in _PIECE.finditer("".join(f"{field}\n" for field in fields)):
+            symbols, offsets = encode(piece[0])
+            pieces.append(symbols)
+            bounds += np.searchsorted(offsets, starts - piece.start())
+        return cls(np.concatenate(pieces), bounds)
 
     def postings(self) -> Iterator[tuple[int, bytes]]:
         """Each symbol with its positions: a byte that gives a width, then the gaps between them in that width."""
-        positions = np.argsort(self.symbols, kind="stable").astype(np.int32)  # a crawl's peak of memory is here
-        ordered = self.symbols[positions]
-        starts = np.flatnonzero(np.diff(ordered, prepend=np.int32(BREAK)))
-        gaps = np.diff(positions, prepend=np.int32(0))
+        pairs = np.empty((len(self.symbols), 2), "<i4")  # a crawl's peak of memory is here, so they are sorted in place
+        positions, ordered = pairs.T
+        positions[:], ordered[:] = np.arange(len(pairs), dtype=np.int32), self.symbols
+        pairs.view("<i8").sort(axis=0)
+        starts = np.flatnonzero(np.concatenate([ordered[:1] != BREAK, ordered[1:] != ordered[:-1]]))
+        gaps = positions.copy()
+        gaps[1:] -= positions[:-1]
         gaps[starts] = positions[starts]
         widths = np.where(np.maximum.reduceat(gaps, starts) < 2**16, 2, 4).tolist()
         ends = [*starts[1:].tolist(), len(gaps)]
