@@ -62,6 +62,15 @@ def test_rows_of_a_list_are_links_with_their_titles_and_share_a_path(name):
     assert [link.excerpt[:20] for link in links if link.path == path] == [PARAGRAPHS[0][:20]] * 8
 
 
+def test_a_greeting_does_not_make_an_article_of_a_home_page():
+    greeting = f"<div><h1>{TITLE}</h1>{DATELINE}<p>{PARAGRAPHS[0]}</p></div>"
+    listed, alone = (f"<title>{TITLE}</title>{greeting}<div><ul>{rows(count)}</ul></div>" for count in (40, 0))
+
+    assert read_page(listed, "http://example.com/news/1.html").page_type == "topic"
+    assert read_page(listed, "http://example.com/main.htm").page_type == "hub"
+    assert read_page(alone, "http://example.com/").page_type == "topic"
+
+
 def test_a_two_line_notice_is_a_topic_page():
     page = read(article('<p>详见附件。</p><p>附件：<a href="a.docx">站点名单.docx</a></p>'))
 

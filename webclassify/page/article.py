@@ -37,7 +37,7 @@ class Article:
         return sum(self.evidence.values()) > 0
 
 
-def find_article(layout: Layout, metadata: Metadata, repeated: Collection[Line]) -> Article:
+def find_article(layout: Layout, metadata: Metadata, repeated: Collection[Line], url: str) -> Article:
     """Return the likeliest article, even on a hub: ``is_topic`` tells."""
     lines = layout.lines
     link_card_titles(layout)
@@ -68,6 +68,7 @@ def find_article(layout: Layout, metadata: Metadata, repeated: Collection[Line])
         between=between,
         title=metadata.title,
         repeated=repeated,
+        url=url,
         inside=[line for box in boxes for line in lines[max(start, box.start) : box.end]],
         dated=bool(dateline) or byline.has_unsure_dateline(head),
         declared=declares_an_article(metadata),

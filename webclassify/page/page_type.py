@@ -1,6 +1,7 @@
 """A topic page says something, and a hub lists things."""
 
 import math
+import re
 from collections.abc import Collection, Sequence
 
 from webclassify.page import rules
@@ -11,6 +12,7 @@ from webclassify.page.sentences import letters
 
 _UNDER_TITLE = 5  # lines from a teaser's title to its text
 _SHORTEST_TITLE, _LONGEST_NAME = 5, 12  # of a post; of a list
+_HOME = re.compile(r"https?://[^/]+/(?:(?:index|default|main)\.\w+)?", re.IGNORECASE)
 _OPENING = 3  # lines under the headline
 
 
@@ -28,6 +30,7 @@ def weigh_evidence(
     between: Sequence[Line],
     inside: Sequence[Line],
     title: str,
+    url: str,
     repeated: Collection[Line],
     dated: bool,
     declared: bool,
@@ -53,6 +56,7 @@ def weigh_evidence(
         "attachment": attached,
         "alone": headline is not None and not listed and _stands_alone(page, headline, text),
         "links": listed / (listed + 3 * prose + 1),
+        "home": listed / (listed + 3 * prose + 1) if _HOME.fullmatch(url) else 0.0,
         "far": min(1.0, len(crossed) / 6),
         "rows": rows / (rows + prose + 40),
         "teasers": 1.0 if _quotes_another_page(page, headline, text, title) else teased / (teased + prose / 4 + 1),

@@ -55,7 +55,7 @@ def read_page(
         resolve = Resolver(resolve(metadata.base) or url, encoding)
 
     repeated = boilerplate.repeated(host_of(url), metadata.title, layout.lines) if boilerplate else set()
-    article = find_article(layout, metadata, repeated)
+    article = find_article(layout, metadata, repeated, url)
     if found := _article_in_data(tree, layout, metadata, article):
         layout, article = found
     topic = article.is_topic
@@ -106,7 +106,7 @@ def _article_in_data(
     declared = f"{metadata.title} {metadata.first(HEADLINE)}"
     if not (markup := script_data.article_markup(script_data.scripts_of(tree), declared, is_shell=is_shell)):
         return None
-    alone = find_article(own := lay_out(parse(markup)), metadata, ())
+    alone = find_article(own := lay_out(parse(markup)), metadata, (), "")
     if not alone.is_topic or sum([line.size for line in alone.lines]) < 2 * said:
         return None
     alone.head, alone.dateline = shown.head or alone.head, shown.dateline if said else alone.dateline

@@ -154,6 +154,7 @@ PAGE_TYPE_WEIGHTS = {
     "attachment": 2.0,
     "alone": 2.2,  # a headline and a sentence, on a page that lists nothing
     "links": -1.5,  # the page's lists of titles, against the main text
+    "home": -5.0,  # the same on a home page, which often has a greeting or a dated box among its lists
     "far": -1.5,  # a list stands between the headline and the text
     "rows": -7.0,  # rows of links between the headline and the end of the text, against the text
     "teasers": -9.0,  # the text is one of several under linked titles

@@ -14,6 +14,7 @@ _DIRECTORY = re.compile(
     r"|(?:all )?(?:categories|tags|topics|sections|archives?|contents|index|site ?map))[\W\d]*",
     re.IGNORECASE,
 )
+_OF_ARTICLES = re.compile("归档|目录|目錄|索引|archive|contents|index", re.IGNORECASE)
 
 
 def links_to_follow(page: Page) -> list[Link]:
@@ -55,6 +56,11 @@ def pager_of(links: Sequence[Link]) -> set[str]:
 def is_directory(link: Link) -> bool:
     """Whether the anchor names a list of a site's subjects."""
     return len(link.anchor) < 16 and _DIRECTORY.fullmatch(link.anchor) is not None
+
+
+def lists_lists(anchor: str) -> bool:
+    """Whether it names a directory of lists, as an archive or an index is not."""
+    return len(anchor) < 16 and _DIRECTORY.fullmatch(anchor) is not None and not _OF_ARTICLES.search(anchor)
 
 
 def worth_of_links(scores: Sequence[float]) -> float:

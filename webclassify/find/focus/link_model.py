@@ -17,7 +17,7 @@ FACTORS = {
     "anchor": (0.0, 0.8, 0.8),
     "name": (0.5, 0.0, 1.5),
     "subject": (0.0, 1.0, 3.0),
-    "character": (0.0, 0.7, 1.5),
+    "character": (0.0, 0.7, 2.2),
     "address": (0.0, 1.0, 1.0),
     "widened anchor": (0.0, 1.0, 1.0),
     "anchor words": (0.0, 0.5, 0.5),
@@ -32,13 +32,14 @@ FACTORS = {
     "navigation": (1.5, -0.5, -0.3),
     "new site": (4.0, 0.0, 1.5),
     "directory": (4.0, 0.0, 3.0),
-    "in a directory": (1.0, 0.0, 0.5),
+    "in a directory": (3.5, 0.0, 1.2),
     "pager": (5.0, 0.0, 0.0),
     "next page": (0.0, 0.0, 1.0),
     "tunnel": (0.0, -0.2, -0.2),
 }
 COLUMN = {name: column for column, name in enumerate(FACTORS)}
 FACTOR_DOUBT = 0.05
+BEST_HUB = 0.88  # a hub costs a fetch, so a sure article goes before it
 OPTIMISM, DOUBT_BONUS = 0.5, 0.3  # added to a hub's log-odds: always, and for each standard deviation
 
 # A mark is a trait that links share. Its weights start at 0; the numbers are their variances.
@@ -107,7 +108,7 @@ class LinkModel:
             doubt = (1 / (1 / self._doubts[AS_HUB, :LIST_MARK] + known)).sum(axis=1)
             answers[AS_HUB] += (OPTIMISM + DOUBT_BONUS * np.sqrt(doubt)) * (1 - factors[:, COLUMN["pager"]])
         is_hub, as_article, as_hub = chance(answers)
-        scores: Array = is_hub * as_hub + (1 - is_hub) * as_article
+        scores: Array = is_hub * BEST_HUB * as_hub + (1 - is_hub) * as_article
         return scores
 
     def shares(self, factors: Array, marks: Array) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 from webclassify.crawling.lead import Change, Lead
 from webclassify.find.focus.aliases import Aliases
 from webclassify.find.focus.candidates import Candidate, Candidates
-from webclassify.find.focus.evidence import worth_of_links
+from webclassify.find.focus.evidence import lists_lists, worth_of_links
 from webclassify.find.focus.grades import Grader
 from webclassify.find.focus.link_model import (
     ANCHOR_TERMS,
@@ -101,7 +101,7 @@ class LinkScorer:
         for crowded in self._links.crowded_out(len(sightings)):
             self._forget(crowded)
         pending = [seen for seen in sightings if seen.key not in self._links.fetched]
-        in_directory = bool(is_hub and example and example.factors[COLUMN["directory"]])
+        in_directory = is_hub and lists_lists(lead.anchor)
         fresh = [seen.key not in self._links.by_key for seen in pending]
         candidates = self._observer.note(page, pending, degree, misses, series, in_directory)
         for seen, candidate, new in zip(pending, candidates, fresh, strict=True) if news else ():

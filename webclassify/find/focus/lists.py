@@ -48,6 +48,10 @@ class Lists:
             _count(row, fit, outcome, part)
         self._put(mark, row)
 
+    def clear(self, mark: int) -> None:
+        """Make room for a new list. In a long crawl it would else inherit from one that had the same slot."""
+        self._table[mark] = 0
+
     def note(self, marks: Sequence[int], fit: float, outcome: float) -> None:
         """Count a fetched member in each of its lists."""
         for mark in set(marks) - {NO_MARK}:

@@ -26,8 +26,9 @@ SCATTERED = 0.7  # and of pieces that are all there, but never together
 SUBJECT_GAIN = 0.5
 FILED_FROM, FILED_WEIGHT = 0.25, 1.2  # the yield from which a list speaks for its members, and how loudly
 EXACT_NAME = 0.3  # the part of a name's fit that it has only by saying nothing else
-CITED_NAME = 0.3  # what an article on the topic is to the links in it
-SOFT, SUBJECT_OUTCOME = 1.5, 0.4
+HOME_NAME = 0.3  # a home page bears its site's name, not a list's
+CITED_NAME = 0.15  # what an article on the topic is to the links in it
+NEAR_MISS, SUBJECT_OUTCOME = 1.2, 0.4  # what a miss counts for: times its relevance, and times its subject
 MAIN_TERMS = 60
 PASSAGE_TERMS = 20
 EXCLUDING_COUNT = 3.0  # once in the title, or three times in the text
@@ -51,7 +52,7 @@ class Relevance(NamedTuple):
     @property
     def outcome(self) -> float:
         """What the crawl learns from. A near miss counts for something, since keywords catch only part of a topic."""
-        return min(1.0, max(self.degree * SOFT + SUBJECT_OUTCOME * self.subject, float(self.on_topic)))
+        return min(1.0, max(NEAR_MISS * self.degree + SUBJECT_OUTCOME * self.subject, float(self.on_topic)))
 
 
 class Anchor(NamedTuple):
@@ -127,7 +128,7 @@ class Judge:
         if page.page_type != "hub":
             return CITED_NAME * relevance.degree * relevance.on_topic
         fit = max(name.as_a_name for name in self.anchors([page.title, anchor]))
-        return fit * (CITED_NAME if shape_of(page.url) == "/" else 1.0)  # a home page bears its site's name
+        return fit * (HOME_NAME if shape_of(page.url) == "/" else 1.0)
 
     def anchors(self, texts: Sequence[str]) -> list[Anchor]:
         if len(self._anchors) > REMEMBERED_ANCHORS:
@@ -181,7 +182,9 @@ class Judge:
             by_label = log_odds(likelihood) - log_odds(self._chance)
             evidence = by_label + evidence / 3 if self.topic.terms else by_label
         relevance, size = max(likelihood, nearness), len(text.strip("0123456789 #()（）").encode())
-        return Anchor(tuple(terms), relevance, evidence, relevance * min(1.0, 12 / max(size, 1)) ** 2, *hints)
+        subject, character = (hint * (1 - nearness) for hint in hints)  # they add nothing to a keyword
+        naming = relevance * min(1.0, 12 / max(size, 1)) ** 2
+        return Anchor(tuple(terms), relevance, evidence, naming, subject, character)
 
     def _is_excluded(self, counts: Terms, least: float) -> bool:
         return any(all(counts.get(term, 0) >= least for term in word) for word in self.topic.excluded)

@@ -115,13 +115,17 @@ class Observer:
                 count = -(-len(members) // LONGEST_BLOCK)
                 for number in range(count):
                     part = members[number * len(members) // count : (number + 1) * len(members) // count]
-                    self._add(its_mark := mark(f"block {content} {number}"), HEADING_NAME * heading.relevance, part)
+                    self._lists.clear(its_mark := mark(f"block {content} {number}"))
+                    self._add(its_mark, HEADING_NAME * heading.relevance, part)
                     for seen in part:
                         seen.block_mark = its_mark
         longest = max(own.values(), key=_weight_of, default=[])
         for path, members in own.items() if "lists" in self._parts else ():
             share = min(1.0, 2 * _weight_of(members) / _weight_of(longest))  # the name is not that of a stray link
-            self._add(its_mark := mark(f"list {series} {path}"), name * share, members)
+            its_mark = mark(f"list {series} {path}")
+            if page.page_type != "hub":  # a hub's list may be known from an earlier page or run
+                self._lists.clear(its_mark)
+            self._add(its_mark, name * share, members)
             for seen in members:
                 seen.list_mark = its_mark
         for seen in sightings if longest else ():
