@@ -90,3 +90,10 @@ def test_notice_about_a_withdrawal_is_not_withdrawn():
 
 def test_cut_title_of_a_file_is_completed_from_its_first_line():
     assert file_notice(URL, Row(URL, title(1)[:8] + "…"), "P01.pdf", f"{title(1)}\n正文。").page.title == title(1)
+
+
+@pytest.mark.parametrize("heading", ["<h1>{}<div>{}</div></h1>", "<h1>{}<br>{}</h1>"])
+def test_cut_title_is_completed_from_a_headline_on_two_lines(heading):
+    markup = f"<title>{TITLE}</title>{heading.format(TITLE[:9], TITLE[9:])}<p>2024-03-05</p>{BODY}"
+
+    assert read(markup, TITLE[:6] + "...").page.title == TITLE

@@ -55,7 +55,9 @@ def rejoin_headline(lines: Sequence[Line], index: int, metadata: Metadata) -> No
         at = index + step
         while 0 <= at < len(lines) and letters(lines[at].text[:_LONGEST]) and len(lines[at].text) < _LONGEST:
             first, second = (lines[at].text, line.text)[::-step]
-            if letters(first + second) not in title or lines[at].linked or _style(lines[at]) != _style(line):
+            is_inside = line.box.tag in HEADINGS and lines[at].box.parent is line.box
+            is_alike = is_inside or _style(lines[at]) == _style(line)
+            if letters(first + second) not in title or lines[at].linked or not is_alike:
                 break
             line.text = first + " " * (first[-1].isascii() and second[0].isascii()) + second
             line.size += lines[at].size

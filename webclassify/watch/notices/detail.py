@@ -90,6 +90,9 @@ def _headline(lines: Sequence[str], listed: str, detected: str) -> str | None:
     stems = [stem for stem in dict.fromkeys(letters(uncut(t)) for t in (listed, _TAG.sub("", listed))) if len(stem) > 1]
     short = [clean_title(line) for line in lines if len(line) <= MAX_TITLE]
     whole = [line for line in [*short, *map("".join, pairwise(short))] if letters(line) in stems]
+    own = letters(detected)
+    if own.startswith(tuple(stems)) and uncut(listed) != listed and own in letters("".join(short)):  # on several lines
+        return detected
     if whole and uncut(listed) == listed and not letters(detected).startswith(letters(whole[0])):
         return whole[0]
     begun = [line for line in short if letters(line).startswith(tuple(stems)) and not line.endswith(("。", "…", "..."))]
