@@ -8,7 +8,7 @@ from benchmarks.year.simulation import STYLES, Simulation
 
 def test_nothing_is_lost_late_or_false(tmp_path):
     styles = [replace(style, archive=8, page_size=5) for style in STYLES[:4]]
-    history = Simulation(tmp_path, seed=1, rounds=12, quiet_rounds=0, styles=styles, liveliness=5).run()
+    history = Simulation(tmp_path, seed=3, rounds=12, quiet_rounds=0, styles=styles, liveliness=5).run()
     found = score(history)
     assert (found.lost, found.false, found.unreported, history.tracebacks) == ([], [], [], [])
     assert (found.longest("new"), found.longest("first week")) == (1, 1)
