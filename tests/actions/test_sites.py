@@ -125,7 +125,7 @@ def test_what_cannot_be_done_is_refused_with_the_cause(learned, folder, tmp_path
         "numbered from 1 to 5": lambda: site_results.find_family(learned, None, 0),
         "only one page": lambda: site_results.family_template(learned, None, 5),
         "There are: shop.example.com": lambda: site_results.list_families(learned, "other"),
-        "xlsx, csv, jsonl, not 'pdf'": lambda: site_results.write_families(learned, None, tmp_path, "pdf"),
+        "xlsx, csv, jsonl, jsonl.gz, not 'pdf'": lambda: site_results.write_families(learned, None, tmp_path, "pdf"),
         "name a folder": lambda: site_results.write_families(learned, None, tmp_path / "all.xlsx"),
         "belongs to the topic spider": lambda: store_folder(learned, folder, "", "taken", pytest.fail),
         "not a web address": lambda: store_folder(learned, folder, "shop", None, pytest.fail),

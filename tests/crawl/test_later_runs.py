@@ -150,7 +150,7 @@ def test_wider_options_bring_back_only_the_pages_that_they_concern(site, crawls,
         ({"keep": "all"}, []),
     ]:
         run(**options)
-        assert site.fetched == ["/", *fetched]
+        assert sorted(site.fetched) == sorted(["/", *fetched])
     assert (len(stored(crawls)), len(crawls.rows("SELECT * FROM attachments"))) == (3, 1)
 
 

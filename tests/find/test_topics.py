@@ -173,3 +173,11 @@ def test_anchor_with_a_keyword_inside_a_longer_word_is_promising():
     judge = Judge(starter_model(), Topic.given(starter_model(), keywords=["游泳"]))
 
     assert [anchor.relevance > 0.5 for anchor in judge.anchors(["游泳馆招租", "食堂招租"])] == [True, False]
+
+
+def test_page_that_the_model_cannot_label_is_not_on_the_topic_that_it_is_nearest_to():
+    model, text = starter_model(), "昨天把旧箱子搬到了楼下，顺便擦了窗户，晚上又把抽屉整理了一遍。"
+    [verdict] = model.label([{"body": text}])
+
+    assert verdict.label is None
+    assert not judged(Judge(model, Topic.given(model, [verdict.best_label])), text).on_topic

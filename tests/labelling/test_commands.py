@@ -29,7 +29,9 @@ def test_classify_answers_every_row_in_order_under_its_own_id(model, tmp_path):
     assert [(result["id"], result["label"]) for result in results] == [(7, "财经"), ("b", None), (3, "体育")]
 
 
-@pytest.mark.parametrize(("name", "message"), [("a.pdf", "Cannot take texts from"), ("a.jsonl", "has no texts")])
+@pytest.mark.parametrize(
+    ("name", "message"), [("a.mp3", "Cannot take texts from"), ("a.pdf", "no text that"), ("a.jsonl", "has no texts")]
+)
 def test_input_that_holds_no_texts_is_refused(tmp_path, name, message):
     (tmp_path / name).touch()
 

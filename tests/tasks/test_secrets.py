@@ -168,7 +168,7 @@ def test_digest_waits_for_its_key_while_one_to_a_file_goes_out_and_names_the_col
             sending.send_digest(db, "hook")
         assert sending.send_digest(db, "feed") == 1
 
-    assert "must be entered again: cookie" in (tmp_path / "feed.xml").read_text("utf-8")
+    assert "请重新填写：Cookie" in (tmp_path / "feed.xml").read_text("utf-8")
     assert (sending.send_digest(db, "hook"), len(site.hits)) == (1, 1)
 
 

@@ -76,8 +76,13 @@ def read_texts(path: Path) -> Iterator[Text]:
         if is_table(path):
             return _table_texts(path, log_remark, labelled=False)
         if path.suffix.lower() not in TEXT_SUFFIXES:
-            raise UserError(f"Cannot take texts from {path}. Give a txt, HTML, csv, xlsx or jsonl file, or a folder.")
-        return iter([_file_text(path, str(path))])
+            raise UserError(
+                f"Cannot take texts from {path}. Give a txt, HTML, Word, PDF, csv, xlsx or jsonl file, or a folder."
+            )
+        text = _file_text(path, str(path))
+        if path.suffix.lower() in DOCUMENT_SUFFIXES and not (text.title or text.body):
+            raise UserError(f"{path} has no text that can be read.")
+        return iter([text])
     if not (files := text_files(path, log_remark)):
         raise UserError(f"{path} has no txt, HTML, Word or PDF files.")
     return (_file_text(file, str(file)) for file in files)
