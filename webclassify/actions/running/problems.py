@@ -32,6 +32,7 @@ _CAUSES = {
     Cause.HOME_PAGE: ("This is a home page. Give the address of one column.", "这是网站首页，请填写某个栏目的网址。"),
     Cause.ARTICLE: ("This is one article. Give the address of its column.", "这是一篇文章，请填写它所在栏目的网址。"),
     Cause.SILENCE: ("Nothing new for {}. It may have moved.", "这个栏目比平时久得多没有更新，可能已经迁移。"),
+    Cause.COLUMNS: ("Some columns need attention {}.", "有栏目需要处理，原因见各栏目的状态。"),
     Cause.KILLED: (
         "Its check is killed before it ends. Memory may be short.",
         "检查每次都在完成前被终止，可能是内存不足。",

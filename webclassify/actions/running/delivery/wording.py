@@ -1,12 +1,10 @@
 """A report in its reader's language and time zone, for every format that a person reads."""
 
-import re
 from datetime import datetime
 from typing import NamedTuple
 
 from webclassify.actions.running.delivery.report import Entry, Report, Trouble, one_line
 from webclassify.actions.running.problems import in_plain_words
-from webclassify.errors import Cause
 from webclassify.facts.deadlines import due_at
 from webclassify.facts.stories import shown
 
@@ -80,8 +78,6 @@ class Wording(NamedTuple):
         status = self._either(trouble.status, _STATUSES.get(trouble.status, trouble.status))
         if trouble.has_ended:
             return self._either(f"Well again (was: {status})", f"已恢复正常（此前：{status}）")
-        if self.is_chinese and (count := re.match(rf"(\d+) of (\d+) {Cause.COLUMNS}", trouble.problem)):
-            return f"{status}: {count[2]} 个栏目中有 {count[1]} 个需要处理。"
         return f"{status}: {in_plain_words(trouble.problem, chinese=True) if self.is_chinese else trouble.problem}"
 
     def deadline(self, stated: str) -> str:
