@@ -52,4 +52,4 @@ def test_top_level_help_loads_nothing_heavy():
     command = [sys.executable, "-X", "importtime", "-m", "webclassify", "--help"]
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
 
-    assert {"scrapy", "sqlalchemy", "numpy", "webclassify.actions"}.isdisjoint(imported)
+    assert {"scrapy", "sqlalchemy", "numpy", "webclassify.actions", "webclassify.page"}.isdisjoint(imported)

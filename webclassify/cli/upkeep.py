@@ -8,7 +8,6 @@ import typer
 from webclassify.cli import options
 from webclassify.cli.output import print_rows, skipping, tell, track
 from webclassify.errors import UserError
-from webclassify.files.paths import typed_path
 from webclassify.opening import open_database
 
 if TYPE_CHECKING:
@@ -32,6 +31,7 @@ def backup(
     Example: webclassify backup backups/2030-03-05
     """
     from webclassify.actions.results.backup import backup
+    from webclassify.files.paths import typed_path
 
     with open_database(db) as database:
         made = backup(database, typed_path(str(folder)), track)
