@@ -134,7 +134,8 @@ def test_feed_gives_headlines_and_leaves_out_files_and_controls():
         read_feed(b"\x1f\x8b\x08 broken", "http://example.com/")
 
 
-def test_wider_options_bring_back_only_the_pages_that_they_concern(site, crawls, db_url, run):
+def test_wider_options_bring_back_only_the_pages_that_they_concern(site, crawls, db_url, run, tmp_path, monkeypatch):
+    monkeypatch.setenv("WEBCLASSIFY_FILES", str(tmp_path / "files"))
     crawls.db = db_url
     early, late, other = replace(SPORT[0], date="2024-01-05"), replace(SPORT[1], date="2025-01-05"), OTHERS[0]
     site.publish([early, late, replace(other, date="2025-01-05")])
