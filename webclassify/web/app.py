@@ -11,7 +11,7 @@ from werkzeug.exceptions import HTTPException
 
 from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.web import language, safety, screens
-from webclassify.web.language import t, time_zone, told
+from webclassify.web.language import _, time_zone, told
 
 MAX_UPLOAD_MIB = 200
 
@@ -32,7 +32,7 @@ def create_app(
         MAX_CONTENT_LENGTH=MAX_UPLOAD_MIB * 2**20,
         MAX_FORM_MEMORY_SIZE=5 * 2**20,
     )
-    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True, "extensions": ["jinja2.ext.do"]}
     app.register_blueprint(safety.blueprint)
     app.register_blueprint(language.blueprint)
     for found in pkgutil.iter_modules(screens.__path__):
@@ -59,12 +59,9 @@ def _explain_refusal(error: UserError) -> ResponseReturnValue:
 
 def _explain_status(error: HTTPException) -> ResponseReturnValue:
     messages = {
-        404: t("There is no such page.", "没有这个页面。"),
-        413: t(
-            f"That is too large: a file may have {MAX_UPLOAD_MIB} MiB.",
-            f"内容过大：文件不能超过 {MAX_UPLOAD_MIB} MiB。",
-        ),
-        500: t("This is a fault of webclassify. The server's log has the details.", "程序出错了，详情见服务器日志。"),
+        404: _("There is no such page."),
+        413: _("That is too large: a file may have {} MiB.").format(MAX_UPLOAD_MIB),
+        500: _("This is a fault of webclassify. The server's log has the details."),
     }
     status = error.code or 500
     if safety.is_for_a_program():

@@ -1,4 +1,4 @@
-"""The user's language and time zone. Each text is in Chinese and English where it is used, so neither falls behind."""
+"""The user's language and time zone."""
 
 from collections.abc import Sequence
 from zoneinfo import ZoneInfo
@@ -9,6 +9,7 @@ from flask.typing import ResponseReturnValue
 from webclassify.errors import UserError
 from webclassify.files.remarks import Remark
 from webclassify.schedules import Schedule
+from webclassify.translation import LANGUAGES, gettext, translate
 from webclassify.web.paths import local_path
 
 blueprint = Blueprint("language", __name__)
@@ -20,15 +21,16 @@ _COOKIE = "webclassify_language"
 def language() -> str:
     """The one chosen, else the browser's, else Chinese."""
     chosen = request.cookies.get(_COOKIE)
-    if chosen in ("zh", "en"):
+    if chosen in LANGUAGES:
         return chosen
     liked = (tag[:2].lower() for tag in request.accept_languages.values())
-    return next((tag for tag in liked if tag in ("zh", "en")), "zh")
+    return next((tag for tag in liked if tag in LANGUAGES), "zh")
 
 
 @blueprint.app_template_global()
-def t(english: str, chinese: str) -> str:
-    return chinese if language() == "zh" else english
+def _(text: str, context: str | None = None) -> str:
+    """A screen's text. ``context`` tells apart two meanings of the same English words."""
+    return gettext(text, language(), context)
 
 
 @blueprint.app_template_global()
@@ -43,15 +45,17 @@ def time_zone() -> ZoneInfo:
     return zone
 
 
-def told(error: UserError) -> str:
-    return t(str(error), error.chinese or str(error))
+@blueprint.app_template_global()
+def told(message: object) -> str:
+    """An error, a remark or a stored problem."""
+    return (language() == "zh" and getattr(message, "chinese", None)) or translate(message, language())
 
 
 def flash_remarks(remarks: Sequence[Remark]) -> None:
     for remark in remarks[:_MOST_REMARKS]:
-        flash(t(*remark)[:200])
+        flash(remark[language() == "zh"][:200])
     if (more := len(remarks) - _MOST_REMARKS) > 0:
-        flash(t(f"And {more} more such remarks.", f"另有 {more} 条类似的提示。"))
+        flash(_("And {} more such remarks.").format(more))
 
 
 @blueprint.get("/language/<any(zh, en):chosen>")

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from flask import Blueprint, Response, abort, current_app, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
-from webclassify.web.language import t
+from webclassify.web.language import _
 from webclassify.web.paths import local_path
 
 blueprint = Blueprint("safety", __name__)
@@ -30,7 +30,7 @@ def csrf_token() -> str:
 @blueprint.before_app_request
 def admit() -> ResponseReturnValue | None:
     if not _is_own_name(request.host):
-        abort(400, t("Unknown host name: see --host-name.", "未知的主机名，请查看 --host-name 选项。"))
+        abort(400, _("Unknown host name: see --host-name."))
     if is_for_a_program():
         _admit_program()
     elif current_app.config["PASSWORD"] and not session.get("signed_in") and request.endpoint not in _OPEN_TO_ALL:
@@ -38,7 +38,7 @@ def admit() -> ResponseReturnValue | None:
     if request.method not in ("GET", "HEAD", "OPTIONS"):
         sent = request.headers.get("X-CSRF-Token") or request.form.get("csrf", "")
         if not _same(sent, csrf_token()):
-            abort(400, t("This form has expired. Go back and reload it.", "表单已过期，请返回并刷新后再试。"))
+            abort(400, _("This form has expired. Go back and reload it."))
     return None
 
 
@@ -77,7 +77,7 @@ def sign_in() -> ResponseReturnValue:
         return render_template("sign_in.html", errors={})
     # One guess at a time, and the others are refused, so that guessing can neither be fast nor occupy the server.
     if not _guessing.acquire(blocking=False):
-        return render_template("sign_in.html", errors={"password": t("Try again in a moment.", "请稍后再试。")}), 429
+        return render_template("sign_in.html", errors={"password": _("Try again in a moment.")}), 429
     try:
         if _same(request.form.get("password", ""), current_app.config["PASSWORD"] or ""):
             session["signed_in"] = True
@@ -85,7 +85,7 @@ def sign_in() -> ResponseReturnValue:
         time.sleep(SECONDS_PER_GUESS)
     finally:
         _guessing.release()
-    return render_template("sign_in.html", errors={"password": t("That is not the password.", "密码不正确。")}), 403
+    return render_template("sign_in.html", errors={"password": _("That is not the password.")}), 403
 
 
 def _is_own_name(host: str) -> bool:

@@ -13,7 +13,7 @@ from webclassify.crawling.arguments import page_count
 from webclassify.crawling.seeds import read_seeds
 from webclassify.entities import Job
 from webclassify.errors import UserError
-from webclassify.web.language import t, told
+from webclassify.web.language import _, told
 from webclassify.web.screens import database
 
 blueprint = Blueprint("crawls", __name__, url_prefix="/crawls")
@@ -23,7 +23,7 @@ _SECTIONS = {"topic": "/find/", "site": "/learn/"}
 @blueprint.app_template_global()
 def node_choices() -> list[tuple[str, str]]:
     """A form names a node by its number, so that it can neither show a password nor name another server."""
-    return [("", t("This machine", "本机")), *((number, repr(Node(url))) for number, url in _nodes().items())]
+    return [("", _("This machine")), *((number, repr(Node(url))) for number, url in _nodes().items())]
 
 
 @blueprint.app_template_global()
@@ -38,11 +38,11 @@ def start_from_form(spider: str, arguments: Mapping[str, str], errors: dict[str,
         # With a line break it is never taken for the name of a file on the server.
         given["seeds"] = "\n".join(read_seeds(request.form.get("seeds", "") + "\n"))
     except UserError as error:
-        errors["seeds"] = told(error) if request.form.get("seeds", "").strip() else t("Enter a URL.", "请输入网址。")
+        errors["seeds"] = told(error) if request.form.get("seeds", "").strip() else _("Enter a URL.")
     try:
         given["max_pages"] = str(page_count(request.form.get("max_pages", "").strip()))
     except ValueError:
-        errors["max_pages"] = t("Enter a whole number above 0.", "请输入大于 0 的整数。")
+        errors["max_pages"] = _("Enter a whole number above 0.")
     if errors:
         return None
     try:

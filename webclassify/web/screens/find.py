@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from webclassify.actions.running.live import recent_crawls
 from webclassify.find.topics import topic_choices
-from webclassify.web.language import t
+from webclassify.web.language import _
 from webclassify.web.screens import database, form_page
 from webclassify.web.screens.crawls import followed, job_path, start_from_form
 
@@ -20,7 +20,7 @@ def start() -> ResponseReturnValue:
         offered = {"|": ("", "")} | {f"{model}|{name}": (model, name) for model, name in choices.all()}
         model, topic = offered.get(request.form.get("topic", "|"), (None, ""))
         if model is None:
-            errors["topic"] = t("Choose one from the list.", "请从列表中选择。")
+            errors["topic"] = _("Choose one from the list.")
         arguments = {name: request.form.get(name, "") for name in ("keywords", "scope", "keep", "since", "until")}
         if job := start_from_form("topic", arguments | {"model": model or "", "topic": topic}, errors):
             return redirect(job_path(job))

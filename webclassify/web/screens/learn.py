@@ -11,7 +11,7 @@ from webclassify.actions.running.live import recent_crawls
 from webclassify.errors import UserError
 from webclassify.learn import site_results as sites
 from webclassify.templates import describe, to_text
-from webclassify.web.language import t
+from webclassify.web.language import _
 from webclassify.web.screens import database, form_page
 from webclassify.web.screens.crawls import followed, job_path, start_from_form
 
@@ -61,18 +61,17 @@ def family(number: int) -> ResponseReturnValue:
     template = sites.family_template(database(), crawl, number)
     if request.method == "POST" and request.form.get("family") != found.name:
         # Families are numbered by size, so learning the site again may give this number to another.
-        errors["name"] = t(
-            "The site has been learned again, and this is now another family. Check it before you keep it.",
-            "网站已重新学习，这个编号现在是另一类页面。请核对后再保存。",
+        errors["name"] = _(
+            "The site has been learned again, and this is now another family. Check it before you keep it."
         )
     elif request.method == "POST":
         name = request.form.get("name", "").strip()
         try:
             sites.keep_template(database(), name, template)
         except UserError as error:
-            errors["name"] = str(error) if name else t("Give it a name.", "请给模板起个名字。")
+            errors["name"] = str(error) if name else _("Give it a name.")
         else:
-            flash(t(f"Kept as the template “{name}”.", f"已保存为模板“{name}”。"))
+            flash(_("Kept as the template “{}”.").format(name))
             return redirect(url_for(".family", number=number, crawl=crawl))
     return form_page(
         "learn/family.html",

@@ -15,7 +15,7 @@ from webclassify.files.remarks import Remark
 from webclassify.labelling import Model, starter_model
 from webclassify.text.weights import DEFAULT_FIELDS
 from webclassify.web.app import MAX_UPLOAD_MIB
-from webclassify.web.language import flash_remarks, t
+from webclassify.web.language import _, flash_remarks, told
 from webclassify.web.screens import database, form_page
 from webclassify.web.screens.training import background, begin
 
@@ -23,7 +23,6 @@ blueprint = Blueprint("model", __name__, url_prefix="/model")
 
 MATRIX_LABELS = 40
 _TYPICAL_WORDS = 8
-_UNREADABLE = "无法读取这份语料。表格需有“类别”和“正文”两列，zip 里每个类别一个文件夹。"
 
 
 @blueprint.route("/", methods=["GET", "POST"])
@@ -31,7 +30,7 @@ def index() -> ResponseReturnValue:
     errors = {}
     if request.method == "POST":
         if not (file := request.files.get("corpus")):
-            errors["corpus"] = t("Choose a file first.", "请先选择文件。")
+            errors["corpus"] = _("Choose a file first.")
         else:
             try:
                 remarks: list[Remark] = []
@@ -41,7 +40,7 @@ def index() -> ResponseReturnValue:
             except DatabaseUnavailableError:
                 raise
             except UserError as error:
-                errors["corpus"] = t(str(error), error.chinese or f"{_UNREADABLE}具体原因：{error}")
+                errors["corpus"] = told(error)
     return form_page(
         "model/index.html",
         errors,
@@ -59,7 +58,7 @@ def index() -> ResponseReturnValue:
 @blueprint.post("/corpora/<int:corpus_id>/remove")
 def remove_corpus(corpus_id: int) -> ResponseReturnValue:
     in_database.remove_corpus(database(), in_database.list_corpora(database()).get(corpus_id) or abort(404))
-    flash(t("The corpus is removed.", "语料已删除。"))
+    flash(_("The corpus is removed."))
     return redirect(url_for(".index"))
 
 
@@ -70,7 +69,7 @@ def show(reference: str) -> ResponseReturnValue:
         corpus = corpora.get(request.form.get("corpus", 0, int)) or abort(404)
         if corpus["sizes"].keys() & model.labels:
             return begin("test", reference, partial(in_database.score_on_corpus, database(), model, corpus))
-        errors["corpus"] = t("This corpus has none of the model's labels.", "这份语料与模型没有相同的类别。")
+        errors["corpus"] = _("This corpus has none of the model's labels.")
     report = in_database.report_of(database(), model.fingerprint)
     return form_page(
         "model/show.html",
@@ -96,7 +95,7 @@ def relabel(reference: str) -> ResponseReturnValue:
 @blueprint.post("/show/<reference>/remove")
 def remove(reference: str) -> ResponseReturnValue:
     in_database.remove_model(database(), reference)
-    flash(t("The model is removed.", "模型已删除。"))
+    flash(_("The model is removed."))
     return redirect(url_for(".index"))
 
 

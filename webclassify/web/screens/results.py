@@ -17,7 +17,7 @@ from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.facts.stories import shown as fact_shown
 from webclassify.text.query import parse_query, words_of
 from webclassify.text.snippets import Marked, mark
-from webclassify.web.language import t, told
+from webclassify.web.language import _, told
 from webclassify.web.screens import database, form_page
 
 blueprint = Blueprint("results", __name__, url_prefix="/results")
@@ -64,7 +64,7 @@ def page() -> ResponseReturnValue:
         except UserError as error:
             errors["correction"] = told(error)
         else:
-            flash(t("The label is saved.", "类别已保存。"))
+            flash(_("The label is saved."))
             return redirect(request.full_path)
     words = words_of(parse_query(request.args.get("words", "")[:MAX_CHARACTERS]))[:MAX_WORDS]
     shown = {"query": _query(), "limit": SHOWN_CHARACTERS, "reading": reading}
@@ -120,9 +120,9 @@ def _mistakes(crawls: list[str], subjects: list[str]) -> dict[str, str]:
             parse_filters(**{name: query[name]})
         except UserError:
             errors[name] = (
-                t("Write a date such as 2024-03-05.", "请填写日期，如 2024-03-05。")
+                _("Write a date such as 2024-03-05.")
                 if name in ("since", "until")
-                else t("This has characters that cannot be shown.", "含有无法显示的字符。")
+                else _("This has characters that cannot be shown.")
             )
     for name in query.keys() & _FACT_FILTERS:
         try:
@@ -133,11 +133,11 @@ def _mistakes(crawls: list[str], subjects: list[str]) -> dict[str, str]:
         try:
             _typed_filters()
         except UserError:
-            errors["until"] = t("The last day is before the first.", "结束日期不能早于开始日期。")
+            errors["until"] = _("The last day is before the first.")
     if (crawl := query.get("crawl", "").strip()) and crawl not in crawls:
-        errors["crawl"] = t(f"There is no crawl called {crawl}.", f"没有名为“{crawl}”的采集任务。")
+        errors["crawl"] = _("There is no crawl called {}.").format(crawl)
     if (subject := query.get("subject")) and subject not in subjects:
-        errors["subject"] = t(f"There is no subject called {subject}.", f"没有名为“{subject}”的主题。")
+        errors["subject"] = _("There is no subject called {}.").format(subject)
     try:
         parse_search(query.get("words", ""))
     except UserError as error:

@@ -19,7 +19,7 @@ from webclassify.labelling.glossary import parse_glossary
 from webclassify.labelling.progress import Track
 from webclassify.text.segmenters import listed_words
 from webclassify.text.weights import DEFAULT_FIELDS, MAX_WEIGHT
-from webclassify.web.language import t, told
+from webclassify.web.language import _, told
 from webclassify.web.screens import database, form_page
 
 blueprint = Blueprint("training", __name__, url_prefix="/model")
@@ -113,14 +113,11 @@ def _glossary(errors: dict[str, str], sizes: dict[str, int], *, has_pages: bool)
         errors["glossary"] = told(error)
         return {}
     if sum(len(words.split()) for words in glossary.values()) > MAX_WORDS:
-        errors["glossary"] = t(f"Give at most {MAX_WORDS:,} words.", f"最多 {MAX_WORDS:,} 个词。")
+        errors["glossary"] = _("Give at most {:,} words.").format(MAX_WORDS)
     elif len(glossary.keys() | sizes.keys()) < 2:
-        errors["glossary"] = t("Give at least two labels, one a line.", "请至少填写两个类别，每行一个。")
+        errors["glossary"] = _("Give at least two labels, one a line.")
     elif not has_pages and (named := [label for label in glossary if label not in sizes]):
-        errors["glossary"] = t(
-            f"{named[0]} has no examples, so it can only be learnt from stored pages.",
-            f"“{named[0]}”没有示例文本，只能从已有网页中学习。",
-        )
+        errors["glossary"] = _("{} has no examples, so it can only be learnt from stored pages.").format(named[0])
     return glossary
 
 
@@ -128,15 +125,15 @@ def _recipe(errors: dict[str, str]) -> Recipe | None:
     fields = {}
     for field, default in DEFAULT_FIELDS.items():
         if (weight := _weight(request.form.get(field, "").strip() or str(default))) is None:
-            errors[field] = t(f"Give a number from 0 to {MAX_WEIGHT}.", f"请填写 0 到 {MAX_WEIGHT} 之间的数。")
+            errors[field] = _("Give a number from 0 to {}.").format(MAX_WEIGHT)
         elif weight != default:
             fields[field] = weight
     if fields.get("title") == fields.get("body") == 0:
-        errors["body"] = t("The title and the text cannot both be 0.", "标题和正文的权重不能都是 0。")
+        errors["body"] = _("The title and the text cannot both be 0.")
     terms, noise_words = _terms(errors), listed_words(request.form.get("noise_words", ""))
     for field, count in {"terms": len(terms), "noise_words": len(noise_words)}.items():
         if count > MAX_WORDS:
-            errors[field] = t(f"Give at most {MAX_WORDS:,} words.", f"最多 {MAX_WORDS:,} 个词。")
+            errors[field] = _("Give at most {:,} words.").format(MAX_WORDS)
     try:
         return None if errors else in_database.weighted_recipe(fields, terms, noise_words)
     except UserError as error:
@@ -150,9 +147,8 @@ def _terms(errors: dict[str, str]) -> dict[str, float]:
         if (found := _TERM_LINE.fullmatch(line.strip())) and (weight := _weight(found[2])) is not None:
             terms[found[1]] = weight
         elif line.strip():
-            errors["terms"] = t(
-                f"Line {number} should be a word, a space and a number from 0 to {MAX_WEIGHT}.",
-                f"第 {number} 行应为一个词、一个空格和 0 到 {MAX_WEIGHT} 之间的数。",
+            errors["terms"] = _("Line {} should be a word, a space and a number from 0 to {}.").format(
+                number, MAX_WEIGHT
             )
             break
     return terms

@@ -13,7 +13,7 @@ from webclassify.errors import UserError
 from webclassify.names import checked_name
 from webclassify.templates import TemplateError
 from webclassify.watch import sources
-from webclassify.web.language import flash_remarks, t
+from webclassify.web.language import _, flash_remarks
 from webclassify.web.screens import database, form_page
 from webclassify.web.screens.watch_words import explain, sent_plan, sent_schedule
 
@@ -85,7 +85,7 @@ def edit(source_id: int) -> ResponseReturnValue:
         else:
             if plan:
                 column_tasks.schedule_source(database(), source, plan)
-            flash(t("Saved.", "已保存。"))
+            flash(_("Saved."))
             return redirect(url_for(".column", source_id=source_id))
     groups = column_tasks.collect_tasks(database())
     return form_page("watch/edit.html", errors, column=found, groups=groups, templates=templates)
@@ -94,7 +94,7 @@ def edit(source_id: int) -> ResponseReturnValue:
 @blueprint.post("/columns/<int:source_id>/remove")
 def remove(source_id: int) -> ResponseReturnValue:
     column_tasks.stop_watching(database(), find_column(source_id).source)
-    flash(t("The column is removed. What was collected is still in Results.", "栏目已移除，已采集的内容仍在“结果”中。"))
+    flash(_("The column is removed. What was collected is still in Results."))
     return redirect(url_for(".columns"))
 
 
@@ -137,7 +137,7 @@ def import_sheet() -> ResponseReturnValue:
             schedule = sent_schedule()
             field = "file"
             if not (upload := request.files.get("file")):
-                raise UserError(t("Choose a file.", "请选择文件。"))
+                raise UserError(_("Choose a file."))
             group = request.form.get("group", "")
             done = column_tasks.import_upload(database(), upload.stream, upload.filename or "", group, schedule)
         except UserError as error:
@@ -155,9 +155,9 @@ def find_column(source_id: int) -> Watched:
 
 
 def _imported(done: sources.Imported) -> str:
-    told = t(f"Columns added: {done.added}.", f"新增了 {done.added} 个栏目。")
+    told = _("Columns added: {}.").format(done.added)
     if done.known:
-        told += t(f" Known already: {done.known}.", f"另有 {done.known} 个此前已添加。")
+        told += _(" Known already: {}.").format(done.known)
     return told
 
 

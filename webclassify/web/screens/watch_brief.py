@@ -12,7 +12,7 @@ from webclassify.actions.running import briefs, digests
 from webclassify.actions.running.delivery.report import Report
 from webclassify.actions.running.delivery.wording import Wording
 from webclassify.crawling.arguments import between_commas
-from webclassify.web.language import language, t, time_zone
+from webclassify.web.language import _, language, time_zone
 from webclassify.web.paths import local_path
 from webclassify.web.screens import database
 
@@ -26,8 +26,8 @@ _MAX_DAYS = 366
 def index() -> str:
     whole = _report(MAX_SHOWN)
     report = whole.part([*whole.entries[:MAX_SHOWN], *whole.troubles], is_last=True)
-    scopes = [(f"subject-{one.id}", t("Subject: ", "主题：") + one.name) for one in subjects.list_subjects(database())]
-    scopes += [(f"digest-{one.id}", t("Digest: ", "推送：") + one.name) for one in digests.list_digests(database())]
+    scopes = [(f"subject-{one.id}", _("Subject: ") + one.name) for one in subjects.list_subjects(database())]
+    scopes += [(f"digest-{one.id}", _("Digest: ") + one.name) for one in digests.list_digests(database())]
     return render_template(
         "watch/brief.html",
         report=report,
@@ -41,7 +41,7 @@ def index() -> str:
 @blueprint.get("/download")
 def download() -> ResponseReturnValue:
     sheet = BytesIO(briefs.as_sheet(_report(None)))
-    return send_file(sheet, as_attachment=True, download_name=f"{t('brief', '简报')}-{datetime.now():%Y%m%d}.xlsx")
+    return send_file(sheet, as_attachment=True, download_name=f"{_('brief')}-{datetime.now():%Y%m%d}.xlsx")
 
 
 @blueprint.post("/star")
@@ -49,14 +49,9 @@ def star() -> ResponseReturnValue:
     is_starred = "off" not in request.args
     deadline = stars.star(database(), request.args.get("url", ""), is_starred)
     if is_starred and deadline:
-        flash(t("Starred. Digests will remind you before its deadline.", "已关注，截止前会在简报里提醒。"))
+        flash(_("Starred. Digests will remind you before its deadline."))
     elif is_starred:
-        flash(
-            t(
-                "Starred. No coming deadline is known, so there is no reminder.",
-                "已关注。没有尚未到期的截止时间，不会提醒。",
-            )
-        )
+        flash(_("Starred. No coming deadline is known, so there is no reminder."))
     return redirect(local_path(request.args.get("next") or url_for(".index")))
 
 

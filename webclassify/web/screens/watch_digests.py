@@ -15,7 +15,7 @@ from webclassify.entities import Digest
 from webclassify.errors import UserError
 from webclassify.names import NameTakenError, checked_name
 from webclassify.text.segmenters import listed_words
-from webclassify.web.language import language, t, time_zone
+from webclassify.web.language import _, language, time_zone
 from webclassify.web.screens import database
 from webclassify.web.screens.watch_words import explain, sent_schedule
 
@@ -30,7 +30,7 @@ def index(errors: dict[str, str] | None = None) -> str:
         digests=listed,
         groups=list_tasks(database()),
         subjects={subject.id: subject.name for subject in list_subjects(database())},
-        further={one.id: digests.further_sources(database(), one) for one, _ in listed},
+        further={one.id: digests.further_sources(database(), one) for one, _problem in listed},
         errors=errors or {},
     )
 
@@ -58,7 +58,7 @@ def add() -> ResponseReturnValue:
         digests.create_digest(database(), digest)
     except UserError as error:
         return index({"name" if isinstance(error, NameTakenError) else field_of(error, field): explain(error)}), 400
-    flash(t("The digest is set up. Send a test to see that it arrives.", "推送已设置，可以发一条测试消息试试。"))
+    flash(_("The digest is set up. Send a test to see that it arrives."))
     return redirect(url_for(".index"))
 
 
@@ -80,7 +80,7 @@ def enter_again(digest_id: int) -> ResponseReturnValue:
         )
     except UserError as error:
         return index({f"target-{digest.id}": explain(error)}), 400
-    flash(t("Saved.", "已保存。"))
+    flash(_("Saved."))
     return redirect(url_for(".index"))
 
 
@@ -89,13 +89,13 @@ def control(digest_id: int, order: str) -> ResponseReturnValue:
     digest = _find(digest_id)
     if order == "remove":
         digests.delete_digest(database(), digest.name)
-        flash(t("The digest is removed.", "推送已删除。"))
+        flash(_("The digest is removed."))
     else:
         try:
             sending.send_trial(database(), digest.name)
         except UserError as error:
             return index({f"digest-{digest.id}": _told(str(error), digest)}), 502
-        flash(t("The test message was delivered.", "测试消息已送达。"))
+        flash(_("The test message was delivered."))
     return redirect(url_for(".index"))
 
 
@@ -117,7 +117,7 @@ def field_of(error: UserError, otherwise: str) -> str:
 def _chosen(sent: list[str], known: list[int]) -> list[int]:
     """One that is gone must not leave a digest of everything."""
     if not set(sent) <= {"", *map(str, known)}:
-        raise UserError(t("That has been removed. Choose another.", "所选的范围已被删除，请重新选择。"))
+        raise UserError(_("That has been removed. Choose another."))
     return [number for number in known if str(number) in sent]
 
 

@@ -15,7 +15,7 @@ from webclassify.actions.running.home_pages import Home
 from webclassify.entities import Subject, Task
 from webclassify.errors import UserError
 from webclassify.files.remarks import Remark
-from webclassify.web.language import flash_remarks, t, time_zone
+from webclassify.web.language import _, flash_remarks, time_zone
 from webclassify.web.screens import database, form_page
 from webclassify.web.screens.watch_digests import field_of, sent_delivery
 from webclassify.web.screens.watch_words import explain, sent_plan, without_password
@@ -50,7 +50,7 @@ def add() -> ResponseReturnValue:
         homes += _uploaded()
         field = "homes"
         if not homes:
-            raise UserError(t("Give a home page, or a spreadsheet of them.", "请填写首页网址，或上传表格。"))
+            raise UserError(_("Give a home page, or a spreadsheet of them."))
         return look_at(homes, request.form.get("words", ""), render="render" in request.form)
     except UserError as error:
         return index({field: explain(error)})
@@ -72,25 +72,25 @@ def choose() -> ResponseReturnValue:
         try:
             plan = sent_plan()
             field = "group"
-            name = request.form.get("group", "").strip() or chosen[0][0].name or t("Sites", "网站")
+            name = request.form.get("group", "").strip() or chosen[0][0].name or _("Sites")
             field = "target"
             digest = digests.checked_digest(sent_delivery(name)) if request.form.get("target", "").strip() else None
             field = "at"
             sends = briefs.daily_times(request.form.get("at", ""), time_zone().key)[1] if digest else None
             field = "group"
             task = plan if isinstance(plan, Task) else home_pages.task_for(database(), name, plan or abort(400))
-            subject = _subject(task.name, [word for home, _ in chosen for word in home.words])
+            subject = _subject(task.name, [word for home, _columns in chosen for word in home.words])
             if digest:
                 how = {name: getattr(digest, name) for name in ("target", "format", "secret", "language")}
                 briefs.set_up_brief(database(), task, subject, schedule=sends, **how)
-                flash(t("The daily brief is set up.", "每日简报已设置。"))
+                flash(_("The daily brief is set up."))
             for home, columns in chosen:
                 home_pages.adopt(database(), home, columns, task)
         except UserError as error:
             return index({field_of(error, field): explain(error)})
         column_tasks.start_task(database(), task)
-        count = sum(len(columns) for _, columns in chosen)
-        flash(t(f"Columns added: {count}. A check has started.", f"新增了 {count} 个栏目，正在进行采集。"))
+        count = sum(len(columns) for _home, columns in chosen)
+        flash(_("Columns added: {}. A check has started.").format(count))
     home_pages.decline(database(), shown)
     return redirect(url_for("watch.columns" if chosen else ".index"))
 
@@ -100,7 +100,7 @@ def control(home_id: int, order: str) -> ResponseReturnValue:
     if order == "look":
         return look_at([home := _home(home_id)], render=home.render)
     home_pages.forget(database(), _home(home_id))
-    flash(t("The site is forgotten. Its columns stay watched.", "已不再查看这个网站，已监测的栏目不受影响。"))
+    flash(_("The site is forgotten. Its columns stay watched."))
     return redirect(url_for(".index"))
 
 

@@ -12,7 +12,7 @@ from webclassify.crawling.arguments import between_commas
 from webclassify.entities import Subject
 from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.names import NameTakenError, checked_name
-from webclassify.web.language import t, told
+from webclassify.web.language import _, told
 from webclassify.web.screens import database, form_page
 
 blueprint = Blueprint("watch_subjects", __name__, url_prefix="/watch/subjects")
@@ -25,7 +25,7 @@ _FACTS = ("kind", "issuer", "purchaser", "winner", "budget_over", "budget_under"
 def edit(subject_id: int = 0) -> ResponseReturnValue:
     subject, errors = _find(subject_id) if subject_id else Subject(""), dict[str, str]()
     if request.method == "POST" and (saved := _save(subject, errors)):
-        flash(t("The subject is saved.", "主题已保存。"))
+        flash(_("The subject is saved."))
         return redirect(url_for(".edit", subject_id=saved.id))
     return form_page(
         "watch/subjects.html",
@@ -54,7 +54,7 @@ def accept(subject_id: int) -> ResponseReturnValue:
 @blueprint.post("/<int:subject_id>/remove")
 def remove(subject_id: int) -> ResponseReturnValue:
     subjects.delete_subject(database(), _find(subject_id).name)
-    flash(t("The subject is removed.", "主题已删除。"))
+    flash(_("The subject is removed."))
     return redirect(url_for(".edit"))
 
 

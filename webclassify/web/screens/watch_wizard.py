@@ -15,7 +15,7 @@ from webclassify.templates.picking import hits_of
 from webclassify.watch import wizard
 from webclassify.watch.sources import parse_cookies
 from webclassify.watch.wizard import Draft, Part
-from webclassify.web.language import t
+from webclassify.web.language import _
 from webclassify.web.screens import database, form_page, watch, watch_sites
 from webclassify.web.screens.watch_sandbox import sandboxed
 from webclassify.web.screens.watch_words import explain, sent_plan
@@ -105,7 +105,7 @@ def schedule(token: str) -> ResponseReturnValue:
             if plan:
                 column_tasks.schedule_source(database(), source, plan)
             column_tasks.check_now(database(), source)
-            flash(t("The column is watched, and a check has started.", "已开始监测，正在进行采集。"))
+            flash(_("The column is watched, and a check has started."))
             return redirect(url_for("watch.column", source_id=source.id))
     groups = column_tasks.collect_tasks(database())
     return form_page(
@@ -151,4 +151,4 @@ def _keep(token: str, draft: Draft) -> str:
 def _draft(token: str) -> Draft:
     with _keeping:
         draft = _drafts().get(token)
-    return draft or abort(410, t("This draft has expired. Paste the URL again.", "这份草稿已过期，请重新粘贴网址。"))
+    return draft or abort(410, _("This draft has expired. Paste the URL again."))

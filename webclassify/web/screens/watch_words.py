@@ -10,12 +10,11 @@ from webclassify.actions.running.problems import in_plain_words
 from webclassify.entities import Task
 from webclassify.errors import UserError
 from webclassify.schedules import Schedule
-from webclassify.web.language import language, t, time_zone, told
+from webclassify.web.language import _, language, time_zone, told
 from webclassify.web.screens import database
 
 blueprint = Blueprint("watch_words", __name__)
 
-_UNITS = {"m": "分钟", "h": "小时", "d": "天", "w": "周"}
 _WEEKDAYS = {"daily": "*", "weekdays": "1-5", "weekly": "1"}
 
 
@@ -36,12 +35,13 @@ def without_password(url: str) -> str:
 @blueprint.app_template_filter("watch_schedule")
 def describe(schedule: Schedule) -> str:
     if every := re.fullmatch(r"(\d+)([mhdw])", schedule.every or ""):
-        return t(f"Every {every[1]} {every[2].replace('m', 'min')}", f"每 {every[1]} {_UNITS[every[2]]}")
+        units = {"m": _("Every {} min"), "h": _("Every {} h"), "d": _("Every {} d"), "w": _("Every {} w")}
+        return units[every[2]].format(every[1])
     if cron := re.fullmatch(r"(\d+) (\d+) \* \* (\*|1-5|1)", schedule.cron or ""):
-        days = {"*": t("Daily", "每天"), "1-5": t("Weekdays", "工作日"), "1": t("Mondays", "每周一")}[cron[3]]
+        days = {"*": _("Daily"), "1-5": _("Weekdays"), "1": _("Mondays")}[cron[3]]
         elsewhere = f" ({schedule.timezone})" * (schedule.zone != time_zone())
         return f"{days} {int(cron[2]):02}:{int(cron[1]):02}{elsewhere}"
-    return str(schedule) if schedule.every or schedule.cron or schedule.start else t("On request", "仅手动")
+    return str(schedule) if schedule.every or schedule.cron or schedule.start else _("On request")
 
 
 def sent_schedule() -> Schedule:
@@ -51,7 +51,7 @@ def sent_schedule() -> Schedule:
         return Schedule.parse(every=None if choice == "manual" else choice)
     clock = re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)", request.form.get("time", "").strip())
     if not clock or choice not in _WEEKDAYS:
-        raise UserError(t("Choose how often, and a time such as 08:00.", "请选择频率，并填写时间，例如 08:00。"))
+        raise UserError(_("Choose how often, and a time such as 08:00."))
     return Schedule.parse(cron=f"{int(clock[2])} {int(clock[1])} * * {_WEEKDAYS[choice]}", timezone=time_zone().key)
 
 
