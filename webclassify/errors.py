@@ -25,6 +25,7 @@ class Cause:
     CONNECTION_LOST = "connection lost"
     TOO_MANY_REDIRECTS = "too many redirects"
     ROBOTS = "forbidden by robots.txt"
+    DENIED = "ruled out by allow or deny"
     LONG_PAUSE = "host asks for a long pause"
     STAND_IN = "a login page or the like in place of the stored article"
     HOST_DOWN = "host does not answer"

@@ -26,11 +26,6 @@ def stub_dns(**answers):
     return {"EXTENSIONS": json.dumps(extensions), "STUB_DNS": json.dumps(answers)}
 
 
-def render_all():
-    middlewares = settings.DOWNLOADER_MIDDLEWARES | {"tests.support.components.RenderAll": 10}
-    return {"DOWNLOADER_MIDDLEWARES": json.dumps(middlewares)}
-
-
 @pytest.fixture
 def public(make_site):
     return make_site("127.0.5.1")
@@ -90,7 +85,7 @@ def test_browser_runs_the_scripts_and_keeps_to_the_rules(public, private, crawls
     scripted_page(public, private)
     public["/old"] = redirect("/")
 
-    crawls.run(seeds=public.url("/old"), settings=PUBLIC | render_all())
+    crawls.run(seeds=public.url("/old"), render="yes", settings=PUBLIC)
 
     assert [(row.url, row.text.split()) for row in crawls.rows()] == [(public.url(), list(STORIES[0].paragraphs))]
     assert private.hits == []

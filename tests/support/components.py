@@ -18,10 +18,3 @@ class StubDns:
 
         socket.getaddrinfo = look_up
         return cls()
-
-
-class RenderAll:
-    """A downloader middleware that asks for a browser, as the ``render`` of a source does."""
-
-    def process_request(self, request):
-        request.meta["render"] = "visit" in request.meta

@@ -110,7 +110,7 @@ def import_(file: Path, task: Task = None, db: options.Database = None) -> None:
 
 
 def _parsed(typed: Mapping[str, Any]) -> dict[str, Any]:
-    from webclassify.watch.sources import parse_cookies, parse_headers
+    from webclassify.crawling.network.credentials import parse_cookies, parse_headers
 
     parsers = {"headers": parse_headers, "cookies": parse_cookies}
     return {option: parsers[option](value) if option in parsers else value for option, value in typed.items()}

@@ -206,6 +206,7 @@ def _urls(given: Iterable[str] | None) -> tuple[str, ...]:
 def _print(database: Any, tasks: Iterable["Task"]) -> None:
     from webclassify.actions.running.nodes import Node
     from webclassify.actions.running.tasks import task_history
+    from webclassify.crawling.arguments import SECRET_ARGUMENTS
     from webclassify.entities import Locked
 
     def row(task: "Task") -> dict[str, Any]:
@@ -218,7 +219,11 @@ def _print(database: Any, tasks: Iterable["Task"]) -> None:
             "timezone": task.schedule.timezone,
             "reread_days": task.reread_days,
             "quick": task.quick,
-            "arguments": {name: text for name, text in task.arguments.items() if name != "logins"},
+            "arguments": {
+                name: "…" if name in SECRET_ARGUMENTS else text
+                for name, text in task.arguments.items()
+                if name != "logins"
+            },
             "node": "…" if isinstance(task.node, Locked) else task.node and str(Node(task.node)),
             "paused": task.paused,
             "next_run_at": shown(task.next_run_at, task.schedule.zone),

@@ -6,17 +6,29 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import Field, dataclass, field, fields
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+from webclassify.crawling.host_secrets import HostSecrets
+from webclassify.crawling.network.credentials import Credentials, checked_proxy
+from webclassify.crawling.rules import UrlRules, url_patterns
 from webclassify.crawling.seeds import read_seeds
+from webclassify.entities import Locked
 from webclassify.errors import UserError
 from webclassify.page.dates import find_date, has_ambiguous_date
 from webclassify.page.urls import hide_logins, host_of, split_login
+from webclassify.store.harmless import HIDDEN
 from webclassify.store.sealing import SealError, seal, unseal
+from webclassify.store.secret_values import conceal, reveal
 
 MAX_BUDGET = 2_000_000_000
 _MEDIA = {"attachments": "attachment", "images": "image", "audio": "audio", "video": "video"}
+_ANSWERS = {
+    **dict.fromkeys(("yes", "y", "true", "1", "1.0", "on", "是", "需要", "√", "✓"), True),
+    **dict.fromkeys(("no", "n", "false", "0", "0.0", "off", "否", "不", "不需要", "×"), False),
+}
+SECRET_ARGUMENTS = ("headers", "cookies", "proxy", "logins")
 _WHERE_KEPT = {"db": "SQLAlchemy URL of the database", "crawl": "A name. The same name resumes the crawl"}
 
 
@@ -30,6 +42,12 @@ def page_count(text: str) -> int:
     if not digits.isdecimal() or not 0 < int(digits) <= MAX_BUDGET:
         raise ValueError(f"a whole number from 1 to {MAX_BUDGET:,}")
     return int(digits)
+
+
+def yes_or_no(text: str) -> bool:
+    if text.lower() not in _ANSWERS:
+        raise ValueError("yes or no")
+    return _ANSWERS[text.lower()]
 
 
 def day(text: str) -> str:
@@ -70,6 +88,18 @@ def model_reference(text: str) -> str:
     return str(Path(text).resolve()) if Path(text).is_file() else text
 
 
+def or_none(parse: Callable[[str], Any], nothing: Any = None) -> Callable[[str], Any]:
+    """``none`` takes back what a named crawl was given before. An empty value may be a variable that was not set."""
+    return lambda text: nothing if text.lower() == "none" else parse(text)
+
+
+def _proxy(text: str) -> str:
+    """One with a password is sealed at once, and stays so until a request needs it."""
+    if isinstance(url := reveal(text), Locked):
+        return text
+    return conceal(url) if "@" in checked_proxy(url) else url
+
+
 def _meaning(declared: Field[Any]) -> str:
     about, default = declared.metadata["about"], declared.default
     return f"{about}. Default: {default}" if default and isinstance(default, str | int) else str(about)
@@ -89,6 +119,18 @@ class CrawlArguments:
     )
     max_pages: int | None = argument(page_count, 1000, about="Requests in this run")
     model: str | None = argument(model_reference, about="A model's file or stored name, in place of the starter model")
+    allow: tuple[str, ...] = argument(
+        or_none(url_patterns, ()), (), about="Follow only the links that match one of these regular expressions"
+    )
+    deny: tuple[str, ...] = argument(or_none(url_patterns, ()), (), about="Fetch no URL that matches one of these")
+    headers: HostSecrets | None = argument(
+        or_none(partial(HostSecrets.parse, "headers")), about="Lines of `[HOST] Name: value`, or a file of them"
+    )
+    cookies: HostSecrets | None = argument(
+        or_none(partial(HostSecrets.parse, "cookies")), about="Lines of `[HOST] a=1; b=2`, or a file of them"
+    )
+    proxy: str | None = argument(or_none(_proxy), about="http://[user:password@]host:port")
+    render: bool = argument(yes_or_no, False, about="yes to fetch with a browser")
     logins: str | None = argument(str)  # the seeds' passwords, sealed: this is how a crawl remembers them
 
     @classmethod
@@ -112,7 +154,8 @@ class CrawlArguments:
                     raise ValueError("given a value, or left out")
                 values[name] = parsers[name](text.strip())
             except ValueError as expected:
-                raise UserError(f"{name} must be {expected}, not {hide_logins(text)!r}.") from None
+                shown = HIDDEN if name in SECRET_ARGUMENTS and text.strip() else hide_logins(text)
+                raise UserError(f"{name} must be {expected}, not {shown!r}.") from None
         seeds = [split_login(url) for url in values.get("seeds", ())]
         values["seeds"] = tuple(dict.fromkeys(url for url, _ in seeds))
         if logins := {url: login for url, login in seeds if login}:
@@ -128,14 +171,24 @@ class CrawlArguments:
         hosts = set(map(host_of, self.seeds))
         return {url: login for url, login in logins.items() if host_of(url) in hosts}
 
+    def credentials(self) -> list[tuple[str, Credentials]]:
+        """Each with a URL of the host that it is for."""
+        signed = [(url, Credentials({"Authorization": login})) for url, login in self.authorizations().items()]
+        return signed + [tied for given in (self.headers, self.cookies) if given for tied in given.by_url(self.seeds)]
+
+    @property
+    def rules(self) -> UrlRules:
+        return UrlRules(self.allow, self.deny)
+
     @property
     def downloads(self) -> tuple[str, ...]:
         """The kinds of a page's files to download."""
         return tuple(getattr(self, "media", ()))
 
     def to_save(self, given: Mapping[str, str]) -> dict[str, str]:
-        """The arguments as a crawl keeps them: with what their files held, as these may move."""
-        whole = {"seeds": "\n".join(self.seeds), "model": self.model, "logins": self.logins}
+        """The arguments as a crawl keeps them: with what their files held, as these may move, and secrets sealed."""
+        whole = {"seeds": "\n".join(self.seeds), "model": self.model, "proxy": self.proxy, "logins": self.logins}
+        whole |= {secrets.kind: secrets.sealed(self.seeds) for secrets in (self.headers, self.cookies) if secrets}
         return dict(given) | {name: text for name, text in whole.items() if text}
 
     def default_name(self, spider: str) -> str:

@@ -16,6 +16,7 @@ from scrapy.spiderloader import SpiderLoader
 from scrapy.utils.reactor import is_reactor_installed
 
 from webclassify.crawling.access import Access
+from webclassify.crawling.arguments import CrawlArguments
 from webclassify.crawling.components import bring_settings, find, provide, require
 from webclassify.crawling.fetching import Fetcher
 from webclassify.crawling.progress import Progress, progress_of
@@ -113,6 +114,6 @@ def with_fetcher(
     if on_robots:
         crawler.signals.connect(on_robots, signals.robots_parsed)
     bring_settings(crawler.settings)
-    provide(crawler, Access(crawler.settings, [source.url], {}, [source]))
+    provide(crawler, Access(crawler.settings, CrawlArguments((source.url,)), [source]))
     _run_to_end(crawler)
     return done[0].result()

@@ -1,9 +1,10 @@
 """Every link that a crawl has met: queued, leased to a worker, then done or failed."""
 
 import math
+from array import array
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import fields, replace
 from datetime import timedelta
 from typing import Any, NamedTuple
 
@@ -227,6 +228,38 @@ class Frontier:
         """Record links as failed without fetching them."""
         self._put(connection, leads, state="failed", outcome=reason, run_id=self.run.id, settled_at=now())
 
+    def set_aside(self, connection: sa.Connection, leads: Sequence[Lead]) -> list[Lead]:
+        """Keep links that the rules refuse, and return those not met lately.
+
+        Each is kept under its key's complement, as an alias of its URL may be allowed.
+        """
+        fresh = list({lead.key: lead for lead in leads if ~lead.key not in self._to_beat}.values())
+        self._to_beat.update((~lead.key, math.inf) for lead in fresh)
+        self._put(connection, [replace(lead, key=~lead.key) for lead in fresh], state="denied", run_id=self.run.id)
+        return fresh
+
+    def readmit(self, connection: sa.Connection, set_aside: Sequence[Lead]) -> None:
+        self.forget(connection, set_aside)
+        self.add(connection, [replace(lead, key=~lead.key) for lead in set_aside])
+
+    def forget(self, connection: sa.Connection, leads: Sequence[Lead]) -> None:
+        """Take out some of the links that ``walk`` gave."""
+        if leads:
+            keys = [lead.key for lead in leads]
+            connection.execute(
+                frontier.delete().where(_OF_CRAWL, frontier.c.key.in_(keys)), {"crawl": self.run.crawl_id}
+            )
+            self.hosts.refresh(connection, {host_of(lead.url) for lead in leads})
+
+    def walk(self, connection: sa.Connection, state: str) -> Iterator[list[Lead]]:
+        """All the links in this state, some at a time, so that they can be changed on the way."""
+        in_state = sa.select(frontier.c.id).where(_OF_CRAWL, frontier.c.state == state)
+        ids = array("q", connection.scalars(in_state, {"crawl": self.run.crawl_id}))
+        leads = sa.select(*(frontier.c[name] for name in _LEAD_FIELDS)).order_by(frontier.c.id)
+        for start in range(0, len(ids), 5000):
+            rows = connection.execute(leads.where(frontier.c.id.in_(ids[start : start + 5000].tolist())))
+            yield [Lead(*row) for row in rows]
+
     def requeue_due(self, connection: sa.Connection) -> None:
         """Queue again what earlier runs fetched and set a time for."""
         is_due = _OF_CRAWL & (frontier.c.due_at <= now()) & (frontier.c.run_id != self.run.id)
@@ -302,8 +335,8 @@ class Frontier:
             return
         rows = list({lead.key: self._row(lead) | values for lead in leads}.values())
         insert = upsert(connection, frontier)
-        replace = {name: insert.excluded[name] for name in rows[0]}
-        connection.execute(insert.on_conflict_do_update(index_elements=["crawl_id", "key"], set_=replace), rows)
+        changed = {name: insert.excluded[name] for name in rows[0]}
+        connection.execute(insert.on_conflict_do_update(index_elements=["crawl_id", "key"], set_=changed), rows)
         self.hosts.refresh(connection, {row["host"] for row in rows})
 
     def _look_up(self, connection: sa.Connection, keys: Collection[int]) -> Iterator[sa.Row[*tuple[Any, ...]]]:

@@ -27,6 +27,7 @@ class Progress:
     duplicates: int
     watched: int  # left as ``collect`` stored them
     controls: int  # links that were left alone
+    denied: int  # links that ``allow`` or ``deny`` ruled out
     queued: int
     labels: dict[str | None, int]
     failures: dict[str, int]
@@ -43,7 +44,7 @@ def progress_of(connection: sa.Connection, run_id: int) -> Progress:
     count = sa.func.count()
     # Grouped as its index is ordered, so that no row is read and nothing is sorted.
     settled = frontier.c.state, frontier.c.outcome, frontier.c.on_topic
-    read, on_topic, controls, failures = Counter[str](), 0, 0, Counter[str]()
+    read, on_topic, controls, denied, failures = Counter[str](), 0, 0, 0, Counter[str]()
     for state, outcome, fits, links in connection.execute(
         sa.select(*settled, count).where(frontier.c.run_id == run_id).group_by(*settled)
     ):
@@ -51,6 +52,8 @@ def progress_of(connection: sa.Connection, run_id: int) -> Progress:
             failures[outcome] += links
         elif state == "skipped":
             controls += links
+        elif state == "denied":
+            denied += links
         elif state == "done" and outcome != Kind.ALIAS:
             read[outcome] += links
             on_topic += links * bool(fits)
@@ -73,6 +76,7 @@ def progress_of(connection: sa.Connection, run_id: int) -> Progress:
         duplicates=duplicates,
         watched=read[Kind.WATCHED],
         controls=controls,
+        denied=denied,
         queued=connection.execute(queued).scalar_one(),
         labels=dict(labels.most_common()),
         failures=dict(failures.most_common()),

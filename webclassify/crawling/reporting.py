@@ -90,6 +90,8 @@ class Reporting:
             with self._run.database.read() as connection:
                 example = control_example(connection, self._run.id)
             lines += [f"Left alone: {progress.controls} links that may change something, as {example}"]
+        if progress.denied:
+            lines += [f"Ruled out: {progress.denied} links, by allow or deny. They come back if the rules change"]
         lines += [f"Database: {self._run.database.location}", f"Try:      {_QUERY};"]
         return lines + ["The same command goes on from here."] * bool(progress.queued or not verdict)
 

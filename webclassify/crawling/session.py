@@ -11,7 +11,8 @@ from bisect import insort
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
@@ -19,15 +20,16 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.utils.defer import deferred_from_coro
 
-from webclassify.crawling.failures import failure_of, requeue_owed
+from webclassify.crawling.failures import failure_of, requeue_failures, requeue_owed
 from webclassify.crawling.frontier import Frontier, Head
 from webclassify.crawling.hosts import Host
 from webclassify.crawling.lead import Change, Lead
 from webclassify.crawling.outcomes import AlreadyFetched, Kind, Outcome, Released, VisitError
+from webclassify.crawling.rules import UrlRules
 from webclassify.crawling.verdict import Finding
 from webclassify.crawling.visit import Visit, new_token
 from webclassify.entities import Verdict
-from webclassify.errors import DatabaseUnavailableError, UserError
+from webclassify.errors import Cause, DatabaseUnavailableError, UserError
 from webclassify.page.urls import host_of, url_key
 from webclassify.store.runs import Run
 
@@ -49,6 +51,8 @@ class Policy:
     # The scheduler waits for a busy host rather than fetch a link worth less than this share of that host's best.
     worth_waiting_below: float | None = None
     has_topic: bool = False
+    rules: UrlRules = field(default_factory=UrlRules)
+    is_link: Callable[[Lead], bool] = lambda _: True  # as against a place to start from, which needs no ``allow``
 
 
 class Session:
@@ -64,12 +68,15 @@ class Session:
         self._after_commit: list[Callable[[], object]] = []
         self._led_to: deque[tuple[int, int]] = deque(maxlen=1000)  # recent redirects to a taken link: target, source
         self._unanswered = Counter[str]()
+        self._seeds = {lead.url for lead in policy.seeds}
         with self.transaction() as connection:
             self._frontier.hosts.forgive(connection)
             self._frontier.reclaim(connection)
             requeue_owed(connection, run.crawl_id, run.id)
             self._frontier.requeue_due(connection)
             self._frontier.revisit(connection, policy.seeds)
+            if run.is_alone:
+                self._readmit(connection)
 
     @contextmanager
     def transaction(self) -> Iterator[sa.Connection]:
@@ -82,6 +89,41 @@ class Session:
 
     def after_commit(self, action: Callable[[], object]) -> None:
         self._after_commit.append(action)
+
+    # Allow and deny. A link that they rule out is set aside, and comes back when they change.
+
+    def sift_queue(self) -> None:
+        """Call it once all that earlier runs have left is queued again."""
+        if self.policy.rules and self.run.is_alone:
+            with self.stopping_on_database_errors(), self.transaction() as connection:
+                for leads in self._frontier.walk(connection, "queued"):
+                    self._frontier.forget(connection, refused := list(filter(self._refusal, leads)))
+                    self._set_aside(connection, refused)
+
+    def require_allowed(self, visit: Visit, url: str, *, is_file: bool) -> None:
+        """For what is not seen as a link: a redirect's target, a later part or a file."""
+        if self.policy.rules and url not in self._seeds:
+            is_link = self.policy.is_link(visit.lead) and not (is_file or visit.bodies)
+            if refusal := self.policy.rules.refusal(url, is_link=is_link):
+                self.count(f"dropped/{refusal}")
+                raise VisitError(Cause.DENIED)
+
+    def _refusal(self, lead: Lead) -> str | None:
+        if not self.policy.rules or lead.url in self._seeds:
+            return None
+        return self.policy.rules.refusal(lead.url, is_link=self.policy.is_link(lead))
+
+    def _set_aside(self, connection: sa.Connection, leads: Sequence[Lead]) -> None:
+        for refusal, links in Counter(map(self._refusal, self._frontier.set_aside(connection, leads))).items():
+            self.after_commit(partial(self.count, f"dropped/{refusal}", links))
+
+    def _readmit(self, connection: sa.Connection) -> None:
+        rules = [list(self.policy.rules.allow), list(self.policy.rules.deny)]
+        if self.run.load_state(connection).get("rules", [[], []]) != rules:
+            self.run.save_state(connection, rules=rules)
+            requeue_failures(connection, self.run.crawl_id, Cause.DENIED)
+            for leads in self._frontier.walk(connection, "denied"):
+                self._frontier.readmit(connection, [lead for lead in leads if not self._refusal(lead)])
 
     # From the queue to a request
 
@@ -201,16 +243,19 @@ class Session:
         self.on_queued(new)
 
     def _queue(self, connection: sa.Connection, outcomes: Sequence[Outcome]) -> list[Lead]:
-        """Queue the leads that are within Scrapy's limits, and return those that were not queued before."""
-        once, again, too_long = list[Lead](), list[Lead](), list[Lead]()
+        """Queue the leads that the rules and Scrapy's limits let in, and return those not queued before."""
+        once, again, too_long, refused = list[Lead](), list[Lead](), list[Lead](), list[Lead]()
         for outcome in outcomes:
             for lead in outcome.leads:
                 if lead.depth > self._max_depth:
                     self.after_commit(lambda: self.count("dropped/too deep"))
+                elif self._refusal(lead):
+                    refused.append(lead)
                 elif len(lead.url) > self._max_length:
                     too_long.append(lead)
                 else:
                     (again if outcome.leads_come_again else once).append(lead)
+        self._set_aside(connection, refused)
         self._frontier.refuse(connection, too_long, f"URL longer than {self._max_length} characters")
         return self._frontier.add(connection, once) + self._frontier.revisit(connection, again)
 

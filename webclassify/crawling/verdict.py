@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from webclassify.crawling.progress import Progress
 from webclassify.entities import Verdict
+from webclassify.errors import Cause
 
 
 class Finding(NamedTuple):
@@ -21,7 +22,7 @@ def judge_run(progress: Progress, findings: Sequence[Finding], *, has_untried_se
     texts = [finding.text for finding in findings]
     if progress.owed:
         texts.append(f"The next run asks again for {sum(progress.owed.values())} URLs: {counts(progress.owed)}.")
-    elif sum(progress.failures.values()) > progress.read:
+    elif sum(progress.failures.values()) - progress.failures.get(Cause.DENIED, 0) > progress.read:
         texts.append(f"Most URLs could not be fetched: {counts(progress.failures)}.")
     if progress.queued and (progress.budget is None or progress.fetched < progress.budget):
         texts.append(f"{progress.queued} links wait for hosts that are down or ask for a pause.")

@@ -17,6 +17,7 @@ from webclassify.crawling.components import bring_settings, provide
 from webclassify.crawling.fetching import Fetcher, FileFetcher, body_of, robots_tags
 from webclassify.crawling.gates import Gates
 from webclassify.crawling.lead import SEED_PRIORITY, Lead
+from webclassify.crawling.network.browser import find_chromium
 from webclassify.crawling.outcomes import Gone, Kind, Outcome, Unexpected, VisitError, cause_of
 from webclassify.crawling.plan import Arguments, plan_crawl
 from webclassify.crawling.session import Policy, Session
@@ -26,6 +27,7 @@ from webclassify.entities import Source
 from webclassify.errors import DatabaseUnavailableError
 from webclassify.items import Hooks, PageItem
 from webclassify.page import Boilerplate, Page, join_parts, read_page
+from webclassify.page.filetypes import is_file
 from webclassify.page.urls import url_key
 from webclassify.store.documents import Body
 from webclassify.store.file_folders import files_folder
@@ -62,6 +64,7 @@ class FrontierSpider(Spider, Generic[Arguments]):
         bring_settings(crawler.settings)  # not in update_settings, after which Scrapy puts the project's back
         spider = super().from_crawler(crawler, *args, **kwargs)
         spider._join(crawler)
+        crawler.signals.connect(spider.session.sift_queue, signals.spider_opened)
         crawler.signals.connect(spider._item_failed, signals.item_error)
         crawler.signals.connect(spider._item_dropped, signals.item_dropped)
         return spider
@@ -70,7 +73,9 @@ class FrontierSpider(Spider, Generic[Arguments]):
         settings, arguments = crawler.settings, self.arguments
         if weights := settings.get("WEBCLASSIFY_WEIGHTS"):
             self.model = self.model.with_weights(Path(weights))
-        access = Access(settings, arguments.seeds, arguments.authorizations(), self.sources)
+        access = Access(settings, arguments, self.sources)
+        if arguments.render:
+            find_chromium()  # or every queued link would fail for want of it
         self.run = run = self.plan.join()
         folder = files_folder(run.database, settings.get("WEBCLASSIFY_FILES"))
         with run.transaction() as connection:
@@ -78,7 +83,7 @@ class FrontierSpider(Spider, Generic[Arguments]):
             if arguments.downloads and run.is_alone:
                 make_lost_files_due(connection, run.crawl_id, arguments.downloads, folder)
         decisions = self.request_for, self.in_scope, self.findings, self.worth_waiting_below, self.has_topic
-        policy = Policy(self.seed_leads(), *decisions)
+        policy = Policy(self.seed_leads(), *decisions, arguments.rules, self.is_link)
         self.session = Session(crawler, run, policy)
         self.fetcher = Fetcher(lambda request: crawler.engine.download_async(request))
         self.files = FileFetcher(self.fetcher, arguments.downloads, run.database, folder, self.session.abort)
@@ -96,7 +101,13 @@ class FrontierSpider(Spider, Generic[Arguments]):
     def in_scope(self, url: str) -> bool:
         return True
 
+    def is_link(self, lead: Lead) -> bool:
+        """Whether ``allow`` has a say. It has none over a seed, or where a seed leads by itself."""
+        return bool(lead.depth)
+
     def request_for(self, visit: Visit) -> Request:
+        if self.arguments.render:
+            visit.options.setdefault("render", not is_file(visit.lead.url))
         return Request(
             visit.lead.url,
             callback=self.parse,

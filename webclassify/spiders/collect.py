@@ -105,6 +105,10 @@ class CollectSpider(FrontierSpider[CollectArguments]):
         )
         return [walk.first_lead(self.run.id, goes_first=place < ahead) for place, walk in enumerate(walks)]
 
+    def is_link(self, lead: Lead) -> bool:
+        """``allow`` picks among a column's notices, and not among the pages of its list."""
+        return "list" not in (lead.context or {})
+
     def request_for(self, visit: Visit) -> Request:
         lead, context = visit.lead, visit.lead.context or {}
         if not (walk := self._walk_of(lead)):

@@ -35,7 +35,7 @@ SAVED_AS = "guide"  # the link scorer's key in a crawl's stored state
 RECALLED_LINKS, RECALLED_FETCHES = 5000, 100_000
 CHECKPOINT_PAGES = range(20, 200)  # the gap grows with the crawl
 RECALLED_ROWS_A_PAGE = 5
-FEED_PRIORITY = 0.5
+FEED_PRIORITY, UNSCORED_PRIORITY = 0.5, 0.2
 
 
 class TopicSpider(FrontierSpider[TopicArguments]):
@@ -47,11 +47,11 @@ class TopicSpider(FrontierSpider[TopicArguments]):
         super().__init__(**given)
         self._subject = open_subject(self.plan.db, self.arguments.subject) if self.arguments.subject else None
         self.arguments = self.arguments.steered_by(self._subject) if self._subject else self.arguments
-        policy = self.arguments.policy
+        policy, self._rules = self.arguments.policy, self.arguments.rules
         is_best_first = self.arguments.strategy == "best-first"
         self._given_topic = self.arguments.given_topic(self.model)
         self._judge = Judge(self.model, self._given_topic, Widening() if "widening" in policy.parts else None)
-        self._scorer = LinkScorer(self._judge, policy, self.in_scope) if is_best_first else None
+        self._scorer = LinkScorer(self._judge, policy, self._may_follow) if is_best_first else None
         self.worth_waiting_below = 0.75 if is_best_first else None
         self._sites = {site_of(url) for url in self.arguments.seeds}
         self._seeds = Seeds()
@@ -101,6 +101,9 @@ class TopicSpider(FrontierSpider[TopicArguments]):
     def in_scope(self, url: str) -> bool:
         return self.arguments.scope == "web" or site_of(url) in self._sites
 
+    def _may_follow(self, url: str) -> bool:
+        return self.in_scope(url) and not self._rules.refusal(url)
+
     def look_ahead(self, items: Sequence[PageItem]) -> None:
         if self._scorer:
             self._judge.anchors([link.anchor for item in items for link in links_to_follow(item.page)])
@@ -117,6 +120,7 @@ class TopicSpider(FrontierSpider[TopicArguments]):
         if self._scorer:
             relevance, item.leads = self._scorer.read(lead, page, item.counts, relevance, news)
             self._unqueued[lead.key] = item.leads
+            item.leads += self._ruled_out(item, relevance.degree)
         else:
             item.leads = self._leads_by_depth(item, news)
         item.relevance, item.on_topic = relevance.degree, relevance.on_topic
@@ -266,6 +270,12 @@ class TopicSpider(FrontierSpider[TopicArguments]):
             for feed in leads:
                 self._scorer.leave(feed.key)
         return leads
+
+    def _ruled_out(self, item: PageItem, relevance: float) -> list[Lead]:
+        """The links that the scorer was not shown. If other rules let them in, their page must speak for them."""
+        leads = self._leads_by_depth(item, {}) if self._rules else []
+        priority = UNSCORED_PRIORITY * (1 + relevance)
+        return [replace(lead, priority=priority) for lead in leads if self._rules.refusal(lead.url)]
 
     def _leads_by_depth(self, item: PageItem, news: dict[str, int]) -> list[Lead]:
         depth = item.visit.lead.depth + 1

@@ -3,19 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from webclassify.crawling.arguments import DatedArguments, argument, media_kinds, model_reference, page_count
+from webclassify.crawling.arguments import DatedArguments, argument, media_kinds, model_reference, page_count, yes_or_no
 from webclassify.entities import ALL_DAYS
-
-_ANSWERS = {
-    **dict.fromkeys(("yes", "y", "true", "1", "1.0", "on", "是", "需要", "√", "✓"), True),
-    **dict.fromkeys(("no", "n", "false", "0", "0.0", "off", "否", "不", "不需要", "×"), False),
-}
-
-
-def yes_or_no(text: str) -> bool:
-    if text.lower() not in _ANSWERS:
-        raise ValueError("yes or no")
-    return _ANSWERS[text.lower()]
 
 
 def day_count(text: str) -> int:
@@ -28,7 +17,6 @@ def day_count(text: str) -> int:
 class CollectArguments(DatedArguments):
     max_pages: int | None = argument(page_count, about="Requests in this run. Default: no limit")
     template: str | None = argument(model_reference, about="A template's file or stored name")
-    render: bool = argument(yes_or_no, False, about="yes to fetch with a browser")
     quick: bool = argument(yes_or_no, False, about="yes to stop at the first list page with nothing new")
     scheduled: bool = argument(yes_or_no, False, about="yes to re-read only the notices whose turn it is")
     reread_days: int | None = argument(day_count, about="Re-read only the notices of this many days")

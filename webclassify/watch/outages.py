@@ -69,7 +69,7 @@ class Witnesses:
                 return False  # or it has moved, which the next walk will find
             if is_whole and not here:
                 return True
-        others = _others(rows, visit)
+        others = _others(rows, walk, visit)
         for row in others:
             if not any(answer.is_there for answer in answers.values()):
                 await self._ask(walk, visit, row)
@@ -77,7 +77,7 @@ class Witnesses:
 
     async def is_seen_elsewhere(self, walk: ListWalk, visit: Visit, look: int) -> bool:
         """Whether another notice's address shows a page that looks the same."""
-        others = [row for row in _others(self._listed(walk), visit) if row.title != visit.lead.anchor]
+        others = [row for row in _others(self._listed(walk), walk, visit) if row.title != visit.lead.anchor]
         answers = [await self._ask(walk, visit, row) for row in others[:1]]
         return any(answer.look == look for answer in answers)
 
@@ -141,7 +141,8 @@ def _may_have_moved(connection: sa.Connection, walk: ListWalk, lead: Lead) -> bo
     return any(not other.notice_id and not other.read_at for other in listed_rows.namesakes(connection, lead.key))
 
 
-def _others(rows: list[Row], visit: Visit) -> list[Row]:
-    return [row for row in rows if row.url and not is_file(row.url) and url_key(row.url) != visit.lead.key][
-        :_MOST_ASKED
-    ]
+def _others(rows: list[Row], walk: ListWalk, visit: Visit) -> list[Row]:
+    def may_ask(url: str) -> bool:
+        return not is_file(url) and url_key(url) != visit.lead.key and not walk.arguments.rules.refusal(url)
+
+    return [row for row in rows if row.url and may_ask(row.url)][:_MOST_ASKED]

@@ -1,6 +1,5 @@
 """Add, edit, import and remove the columns that are watched."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -8,7 +7,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from webclassify.crawling.arguments import yes_or_no
 from webclassify.crawling.confinement import confined_task
+from webclassify.crawling.network.credentials import checked_proxy, parse_cookies, parse_headers, require_sendable
 from webclassify.crawling.seeds import checked_url, located
 from webclassify.entities import Locked, Source
 from webclassify.errors import UserError
@@ -20,12 +21,9 @@ from webclassify.store.database import Database
 from webclassify.store.jobs import LOCK
 from webclassify.store.tasks import find_task, save_task
 from webclassify.store.templates import load_template
-from webclassify.watch.arguments import yes_or_no
 from webclassify.watch.preview import is_template_file, load_template_file
 from webclassify.watch.queries.health import forget_layout
 
-_HTTP_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-_PROXY = re.compile(r"https?://(\S+@)?([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?/?")
 _MOST_ERRORS_SHOWN = 10
 
 
@@ -118,25 +116,6 @@ def import_sources(database: Database, path: Path, task: str | None = None) -> I
     return imported
 
 
-def parse_headers(lines: Iterable[str]) -> dict[str, str]:
-    """From ``Name: value`` lines."""
-    return _pairs(lines, ":", "header", "Name: value")
-
-
-def parse_cookies(lines: Iterable[str]) -> dict[str, str]:
-    """From ``name=value; other=value``, as a browser shows them."""
-    return _pairs((pair for line in lines for pair in line.split(";")), "=", "cookie", "a=1; b=2")
-
-
-def _pairs(texts: Iterable[str], separator: str, kind: str, form: str) -> dict[str, str]:
-    """The message does not repeat the text, which may be a secret."""
-    parts = [text.partition(separator) for text in texts if text.strip()]
-    pairs = {name.strip(): value.strip() for name, _, value in parts}
-    if not all(found for _, found, _ in parts):
-        raise UserError(f"A {kind} is written {form}.", chinese=f"请写成 {form} 的形式。")
-    return pairs
-
-
 def _options_in(row: Mapping[str, str]) -> dict[str, Any]:
     def answer(text: str) -> bool:
         try:
@@ -173,14 +152,9 @@ def _find(connection: sa.Connection, reference: str) -> Source:
 
 
 def _checked(connection: sa.Connection, source: Source, before: Source | None = None) -> Source:
-    for name, value in (*source.headers.items(), *source.cookies.items()):
-        if not (_HTTP_NAME.fullmatch(name) and value.isprintable()):
-            raise UserError(
-                "A header or cookie has a name of letters, digits and dashes, and a value on one line.",
-                chinese="Cookie 和请求头的名称只能含字母、数字和短横线，值不能换行。",
-            )
-    if source.proxy and not (isinstance(source.proxy, Locked) or _PROXY.fullmatch(source.proxy)):
-        raise UserError("A proxy is written http://[user:password@]host:port.")
+    require_sendable(source.headers, source.cookies)
+    if source.proxy and not isinstance(source.proxy, Locked):
+        checked_proxy(source.proxy)
     template = source.template or None
     if template and template != (before and before.template):
         template = _template_reference(connection, template)

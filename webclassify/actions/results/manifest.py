@@ -21,7 +21,7 @@ VERSION = 1
 # A manifest is published, so it shows only what is known to be harmless. Of a path, that is the file's name.
 _ARGUMENTS = frozenset(
     {"exclude", "keep", "keywords", "max_pages", "media", "quick", "render", "reread_days", "scope", "since"}
-    | {"strategy", "topic", "tunnel_depth", "tunnel_width", "until", "using", "without"}
+    | {"strategy", "topic", "tunnel_depth", "tunnel_width", "until", "using", "without", "allow", "deny"}
 )
 _PATHS = frozenset({"model", "taxonomy", "template", "WEBCLASSIFY_WEIGHTS"})
 _PLACE_IN_A_SITE = re.compile(

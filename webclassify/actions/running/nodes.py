@@ -11,7 +11,7 @@ from urllib.request import Request, urlopen
 
 import sqlalchemy as sa
 
-from webclassify.crawling.seeds import read_seeds
+from webclassify.crawling.arguments import SECRET_ARGUMENTS, CrawlArguments
 from webclassify.errors import UserError
 from webclassify.store.database import SECRET_OPTIONS, resolve_url
 
@@ -37,12 +37,12 @@ class Node:
         """Start a job and return its id.
 
         scrapyd logs a job's arguments, so the database's password is not sent: the node finds it in ``PGPASSWORD``
-        or ``~/.pgpass``. A seed file is read here, as the node does not have it.
+        or ``~/.pgpass``. Other secrets are sealed. A seed file is read here, as the node does not have it.
         """
         db = resolve_url(arguments.get("db")).difference_update_query(SECRET_OPTIONS)
         sent = {**arguments, "db": sa.URL.create(db.drivername, db.username, None, *db[3:]).render_as_string()}
-        if "seeds" in sent:
-            sent["seeds"] = "\n".join(read_seeds(sent["seeds"]))
+        shared = {name: text for name, text in sent.items() if name in ("seeds", *SECRET_ARGUMENTS)}
+        sent |= CrawlArguments.parse(shared).to_save(shared)
         options = [("setting", f"{name}={value}") for name, value in (settings or {}).items()]
         return str(self._ask("schedule.json", [("spider", spider), *sent.items(), *options], post=True)["jobid"])
 

@@ -17,6 +17,7 @@ _CAUSES = {
     Cause.TOO_MANY_REDIRECTS: ("The site redirects without end.", "网站反复跳转，无法打开这个页面。"),
     Cause.STAND_IN: ("The site shows a login page or the like in its place.", "网站显示的是登录页或提示页，不是正文。"),
     Cause.ROBOTS: ("The site's robots.txt forbids this page.", "网站的 robots.txt 不允许采集这个页面。"),
+    Cause.DENIED: ("The allow or deny rules keep this page out.", "网址规则（allow、deny）不允许采集这个页面。"),
     Cause.LONG_PAUSE: ("The site asks for a long pause.", "网站要求暂停访问，请稍后再试。"),
     Cause.HOST_DOWN: ("The site does not answer.", "网站没有响应，请稍后再试。"),
     Cause.GATE: (

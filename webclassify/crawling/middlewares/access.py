@@ -28,15 +28,17 @@ class AdmissionMiddleware:
 
     def process_request(self, request: Request) -> None:
         visit, source = visit_of(request), self._access.source_of(request)
-        if visit and self._session and not request.meta.get("is_file"):
-            self._session.claim(visit, request.url)
+        if visit and self._session:
+            self._session.require_allowed(visit, request.url, is_file=request.meta.get("is_file", False))
+            if not request.meta.get("is_file"):
+                self._session.claim(visit, request.url)
         # Links are judged where they are found. This holds for redirects, refreshes and what is queued already.
         if request.url not in self._access.seeds and is_control(request.url, visit.lead.anchor if visit else ""):
             raise LeftAlone("left alone: it may change something")
         if source and source.locked:
             raise TryLater(source.locked)
-        if source and source.proxy:
-            request.meta["proxy"] = source.proxy
+        if proxy := self._access.proxy_for(request):
+            request.meta["proxy"] = proxy
 
 
 class PublicHeadersMiddleware(DefaultHeadersMiddleware):

@@ -86,7 +86,7 @@ class Browser:
         self._tabs: dict[object, tuple[Any, _Escort]] = {}  # left open, so that a list's next page takes one press
 
     async def show(self, errand: Errand) -> Shown | None:
-        """None if the URL is a file's. Raises ``TimeoutError`` or ``ConnectionError``.
+        """None if the URL is a file's or a feed's. Raises ``TimeoutError`` or ``ConnectionError``.
 
         Where the page moves on to another URL, the browser stops and the reply is a redirect, which the caller follows
         as any other: with robots.txt, the budget and that host's own credentials.
@@ -142,13 +142,16 @@ class Browser:
             body = b""
         if escort.moved_to:
             return Shown(302, {"Location": escort.moved_to})
+        if escort.is_data:
+            return None
         return Shown(escort.status, escort.headers | {"Content-Type": "text/html; charset=utf-8"}, body)
 
     async def _context(self, errand: Errand) -> Any:
         from playwright.async_api import async_playwright
 
-        # Each context costs memory, so only a source with cookies of its own gets one.
-        key = errand.jar if errand.keyring.for_url(errand.url).cookies else None, errand.proxy
+        # Each context costs memory, so only a host with cookies of its own gets one.
+        has_cookies = errand.keyring.for_url(errand.url).cookies
+        key = (errand.jar, urljoin(errand.url, "/")) if has_cookies else None, errand.proxy
         async with self._launching:
             self._playwright = self._playwright or await self._opened.enter_async_context(async_playwright())
             if not (self._chromium and self._chromium.is_connected()):
@@ -206,6 +209,7 @@ class _Escort:
     def __init__(self, errand: Errand) -> None:
         self.moved_to: str | None = None
         self.status, self.headers = 200, dict[str, str]()  # of the last navigation
+        self.is_data = False  # such as a feed, which a browser would wrap in its own viewer
         self.navigated = asyncio.Event()
         self._errand = errand
         self._is_pressing, self._under_way = False, set[Any]()
@@ -242,6 +246,7 @@ class _Escort:
     def _note(self, reply: Any, page: Any) -> None:
         if reply.request.is_navigation_request() and reply.frame == page.main_frame:
             self.status = reply.status
+            self.is_data = reply.status == 200 and "html" not in reply.headers.get("content-type", "html").lower()
             self.headers = {name: value for name, value in reply.headers.items() if name in _PASSED_ON}
 
     async def _pass(self, paused: dict[str, Any]) -> None:

@@ -6,17 +6,55 @@ from dataclasses import dataclass, field
 from typing import Self
 from urllib.parse import urlsplit
 
+from webclassify.errors import UserError
+
 # Any other header may be a key: X-Api-Key, Token, a vendor's own.
 _PUBLIC = re.compile(
     r"accept(?:-\w+)?|user-agent|from|referer|cache-control|pragma|connection|dnt|upgrade-insecure-requests"
     r"|sec-(?:ch|fetch)-[\w-]+|x-requested-with",
     re.IGNORECASE,
 )
+_HTTP_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_PROXY = re.compile(r"https?://(\S+@)?([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?/?")
 
 
 def is_public(header: str) -> bool:
     """Whether a header of this name is known to tell no secret."""
     return _PUBLIC.fullmatch(header) is not None
+
+
+def parse_headers(lines: Iterable[str]) -> dict[str, str]:
+    """From ``Name: value`` lines."""
+    return _pairs(lines, ":", "header", "Name: value")
+
+
+def parse_cookies(lines: Iterable[str]) -> dict[str, str]:
+    """From ``name=value; other=value``, as a browser shows them."""
+    return _pairs((pair for line in lines for pair in line.split(";")), "=", "cookie", "a=1; b=2")
+
+
+def _pairs(texts: Iterable[str], separator: str, kind: str, form: str) -> dict[str, str]:
+    """The message does not repeat the text, which may be a secret."""
+    parts = [text.partition(separator) for text in texts if text.strip()]
+    pairs = {name.strip(): value.strip() for name, _, value in parts}
+    if not all(found for _, found, _ in parts):
+        raise UserError(f"A {kind} is written {form}.", chinese=f"请写成 {form} 的形式。")
+    return pairs
+
+
+def require_sendable(headers: Mapping[str, str], cookies: Mapping[str, str]) -> None:
+    for name, value in (*headers.items(), *cookies.items()):
+        if not (_HTTP_NAME.fullmatch(name) and value.isprintable()):
+            raise UserError(
+                "A header or cookie has a name of letters, digits and dashes, and a value on one line.",
+                chinese="Cookie 和请求头的名称只能含字母、数字和短横线，值不能换行。",
+            )
+
+
+def checked_proxy(url: str) -> str:
+    if not _PROXY.fullmatch(url):
+        raise UserError("A proxy is written http://[user:password@]host:port.")
+    return url
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,7 @@ frontier = sa.Table(
     sa.Column("anchor", sa.Text, nullable=False),
     sa.Column("parent_url", sa.Text),
     sa.Column("context", sa.JSON(none_as_null=True)),
-    sa.Column("state", sa.Text, nullable=False),  # queued, leased, done or failed; skipped; a page's file, missing
+    sa.Column("state", sa.Text, nullable=False),  # queued, leased, done, failed, skipped, denied; a file, missing
     sa.Column("worker_id", sa.Text),
     sa.Column("run_id", sa.ForeignKey("runs.id")),
     sa.Column("outcome", sa.Text),  # done: what the page turned out to be; failed: why

@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from webclassify.actions.running import board, column_tasks, jobs, tasks
 from webclassify.actions.running.board import Watched
+from webclassify.crawling.network.credentials import parse_cookies
 from webclassify.entities import Job
 from webclassify.errors import UserError
 from webclassify.names import checked_name
@@ -74,7 +75,7 @@ def edit(source_id: int) -> ResponseReturnValue:
             plan = sent_plan()
             field = "cookies"
             kept = {} if "forget_cookies" in form else found.source.cookies
-            cookies = sources.parse_cookies([form.get("cookies", "")]) or kept
+            cookies = parse_cookies([form.get("cookies", "")]) or kept
             source = sources.edit_source(
                 database(),
                 found.source.url,

@@ -9,11 +9,11 @@ from flask.typing import ResponseReturnValue
 
 from webclassify.actions.running import column_tasks
 from webclassify.actions.running.home_pages import typed_home
+from webclassify.crawling.network.credentials import parse_cookies
 from webclassify.errors import Cause, UserError
 from webclassify.names import MAX_NAME, checked_name
 from webclassify.templates.picking import hits_of
 from webclassify.watch import wizard
-from webclassify.watch.sources import parse_cookies
 from webclassify.watch.wizard import Draft, Part
 from webclassify.web.language import _
 from webclassify.web.screens import database, form_page, watch, watch_sites
