@@ -1,0 +1,34 @@
+"""What a command costs, with all its processes."""
+
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+import psutil
+
+
+def measure(command: Sequence[object]) -> dict[str, float]:
+    """Memory is looked at ten times a second, and so is the processor time of each process."""
+    started, cpu, total, largest = time.monotonic(), dict[int, float](), 0, 0
+    with tempfile.TemporaryFile() as output:
+        root = psutil.Popen(list(map(str, command)), stdout=output)
+        while root.poll() is None:
+            sizes = [0]
+            with suppress(psutil.Error):
+                for process in [root, *root.children(recursive=True)]:
+                    sizes.append(process.memory_info().rss)
+                    cpu[process.pid] = sum(process.cpu_times()[:2])
+            total, largest = max(total, sum(sizes)), max(largest, *sizes)
+            time.sleep(0.1)
+        if root.returncode:
+            raise subprocess.CalledProcessError(root.returncode, root.args)
+        output.seek(0)
+        return {
+            "lines": sum(1 for _ in output),
+            "seconds": round(time.monotonic() - started, 1),
+            "cpu_seconds": round(sum(cpu.values()), 1),
+            "peak_mib": total >> 20,
+            "largest_process_mib": largest >> 20,
+        }
