@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from webclassify.cli.output import as_plain_text, excerpt, for_a_person, print_json, print_rows, skipping
+from webclassify.cli.output import as_plain_text, excerpt, for_a_person, print_json, print_rows, skipping, tell, track
 from webclassify.errors import UserError
 
 app = typer.Typer()
@@ -27,10 +27,13 @@ def extract(
     Example: webclassify extract notice.html --explain
     """
     from webclassify.actions.results.extract import Extraction
+    from webclassify.labelling.progress import untracked
 
     with skipping() as skipped:
-        for path in files:
-            for row in Extraction(markdown, explain).rows(path, url):
+        # On a terminal the results are the progress, and a bar would be drawn across them.
+        bar = untracked if for_a_person() else track
+        for path in bar(files, "Reading files") if len(files) > 1 else files:
+            for row in Extraction(markdown, explain).rows(path, url, bar, tell):
                 if isinstance(row, UserError):
                     skipped(row)
                 elif for_a_person() and markdown:

@@ -107,7 +107,15 @@ def export(
     names = columns.lower().replace("，", " ").replace(",", " ").split()
     with _selection(db, chosen) as (database, filters):
         done = action.export(
-            database, file, search, filters, columns=names, manifest=manifest, markdown=markdown, only_new=new
+            database,
+            file,
+            search,
+            filters,
+            columns=names,
+            manifest=manifest,
+            markdown=markdown,
+            only_new=new,
+            track=track,
         )
     tell(*(f"Warning: {warning}" for warning in done.warnings))
     cited = f" The manifest is {done.manifest}." if done.manifest else ""

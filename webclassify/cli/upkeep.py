@@ -86,6 +86,7 @@ def prune(
 
 def _ask_and_do(database: Any, plan: "Plan", yes: bool) -> None:
     from webclassify.actions.results.deleting import carry_out
+    from webclassify.labelling.progress import working
 
     if plan.is_empty:
         tell("There is nothing of that kind to delete.")
@@ -99,7 +100,8 @@ def _ask_and_do(database: Any, plan: "Plan", yes: bool) -> None:
     if not is_agreed:
         raise UserError("Nothing is deleted. Answer y, or add --yes.")
     with skipping() as skipped:
-        errors = carry_out(database, plan)
+        with working(track, "Deleting"):
+            errors = carry_out(database, plan)
         tell("Deleted.")
         for error in errors:
             skipped(error)

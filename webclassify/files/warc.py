@@ -2,9 +2,12 @@
 
 import gzip
 import io
+import os
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +16,16 @@ from webclassify.files.writing import replacing
 
 WARC_SUFFIXES = (".warc", ".warc.gz")
 MAX_PAGE_BYTES = 64 * 2**20
+_GZIP = b"\x1f\x8b"
+
+
+class Skip(StrEnum):
+    """Why a reply in an archive gives no page."""
+
+    NOT_200 = "not_200"
+    REVISIT = "revisits"  # it only says that the page was as before
+    NOT_HTML = "not_html"
+    TOO_LARGE = "too_large"
 
 
 class Capture(NamedTuple):
@@ -26,49 +39,94 @@ def is_warc(path: Path) -> bool:
     return path.name.lower().endswith(WARC_SUFFIXES)
 
 
-def read_warc(path: Path) -> Iterator[Capture]:
-    """The replies with status 200 that may be pages. Damage is an error once those before it are out."""
-    from warcio.archiveiterator import ArchiveIterator
-    from warcio.exceptions import ArchiveLoadFailed
+class Archive:
+    """Iterate over the replies with status 200 that may be pages. Damage is an error once those before it are out."""
 
-    try:
-        # Unpacked here, since warcio takes a gzip stream that is cut short for a whole one.
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
-            for record in ArchiveIterator(_Strict(stream)):
-                if capture := _capture(record):
-                    yield capture
-    except (OSError, zlib.error, ArchiveLoadFailed) as error:
-        raise UnreadableFileError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.skipped = Counter[Skip]()
+        self.share_read = 0.0
+
+    def __iter__(self) -> Iterator[Capture]:
+        from warcio.archiveiterator import ArchiveIterator
+        from warcio.exceptions import ArchiveLoadFailed
+        from warcio.statusandheaders import StatusAndHeadersParserException
+
+        records = 0
+        malformed = (
+            ArchiveLoadFailed,
+            StatusAndHeadersParserException,
+            AttributeError,
+        )  # the last for a head with no URI
+        try:
+            with self.path.open("rb") as file:
+                size = os.fstat(file.fileno()).st_size
+                # Unpacked here, since warcio takes a gzip stream that is cut short for a whole one.
+                stream = _Strict(gzip.open(file) if file.peek(2).startswith(_GZIP) else file)  # noqa: SIM115
+                for record in (reader := ArchiveIterator(stream)):
+                    found = _capture(record)
+                    _require_whole(record)
+                    records, self.share_read = records + 1, file.tell() / size if size else 0
+                    if isinstance(found, Capture):
+                        yield found
+                    elif found:
+                        self.skipped[found] += 1
+                if reader.offset < stream.position:
+                    raise _CutShortError
+        except (_CutShortError, zlib.error, gzip.BadGzipFile, *malformed):
+            if records:
+                raise UnreadableFileError(
+                    f"{self.path} is cut short or damaged after {records:,} records. Those were read."
+                ) from None
+        except OSError as error:
+            raise UnreadableFileError(f"Cannot read {self.path}: {error.strerror or error}.") from error
+        if not records:
+            raise UnreadableFileError(f"{self.path} is not a web archive (WARC), or holds no whole record.")
 
 
-class _Strict(NamedTuple):
-    """warcio ends quietly at an ``EOFError``."""
+class _CutShortError(Exception):
+    pass
 
-    stream: Any
+
+class _Strict:
+    """warcio ends quietly at an ``EOFError``, and in the middle of a record's head."""
+
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+        self.position = 0
 
     def read(self, size: int = -1) -> Any:
         try:
-            return self.stream.read1(size)
+            data = self._stream.read1(size)
         except EOFError:
-            raise OSError("it is cut short") from None
+            raise _CutShortError from None
+        self.position += len(data)
+        return data
 
 
-def _capture(record: Any) -> Capture | None:
+def _capture(record: Any) -> Capture | Skip | None:
+    """None for a record that is about the crawl, such as a request."""
     head, fields = record.http_headers, record.rec_headers
-    if record.rec_type not in ("response", "resource") or (head and head.get_statuscode() != "200"):
+    url = fields.get_header("WARC-Target-URI") or ""
+    if record.rec_type == "revisit":
+        return Skip.REVISIT
+    if record.rec_type not in ("response", "resource") or not url.lower().startswith(("http:", "https:")):
         return None
+    if head and head.get_statuscode() != "200":
+        return Skip.NOT_200
     content_type = (head or fields).get_header("Content-Type") or ""
-    if content_type.lower().startswith(("image/", "audio/", "video/", "font/", "text/css", "text/dns")):
-        return None
-    data = record.content_stream().read(MAX_PAGE_BYTES)
-    if len(data) == MAX_PAGE_BYTES:
-        return None
-    record.raw_stream.read()  # what follows a body's last chunk
-    if record.raw_stream.limit:
-        raise OSError("it is cut short")
-    return Capture(
-        fields.get_header("WARC-Target-URI") or "", _moment(fields.get_header("WARC-Date")), content_type, data
-    )
+    if content_type.lower().startswith(("image/", "audio/", "video/", "font/", "text/css")):
+        return Skip.NOT_HTML
+    if len(data := record.content_stream().read(MAX_PAGE_BYTES)) == MAX_PAGE_BYTES:
+        return Skip.TOO_LARGE
+    return Capture(url, _moment(fields.get_header("WARC-Date")), content_type, data)
+
+
+def _require_whole(record: Any) -> None:
+    while record.raw_stream.read(2**20):
+        pass
+    if not (record.rec_headers.get_header("Content-Length") or "").isdecimal() or record.raw_stream.limit:
+        raise _CutShortError
 
 
 def _moment(text: str | None) -> datetime | None:

@@ -2,15 +2,29 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 from scrapy.crawler import Crawler
 
 from webclassify.crawling._scrapy import Load
 from webclassify.crawling.batching import Batcher
 from webclassify.crawling.components import require
-from webclassify.crawling.session import Session
+from webclassify.crawling.session import Session, Writer
+from webclassify.crawling.visit import Visit
 from webclassify.items import Hooks, PageItem
+from webclassify.store.database import Database
+from webclassify.store.runs import Run
+
+
+class Books(Protocol):
+    """What the pipelines need of a ``Session``. An import of archives, which has no frontier, keeps its own."""
+
+    run: Run
+    database: Database
+
+    def settle(self, visits: Sequence[Visit], write: Writer) -> None: ...
+
+    def count(self, stat: str, amount: Any = 1) -> None: ...
 
 
 class PagePipeline:
@@ -23,7 +37,7 @@ class PagePipeline:
 
     gather_seconds = 0.0
 
-    def __init__(self, session: Session, hooks: Hooks, load: Load) -> None:
+    def __init__(self, session: Books, hooks: Hooks, load: Load | None = None) -> None:
         self.session, self.hooks, self._load = session, hooks, load
         self._batcher = Batcher(self._take_step, self.gather_seconds, self._is_enough)
         self._stat = f"seconds/{type(self).__name__.removesuffix('Pipeline').lower()}"
@@ -51,7 +65,7 @@ class PagePipeline:
             return error
 
     def _is_enough(self, waiting: int) -> bool:
-        return bool(self.gather_seconds) and waiting >= 0.5 * self._load.pages
+        return bool(self.gather_seconds and self._load and waiting >= 0.5 * self._load.pages)
 
     def _take_step(self, items: Sequence[PageItem]) -> Sequence[Any]:
         started = time.thread_time()

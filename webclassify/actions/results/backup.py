@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from webclassify.errors import UserError
-from webclassify.labelling.progress import Track, untracked
+from webclassify.labelling.progress import Track, untracked, working
 from webclassify.store.database import Database
 from webclassify.store.file_folders import is_there
 from webclassify.store.snapshots import copy_sqlite, dump_postgresql
@@ -31,7 +31,8 @@ def backup(database: Database, folder: Path, track: Track = untracked) -> Backup
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=target.parent) as scratch:
             draft, copies, missing = Path(scratch, target.name), Path(scratch, FILES), []
-            files = copy_sqlite(database, draft, FILES) if database.is_sqlite else dump_postgresql(database, draft)
+            with working(track, "Copying the database"):
+                files = copy_sqlite(database, draft, FILES) if database.is_sqlite else dump_postgresql(database, draft)
             for file in track(files, "Copying files"):
                 if is_there(file.folder, file.path):
                     (copies / file.path).parent.mkdir(parents=True, exist_ok=True)

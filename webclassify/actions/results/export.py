@@ -20,6 +20,7 @@ from webclassify.facts import NAMES
 from webclassify.files.parquet import write_parquet
 from webclassify.files.warc import WARC_SUFFIXES, Capture, write_warc
 from webclassify.files.writing import TABLE_SUFFIXES, Written, suffix_of, write_table
+from webclassify.labelling.progress import Track, by_share, untracked
 from webclassify.store.database import Database
 from webclassify.store.documents import load_bodies
 from webclassify.store.exports import not_yet_exported, note_exported
@@ -60,6 +61,7 @@ def export(
     manifest: bool = False,
     markdown: bool = False,
     only_new: bool = False,
+    track: Track = untracked,
 ) -> Exported:
     """Write the pages that ``search`` would find, whole or not at all. A ``path`` with no extension is a corpus.
 
@@ -79,7 +81,8 @@ def export(
         ids = not_yet_exported(connection, series, ids) if only_new else ids
     if not len(ids) and os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises for a name that is too long
         raise UserError(" ".join([f"No page meets the conditions, so {path} is left as it was.", *warnings]))
-    pages = full_pages(database, ids, with_texts=suffix in _WITH_TEXTS, markdown=markdown or "markdown" in names)
+    pages = full_pages(database, ids, with_texts=suffix in _WITH_TEXTS, markdown="markdown" in names)
+    pages = by_share(track, pages, "Exporting", lambda done: done / len(ids))
     table, beside = path, path.with_name(f"{path.name}.manifest.json")
     if suffix in WARC_SUFFIXES:
         written = _write_archive(database, path, pages, tally)

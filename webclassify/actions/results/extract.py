@@ -1,6 +1,6 @@
 """Reading saved pages."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from itertools import islice
@@ -12,7 +12,9 @@ from webclassify.cores import on_all_cores
 from webclassify.errors import UserError
 from webclassify.facts import read_facts
 from webclassify.files.paths import refuse_web_address
-from webclassify.files.warc import Capture, is_warc, read_warc
+from webclassify.files.plain import UnreadableFileError
+from webclassify.files.warc import Archive, Capture, Skip, is_warc
+from webclassify.labelling.progress import Track, by_share, untracked
 from webclassify.page import Block, Page, UnreadablePageError, read_page
 from webclassify.page.model import NotHtmlError, text_hash
 from webclassify.page.urls import Resolver
@@ -29,15 +31,22 @@ class Extraction:
     markdown: bool = False
     explain: bool = False
 
-    def rows(self, path: Path, url: str = "") -> Iterator[Row | UserError]:
+    def rows(
+        self, path: Path, url: str = "", track: Track = untracked, tell: Callable[[str], None] = lambda _: None
+    ) -> Iterator[Row | UserError]:
         """One for a saved page, whose links are resolved against ``url``; or one for each page of a web archive."""
         if url and not Resolver("")(url):
             raise UserError(f"{url!r} is not a web address. It should look like https://www.example.com/news/1.html.")
         refuse_web_address(path)
         if is_warc(path):
-            damage: list[UserError] = []
-            for rows in on_all_cores(self._read_captures, _batches(path, damage)):
+            archive, damage = Archive(path), list[UserError]()
+            captures = until_damage(archive, track, damage.append)
+            for rows, not_html in on_all_cores(self._read_captures, iter(lambda: list(islice(captures, _BATCH)), [])):
+                archive.skipped[Skip.NOT_HTML] += not_html
                 yield from rows
+            if skipped := +archive.skipped:
+                causes = ", ".join(f"{cause} {count:,}" for cause, count in skipped.items())
+                tell(f"Replies in {path} that are no pages: {causes}.")
             yield from damage
             return
         try:
@@ -47,7 +56,8 @@ class Extraction:
         except UnreadablePageError as error:
             yield UserError(f"Cannot read {path}: {error}.")
 
-    def _read_captures(self, captures: Sequence[Capture]) -> list[Row | UserError]:
+    def _read_captures(self, captures: Sequence[Capture]) -> tuple[list[Row | UserError], int]:
+        """With the number that are not HTML."""
         rows: list[Row | UserError] = []
         for url, fetched_at, content_type, data in captures:
             try:
@@ -59,7 +69,7 @@ class Extraction:
                 continue
             except UnreadablePageError as error:
                 rows.append(UserError(f"Cannot read {url}: {error}."))
-        return rows
+        return rows, len(captures) - len(rows)
 
     def _row(self, page: Page, fetched_at: datetime | None) -> Row:
         row = describe(page) | (explanation(page) if self.explain else {})
@@ -68,15 +78,12 @@ class Extraction:
         return row
 
 
-def _batches(path: Path, damage: list[UserError]) -> Iterator[list[Capture]]:
-    def captures() -> Iterator[Capture]:
-        try:
-            yield from read_warc(path)
-        except UserError as error:  # the pages before it are still wanted
-            damage.append(error)
-
-    remaining = captures()
-    return iter(lambda: list(islice(remaining, _BATCH)), [])
+def until_damage(archive: Archive, track: Track, damaged: Callable[[UserError], None]) -> Iterator[Capture]:
+    """The pages before the damage are still wanted."""
+    try:
+        yield from by_share(track, archive, f"Reading {archive.path.name}", lambda _: archive.share_read)
+    except UnreadableFileError as error:
+        damaged(error)
 
 
 def describe(page: Page) -> Row:
