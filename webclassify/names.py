@@ -11,20 +11,14 @@ _MOST_LISTED = 20
 
 class NameTakenError(UserError):
     def __init__(self, kind: str, name: str) -> None:
-        super().__init__(
-            f"There is already a {kind} named {name!r}. Edit it, or choose another name.",
-            chinese=f"名称“{name}”已被使用，请换一个。",
-        )
+        super().__init__(f"There is already a {kind} named {name!r}. Edit it, or choose another name.")
 
 
 def checked_name(name: str, kind: str) -> str:
     tidy = " ".join(name.split())
     if not (0 < len(tidy) <= MAX_NAME and tidy.isprintable()):
         refused = f", not {name[: 2 * MAX_NAME]!r}" if tidy else ""
-        raise UserError(
-            f"Give the {kind} a name of one line and at most {MAX_NAME} characters{refused}.",
-            chinese=f"请填写名称，不超过 {MAX_NAME} 个字。",
-        )
+        raise UserError(f"Give the {kind} a name of one line and at most {MAX_NAME} characters{refused}.")
     return tidy
 
 

@@ -1,4 +1,4 @@
-"""How a front opens the database. SQLAlchemy is slow to import, so only a command that needs it pays for that."""
+"""How a front reaches the database and the user's key. SQLAlchemy is slow to import, so only those that need it do."""
 
 from typing import TYPE_CHECKING
 
@@ -11,3 +11,13 @@ def open_database(url: str | None, *, create: bool = False) -> "Database":
     from webclassify.store.database import Database
 
     return Database.open(url, create=create)
+
+
+def lasting_key(purpose: str) -> bytes | None:
+    """None where the user's key can be neither read nor made."""
+    from webclassify.store.sealing import SealError, derived_key
+
+    try:
+        return derived_key(purpose)
+    except SealError:
+        return None

@@ -6,17 +6,19 @@ shown: the finished text is matched against the catalogue's templates, and so is
 """
 
 import locale
+import logging
 import os
 import re
-from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 LANGUAGES = ("zh", "en")
-_LONGEST_LINE = 4000  # a longer one is a dump, not a message
+_LONGEST_LINE, _MOST_JOINTS = 4000, 60  # more is a dump, not a message
+_QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 _FIELD = re.compile(r"\{\d+\}")
-_JOINTS = {". ": "。", "; ": "；", ": ": "：", ", ": "，"}
+_STOPS = {".": "。", "?": "？"}
+_JOINTS = {". ": "。", "? ": "？", "; ": "；", ": ": "：", ", ": "，"}
 _JOINT = re.compile("|".join(map(re.escape, _JOINTS)))
 
 
@@ -37,6 +39,24 @@ def locale_language() -> str:
     return "zh" if (named or locale.getlocale()[0] or "").lower().startswith(("zh", "chinese")) else "en"
 
 
+def in_the_locale(message: object) -> str:
+    return translate(message, locale_language())
+
+
+def translate_logs() -> None:
+    """Have this process's own log lines follow its locale."""
+    make_record = logging.getLogRecordFactory()
+
+    def translated(*args: Any, **kwargs: Any) -> logging.LogRecord:
+        record = make_record(*args, **kwargs)
+        if (record.name or "").startswith("webclassify"):
+            record.msg, record.args = in_the_locale(record.getMessage()), ()
+        return record
+
+    if locale_language() != "en":
+        logging.setLogRecordFactory(translated)
+
+
 class _Template(NamedTuple):
     words: list[str]  # what stands between its fields
     chinese: str
@@ -48,54 +68,66 @@ class _Template(NamedTuple):
             return None
         values, rest = [], text[len(first) : len(text) - len(last)]
         for words in inner:
-            value, found, rest = rest.partition(words)
-            if not found:
+            if (start := rest.find(words)) < 0:
                 return None
-            values.append(value)
+            values.append(rest[:start])
+            rest = rest[start + len(words) :]
         return [*values, rest]
+
+    def filled(self, values: list[str]) -> str:
+        return _FIELD.sub(lambda field: values[int(field[0][1:-1])], self.chinese)
+
+
+class _Reading(NamedTuple):
+    explained: int  # how many characters of the English the catalogue accounts for
+    chinese: str
 
 
 @lru_cache(maxsize=1024)
 def _in_chinese(line: str) -> str:
-    if len(line) > _LONGEST_LINE:
+    """Of the ways to read a line as templates, their values and joints, take the one that explains most of it."""
+    if len(line) > _LONGEST_LINE or len(_JOINT.findall(line)) > _MOST_JOINTS:
         return line
-    if re.fullmatch(r"'[^']*'|\"[^\"]*\"", line):  # the user's own text
-        return f"“{line[1:-1]}”"
-    if (whole := _matched(line)) is not None:
-        return whole
-    for head, joint, tail in _splits(line):
-        if (first := _matched(head)) is not None:
-            return first + _JOINTS[joint] + _in_chinese(tail)
-    if found := _JOINT.search(line):
-        tail = line[found.end() :]
-        if (rest := _in_chinese(tail)) != tail:
-            return _in_chinese(line[: found.start()]) + _JOINTS[found[0]] + rest
-    return line
-
-
-def _splits(line: str) -> Iterator[tuple[str, str, str]]:
-    for joint in reversed(list(_JOINT.finditer(line))):
-        yield line[: joint.start()], joint[0], line[joint.end() :]
-
-
-def _matched(text: str) -> str | None:
-    """A full stop does not count, as a message often loses its own inside another."""
-    bare, stop = text.removesuffix("."), "。" * text.endswith(".")
     plain, templates = _messages()
-    if bare in plain:
-        return plain[bare] + stop
-    for template in templates:
-        if (values := template.values(bare)) is not None:
-            return template.chinese.format(*map(_in_chinese, values)) + stop
-    return None
+    possible = [template for template in templates if all(words in line for words in template.words)]
+
+    @cache
+    def whole(text: str) -> _Reading:
+        stop = _STOPS.get(text[-1:], "")
+        bare = text[: len(text) - len(stop)]  # a message often loses its stop inside another
+        if _QUOTED.fullmatch(text):  # the user's own words
+            return _Reading(len(text), f"“{text[1:-1]}”")
+        if bare in plain:
+            return _Reading(len(text), plain[bare] + stop)
+        readings = [_Reading(0, text)]
+        for template in possible:
+            if (values := template.values(bare)) is not None:
+                inner = [joined(value.strip()) for value in values]
+                explained = sum(map(len, template.words)) + sum(one.explained for one in inner) + len(stop)
+                readings.append(_Reading(explained, template.filled([one.chinese for one in inner]) + stop))
+        return max(readings, key=lambda reading: reading.explained)
+
+    @cache
+    def joined(text: str) -> _Reading:
+        readings = []
+        for joint in _JOINT.finditer(text):
+            head, tail = whole(text[: joint.start()]), joined(text[joint.end() :])
+            if explained := head.explained + tail.explained:
+                readings.append(_Reading(explained + len(joint[0]), head.chinese + _JOINTS[joint[0]] + tail.chinese))
+        return max([*readings, whole(text)], key=lambda reading: reading.explained)
+
+    return re.sub("([。？])。", r"\1", joined(line).chinese)
 
 
 @cache
 def _messages() -> tuple[dict[str, str], list[_Template]]:
-    """The templates that say most come first."""
-    entries = {text.removesuffix("."): zh.removesuffix("。") for (_, text), zh in _catalogue("messages").items()}
+    entries = {
+        re.sub(r"[.?]$", "", text): re.sub("[。？]$", "", chinese)
+        for (_, text), chinese in _catalogue("messages").items()
+        if chinese != text
+    }
     templates = [_Template(_FIELD.split(text), zh) for text, zh in entries.items() if _FIELD.search(text)]
-    return entries, sorted(templates, key=lambda template: -sum(map(len, template.words)))
+    return entries, templates
 
 
 @cache

@@ -12,6 +12,7 @@ from webclassify.crawling.seeds import read_seeds
 from webclassify.errors import UserError
 from webclassify.files.address_lists import addresses_in, read_addresses
 from webclassify.labelling.corpus import read_corpus
+from webclassify.translation import translate
 
 A, B, HOME = "http://a.example/tzgg/", "https://b.example/list.jsp?id=7", "http://a.example/"
 
@@ -31,7 +32,7 @@ def book(folder, *sheets, change=lambda sheet: None):
 def listed(path):
     remarks = []
     entries = read_addresses(path, remarks.append)
-    return [entry.address for entry in entries], [one.text.removeprefix(f"{path}, ") for one in remarks]
+    return [entry.address for entry in entries], [one.removeprefix(f"{path}, ") for one in remarks]
 
 
 @pytest.mark.parametrize(
@@ -139,10 +140,10 @@ def test_corpus_is_read_through_merged_labels_and_without_its_footer(tmp_path):
     texts = read_corpus(path, tell=remarks.append)
 
     assert [(text.label, text.body) for text in texts] == [("体育", "主队获胜"), ("体育", "客队告负")]
-    assert [remark.chinese for remark in remarks] == [
-        "工作表“甲”：采用了“文章分类”列，未采用“标签”列。",
-        "工作表“乙”：缺少所需的列，已跳过。",
-        "工作表“甲”第 4 行：是合计或落款，已跳过。",
+    assert [translate(remark, "zh").removeprefix(f"{path} 的") for remark in remarks] == [
+        "工作表“甲”：采用了“文章分类”列作为 label，未采用“标签”列。",
+        "工作表“乙”：缺少所需的列（label, text），已跳过。",
+        "工作表“甲”第 4 行：是合计或落款（“合计”），已跳过。",
     ]
 
 
@@ -155,4 +156,4 @@ def test_corpus_folder_gives_its_documents_and_names_the_rest(tmp_path):
     remarks = []
 
     assert [text.body for text in read_corpus(tmp_path, tell=remarks.append)] == ["主队获胜"]
-    assert ["c.mp3" in remarks[0].text, "b.pdf: no text, damaged" in remarks[1].text] == [True, True]
+    assert ["c.mp3" in remarks[0], "b.pdf: no text, damaged" in remarks[1]] == [True, True]

@@ -15,6 +15,7 @@ from typer.core import TyperGroup
 
 from webclassify import __version__
 from webclassify.errors import UserError
+from webclassify.translation import in_the_locale, locale_language, translate_logs
 
 GROUPS = {
     "Start here": ("demo", "serve", "crawl", "brief", "search", "export", "doctor"),
@@ -28,12 +29,44 @@ GROUPS = {
 
 
 class _ByJob(TyperGroup):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        if locale_language() != "en":
+            _translate_help(self)
+        return super().main(*args, **kwargs)
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Exception as error:
+            if hasattr(error, "format_message"):  # Typer's own, on a wrong option
+                message = in_the_locale(error.format_message())
+                error.format_message = lambda: message
+            raise
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         listed = {name for names in GROUPS.values() for name in names}
         for heading, names in {**GROUPS, "More": sorted(self.commands.keys() - listed)}.items():
             if rows := [(name.ljust(9), self.commands[name].get_short_help_str(100)) for name in names]:
-                with formatter.section(heading):
+                with formatter.section(in_the_locale(heading)):
                     formatter.write_dl(rows)
+
+
+def _translate_help(command: Any) -> None:
+    for described in (command, *command.params):
+        if getattr(described, "help", None):
+            described.help = "\n\n".join(map(_translated, paragraphs(described.help)))
+    for inner in getattr(command, "commands", {}).values():
+        _translate_help(inner)
+
+
+def _translated(paragraph: str) -> str:
+    label, _, command = paragraph.partition(": ")
+    return f"{in_the_locale(label)}: {command}" if label == "Example" else in_the_locale(paragraph)
+
+
+def paragraphs(help_text: str) -> list[str]:
+    """Each is one message of the catalogue, however its lines are broken."""
+    return [" ".join(paragraph.split()) for paragraph in help_text.split("\n\n")]
 
 
 def build_app() -> typer.Typer:
@@ -49,13 +82,14 @@ def build_app() -> typer.Typer:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # JSON lines, whatever the locale
+    translate_logs()
     app = build_app()
     if sys.argv[1:] in ([], ["--help"]):  # a plain list: importing Rich would double its time
         app.rich_markup_mode, app.info.context_settings = None, {"max_content_width": 120}
     try:
         app(prog_name="webclassify")
     except UserError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(in_the_locale(f"Error: {error}"), file=sys.stderr)
         sys.exit(1)
 
 

@@ -8,8 +8,9 @@ from typing import Annotated
 import typer
 
 from webclassify.cli import options
-from webclassify.cli.output import print_rows, tell
+from webclassify.cli.output import print_rows, say, tell
 from webclassify.opening import open_database
+from webclassify.translation import in_the_locale
 
 app = typer.Typer()
 
@@ -60,14 +61,14 @@ def _print_spiders(words: list[str]) -> None:
         spider = loader.load(name)
         summary = (inspect.getmodule(spider).__doc__ or "").partition("\n")[0]
         meanings = spider.arguments_class.meanings() if issubclass(spider, FrontierSpider) else {}
-        print(f" {name}: {summary}")
+        print(f" {name}: {in_the_locale(summary)}")
         if named:
             for argument, meaning in meanings.items():
-                print(f"   -a {argument:<13} {meaning}")
+                print(f"   -a {argument:<13} {in_the_locale(meaning)}")
         else:
             print(textwrap.fill(", ".join(meanings), 79, initial_indent="   -a ", subsequent_indent="      "))
     if not named:
-        print("\n For what the arguments mean: webclassify crawl SPIDER --help")
+        say("\n For what the arguments mean: webclassify crawl SPIDER --help")
 
 
 @app.command()

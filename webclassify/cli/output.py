@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import typer
 
 from webclassify.errors import UserError
+from webclassify.translation import in_the_locale
 
 T = TypeVar("T")
 
@@ -41,7 +42,12 @@ def print_rows(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> Non
 def tell(*remarks: str) -> None:
     """Say something beside the results, where it does not reach a file or a pipe."""
     for remark in remarks:
-        print(as_plain_text(remark), file=sys.stderr)
+        print(as_plain_text(in_the_locale(remark)), file=sys.stderr)
+
+
+def say(sentence: str) -> None:
+    """Print a result that is put in words."""
+    print(as_plain_text(in_the_locale(sentence)))
 
 
 def track(steps: Iterable[T], description: str, /) -> Iterable[T]:
@@ -54,7 +60,7 @@ def track(steps: Iterable[T], description: str, /) -> Iterable[T]:
     def tracked() -> Iterable[T]:
         # Results may be printed meanwhile, and must still reach a file or pipe.
         with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
-            yield from progress.track(steps, description=description)
+            yield from progress.track(steps, description=in_the_locale(description))
 
     return tracked()
 

@@ -19,6 +19,7 @@ from webclassify.crawling.logs import quieten_scrapy
 from webclassify.crawling.sealed_settings import SEALED_SETTINGS, unpack_settings
 from webclassify.crawling.workers import EXTRA_WORKER, LocalWorkers
 from webclassify.errors import UserError
+from webclassify.translation import in_the_locale, translate_logs
 
 MAX_WORKERS = 64
 _INTERRUPTED = 130
@@ -34,15 +35,18 @@ class Command(crawl.Command):
         # Scrapy would silently keep the last.
         for name, count in Counter(pair.partition("=")[0] for pair in opts.spargs).items():
             if count > 1:
-                raise UsageError(f"Error: {name} is given {count} times. Give it once, with commas.", print_help=False)
+                raise _misuse(f"{name} is given {count} times. Give it once, with commas.")
         super().process_options(args, opts)
+        if "_job" in opts.spargs:  # under scrapyd. A job's last error is read from its log, and stored in English
+            os.environ["LANGUAGE"] = "en"
+        translate_logs()
         assert self.settings is not None
         if (self.settings.getpriority("LOG_LEVEL") or 0) <= SETTINGS_PRIORITIES["project"]:
             quieten_scrapy()
         if not 1 <= opts.workers <= MAX_WORKERS:
-            raise UsageError(f"Error: --workers must be from 1 to {MAX_WORKERS}.", print_help=False)
+            raise _misuse(f"--workers must be from 1 to {MAX_WORKERS}.")
         if opts.workers > 1 and self.settings.getdict("FEEDS"):
-            raise UsageError("Error: workers cannot share a feed. Use `webclassify export` after.", print_help=False)
+            raise _misuse("workers cannot share a feed. Use `webclassify export` after.")
         # The spiders' libraries are loaded next. Little of them is garbage, and BLAS threads would only spin.
         gc.disable()
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -57,7 +61,7 @@ class Command(crawl.Command):
             assert self.settings is not None
             if self.settings["LOG_FILE"]:
                 logging.getLogger("webclassify").error("%s", error)
-            print(f"Error: {error}", file=sys.stderr)
+            print(in_the_locale(f"Error: {error}"), file=sys.stderr)
             self.exitcode = 1
 
     def _crawl(self, args: list[str], arguments: dict[str, Any], workers: int) -> None:
@@ -91,6 +95,10 @@ class Command(crawl.Command):
             raise session.error
         if crawler.stats.get_value("finish_reason", "shutdown") == "shutdown":
             self.exitcode = _INTERRUPTED
+
+
+def _misuse(cause: str) -> UsageError:
+    return UsageError(in_the_locale(f"Error: {cause}"), print_help=False)
 
 
 def _collect_garbage_from_now() -> None:

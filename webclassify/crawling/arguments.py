@@ -167,7 +167,7 @@ class CrawlArguments:
         try:
             logins: dict[str, str] = json.loads(unseal(self.logins)) if self.logins else {}
         except SealError as error:
-            raise SealError(f"Give the seeds again with their password. {error}", chinese=error.chinese) from None
+            raise SealError(f"Give the seeds again with their password. {error}") from None
         hosts = set(map(host_of, self.seeds))
         return {url: login for url, login in logins.items() if host_of(url) in hosts}
 

@@ -38,8 +38,7 @@ def confined_task(task: Task, before: Task | None) -> Task:
     if opened and is_closed():
         raise UserError(
             f"The task {task.name!r} may reach private networks, so no column can join it while {TRUST_SEEDS} is 0, "
-            "as on a shared server. Give the column another schedule.",
-            chinese=f"“{task.name}”可以访问内网，只有管理员能往里添加栏目。请为栏目另选一个频率或分组。",
+            "as on a shared server. Give the column another schedule."
         )
     return replace(task, settings=confined_settings(task.settings))
 

@@ -47,7 +47,7 @@ def entry_url(entry: Entry) -> str:
 
 def located(entry: Entry, error: UserError) -> UserError:
     place, rows = entry.place, [entry.row]
-    return UserError(f"{place.rows(rows)}: {error}", chinese=f"{place.rows_in_chinese(rows)}：{error.chinese or error}")
+    return UserError(f"{place.rows(rows)}: {error}")
 
 
 def checked_url(word: str) -> str:
@@ -56,7 +56,4 @@ def checked_url(word: str) -> str:
     ):
         return url
     word = hide_logins(word)
-    raise UserError(
-        f"{word!r} is not a web address. Write it like https://example.com/news/.",
-        chinese=f"“{word}”不是网址。请写成 https://example.com/news/ 这样的形式。",
-    )
+    raise UserError(f"{word!r} is not a web address. Write it like https://example.com/news/.")

@@ -15,7 +15,6 @@ _LOT = re.compile(
 )
 _LOT_DIGITS = str.maketrans("一二三四五六七八九", "123456789")
 _SECOND_CALL = re.compile("[二三四2-4]次|重新|重招|再次")
-_CHINESE = {"deadline": "截止时间", "budget": "预算", "winner": "中标人", "award": "中标金额"}
 
 
 class Change(NamedTuple):
@@ -23,7 +22,7 @@ class Change(NamedTuple):
     before: Any
     after: Any
 
-    def told(self, *, chinese: bool = False) -> str:
+    def told(self) -> str:
         """In as few words as tell the two values apart.
 
         >>> Change("deadline", "2024-03-27T09:30", "2024-04-27T09:30").told()
@@ -31,7 +30,7 @@ class Change(NamedTuple):
         """
         pair = self.before, self.after
         before, after = _short_moments(*pair) if self.name == "deadline" else (shown(self.name, one) for one in pair)
-        return f"{_CHINESE[self.name]}：{before} → {after}" if chinese else f"{self.name}: {before} → {after}"
+        return f"{self.name}: {before} → {after}"
 
 
 class Notice(NamedTuple):

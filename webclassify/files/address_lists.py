@@ -81,8 +81,7 @@ def read_addresses(path: Path, tell: Tell = log_remark, *, of_homes: bool = Fals
     if entries := [entry for sheet in sheets for entry in _entries(sheet, tell, of_homes=of_homes)]:
         return entries
     raise UnreadableFileError(
-        f"{path} holds no URL in a row that is shown. Write one on each line, such as https://example.com/news/.",
-        chinese="表格里没有网址，或者有网址的行都被隐藏了。",
+        f"{path} holds no URL in a row that is shown. Write one on each line, such as https://example.com/news/."
     )
 
 
@@ -120,18 +119,13 @@ def _entries(sheet: Sheet, tell: Tell, *, of_homes: bool) -> Iterator[Entry]:
     taken = sorted(x for x, rank in ranks.items() if rank == max(ranks.values()))
     if not taken:
         if rows and place.sheet:
-            tell(place.skipped("as it has no web address", "没有网址"))
+            tell(place.remark("skipped, as it has no web address"))
         return
     if others := [header.cells[x] for x in sorted(ranks) if x not in taken and x < len(names) and header.cells[x]]:
         chosen, left = (
             ", ".join(map(repr, one)) for one in ([header.cells[x] for x in taken if x < len(names)], others)
         )
-        tell(
-            place.remark(
-                f"the addresses under {chosen} are taken, not those under {left}",
-                f"只采用了 {chosen} 列的网址，未采用 {left} 列",
-            )
-        )
+        tell(place.remark(f"the addresses under {chosen} are taken, not those under {left}"))
     empty, hidden, torn = [], [], []
     for row, cells in zip(rows, held, strict=True):
         if max(taken) < len(names):
@@ -145,19 +139,14 @@ def _entries(sheet: Sheet, tell: Tell, *, of_homes: bool) -> Iterator[Entry]:
             torn += [row.number] * any(x in cells and _leads_elsewhere(row.links.get(x), cells[x]) for x in taken)
             yield from (Entry(address, options, place, row.number) for address in addresses)
     above = [row.number for row in sheet.rows if row.number < header.number and any(map(addresses_in, row.cells))]
-    for numbers, why, chinese in (
-        (above, "above the headings", "在列名上方"),
-        (empty, "with no web address", "没有网址"),
-        (hidden, "hidden or filtered out", "已隐藏或被筛掉"),
+    for numbers, text in (
+        (above, "skipped, above the headings"),
+        (empty, "skipped, with no web address"),
+        (hidden, "skipped, hidden or filtered out"),
+        (torn, "the address shown is taken, though its link leads elsewhere"),
     ):
         if numbers:
-            tell(place.skipped(why, chinese, numbers))
-    if torn:
-        tell(
-            place.remark(
-                "the address shown is taken, though its link leads elsewhere", "网址与超链接不一致，以文字为准", torn
-            )
-        )
+            tell(place.remark(text, numbers))
 
 
 def _header(rows: Sequence[Row]) -> Row:

@@ -7,13 +7,8 @@ from typing import NamedTuple
 
 _MOST_NAMED = 20
 
-
-class Remark(NamedTuple):
-    text: str
-    chinese: str
-
-
-Tell = Callable[[Remark], None]
+Remark = str
+Tell = Callable[[str], None]
 
 
 class Place(NamedTuple):
@@ -23,25 +18,18 @@ class Place(NamedTuple):
     sheet: str = ""
 
     def rows(self, numbers: Sequence[int] = ()) -> str:
-        sheet = f", sheet {self.sheet!r}" if self.sheet else ""
-        unit = ("row" if self.sheet else "line") + "s" * (len(numbers) > 1)
-        more = f" and {len(numbers) - _MOST_NAMED:,} more" if len(numbers) > _MOST_NAMED else ""
-        return f"{self.path}{sheet}" + (
-            f", {unit} {', '.join(map(str, numbers[:_MOST_NAMED]))}{more}" if numbers else ""
-        )
+        place = f"{self.path}, sheet {self.sheet!r}" if self.sheet else str(self.path)
+        if not numbers:
+            return place
+        named = ", ".join(map(str, numbers[:_MOST_NAMED]))
+        if len(numbers) > _MOST_NAMED:
+            return f"{place}, rows {named} and {len(numbers) - _MOST_NAMED:,} more"
+        return f"{place}, rows {named}" if len(numbers) > 1 else f"{place}, row {named}"
 
-    def rows_in_chinese(self, numbers: Sequence[int] = ()) -> str:
-        sheet = f"工作表“{self.sheet}”" if self.sheet else "" if numbers else "文件"
-        more = f"等 {len(numbers):,} 行" if len(numbers) > _MOST_NAMED else ""
-        return sheet + (f"第 {'、'.join(map(str, numbers[:_MOST_NAMED]))} 行{more}" if numbers else "")
-
-    def remark(self, text: str, chinese: str, numbers: Sequence[int] = ()) -> Remark:
-        return Remark(f"{self.rows(numbers)}: {text}.", f"{self.rows_in_chinese(numbers)}：{chinese}。")
-
-    def skipped(self, why: str, chinese: str, numbers: Sequence[int] = ()) -> Remark:
-        return self.remark(f"skipped, {why}", f"{chinese}，已跳过", numbers)
+    def remark(self, text: str, numbers: Sequence[int] = ()) -> str:
+        return f"{self.rows(numbers)}: {text}."
 
 
-def log_remark(remark: Remark) -> None:
+def log_remark(remark: str) -> None:
     """Where no log is set up, as in a command, it goes to standard error."""
-    logging.getLogger("webclassify").warning("%s", remark.text)
+    logging.getLogger("webclassify").warning("%s", remark)

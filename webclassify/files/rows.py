@@ -37,11 +37,11 @@ def read_sheets(path: Path, tell: Tell = log_remark, *, with_links: bool = False
             if not sheet.is_hidden:
                 yield sheet
             elif sheet.rows:
-                tell(sheet.place.skipped("as it is hidden", "已隐藏"))
+                tell(sheet.place.remark("skipped, as it is hidden"))
     elif html_kind(data):  # many systems export a web page, or text, and call it xls
         yield Sheet(Place(path, path.stem), [row for row in _html_rows(read_text(path)) if any(row.cells)])
     else:
-        rows = (Row(line, [cell.strip() for cell in cells]) for line, cells in _separated_rows(path))
+        rows = (Row(number, [cell.strip() for cell in cells]) for number, cells in _separated_rows(path))
         yield Sheet(Place(path), [row for row in rows if any(row.cells)])
 
 
@@ -49,9 +49,8 @@ def refuse_overlong(place: Place, row: Row, columns: int) -> None:
     """In text, cells beyond the headings mean that one was cut at a separator."""
     if any(row.cells[columns:]) and not place.sheet:
         raise UnreadableFileError(
-            f"{place.rows([row.number])}, has {len(row.cells)} cells under {columns} column names. "
-            "Put quotes around a cell that holds the separator.",
-            chinese=f"{place.rows_in_chinese([row.number])}的单元格比列名多。含分隔符的内容请加上引号。",
+            f"{place.rows([row.number])}: it has {len(row.cells)} cells under {columns} column names. "
+            "Put quotes around a cell that holds the separator."
         )
 
 
@@ -71,19 +70,17 @@ def _separated_rows(path: Path) -> NumberedRows:
     csv.field_size_limit(2**31 - 1)  # a cell may hold a whole article
     declared = _DECLARED_SEPARATOR.match(text)
     if declared:
-        text = text[declared.end() - 1 :]
+        text = text[declared.end() :]
     separator = declared[1] if declared else max(_SEPARATORS, key=lambda choice: _regularity(text, choice))
     rows: list[tuple[int, list[str]]] = []
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-    line = 1
     try:
-        for cells in reader:
-            rows.append((line, cells))
-            line = reader.line_num + 1
+        for cells in reader:  # a row is numbered as a spreadsheet does it, though its cells may hold line breaks
+            rows.append((len(rows) + 1, cells))
     except csv.Error as error:
         if separator != "\t":
             raise UnreadableFileError(
-                f'{path}, line {line}: a quoted cell does not end properly. Write a quote inside a cell as "".'
+                f'{path}, row {len(rows) + 1}: a quoted cell does not end properly. Write a quote inside a cell as "".'
             ) from error
         # Tab-separated files are often written with no quoting at all.
         return enumerate((row.split("\t") for row in text.split("\n")), 1)

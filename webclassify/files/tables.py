@@ -59,12 +59,9 @@ def _missing_column(
 ) -> UnreadableFileError:
     missing = " or ".join(repr(name) for name in required if name not in names)
     in_chinese = {name: other for other, name in reversed(list(aliases.items())) if not other.isascii()}
-    headings = "、".join(f"“{in_chinese.get(name, name)}”" for name in required if name not in names)
+    needed = ", ".join(f"{name} ({in_chinese[name]})" if name in in_chinese else name for name in required)
     found = ", ".join(repr(name[:20]) for name in names[:10]) or "nothing"
-    return UnreadableFileError(
-        f"{where} has no column {missing}. It needs {', '.join(required)}; it has {found}.",
-        chinese=f"表格缺少这些列：{headings}。请在第一行写上列名。",
-    )
+    return UnreadableFileError(f"{where} has no column {missing}. It needs {needed}; it has {found}.")
 
 
 def _json_records(path: Path, required: Sequence[str], aliases: Mapping[str, str]) -> Iterator[Record]:
@@ -112,16 +109,11 @@ def _sheet_records(path: Path, required: Sequence[str], aliases: Mapping[str, st
             unread += [place] * bool(rows)
             continue
         if repeated := [name for name in required if names.count(name) > 1]:
-            raise UnreadableFileError(f"{path} has more than one column {repeated[0]!r}. Rename all but one.")
+            raise UnreadableFileError(f"{place.rows()} has more than one column {repeated[0]!r}. Rename all but one.")
         for written, name in zip(header.cells, names, strict=True):
             if (meaning := meaning_of(name, aliases)) and name != meaning[0] and meaning[0] in required:
                 chosen = header.cells[names.index(meaning[0])]
-                tell(
-                    place.remark(
-                        f"the {meaning[0]} is taken from {chosen!r}, not {written!r}",
-                        f"采用了“{chosen}”列，未采用“{written}”列",
-                    )
-                )
+                tell(place.remark(f"the {meaning[0]} is taken from {chosen!r}, not {written!r}"))
         for row in below:
             refuse_overlong(place, row, len(names))
             if row.cells != header.cells:  # files joined end to end repeat it
@@ -131,4 +123,4 @@ def _sheet_records(path: Path, required: Sequence[str], aliases: Mapping[str, st
     if not set(required) <= set(closest):
         raise _missing_column(str(path), required, closest, aliases)
     for place in unread:
-        tell(place.skipped(f"as it has no columns {' and '.join(required)}", "缺少所需的列"))
+        tell(place.remark(f"skipped, as it has no columns {', '.join(required)}"))

@@ -53,13 +53,11 @@ def read_workbook(path: Path, data: bytes, *, with_links: bool) -> list[Sheet]:
             if entry.typ == SheetTypeEnum.WorkSheet
         ]
     except PasswordError:
-        raise UnreadableFileError(f"{path} has a password. Save it without.", chinese="请先去掉表格的密码。") from None
+        raise UnreadableFileError(f"{path} has a password. Save it without.") from None
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # the readers raise all sorts, and calamine's panic is no Exception
-        raise UnreadableFileError(
-            f"{path} is not a readable {path.suffix[1:]} workbook: {error}.", chinese="表格已损坏，请重新另存为 xlsx。"
-        ) from error
+        raise UnreadableFileError(f"{path} is not a readable {path.suffix[1:]} workbook: {error}.") from error
 
 
 def _rows(sheet: Any, extras: _Extras) -> Iterator[Row]:

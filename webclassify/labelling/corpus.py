@@ -10,7 +10,7 @@ from webclassify.attachments import ocr, read_attachment
 from webclassify.errors import UserError
 from webclassify.files import is_table, read_bytes, read_records, read_text
 from webclassify.files.headings import closed_up, column_names
-from webclassify.files.remarks import Place, Remark, Tell, log_remark
+from webclassify.files.remarks import Place, Tell, log_remark
 from webclassify.labelling.layouts import DOCUMENT_SUFFIXES, HTML_SUFFIXES, TEXT_SUFFIXES, label_folders, text_files
 from webclassify.labelling.progress import Track, untracked
 from webclassify.page import UnreadablePageError, read_page
@@ -96,27 +96,24 @@ def _without_blanks(texts: list[Text], labels: Iterable[str], path: Path) -> lis
 
 
 def _table_texts(path: Path, tell: Tell, *, labelled: bool) -> Iterator[Text]:
-    skipped: dict[tuple[Place, str, str], list[int]] = {}
+    skipped: dict[tuple[Place, str], list[int]] = {}
     records = read_records(path, ("label", "text") if labelled else ("text",), _ALIASES, tell)
     for number, (record, place, row) in enumerate(records, 1):
         cells = {name: "" if value is None else str(value).strip() for name, value in record.items()}
         label, fields = closed_up(cells.get("label", "")), {"title": cells.get("title", ""), "body": cells["text"]}
         is_blank = not any(fields.values())
         if labelled and _is_footer(label, cells["text"], is_blank):
-            skipped.setdefault((place, f"a total or a footer ({label[:20]!r})", "是合计或落款"), []).append(row)
+            skipped.setdefault((place, f"skipped, a total or a footer ({label[:20]!r})"), []).append(row)
             continue
         if labelled and is_blank:
-            skipped.setdefault((place, "with no text", "没有正文"), []).append(row)
+            skipped.setdefault((place, "skipped, with no text"), []).append(row)
         elif labelled and not label:
-            raise UserError(
-                f"{place.rows([row])}: text {number} has no label. Give it one, or remove it.",
-                chinese=f"{place.rows_in_chinese([row])}没有类别，请补上或删去这一行。",
-            )
+            raise UserError(f"{place.rows([row])}: text {number} has no label. Give it one, or remove it.")
         if label or not labelled:
             identifier = record["id"] if cells.get("id") else cells.get("url") or number
             yield Text(identifier, fields, label, host_of(cells.get("url", "")))
-    for (place, why, chinese), rows in skipped.items():
-        tell(place.skipped(why, chinese, rows))
+    for (place, text), rows in skipped.items():
+        tell(place.remark(text, rows))
 
 
 def _is_footer(label: str, text: str, is_blank: bool) -> bool:
@@ -150,12 +147,7 @@ def _file_text(path: Path, identifier: str, label: str = "", tell: Tell = log_re
         _, whole, unread = read_attachment(read_bytes(path), path.name)
         content = "\n".join(line for line in whole.split("\n") if line not in (ocr.BEGINS, ocr.ENDS))
         if unread:
-            tell(
-                Remark(
-                    f"{path}: {'read in part' if content else 'no text'}, {unread}",
-                    f"{path.name} 未能完整读取（{unread}）。",
-                )
-            )
+            tell(f"{path}: read in part, {unread}" if content else f"{path}: no text, {unread}")
     else:
         content = _ENTITY.sub(lambda entity: html.unescape(entity[0]), read_text(path)).rstrip()
     headline, _, body = content.partition("\n")

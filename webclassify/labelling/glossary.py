@@ -31,8 +31,7 @@ def parse_glossary(typed: str) -> dict[str, str]:
             parts = next(found for form in _LINE_FORMS if (found := form.match(line)))
             if not (parts[1] and listed_words(parts[2])):
                 raise UserError(
-                    f"Line {number} should be a label, a colon and a few words, such as: tenders: bid contract.",
-                    chinese=f"第 {number} 行应为类别名称、冒号和几个词，如：招标：投标 采购 开标。",
+                    f"Line {number} should be a label, a colon and a few words, such as: tenders: bid contract."
                 )
             entries.append((parts[1].strip(), parts[2]))
     return _joined(entries)

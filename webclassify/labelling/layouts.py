@@ -5,7 +5,7 @@ from pathlib import Path
 
 from webclassify.errors import UserError
 from webclassify.files import read_text
-from webclassify.files.remarks import Remark, Tell
+from webclassify.files.remarks import Tell
 
 HTML_SUFFIXES = (".html", ".htm", ".shtml", ".xhtml")
 DOCUMENT_SUFFIXES = (".docx", ".doc", ".wps", ".rtf", ".pdf", ".ofd")
@@ -45,12 +45,7 @@ def text_files(folder: Path, tell: Tell = lambda remark: None) -> list[Path]:
     files = _files(folder)
     if others := [file.name for file in files if file.suffix.lower() not in TEXT_SUFFIXES]:
         named = ", ".join(others[:5]) + ", …" * (len(others) > 5)
-        tell(
-            Remark(
-                f"{folder}: skipped files of other kinds ({len(others):,}): {named}",
-                f"“{folder.name}”里有 {len(others):,} 个文件不是文本，已跳过：{named}。",
-            )
-        )
+        tell(f"{folder}: skipped files of other kinds ({len(others):,}): {named}")
     return [file for file in files if file.suffix.lower() in TEXT_SUFFIXES]
 
 

@@ -44,8 +44,7 @@ class Segmented:
         if not pool.texts and (named := sorted(recipe.glossary.keys() - {text.label for text in texts})):
             raise UserError(
                 f"The glossary has words for {', '.join(named)}, of which the corpus has no texts. "
-                "To learn a label from words alone, give unlabelled texts, or crawl some pages into the database.",
-                chinese=f"这些类别没有示例文本：{'、'.join(named)}。只凭词语学习类别，需要先采集一些网页。",
+                "To learn a label from words alone, give unlabelled texts, or crawl some pages into the database."
             )
         words = [
             Text(word, {"body": word}, label)

@@ -58,8 +58,7 @@ class SelfTrainer:
         if lacking := [labels[label] for label in sorted(set(range(len(labels))) - {*classes, *seeds.classes})]:
             raise UserError(
                 f"Too few unlabelled texts match the name or the words of {', '.join(lacking)}. "
-                "Give other words or a few examples, or crawl more pages.",
-                chinese=f"符合这些类别的名称或词语的网页太少：{'、'.join(lacking)}。请换一些词，或再采集一些网页。",
+                "Give other words or a few examples, or crawl more pages."
             )
         if not embedding:
             return None

@@ -60,10 +60,7 @@ def fit(
     """With ``excerpts`` the model holds each text's opening words, which explanations then show."""
     labels, classes = label_indices(corpus.texts, recipe.glossary)
     if corpus.texts and not corpus.counts.nnz:
-        raise UserError(
-            "The corpus has no words to learn from, only stop words, numbers and punctuation.",
-            chinese="语料里没有可学习的词，只有停用词、数字和标点。",
-        )
+        raise UserError("The corpus has no words to learn from, only stop words, numbers and punctuation.")
     guesses, held_out, harmful = _guess_and_check(corpus, labels, classes, recipe, track)
     linear = Linear.fit(corpus, labels, guesses, recipe)
     pooled = guesses.where(guesses.rows < len(corpus.pool.texts))

@@ -1,5 +1,6 @@
 """Encrypt the secrets that the database holds, under a key that is kept apart from it."""
 
+import hmac
 import os
 import tempfile
 from contextlib import suppress
@@ -29,9 +30,14 @@ def unseal(text: str) -> str:
             return keys.decrypt(text).decode(errors="surrogatepass")
     raise SealError(
         f"A saved secret cannot be read without the key that it was saved under. "
-        f"Enter it again, or put that key in {_key_place()}.",
-        chinese="缺少保存时所用的密钥，无法读取已保存的机密内容，请重新填写。",
+        f"Enter it again, or put that key in {_key_place()}."
     )
+
+
+def derived_key(purpose: str) -> bytes:
+    """A key for another use, which stays the same from one start to the next. The first call makes the user's key."""
+    _keys() or _make_key()
+    return hmac.digest(_key_texts()[0].encode(), purpose.encode(errors="surrogatepass"), "sha256")
 
 
 def key_file() -> Path:
@@ -45,11 +51,14 @@ def _key_place() -> str:
     return KEY_VARIABLE if os.environ.get(KEY_VARIABLE) else str(key_file())
 
 
+def _key_texts() -> list[str]:
+    return (os.environ.get(KEY_VARIABLE) or key_file().read_text("utf-8-sig")).replace(",", " ").split()
+
+
 def _keys() -> MultiFernet | None:
     """The first seals, and any may unseal. They are read each time, so a running server sees a key come back."""
     try:
-        text = os.environ.get(KEY_VARIABLE) or key_file().read_text("utf-8-sig")
-        return MultiFernet([Fernet(key) for key in text.replace(",", " ").split()])
+        return MultiFernet([Fernet(key) for key in _key_texts()])
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:

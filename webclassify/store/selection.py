@@ -223,7 +223,7 @@ def _as_array(connection: sa.Connection, ids: sa.Select[Any]) -> Positions:
 def _end_of_run(connection: sa.Connection, run_id: int) -> datetime:
     """Of one that has not ended, its start."""
     if not (run := connection.execute(runs.select().where(runs.c.id == run_id)).first()):
-        raise UserError(f"There is no run {run_id}.", chinese=f"没有第 {run_id} 次运行。")
+        raise UserError(f"There is no run {run_id}.")
     ended: datetime = run.finished_at or run.started_at
     return ended
 

@@ -29,10 +29,7 @@ def pick(document: Document, path: ElementPath, *, rows: str | None = None, type
         element = next(element.iterancestors("a"), element)
     selectors = _in_rows(document, element, rows) if rows else selectors_for(Place(element), document)
     if not selectors:
-        raise TemplateError(
-            "That element lies too deep to be selected. Pick one around it.",
-            chinese="它嵌套得太深，请点选它外面的一层。",
-        )
+        raise TemplateError("That element lies too deep to be selected. Pick one around it.")
     return Field(select=selectors, type=type, attribute="content" if element.tag == "meta" else None)
 
 
@@ -45,10 +42,7 @@ def pick_rows(document: Document, path: ElementPath) -> str:
     if len(peers) < 2:
         row, peers = next(((above, own) for above, own in lists if above.tag in ("li", "tr")), (row, []))
     if not peers:
-        raise TemplateError(
-            "That element is in no list. Pick a title in one of the list's rows.",
-            chinese="它不在列表里，请点选列表中任意一条的标题。",
-        )
+        raise TemplateError("That element is in no list. Pick a title in one of the list's rows.")
     shared = [name for name in lasting_classes(row) if all(name in lasting_classes(peer) for peer in peers)][:1]
     holder = row.getparent()
     steps = [(row, shared)]
@@ -120,10 +114,7 @@ def _in_rows(document: Document, element: Element, rows: str) -> list[str]:
     members = set(found)
     row = next((above for above in (element, *element.iterancestors()) if above in members), None)
     if row is None:
-        raise TemplateError(
-            "That element is not in one of the list's rows. Pick one that is.",
-            chinese="它不在列表的条目里，请点选某一条里的内容。",
-        )
+        raise TemplateError("That element is not in one of the list's rows. Pick one that is.")
     place = Place(element)
     candidates = ["."] if element is row else [*by_name(place, row), *by_position(place, row)]
     own = passing(candidates, row, lambda hits: hits == [element], len(candidates))

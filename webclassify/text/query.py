@@ -97,7 +97,7 @@ def parse_query(typed: str, *, commas_are_or: bool = False) -> AllOf:
 def _bracket(tokens: Iterator[tuple[str, str]], depth: int) -> AllOf:
     """Commas part alternatives. What any of them rules out is ruled out of all: "a, b -c" is a or b, without c."""
     if depth > MAX_DEPTH:
-        raise UserError(f"Brackets may be nested {MAX_DEPTH} deep.", chinese=f"括号最多嵌套 {MAX_DEPTH} 层。")
+        raise UserError(f"Brackets may be nested {MAX_DEPTH} deep.")
     alternatives: list[list[Query]] = [[]]
     ruled_out: list[Query] = []
     is_negated = is_alternative = False

@@ -44,10 +44,7 @@ class Draft:
     def document(self, part: Part) -> Document:
         """The page in which elements are picked. An element's number is its place in ``root.iter()``."""
         if not (body := self.preview.page if part == "list" else self.preview.notice_page):
-            raise UserError(
-                "No row leads to a page, so there is no notice to pick in.",
-                chinese="列表里的条目都没有详情页，无法点选字段。",
-            )
+            raise UserError("No row leads to a page, so there is no notice to pick in.")
         return Document(body.data, body.url)
 
     def fields(self, part: Part) -> Fields:
@@ -97,10 +94,7 @@ def pick_list(draft: Draft, number: int) -> Draft:
             del fields["title"]
     section = ListSection(rows=[rows], fields=fields, key=[] if "link" in fields else ["title"])
     if not (changed := _changed(draft, list=section)).preview.rows:
-        raise UserError(
-            "That element is in no list whose rows can be read. Pick a title in one of the list's rows.",
-            chinese="它不在列表里，请点选列表中任意一条的标题。",
-        )
+        raise UserError("That element is in no list whose rows can be read. Pick a title in one of the list's rows.")
     return changed
 
 
@@ -109,7 +103,7 @@ def pick_next(draft: Draft, number: int) -> Draft:
     link = pick(document, document.path_of(_element(document, number)), type="url")
     changed = _changed(draft, list=_section(draft).model_copy(update={"next": link}))
     if not changed.preview.next_url:
-        raise UserError("That element is no link to another page.", chinese="它不是通往另一页的链接。")
+        raise UserError("That element is no link to another page.")
     return changed
 
 
@@ -175,15 +169,13 @@ def _with_fields(draft: Draft, part: Part, edit: Callable[[Fields], Fields]) -> 
     section = _section(draft)
     fields = edit(section.fields)
     if not set(section.key or ["link"]) <= set(fields):
-        raise UserError(
-            "That field tells the rows apart, so it must stay as it is.", chinese="这个字段用来区分各条记录，不能改动。"
-        )
+        raise UserError("That field tells the rows apart, so it must stay as it is.")
     return _changed(draft, list=section.model_copy(update={"fields": fields}))
 
 
 def _section(draft: Draft) -> ListSection:
     if not (section := draft.list_section):
-        raise UserError("Pick a title in the list first.", chinese="请先点选列表中任意一条的标题。")
+        raise UserError("Pick a title in the list first.")
     return section
 
 
@@ -200,7 +192,7 @@ def _first_reply(draft: Draft) -> Reply:
 def _element(document: Document, number: int) -> Element:
     element = next(islice(document.root.iter(), number, None), None) if 0 <= number < 2**31 else None
     if element is None:
-        raise UserError("Nothing is picked. Click an element first.", chinese="还没有选中内容，请先在页面上点一下。")
+        raise UserError("Nothing is picked. Click an element first.")
     return element
 
 

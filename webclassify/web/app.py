@@ -17,16 +17,24 @@ MAX_UPLOAD_MIB = 200
 
 
 def create_app(
-    database: object, *, password: str | None = None, token: str | None = None, host_names: tuple[str, ...] = ()
+    database: object,
+    *,
+    password: str | None = None,
+    token: str | None = None,
+    host_names: tuple[str, ...] = (),
+    cookie_key: bytes | None = None,
 ) -> Flask:
-    """``database`` is an open one. ``host_names`` are those, beside IP addresses and localhost, that are served."""
+    """``database`` is an open one. ``host_names`` are those, beside IP addresses and localhost, that are served.
+
+    ``cookie_key`` signs the session. Without one, forms and sign-ins lapse when the server stops.
+    """
     app = Flask(__package__)
     app.config.update(
         DATABASE=database,
         PASSWORD=password,
         TOKEN=token,
         HOST_NAMES=tuple(name.lower() for name in host_names),
-        SECRET_KEY=secrets.token_bytes(32),
+        SECRET_KEY=cookie_key or secrets.token_bytes(32),
         SESSION_COOKIE_NAME="webclassify",
         SESSION_COOKIE_SAMESITE="Lax",
         MAX_CONTENT_LENGTH=MAX_UPLOAD_MIB * 2**20,
@@ -60,10 +68,11 @@ def _explain_refusal(error: UserError) -> ResponseReturnValue:
 def _explain_status(error: HTTPException) -> ResponseReturnValue:
     messages = {
         404: _("There is no such page."),
+        405: _("This page cannot be opened by its address."),
         413: _("That is too large: a file may have {} MiB.").format(MAX_UPLOAD_MIB),
         500: _("This is a fault of webclassify. The server's log has the details."),
     }
     status = error.code or 500
     if safety.is_for_a_program():
         return {"error": error.description}, status, {"WWW-Authenticate": "Bearer"} if status == 401 else {}
-    return render_template("error.html", message=messages.get(status, error.description)), status
+    return render_template("error.html", message=messages.get(status) or told(error.description)), status

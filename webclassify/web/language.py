@@ -7,7 +7,6 @@ from flask import Blueprint, flash, g, redirect, request
 from flask.typing import ResponseReturnValue
 
 from webclassify.errors import UserError
-from webclassify.files.remarks import Remark
 from webclassify.schedules import Schedule
 from webclassify.translation import LANGUAGES, gettext, translate
 from webclassify.web.paths import local_path
@@ -48,12 +47,12 @@ def time_zone() -> ZoneInfo:
 @blueprint.app_template_global()
 def told(message: object) -> str:
     """An error, a remark or a stored problem."""
-    return (language() == "zh" and getattr(message, "chinese", None)) or translate(message, language())
+    return translate(message, language())
 
 
-def flash_remarks(remarks: Sequence[Remark]) -> None:
+def flash_remarks(remarks: Sequence[str]) -> None:
     for remark in remarks[:_MOST_REMARKS]:
-        flash(remark[language() == "zh"][:200])
+        flash(told(remark)[:200])
     if (more := len(remarks) - _MOST_REMARKS) > 0:
         flash(_("And {} more such remarks.").format(more))
 

@@ -11,9 +11,10 @@ from flask import Blueprint, Response, abort, current_app, redirect, render_temp
 from flask.typing import ResponseReturnValue
 
 from webclassify.web.language import _
-from webclassify.web.paths import local_path
+from webclassify.web.paths import local_path, screen_path
 
 blueprint = Blueprint("safety", __name__)
+blueprint.add_app_template_global(screen_path)
 
 SECONDS_PER_GUESS = 1.0
 _POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'self'"
@@ -34,11 +35,11 @@ def admit() -> ResponseReturnValue | None:
     if is_for_a_program():
         _admit_program()
     elif current_app.config["PASSWORD"] and not session.get("signed_in") and request.endpoint not in _OPEN_TO_ALL:
-        return redirect(url_for("safety.sign_in", next=request.full_path if request.method == "GET" else None))
+        return redirect(url_for("safety.sign_in", next=screen_path()))
     if request.method not in ("GET", "HEAD", "OPTIONS"):
         sent = request.headers.get("X-CSRF-Token") or request.form.get("csrf", "")
         if not _same(sent, csrf_token()):
-            abort(400, _("This form has expired. Go back and reload it."))
+            abort(400, _("This form has expired. Open it again and send it: what you typed is kept."))
     return None
 
 

@@ -9,6 +9,7 @@ import waitress
 
 from webclassify.crawling.confinement import close_private_networks
 from webclassify.errors import UserError
+from webclassify.opening import lasting_key
 from webclassify.web.app import MAX_UPLOAD_MIB, create_app
 
 THREADS = 8
@@ -25,7 +26,11 @@ def create_server(database: object, host: str, port: int, password: str | None, 
         if is_shared:
             close_private_networks()
         app = create_app(
-            database, password=password, token=os.environ.get("WEBCLASSIFY_TOKEN"), host_names=(host, *host_names)
+            database,
+            password=password,
+            token=os.environ.get("WEBCLASSIFY_TOKEN"),
+            host_names=(host, *host_names),
+            cookie_key=lasting_key(f"sessions under {password!r}"),  # so a new password signs everyone out
         )
         limit = 2 * MAX_UPLOAD_MIB * 2**20  # above the app's own, which explains itself
         return waitress.create_server(app, host=addresses[0], port=port, threads=THREADS, max_request_body_size=limit)

@@ -54,10 +54,7 @@ def add_corpus(database: Database, stream: IO[bytes], name: str, tell: Tell = lo
     texts = read_upload(stream, name, tell)
     sizes = Counter(text.label for text in texts)
     if not 2 <= len(sizes) <= MAX_LABELS:
-        raise UserError(
-            f"A corpus needs at least two labels and at most {MAX_LABELS}, not {len(sizes):,}.",
-            chinese=f"语料至少要有两个类别，也不能超过 {MAX_LABELS} 个。请检查“类别”一列或文件夹。",
-        )
+        raise UserError(f"A corpus needs at least two labels and at most {MAX_LABELS}, not {len(sizes):,}.")
     for label in sizes:
         check_label(label)
     packed = store.pack_texts(texts)
@@ -89,8 +86,7 @@ def count_uncorrected(database: Database) -> int:
 def check_model_name(name: str) -> None:
     if "@" in name or name == STARTER or not REFERENCE.fullmatch(name):
         raise UserError(
-            f"A model cannot be called {name!r}. Use up to 80 letters, digits, - and _, and not {STARTER!r}.",
-            chinese=f"请填写名称：最多 80 个汉字、字母、数字、- 或 _，不含空格，且不能是 {STARTER}。",
+            f"A model cannot be called {name!r}. Use up to 80 letters, digits, - and _, and not {STARTER!r}."
         )
 
 
@@ -147,10 +143,7 @@ def weighted_recipe(fields: Mapping[str, float], terms: Mapping[str, float], noi
     segmenter, weights = Segmenter(words=words, noise_words=tuple(dict.fromkeys(noise_words))), {}
     for term, weight in terms.items():
         if len(cut := segmenter.terms(term)) != 1:
-            raise UserError(
-                f"{term!r} cannot be weighted: it is not one word, or it is a noise word.",
-                chinese=f"无法给“{term}”加权：它不是一个词，或已被列为噪声词。",
-            )
+            raise UserError(f"{term!r} cannot be weighted: it is not one word, or it is a noise word.")
         weights[cut[0]] = weight
     return Recipe(segmenter=segmenter, weights=Weights(fields=dict(fields), terms=weights))
 

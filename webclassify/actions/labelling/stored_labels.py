@@ -22,10 +22,7 @@ _LONGEST_LABEL = 60
 
 def check_label(label: str) -> None:
     if not (0 < len(label) <= _LONGEST_LABEL and label.isprintable()):
-        raise UserError(
-            f"A label is 1 to {_LONGEST_LABEL} printable characters, not {label[:80]!r}.",
-            chinese=f"类别名称不能为空，最多 {_LONGEST_LABEL} 个字。",
-        )
+        raise UserError(f"A label is 1 to {_LONGEST_LABEL} printable characters, not {label[:80]!r}.")
 
 
 def correct_labels(

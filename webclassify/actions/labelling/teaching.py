@@ -28,9 +28,7 @@ def choose_pages(database: Database, model: Model, skipped: Collection[int], tra
         pages = [page for page in labels.uncorrected_pages(connection, sample=_SAMPLE) if page.id not in skipped]
     vectors = model.vectorise([_counts(model, page) for page in track(pages, "Choosing")])
     if not (rows := worth_labelling(model, vectors, PAGES_A_ROUND)):
-        raise UserError(
-            "There are no more pages to label. Crawl some more.", chinese="没有可标注的网页了，请再采集一些。"
-        )
+        raise UserError("There are no more pages to label. Crawl some more.")
     return [pages[row].id for row in rows]
 
 
@@ -57,10 +55,7 @@ def can_train_again(database: Database, model: Model) -> bool:
 def train_again(database: Database, model: Model, track: Track) -> str:
     """Train the next version in the same way, with the corrected pages. Return ``name@version``."""
     if not (can_train_again(database, model) and (choices := in_database.choices_of(database, model.fingerprint))):
-        raise UserError(
-            f"The corpus of {model.name} is not in the database, so it cannot be trained again here.",
-            chinese=f"数据库里没有 {model.name} 的语料，无法在这里重新训练。",
-        )
+        raise UserError(f"The corpus of {model.name} is not in the database, so it cannot be trained again here.")
     return in_database.train_and_test(
         database,
         model.name.partition("@")[0],

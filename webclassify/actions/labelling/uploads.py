@@ -12,7 +12,7 @@ from typing import IO
 from webclassify.attachments.names import decode_name, safe_name
 from webclassify.errors import UserError
 from webclassify.files import is_table
-from webclassify.files.remarks import Remark, Tell, log_remark
+from webclassify.files.remarks import Tell, log_remark
 from webclassify.labelling.corpus import Text, read_corpus
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".et", ".jsonl", ".json", ".txt", ".zip")
@@ -27,15 +27,12 @@ def read_upload(stream: IO[bytes], name: str, tell: Tell = log_remark) -> list[T
     """A table, or a zip of one table or of a folder a label. No message shows where it was put meanwhile."""
     name = safe_name(name)
     if (suffix := Path(name).suffix.lower()) not in SUFFIXES:
-        raise UserError(
-            f"{name} is not a csv, xlsx, jsonl or zip file. Save it as one of these.",
-            chinese="不支持这种文件，请另存为 csv、xlsx、jsonl，或打包成 zip。",
-        )
+        raise UserError(f"{name} is not a csv, xlsx, jsonl or zip file. Save it as one of these.")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, name)
 
-        def tell_here(remark: Remark) -> None:
-            tell(remark._replace(text=remark.text.replace(folder + os.sep, "")))
+        def tell_here(remark: str) -> None:
+            tell(remark.replace(folder + os.sep, ""))
 
         try:
             if suffix in (".zip", ".xlsx") or zipfile.is_zipfile(stream):
@@ -47,7 +44,7 @@ def read_upload(stream: IO[bytes], name: str, tell: Tell = log_remark) -> list[T
                 shutil.copyfileobj(stream, copy)
             return read_corpus(path, tell=tell_here)
         except UserError as error:
-            raise UserError(str(error).replace(folder + os.sep, ""), chinese=error.chinese) from None
+            raise UserError(str(error).replace(folder + os.sep, "")) from None
         except _DAMAGE as error:
             cause = getattr(error, "strerror", None) or "it is damaged, or has a password"
             raise UserError(f"Cannot unpack {name}: {cause}.") from None
@@ -56,10 +53,7 @@ def read_upload(stream: IO[bytes], name: str, tell: Tell = log_remark) -> list[T
 def _check_size(stream: IO[bytes], name: str) -> None:
     members = zipfile.ZipFile(stream).infolist()
     if len(members) > MAX_FILES or sum(member.file_size for member in members) > MAX_UNPACKED_MIB * 2**20:
-        raise UserError(
-            f"{name} unpacks to more than {MAX_UNPACKED_MIB} MiB or {MAX_FILES:,} files. Use a part.",
-            chinese=f"解压后超过 {MAX_UNPACKED_MIB} MiB 或 {MAX_FILES:,} 个文件，请只上传一部分。",
-        )
+        raise UserError(f"{name} unpacks to more than {MAX_UNPACKED_MIB} MiB or {MAX_FILES:,} files. Use a part.")
     # Only with these does zipfile stop at the size that a member declares.
     if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
         raise UserError(f"{name} is compressed by an unusual method. Pack it again as an ordinary zip.")

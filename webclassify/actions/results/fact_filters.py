@@ -12,7 +12,6 @@ from webclassify.store.database import Database
 from webclassify.store.facts import FactFilters, count_unread
 
 _SUM = re.compile(r"[¥￥]?[\d,，.]+\s*(?:亿|[千百]?万)?元?")
-_WANTED = {"budget": "请填写金额，如 500000 或 50万。", "deadline": "请填写日期，如 2024-03-05，或填“今天”。"}
 
 
 def parse_fact_filters(**typed: str | None) -> FactFilters | None:
@@ -24,14 +23,11 @@ def parse_fact_filters(**typed: str | None) -> FactFilters | None:
             try:
                 given[name] = parsers.get(name.partition("_")[0], _name)(text)
             except ValueError as expected:
-                chinese = _WANTED.get(name.partition("_")[0], "无法识别，请重新填写。")
-                raise UserError(
-                    f"{name.replace('_', '-')} must be {expected}, not {text!r}.", chinese=chinese
-                ) from None
+                raise UserError(f"{name.replace('_', '-')} must be {expected}, not {text!r}.") from None
     for low, high in (("budget_over", "budget_under"), ("deadline_after", "deadline_before")):
         if low in given and high in given and given[low] > given[high]:
             both = f"{low} ({typed[low]}) and {high} ({typed[high]})".replace("_", "-")
-            raise UserError(f"Nothing can meet both {both}.", chinese=f"下限 {typed[low]} 超过了上限 {typed[high]}。")
+            raise UserError(f"Nothing can meet both {both}.")
     return FactFilters(**given) if given else None
 
 

@@ -160,10 +160,7 @@ def find_pages(database: Database, typed: str, filters: Filters, *, newest: bool
 def parse_search(typed: str) -> AllOf:
     query = parse_query(typed[:MAX_CHARACTERS])
     if len(typed) > MAX_CHARACTERS or len(words_of(query) + words_of(query, wanted=False)) > MAX_WORDS:
-        raise UserError(
-            f"A search takes at most {MAX_WORDS} words and {MAX_CHARACTERS} characters.",
-            chinese=f"一次最多搜索 {MAX_WORDS} 个词、{MAX_CHARACTERS} 个字。",
-        )
+        raise UserError(f"A search takes at most {MAX_WORDS} words and {MAX_CHARACTERS} characters.")
     return query
 
 

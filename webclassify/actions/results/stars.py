@@ -18,7 +18,7 @@ def star(database: Database, url: str, is_starred: bool = True) -> str | None:
     """Return the notice's deadline, if one is known and has not passed."""
     with database.write() as connection:
         if not (page := find_page(connection, url.strip())):
-            raise UserError(f"No stored page has the URL {url}.", chinese=f"还没有采集过 {url}。")
+            raise UserError(f"No stored page has the URL {url}.")
         stars.set_star(connection, page.id, is_starred)
         deadline: str | None = current_facts(connection, page.id).get("deadline")
     return deadline if deadline and due_at(deadline) > now() else None

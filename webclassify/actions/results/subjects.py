@@ -81,8 +81,7 @@ def delete_subject(database: Database, name: str) -> None:
         users += [task.name for task in select_tasks(connection) if task.arguments.get("subject") == subject.name]
         if users:
             raise UserError(
-                f"The subject {subject.name!r} is in use by {', '.join(users)}. Change or remove those first.",
-                chinese=f"主题“{subject.name}”正被 {'、'.join(users)} 使用，请先修改或删除它们。",
+                f"The subject {subject.name!r} is in use by {', '.join(users)}. Change or remove those first."
             )
         store.delete_subject(connection, subject.id)
 
@@ -148,22 +147,16 @@ def suggest_words(database: Database, name: str, limit: int = 10) -> list[Sugges
 def _stored_text(database: Database, url: str) -> str:
     with database.read() as connection:
         if not (found := page_details.find_page(connection, url)):
-            raise UserError(
-                f"No stored page has the URL {url}. Collect it first, or give its text.",
-                chinese=f"还没有采集过 {url}。请先采集，或直接粘贴它的文字。",
-            )
+            raise UserError(f"No stored page has the URL {url}. Collect it first, or give its text.")
         [[page]] = selection.read_pages(connection, np.array([found.id]))
     return f"{page['title']}\n{page['text']}"
 
 
 def _checked(database: Database, subject: Subject) -> Subject:
     if len(subject.words) > MAX_CHARACTERS or len(search_words(subject.words)) > 2 * MAX_WORDS:
-        raise UserError(
-            f"A subject takes at most {MAX_WORDS} words and {MAX_CHARACTERS:,} characters.",
-            chinese=f"一个主题最多 {MAX_WORDS} 个词、{MAX_CHARACTERS} 个字。",
-        )
+        raise UserError(f"A subject takes at most {MAX_WORDS} words and {MAX_CHARACTERS:,} characters.")
     if len(subject.examples) > MAX_EXAMPLES:
-        raise UserError(f"A subject takes at most {MAX_EXAMPLES} examples.", chinese=f"范例最多 {MAX_EXAMPLES} 篇。")
+        raise UserError(f"A subject takes at most {MAX_EXAMPLES} examples.")
     facts = {name: text.strip() for name, text in subject.facts.items() if text.strip()}
     parse_fact_filters(**facts)
     require_labels(database, subject.labels)
@@ -171,10 +164,7 @@ def _checked(database: Database, subject: Subject) -> Subject:
         terms = telling_terms(list(subject.examples.values()), Searcher(connection)) if subject.examples else {}
     words = str(parse_query(subject.words, commas_are_or=True))
     if not (words or subject.labels or terms or facts):
-        raise UserError(
-            "Give the subject words, labels, examples or conditions on facts.",
-            chinese="请至少填写关键词、类别、范例或要点条件中的一项。",
-        )
+        raise UserError("Give the subject words, labels, examples or conditions on facts.")
     return replace(subject, name=checked_name(subject.name, "subject"), words=words, terms=terms, facts=facts)
 
 
@@ -186,10 +176,7 @@ def require_labels(database: Database, labels: Sequence[str]) -> None:
         stored = (label for model in models.describe_all(connection) for label in model["labels"])
         known = sorted({*page_details.used_labels(connection), *stored, *starter_model().labels})
         if unknown := [label for label in labels if label not in known]:
-            raise UserError(
-                f"No model or stored page has the label {unknown[0]!r}. {alternatives(unknown[0], known)}",
-                chinese=f"没有“{unknown[0]}”这个类别。",
-            )
+            raise UserError(f"No model or stored page has the label {unknown[0]!r}. {alternatives(unknown[0], known)}")
 
 
 def telling_terms(examples: Sequence[str], searcher: Searcher) -> dict[str, float]:

@@ -44,10 +44,7 @@ class Work:
             self.problem, self.state = error, "failed"
         except Exception:
             logger.exception("Background work failed")
-            self.problem = UserError(
-                "This is a fault of webclassify. The server's log has the details.",
-                chinese="这是 webclassify 自身的故障，详情见服务日志。",
-            )
+            self.problem = UserError("This is a fault of webclassify. The server's log has the details.")
             self.state = "failed"
 
 
@@ -61,9 +58,6 @@ class Background:
     def start(self, kind: str, subject: str, task: Callable[[Track], str]) -> None:
         with self._starting:
             if self.latest and self.latest.state == "running":
-                raise UserError(
-                    f"Work on the model {self.latest.subject} is under way. Wait for it, or stop it.",
-                    chinese="还有一项模型任务正在进行，请等它结束，或先停止它。",
-                )
+                raise UserError(f"Work on the model {self.latest.subject} is under way. Wait for it, or stop it.")
             self.latest = Work(kind, subject)
             threading.Thread(target=self.latest.run, args=(task,), daemon=True).start()

@@ -30,7 +30,7 @@ _HOURS_TO_CHECK = 1
 def daily_times(at: str, timezone: str | None = None) -> tuple[Schedule, Schedule]:
     """When to check the columns, and when to send, for a brief that is due at this time of day."""
     if not (clock := re.fullmatch(r"([01]?\d|2[0-3])[:：]([0-5]\d)", at.strip())):
-        raise UserError(f"Give a time of day such as 08:00, not {at!r}.", chinese="请填写时间，例如 08:00。")
+        raise UserError(f"Give a time of day such as 08:00, not {at!r}.")
     hour, minute = map(int, clock.groups())
     check, send = (
         Schedule.parse(cron=f"{minute} {h % 24} * * *", timezone=timezone) for h in (hour - _HOURS_TO_CHECK, hour)

@@ -74,9 +74,7 @@ def import_upload(
     """Import into the task ``group``, which is made with ``schedule`` if there is none, and run it. All or nothing."""
     sent = PurePosixPath(filename)
     if not is_table(Path(sent.name)) or sent.suffix.lower() == ".gz":
-        raise UserError(
-            "The file is not a spreadsheet. Save it as .xlsx or .csv.", chinese="请上传 .xlsx 或 .csv 表格。"
-        )
+        raise UserError("The file is not a spreadsheet. Save it as .xlsx or .csv.")
     name = checked_name(group.strip() or sent.stem[:MAX_NAME], "group")
     known = next((task for task in tasks.list_tasks(database) if task.name == name), None)
     with tempfile.TemporaryDirectory() as folder:
@@ -90,8 +88,8 @@ def import_upload(
         except UserError as error:
             if not known:
                 tasks.delete_task(database, name)
-            raise UserError(str(error).replace(str(path), sent.name), chinese=error.chinese) from None
-    imported.remarks = [one._replace(text=one.text.replace(str(path), sent.name)) for one in imported.remarks]
+            raise UserError(str(error).replace(str(path), sent.name)) from None
+    imported.remarks = [one.replace(str(path), sent.name) for one in imported.remarks]
     start_task(database, task)
     return imported
 
@@ -106,10 +104,7 @@ def _refuse_server_options(path: Path) -> None:
     """Whoever uploads a sheet may not be one who may read the server's files, or send a source's cookies elsewhere."""
     for row in (entry.options for entry in read_addresses(path, tell=lambda _: None)):
         if is_template_file(template := row.get("template", "").strip()) or "/" in template or row.get("proxy"):
-            raise UserError(
-                "An uploaded sheet may name a stored template, but not a template file or a proxy.",
-                chinese="上传的表格只能填已保存的模板名称，不能填文件路径或代理。",
-            )
+            raise UserError("An uploaded sheet may name a stored template, but not a template file or a proxy.")
 
 
 def _tasks_of(database: Database, source: Source) -> list[Task]:

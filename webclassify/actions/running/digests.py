@@ -1,7 +1,5 @@
 """Set up digests. ``delivery`` sends them."""
 
-import locale
-import os
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
@@ -26,6 +24,7 @@ from webclassify.store.run_pages import last_kept_id
 from webclassify.store.sources import list_sources
 from webclassify.store.tables.base import now
 from webclassify.store.tasks import select_tasks
+from webclassify.translation import LANGUAGES, locale_language
 from webclassify.watch.queries.changes import last_change_id
 
 _FILE_FORMATS = {".xlsx": "xlsx", ".xml": "atom", ".atom": "atom"}
@@ -131,9 +130,7 @@ def checked_digest(digest: Digest) -> Digest:
         possible, natural = list(WEBHOOKS), _robot_at(target) or "json"
     elif (recipients := recipients_in(target)) and (asked or Path(target).suffix.lower() not in _FILE_FORMATS):
         if len(recipients) > MAX_RECIPIENTS:
-            raise UserError(
-                f"An e-mail has at most {MAX_RECIPIENTS} recipients.", chinese=f"最多 {MAX_RECIPIENTS} 个收件人。"
-            )
+            raise UserError(f"An e-mail has at most {MAX_RECIPIENTS} recipients.")
         target, possible, natural = ", ".join(recipients), ["email"], "email"
     elif natural := _FILE_FORMATS.get(Path(target).suffix.lower(), ""):
         target, possible = str(typed_path(target).resolve()), [natural]
@@ -149,13 +146,11 @@ def checked_digest(digest: Digest) -> Digest:
         if not isinstance(secret, Locked):
             Account.parse(secret or "")
     elif secret and not (chosen in WEBHOOKS and WEBHOOKS[chosen].takes_secret):
-        raise NeedlessSecretError(
-            f"The {chosen} format has no signature. Leave the secret out.", chinese="这种机器人不使用签名密钥，请留空。"
-        )
+        raise NeedlessSecretError(f"The {chosen} format has no signature. Leave the secret out.")
     if not digest.kinds or not set(digest.kinds) <= set(KINDS):
         raise UserError(f"The kinds of change are {', '.join(KINDS)}, not {', '.join(digest.kinds) or 'none'}.")
     language = digest.language.strip().lower() or _usual_language(chosen)
-    if language not in ("zh", "en"):
+    if language not in LANGUAGES:
         raise UserError(f"The language is zh or en, not {digest.language!r}.")
     name = checked_name(digest.name, "digest")
     return replace(digest, name=name, target=target, format=chosen, secret=secret, language=language)
@@ -163,9 +158,7 @@ def checked_digest(digest: Digest) -> Digest:
 
 def _usual_language(form: str) -> str:
     """The chat apps are Chinese. A sheet or an e-mail follows the locale of the one who sets it up."""
-    named = next(filter(None, map(os.environ.get, ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))), None)
-    is_chinese = (named or locale.getlocale()[0] or "").lower().startswith(("zh", "chinese"))
-    return "zh" if is_chinese or form not in ("xlsx", "email") else "en"
+    return locale_language() if form in ("xlsx", "email") else "zh"
 
 
 def _robot_at(url: str) -> str | None:
@@ -190,13 +183,7 @@ def checked_webhook(target: str) -> str:
     except UserError:
         url = None
     if not url:
-        raise UserError(
-            "The webhook's URL is not a web address. Paste it whole, from https:// on.",
-            chinese="请粘贴完整的 Webhook 地址（以 https:// 开头），或填写邮箱地址。",
-        )
+        raise UserError("The webhook's URL is not a web address. Paste it whole, from https:// on.")
     if "@" in urlsplit(url).netloc:
-        raise UserError(
-            "A webhook's URL cannot hold a user and password. Use a token in its path, or a secret.",
-            chinese="Webhook 地址不能含有用户名和密码。",
-        )
+        raise UserError("A webhook's URL cannot hold a user and password. Use a token in its path, or a secret.")
     return url

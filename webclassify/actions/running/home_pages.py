@@ -41,10 +41,7 @@ SITES_AT_ONCE = 4
 def typed_home(url: str, name: str = "") -> Home:
     source = Source(checked_url(url.strip()))
     if source.headers:
-        raise UserError(
-            f"{source.url} is given with a password. Add the columns of such a site one by one.",
-            chinese="需要登录的网站，请逐个添加栏目。",
-        )
+        raise UserError(f"{source.url} is given with a password. Add the columns of such a site one by one.")
     return Home(source.url, "".join(filter(str.isprintable, " ".join(name.split())))[:MAX_NAME])
 
 
@@ -59,7 +56,7 @@ def with_options(homes: Sequence[Home], words: str, *, render: bool) -> list[Hom
     split = "".join(char if char.isprintable() and char not in ",，、;；" else " " for char in words).split()
     unique = {url_key(home.url): replace(home, words=split, render=render, public_only=is_closed()) for home in homes}
     if len(unique) > MAX_HOMES:
-        raise UserError(f"Give at most {MAX_HOMES} sites at a time.", chinese=f"一次最多添加 {MAX_HOMES} 个网站。")
+        raise UserError(f"Give at most {MAX_HOMES} sites at a time.")
     return list(unique.values())
 
 
@@ -150,10 +147,7 @@ def task_for(database: Database, name: str, schedule: Schedule) -> Task:
     name = checked_name(name, "task")
     task = next((task for task in tasks.list_tasks(database) if task.name == name), None)
     if task and task.spider != "collect":
-        raise UserError(
-            f"{name!r} is a topic task, which has seeds in place of columns.",
-            chinese=f"“{name}”是主题任务，请另取名称。",
-        )
+        raise UserError(f"{name!r} is a topic task, which has seeds in place of columns.")
     return task or tasks.create_task(database, Task(name, schedule))
 
 
@@ -165,9 +159,7 @@ def adopt(database: Database, home: Home, chosen: Sequence[Found], task: Task | 
     known = column_tasks.collect_tasks(database)
     task = task or next((one for one in known if one.id == home.task_id), None)
     if not task and any(not found.moved_from for found in chosen):
-        raise UserError(
-            f"Name the task that the columns of {home.url} are to join: --task NAME", chinese="请选择分组。"
-        )
+        raise UserError(f"Name the task that the columns of {home.url} are to join: --task NAME")
     for found in chosen:
         if old := sources.known_source(database, found.moved_from) if found.moved_from else None:
             _replace_source(database, old, found.column.url, [one for one in known if old.url in one.sources])

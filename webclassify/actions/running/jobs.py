@@ -78,8 +78,7 @@ def resume_job(database: Database, job_id: int) -> Job:
     if job.locked:
         raise UserError(
             f"Job {job.id} has secrets {job.locked}. Give them to: webclassify job start {job.spider} "
-            f"-a crawl={job.crawl}",
-            chinese="缺少保存时所用的密钥，无法读取这次采集的节点或设置。请用同样的条件重新开始，它会接着上次继续。",
+            f"-a crawl={job.crawl}"
         )
     return start_job(database, job.spider, {"crawl": job.crawl}, settings=job.settings, node=job.node)
 

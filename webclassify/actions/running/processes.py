@@ -33,7 +33,7 @@ class LocalProcess:
             with tempfile.NamedTemporaryFile(prefix="webclassify-job-", suffix=".log", delete=False) as log:
                 child = subprocess.Popen(
                     command,
-                    env=os.environ | {"WEBCLASSIFY_DB": db, "PYTHONUTF8": "1"},
+                    env=os.environ | {"WEBCLASSIFY_DB": db, "PYTHONUTF8": "1", "LANGUAGE": "en"},
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,

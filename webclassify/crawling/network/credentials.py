@@ -38,17 +38,14 @@ def _pairs(texts: Iterable[str], separator: str, kind: str, form: str) -> dict[s
     parts = [text.partition(separator) for text in texts if text.strip()]
     pairs = {name.strip(): value.strip() for name, _, value in parts}
     if not all(found for _, found, _ in parts):
-        raise UserError(f"A {kind} is written {form}.", chinese=f"请写成 {form} 的形式。")
+        raise UserError(f"A {kind} is written {form}.")
     return pairs
 
 
 def require_sendable(headers: Mapping[str, str], cookies: Mapping[str, str]) -> None:
     for name, value in (*headers.items(), *cookies.items()):
         if not (_HTTP_NAME.fullmatch(name) and value.isprintable()):
-            raise UserError(
-                "A header or cookie has a name of letters, digits and dashes, and a value on one line.",
-                chinese="Cookie 和请求头的名称只能含字母、数字和短横线，值不能换行。",
-            )
+            raise UserError("A header or cookie has a name of letters, digits and dashes, and a value on one line.")
 
 
 def checked_proxy(url: str) -> str:

@@ -11,7 +11,6 @@ from flask.typing import ResponseReturnValue
 from webclassify.actions.labelling import in_database, teaching, uploads
 from webclassify.actions.results.reprocess import reprocess
 from webclassify.errors import DatabaseUnavailableError, UserError
-from webclassify.files.remarks import Remark
 from webclassify.labelling import Model, starter_model
 from webclassify.text.weights import DEFAULT_FIELDS
 from webclassify.web.app import MAX_UPLOAD_MIB
@@ -33,7 +32,7 @@ def index() -> ResponseReturnValue:
             errors["corpus"] = _("Choose a file first.")
         else:
             try:
-                remarks: list[Remark] = []
+                remarks: list[str] = []
                 corpus_id = in_database.add_corpus(database(), file.stream, file.filename or "", remarks.append)
                 flash_remarks(remarks)
                 return redirect(url_for("training.train", corpus=corpus_id))

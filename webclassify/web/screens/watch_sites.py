@@ -14,7 +14,6 @@ from webclassify.actions.running import briefs, column_tasks, digests, home_page
 from webclassify.actions.running.home_pages import Home
 from webclassify.entities import Subject, Task
 from webclassify.errors import UserError
-from webclassify.files.remarks import Remark
 from webclassify.web.language import _, flash_remarks, time_zone
 from webclassify.web.screens import database, form_page
 from webclassify.web.screens.watch_digests import field_of, sent_delivery
@@ -130,16 +129,14 @@ def _uploaded() -> list[Home]:
         return []
     sent = PurePosixPath(upload.filename or "")
     if sent.suffix.lower() not in (".xlsx", ".xls", ".et", ".csv", ".tsv"):
-        raise UserError(
-            "The file is not a spreadsheet. Save it as .xlsx or .csv.", chinese="请上传 .xlsx 或 .csv 表格。"
-        )
-    remarks: list[Remark] = []
+        raise UserError("The file is not a spreadsheet. Save it as .xlsx or .csv.")
+    remarks: list[str] = []
     with tempfile.TemporaryDirectory() as folder:
         with (path := Path(folder, f"upload{sent.suffix}")).open("wb") as file:
             shutil.copyfileobj(upload.stream, file)
         try:
             homes = home_pages.homes_in_sheet(path, remarks.append)
         except UserError as error:
-            raise UserError(str(error).replace(str(path), sent.name), chinese=error.chinese) from None
-    flash_remarks([one._replace(text=one.text.replace(str(path), sent.name)) for one in remarks])
+            raise UserError(str(error).replace(str(path), sent.name)) from None
+    flash_remarks([one.replace(str(path), sent.name) for one in remarks])
     return homes

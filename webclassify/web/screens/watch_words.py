@@ -10,7 +10,7 @@ from webclassify.actions.running.problems import in_plain_words
 from webclassify.entities import Task
 from webclassify.errors import UserError
 from webclassify.schedules import Schedule
-from webclassify.web.language import _, language, time_zone, told
+from webclassify.web.language import _, time_zone, told
 from webclassify.web.screens import database
 
 blueprint = Blueprint("watch_words", __name__)
@@ -20,10 +20,7 @@ _WEEKDAYS = {"daily": "*", "weekdays": "1-5", "weekly": "1"}
 
 @blueprint.app_template_filter("watch_problem")
 def explain(problem: UserError | str | None) -> str:
-    """An error in its own words, if it has them in both languages; otherwise by the first cause that it names."""
-    if isinstance(problem, UserError) and problem.chinese:
-        return told(problem)
-    return in_plain_words(str(problem or ""), chinese=language() == "zh")
+    return told(in_plain_words(str(problem or "")))
 
 
 @blueprint.app_template_filter("watch_url")

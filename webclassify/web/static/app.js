@@ -37,5 +37,13 @@ window.addEventListener("pageshow", () =>
   document.querySelectorAll("[aria-busy]").forEach((button) => button.removeAttribute("aria-busy")),
 );
 document.cookie = `webclassify_zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}; path=/; max-age=31536000; samesite=lax`;
-document.querySelector("[aria-invalid]")?.focus();
+
+// A field's error stands under it, so focus alone may leave it below the edge of a phone's screen.
+window.addEventListener("load", () => {
+  const invalid = document.querySelector("[aria-invalid]");
+  const error = document.getElementById(invalid?.getAttribute("aria-describedby")) ?? document.querySelector("form [role=alert]");
+  for (let fold = (invalid ?? error)?.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+  invalid?.focus({ preventScroll: true });
+  (error ?? invalid)?.scrollIntoView({ block: "center" });
+});
 setTimeout(refresh, REFRESH_MS);

@@ -55,8 +55,7 @@ class Account(NamedTuple):
                 return cls(parts.scheme, parts.hostname, parts.port or _PORTS[parts.scheme], user, password, sender)
         raise AccountError(
             "An e-mail needs the account that sends it: --smtp smtps://me@example.com:PASSWORD@smtp.example.com. "
-            "Add ?from=ADDRESS if the user's name is no address, and write / ? # in a password as %2F %3F %23.",
-            chinese="请填写发件邮箱、授权码和发信服务器（如 smtp.qq.com）。",
+            "Add ?from=ADDRESS if the user's name is no address, and write / ? # in a password as %2F %3F %23."
         )
 
 
