@@ -28,10 +28,8 @@ def test_every_text_of_a_screen_has_chinese_and_none_is_left_over():
 
 
 def test_every_message_has_chinese_and_none_is_left_over():
-    translated, messages = (
-        {entry.msgid for entry in catalogue.entries("messages") if entry.msgstr},
-        catalogue.messages(),
-    )
+    translated = {entry.msgid for entry in catalogue.entries("messages") if entry.msgstr}
+    messages = catalogue.messages()
 
     assert [text for text, is_needed in messages.items() if is_needed and text not in translated] == [], HOW
     assert translated - messages.keys() == set(), HOW
@@ -69,10 +67,10 @@ def test_each_message_is_known_again_once_its_fields_are_filled():
             "栏目.xlsx 的工作表“Sheet 1” 第 3 行：“timed out”不是网址。请写成 https://example.com/news/ 这样的形式。",
         ),
         ("Error: Cannot read a.csv: Permission denied.", "错误：无法读取 a.csv：没有权限。"),
-        ("No seed could be read: host not found (2).", "起始网址都无法读取：找不到这个域名 (2)。"),
+        ("No seed could be read: host not found (2).", "起始网址都无法读取：找不到这个域名（2）。"),
         (
             "There is no label '体肓'. Did you mean '体育'? Known: 体育, 财经. To make a new one, add --new-label.",
-            "没有“体肓”这个类别。是不是“体育”？现有：体育, 财经。要新建类别，请加上 --new-label。",
+            "没有“体肓”这个类别。是不是“体育”？现有：体育，财经。要新建类别，请加上 --new-label。",
         ),
         ("Deleted.\n  empty reply", "已删除。\n  回复是空的"),
         ("Words of a library, which stay: as they are.", "Words of a library, which stay: as they are."),
@@ -111,6 +109,7 @@ def test_the_locale_is_read_as_gettext_reads_it(monkeypatch, variables, language
     [
         (["--help"], "从这里开始"),
         (["search", "--help"], "按日期排序"),
+        (["brief", "--help"], '示例: webclassify brief 医疗器械 sites.xlsx --words "医疗设备, 医用耗材 -物业"'),
         (["search", "--limit", "many"], "的值不对"),
         (["extract", "gone.html"], "错误：无法读取 gone.html：没有这个文件或文件夹。"),
         (["crawl", "topic", "-a", "seeds=体育"], "错误：“体育”不是网址。"),
@@ -127,5 +126,5 @@ def test_a_crawl_sums_up_in_chinese_and_its_data_stay_the_same(tmp_path, site):
 
     done = run("crawl", "topic", "-a", f"seeds={site.url()}", "-s", "DOWNLOAD_DELAY=0", cwd=tmp_path)
 
-    assert "失败：HTTP 404 (1)" in done.stderr
+    assert "失败：HTTP 404（1）" in done.stderr
     assert '"reason": "HTTP 404"' in run("failures", cwd=tmp_path).stdout
