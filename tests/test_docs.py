@@ -18,7 +18,8 @@ from webclassify.cli import build_app
 
 DOCS = ROOT / "docs"
 READMES = sorted(ROOT.glob("README*.md"))
-PAGES = [*READMES, *sorted(DOCS.glob("*.md"))]
+PAGES = [*READMES, *sorted(DOCS.rglob("*.md"))]
+WALK_THROUGHS = ["find.md", "watch.md", "discover.md", "brief.md", "learn.md"]
 PRACTICE_SITE = "http://127.0.0.1:8800/"
 NO_DELAY = ["-s", "DOWNLOAD_DELAY=0", "-s", "AUTOTHROTTLE_ENABLED=0"]
 
@@ -40,6 +41,10 @@ def first_column(text):
 
 def without_fences(page):
     return re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.S)
+
+
+def fences(page):
+    return re.findall(r"```.*?```", page.read_text("utf-8"), re.S)
 
 
 def links(page):
@@ -64,9 +69,31 @@ def test_links_lead_to_a_file_and_a_heading(page):
     assert [(file, anchor) for file, anchor in targets if anchor and anchor not in anchors(file)] == []
 
 
-@pytest.mark.parametrize("index", [*READMES, DOCS / "README.md"], ids=lambda page: str(page.relative_to(ROOT)))
-def test_each_index_links_every_page(index):
-    assert set(DOCS.glob("*.md")) - {index} <= {index.parent / path for path, _ in links(index)}
+@pytest.mark.parametrize(
+    ("index", "pages"),
+    [
+        ("README.md", "docs/*.md"),
+        ("docs/README.md", "docs/*.md"),
+        ("README.zh.md", "docs/zh/*.md"),
+        ("docs/zh/README.md", "docs/zh/*.md"),
+    ],
+)
+def test_each_index_links_every_page(index, pages):
+    page = ROOT / index
+
+    assert set(ROOT.glob(pages)) - {page} <= {page.parent / path for path, _ in links(page)}
+
+
+def test_chinese_readme_links_what_the_english_one_does():
+    english, chinese = ({path.replace("/zh/", "/") for path, _ in links(readme)} for readme in READMES)
+
+    assert english ^ chinese == {readme.name for readme in READMES}
+
+
+@pytest.mark.parametrize("name", WALK_THROUGHS)
+def test_chinese_walk_through_has_the_english_commands_and_output(name):
+    """So following the English one, below, tests both."""
+    assert fences(DOCS / "zh" / name) == fences(DOCS / name) != []
 
 
 def test_the_table_of_commands_is_complete():
@@ -137,7 +164,7 @@ def practice_site(*options):
             server.terminate()
 
 
-@pytest.mark.parametrize("name", ["find.md", "watch.md", "discover.md", "brief.md", "learn.md"])
+@pytest.mark.parametrize("name", WALK_THROUGHS)
 def test_walk_through_can_be_followed(name, tmp_path):
     """Each command succeeds, and the crawls sum up as shown. Tables are not compared, as a pipe gets JSON."""
     with ExitStack() as running:
