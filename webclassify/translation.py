@@ -11,6 +11,7 @@ import os
 import re
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import product
 from typing import Any, NamedTuple
 
 LANGUAGES = ("zh", "en")
@@ -100,11 +101,11 @@ def _in_chinese(line: str) -> str:
         if bare in plain:
             return _Reading(len(text), plain[bare] + stop)
         readings = [_Reading(0, text)]
-        for template in possible:
-            if (values := template.values(bare)) is not None:
+        for template, (said, end) in product(possible, [(bare, stop), (text, "")]):
+            if (values := template.values(said)) is not None:
                 inner = [joined(value.strip()) for value in values]
-                explained = sum(map(len, template.words)) + sum(one.explained for one in inner) + len(stop)
-                readings.append(_Reading(explained, template.filled([one.chinese for one in inner]) + stop))
+                explained = sum(map(len, template.words)) + sum(one.explained for one in inner) + len(end)
+                readings.append(_Reading(explained, template.filled([one.chinese for one in inner]) + end))
         return max(readings, key=lambda reading: reading.explained)
 
     @cache
@@ -121,13 +122,14 @@ def _in_chinese(line: str) -> str:
 
 @cache
 def _messages() -> tuple[dict[str, str], list[_Template]]:
+    """The templates that say most come first: where two readings explain as much, they are the outer ones."""
     entries = {
         re.sub(r"[.?]$", "", text): re.sub("[。？]$", "", chinese)
         for (_, text), chinese in _catalogue("messages").items()
         if chinese != text
     }
     templates = [_Template(_FIELD.split(text), zh) for text, zh in entries.items() if _FIELD.search(text)]
-    return entries, templates
+    return entries, sorted(templates, key=lambda template: -sum(map(len, template.words)))
 
 
 @cache

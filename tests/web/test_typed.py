@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.columns import Column, title
 from tests.support.crawling import ROOT
 from tests.support.servers import free_port, listening
 
@@ -71,3 +72,15 @@ def test_a_form_that_has_expired_is_given_back(page):
     page.get_by_role("link", name="返回表单").click()
 
     expect(page.locator("#keywords")).to_have_value("充电桩")
+
+
+def test_a_column_that_is_being_added_outlasts_a_restart(page, server, site):
+    column = Column(site).add(*range(1, 8))
+    with server() as home:
+        page.goto(f"{home}/watch/")
+        page.fill("#url", column.url)
+        page.press("#url", "Enter")
+        page.wait_for_url("**/watch/new/*")
+    with server():
+        page.reload()
+        expect(page.get_by_text(title(3)).first).to_be_visible()

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from webclassify.cli.options import Database, NewLabel
-from webclassify.cli.output import print_rows, tell
+from webclassify.cli.output import print_rows, say, tell
 from webclassify.opening import open_database
 
 app = typer.Typer(name="audit", help="Estimate a crawl's precision from a sample that you mark.", no_args_is_help=True)
@@ -29,7 +29,7 @@ def draw(
 
     with open_database(db) as database:
         rows = draw_sample(database, sheet, size, seed, crawl=crawl, label=labelled)
-    print(f"Wrote {rows} pages. Put y or n in the column 'right', then run: webclassify audit score {sheet}")
+    say(f"Wrote {rows} pages. Put y or n in the column 'right', then run: webclassify audit score {sheet}")
 
 
 @app.command()

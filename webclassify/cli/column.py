@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from webclassify.cli import options
-from webclassify.cli.output import as_plain_text, for_a_person, print_json, print_rows, tell
+from webclassify.cli.output import as_plain_text, for_a_person, print_json, print_rows, say, tell
 from webclassify.errors import UserError
 from webclassify.opening import open_database
 
@@ -115,9 +115,7 @@ def _show(preview: "Preview") -> None:
         print_json({"rows": rows, "pagination": preview.pagination, "next": preview.next_url, "notice": notice})
         return
     print_rows(rows, ("published_at", "title", "url") if rows[0]["url"] else ("key", "fields"))
-    print(
-        as_plain_text(f"\nNext page ({preview.pagination}): {preview.next_url}" if preview.next_url else "\nOne page.")
-    )
+    say(f"\nNext page ({preview.pagination}): {preview.next_url}" if preview.next_url else "\nOne page.")
     if notice:
         fields = {f"field {name}": values for name, values in notice.pop("fields").items()}
         for name, value in (notice | fields).items():

@@ -3,6 +3,7 @@
 import typer
 
 from webclassify.cli.output import for_a_person, print_rows
+from webclassify.translation import in_the_locale
 
 app = typer.Typer()
 
@@ -16,5 +17,6 @@ def doctor() -> None:
     from webclassify.actions.doctor import examine
 
     rows = [part._asdict() | {"to_get": None if part.is_there else part.to_get} for part in examine()]
-    shown = [row | {"is_there": "yes" if row["is_there"] else "no"} for row in rows] if for_a_person() else rows
-    print_rows(shown, ["name", "is_there", "needed_for", "to_get"])
+    if for_a_person():
+        rows = [row | {name: in_the_locale(row[name] or "") for name in ("needed_for", "to_get")} for row in rows]
+    print_rows(rows, ["name", "is_there", "needed_for", "to_get"])

@@ -5,7 +5,17 @@ from typing import Annotated, Any
 
 import typer
 
-from webclassify.cli.output import as_plain_text, excerpt, for_a_person, print_json, print_rows, skipping, tell, track
+from webclassify.cli.output import (
+    as_plain_text,
+    excerpt,
+    for_a_person,
+    print_json,
+    print_rows,
+    say,
+    skipping,
+    tell,
+    track,
+)
 from webclassify.errors import UserError
 
 app = typer.Typer()
@@ -57,6 +67,6 @@ def _show(row: dict[str, Any]) -> None:
         print(f"\n{as_plain_text(row['text'])}\n")
         return
     weights = ", ".join(f"{name} {weight:+.1f}" for name, weight in row["evidence"].items() if weight)
-    print(f"evidence (a topic page if the sum is positive): {weights}\n")
+    say(f"evidence (a topic page if the sum is positive): {weights}\n")
     blocks = [block | {"text": excerpt(block["text"])} for block in row["blocks"]]
     print_rows(blocks, ("verdict", "kind", "heading", "text"))

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from webclassify.cli.options import Database, Excerpts
-from webclassify.cli.output import for_a_person, print_json, print_rows
+from webclassify.cli.output import for_a_person, print_json, print_rows, say
 from webclassify.opening import open_database
 
 app = typer.Typer(name="models", help="Look at models, and keep them in the database.", no_args_is_help=True)
@@ -52,7 +52,7 @@ def show(reference: Reference = "starter", db: Database = None) -> None:
     ]
     print_rows(rows, ["label", "texts", *["model_labelled"] * bool(guessed), "typical_words"])
     if model.unlabelled.read:
-        print(f"\n{unlabelled_sentences(summary)}")
+        say(f"\n{unlabelled_sentences(summary)}")
 
 
 def unlabelled_sentences(summary: dict[str, Any]) -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from webclassify.cli import options
-from webclassify.cli.output import as_plain_text, for_a_person, print_json, print_rows, tell, track
+from webclassify.cli.output import as_plain_text, for_a_person, print_json, print_rows, say, tell, track
 from webclassify.opening import open_database
 
 if TYPE_CHECKING:
@@ -138,16 +138,16 @@ def stats(chosen: options.PageFilters, db: options.Database = None) -> None:
     if not for_a_person():
         print_json(found)
         return
-    print("Pages: {pages:,}, of which duplicates: {duplicates:,}, undated: {undated:,}".format(**found))
+    say("Pages: {pages:,}, of which duplicates: {duplicates:,}, undated: {undated:,}".format(**found))
     if found["first_published"]:
-        print("Published: {first_published:.10} to {last_published:.10}".format(**found))
-    print("Attachments: {attachments:,}, of which not wholly read: {unread_attachments:,}".format(**found))
+        say("Published: {first_published:.10} to {last_published:.10}".format(**found))
+    say("Attachments: {attachments:,}, of which not wholly read: {unread_attachments:,}".format(**found))
     for group in ("label", "site", "crawl"):
         if rows := found[f"{group}s"]:
             print()
             print_rows((row | {group: row[group] or "(none)"} for row in rows[:_MOST_SHOWN]), [group, "pages"])
             if len(rows) > _MOST_SHOWN:
-                print(f" and {len(rows) - _MOST_SHOWN:,} more")
+                say(f" and {len(rows) - _MOST_SHOWN:,} more")
 
 
 @app.command()

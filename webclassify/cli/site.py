@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 import typer
 
 from webclassify.cli.options import Database
-from webclassify.cli.output import as_plain_text, excerpt, for_a_person, print_rows, skipping, tell, track
+from webclassify.cli.output import as_plain_text, excerpt, for_a_person, print_rows, say, skipping, tell, track
 from webclassify.cli.template import save_file
 from webclassify.errors import UserError
 from webclassify.opening import open_database
@@ -170,7 +170,7 @@ def table(
             print_rows(
                 ({name: excerpt(cell) for name, cell in row.items()} for row in rows), columns[1:][:_FIELDS_SHOWN]
             )
-            print(f"Rows: {family.records:,}. Fields: {len(family.fields)}. For all of it, add --out table.xlsx")
+            say(f"Rows: {family.records:,}. Fields: {len(family.fields)}. For all of it, add --out table.xlsx")
 
 
 @site.command()

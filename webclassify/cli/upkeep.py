@@ -9,6 +9,7 @@ from webclassify.cli import options
 from webclassify.cli.output import print_rows, skipping, tell, track
 from webclassify.errors import UserError
 from webclassify.opening import open_database
+from webclassify.translation import in_the_locale
 
 if TYPE_CHECKING:
     from webclassify.actions.results.deleting import Plan
@@ -94,7 +95,7 @@ def _ask_and_do(database: Any, plan: "Plan", yes: bool) -> None:
     print_rows([plan.counts], [name for name, count in plan.counts.items() if count])
     tell(*plan.remarks)
     try:
-        is_agreed = yes or typer.confirm(f"Delete these from {database.location}, for good?", err=True)
+        is_agreed = yes or typer.confirm(in_the_locale(f"Delete these from {database.location}, for good?"), err=True)
     except typer.Abort:
         is_agreed = False
     if not is_agreed:

@@ -57,7 +57,7 @@ def _format_suffix(path: Path) -> str:
 def _missing_column(
     where: str, required: Sequence[str], names: Sequence[str], aliases: Mapping[str, str]
 ) -> UnreadableFileError:
-    missing = " or ".join(repr(name) for name in required if name not in names)
+    missing = ", ".join(repr(name) for name in required if name not in names)
     in_chinese = {name: other for other, name in reversed(list(aliases.items())) if not other.isascii()}
     needed = ", ".join(f"{name} ({in_chinese[name]})" if name in in_chinese else name for name in required)
     found = ", ".join(repr(name[:20]) for name in names[:10]) or "nothing"

@@ -3,6 +3,7 @@
 Only what was picked goes into the template. The rest stays with detection, which outlasts a redesign.
 """
 
+import json
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -14,6 +15,7 @@ from webclassify.entities import Source
 from webclassify.errors import UserError
 from webclassify.names import NameTakenError, checked_name
 from webclassify.store.database import Database
+from webclassify.store.sealing import seal, unseal
 from webclassify.store.sources import get_source
 from webclassify.store.tables.base import now
 from webclassify.store.templates import save_template
@@ -71,6 +73,21 @@ def begin(database: Database, url: str, *, render: bool, cookies: dict[str, str]
             template = open_template(database, source.template)
     source = replace(source, render=render or source.render, cookies=cookies or source.cookies)
     return _read(source, template)
+
+
+def sealed(draft: Draft) -> str:
+    """What was typed and picked, without the pages."""
+    source = {name: getattr(draft.source, name) for name in ("url", "render", "headers", "cookies")}
+    picks = draft.template.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+    return seal(json.dumps([source, picks], ensure_ascii=False))
+
+
+def resume(database: Database, text: str) -> Draft:
+    """The draft that was ``sealed``, with its pages fetched again."""
+    typed, picks = json.loads(unseal(text))
+    with database.read() as connection:
+        source = get_source(connection, typed["url"]) or Source(typed["url"])
+    return _read(replace(source, **typed), Template.model_validate(picks))
 
 
 def with_browser(draft: Draft) -> Draft:

@@ -3,8 +3,9 @@
 import secrets
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 
-from flask import Blueprint, abort, current_app, flash, redirect, render_template, request, url_for
+from flask import Blueprint, abort, current_app, flash, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
 from webclassify.actions.running import column_tasks
@@ -23,6 +24,7 @@ from webclassify.web.screens.watch_words import explain, sent_plan
 blueprint = Blueprint("watch_wizard", __name__, url_prefix="/watch/new")
 
 MAX_DRAFTS = 20
+_LONGEST_IN_A_COOKIE = 2800
 _keeping = threading.Lock()
 
 
@@ -145,10 +147,17 @@ def _keep(token: str, draft: Draft) -> str:
         drafts[token] = draft
         if len(drafts) > MAX_DRAFTS:
             del drafts[next(iter(drafts))]
+    # The browser holds enough of its latest draft to outlast a restart of the server.
+    session.pop("draft", None)
+    with suppress(UserError):
+        if len(sealed := wizard.sealed(draft)) <= _LONGEST_IN_A_COOKIE:
+            session["draft"] = {token: sealed}
     return token
 
 
 def _draft(token: str) -> Draft:
     with _keeping:
         draft = _drafts().get(token)
+    if not draft and (sealed := session.get("draft", {}).get(token)):
+        _keep(token, draft := wizard.resume(database(), sealed))
     return draft or abort(410, _("This draft has expired. Paste the URL again."))
