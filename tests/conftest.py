@@ -58,9 +58,32 @@ def postgres_url(postgres_server):
     return f"{postgres_server}/{name}"
 
 
+@pytest.fixture(scope="session")
+def mysql_server():
+    with servers.mysql() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def _shared_mysql_url(mysql_server):
+    return mysql_server.new_database()
+
+
+@pytest.fixture
+def mysql_url(mysql_server, _shared_mysql_url):
+    """It has its tables already. A test that changes them takes ``mysql_server.new_database()``."""
+    return mysql_server.emptied(_shared_mysql_url)
+
+
 @pytest.fixture
 def sqlite_url(tmp_path):
     return f"sqlite:///{tmp_path / 'result.db'}"
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def old_db_url(request):
+    """A database with no tables, of each kind that the early schemas were used on."""
+    return request.getfixturevalue(f"{request.param}_url")
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

@@ -136,14 +136,14 @@ def test_bad_request_is_refused_with_the_cause(sqlite_url, typed, filters, messa
 
 
 @pytest.mark.usefixtures("_either_way")
-def test_migration_indexes_what_the_database_holds(db_url):
+def test_migration_indexes_what_the_database_holds(old_db_url):
     names = migrate.revisions()
     before = names[[name[5:] for name in names].index("search") - 1]
-    with sa.create_engine(resolve_url(db_url), poolclass=sa.NullPool).begin() as connection:
+    with sa.create_engine(resolve_url(old_db_url), poolclass=sa.NullPool).begin() as connection:
         migrate.upgrade(connection, before)
         columns = "key, url, site, title, fetched_at, keywords, summary, media, text"
         values = "1, 'http://a.example/old', '', '', '2024-03-05 00:00:00', '', '', '[]', '茶园补贴'"
         connection.execute(sa.text(f"INSERT INTO documents ({columns}) VALUES ({values})"))
 
-    with Database.open(db_url) as database:
+    with Database.open(old_db_url) as database:
         assert found(database, "补贴") == "old"

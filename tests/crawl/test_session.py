@@ -38,7 +38,7 @@ def settle(session, visit, kind, reason=None, **details):
     session.settle([visit], lambda *_: [Outcome(kind, reason, **details)])
 
 
-def rows(database, query="SELECT state, outcome FROM frontier ORDER BY key"):
+def rows(database, query="SELECT state, outcome FROM frontier ORDER BY frontier.key"):
     with database.read() as connection:
         return connection.execute(sa.text(query)).all()
 

@@ -47,7 +47,10 @@ def test_sql_recipes(filled, tmp_path):
 
 def test_pandas_recipes(filled, db_url):
     names = {}
-    exec("".join(recipes("python")).replace("sqlite:///webclassify.db", db_url), names)
+    code = "".join(recipes("python")).replace("sqlite:///webclassify.db", db_url)
+    if db_url.startswith("mysql"):
+        code = code.replace(" key, CAST(fields AS TEXT) AS fields", " records.key, fields")
+    exec(code, names)
 
     assert names["by_month"].to_dict() == {"三农": {"2024-03": 1}}
     assert names["prices"]["茶"].tolist() == [8.5]

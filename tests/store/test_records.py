@@ -1,4 +1,3 @@
-import json
 
 import pytest
 import sqlalchemy as sa
@@ -32,11 +31,11 @@ def test_view_shows_fields_as_json(database):
     run = Run.join(database, "market", "collect", {}, None)
     with database.write() as connection:
         save_records(connection, [price(run.id, "白菜", "1")])
-        query = "SELECT url, template, key, run_id, crawl, CAST(fields AS TEXT) FROM records"
-        *columns, fields = connection.execute(sa.text(query)).one()
+        query = sa.text("SELECT url, template, records.key, run_id, crawl, fields FROM records")
+        *columns, fields = connection.execute(query.columns(fields=sa.JSON)).one()
 
     assert columns == [URL, "菜价", "白菜", run.id, "market"]
-    assert json.loads(fields) == {"价格": ["1"]}
+    assert fields == {"价格": ["1"]}
 
 
 def test_template_comes_back_as_last_saved_under_its_name(database):

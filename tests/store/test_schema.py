@@ -16,7 +16,8 @@ from webclassify.store.tables.base import metadata
 def test_migrations_build_exactly_the_declared_tables(database):
     for module in pkgutil.iter_modules(tables.__path__):
         importlib.import_module(f"{tables.__name__}.{module.name}")
-    options = {"version_table": migrate.VERSION_TABLE}
+    # On MySQL, a text's type follows from its use.
+    options = {"version_table": migrate.VERSION_TABLE, "compare_type": database.engine.name != "mysql"}
 
     with database.read() as connection:
         assert compare_metadata(MigrationContext.configure(connection, opts=options), metadata) == []
@@ -45,7 +46,9 @@ def test_database_of_a_later_release_is_refused(database, db_url):
     [
         ("pages.db", "not given as a SQLAlchemy URL"),
         ("sqlite://pages.db", "three slashes"),
-        ("mysql://host/name", "mysql databases are not supported"),
+        ("oracle://host/name", "oracle databases are not supported"),
+        ("mysql://127.0.0.1", "needs the database's name"),
+        ("mysql://me:pass@word@127.0.0.1/name", "write it as %40"),
         ("sqlite:///{tmp}/no/such/folder.db", "unable to open"),
         ("sqlite:///{tmp}/text.db", "not a database"),
     ],

@@ -65,10 +65,10 @@ def plain_copies(path):
     return sum(file.read_bytes().count(b"s3cret") for file in path.parent.glob(f"{path.name}*"))
 
 
-def test_stored_secrets_are_sealed_and_still_usable(db_url):
-    fill(db_url)
+def test_stored_secrets_are_sealed_and_still_usable(old_db_url):
+    fill(old_db_url)
 
-    with Database.open(db_url) as database:
+    with Database.open(old_db_url) as database:
         assert "s3cret" not in stored_text(database)
         assert [(one.cookies, one.headers, one.proxy) for one in list_sources(database)] == [
             ({}, {}, None),
@@ -105,29 +105,29 @@ def test_reader_who_keeps_the_old_pages_alive_only_puts_the_erasing_off(sqlite_u
         assert plain_copies(path) == 0
 
 
-def test_upgrade_that_cannot_make_a_key_changes_nothing(db_url, key_file):
-    fill(db_url)
+def test_upgrade_that_cannot_make_a_key_changes_nothing(old_db_url, key_file):
+    fill(old_db_url)
     key_file.parent.write_text("a file in the way")
     with pytest.raises(SealError, match="WEBCLASSIFY_KEY"):
-        Database.open(db_url)
+        Database.open(old_db_url)
 
     key_file.parent.unlink()
-    with Database.open(db_url) as database:
+    with Database.open(old_db_url) as database:
         assert list_sources(database)[1].cookies == {"sid": "s3cret"}
 
 
-def test_database_without_secrets_needs_no_key(db_url, key_file):
-    fill(db_url, ROWS[:1])
+def test_database_without_secrets_needs_no_key(old_db_url, key_file):
+    fill(old_db_url, ROWS[:1])
 
-    with Database.open(db_url) as database:
+    with Database.open(old_db_url) as database:
         add_sources(database, [Source("http://127.0.0.1/more")])
     assert not key_file.exists()
 
 
-def test_numbers_that_were_used_before_are_not_used_again(db_url):
-    fill(db_url)
+def test_numbers_that_were_used_before_are_not_used_again(old_db_url):
+    fill(old_db_url)
 
-    with Database.open(db_url) as database:
+    with Database.open(old_db_url) as database:
         assert add_sources(database, [Source("http://127.0.0.1/new")])[0].id == 5
         assert create_digest(database, Digest("new", HOOK)).id == 3
         with database.write() as connection:
@@ -135,11 +135,11 @@ def test_numbers_that_were_used_before_are_not_used_again(db_url):
     assert names == ["mine@3", "named@6", "other@1"]
 
 
-def test_passwords_of_seeds_leave_the_stored_urls_and_still_sign_in(db_url):
+def test_passwords_of_seeds_leave_the_stored_urls_and_still_sign_in(old_db_url):
     seed, plain = "http://li:s3cret@127.0.0.1/a/", "http://127.0.0.1/a/"
     link = {"crawl_id": 1, "key": 1, "host": "h", "priority": 1, "depth": 0, "anchor": "", "state": "queued"}
     path = fill(
-        db_url,
+        old_db_url,
         [
             ("sources", SOURCE | {"key": url_key(plain), "url": seed}),
             ("tasks", TASK | {"name": "t", "arguments": {"seeds": seed}, "settings": {}}),
@@ -149,7 +149,7 @@ def test_passwords_of_seeds_leave_the_stored_urls_and_still_sign_in(db_url):
         ],
     )
 
-    with Database.open(db_url) as database:
+    with Database.open(old_db_url) as database:
         assert "s3cret" not in stored_text(database)
         [source] = list_sources(database)
         logins = CrawlArguments.parse(find_crawl(database, "c").arguments).authorizations()

@@ -5,14 +5,18 @@ import shutil
 import socket
 import subprocess
 import tempfile
-from contextlib import contextmanager
+import uuid
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import pymysql
 import pytest
 
 from tests.support.crawling import wait_until
 from webclassify.crawling.network.browser import find_chromium
 from webclassify.errors import UserError
+from webclassify.store import migrate
+from webclassify.store.database import Database
 
 
 def missing(what, how):
@@ -88,6 +92,82 @@ class Postgres:
 def postgresql():
     with tempfile.TemporaryDirectory() as folder:
         server = Postgres(folder)
+        server.start()
+        try:
+            yield server
+        finally:
+            server.stop()
+
+
+class MySQL:
+    """A throwaway MariaDB, or the MySQL whose ``mysqld`` the variable ``TEST_MYSQLD`` names.
+
+    Its defaults are the worst that a team's server may have. Its ``url`` lacks the database's name.
+    """
+
+    OPTIONS = (
+        *("--character-set-server=latin1", "--sql-mode=ANSI_QUOTES,NO_BACKSLASH_ESCAPES", "--default-time-zone=+08:00"),
+        *("--default-storage-engine=MyISAM", "--max-allowed-packet=16M", "--bind-address=127.0.0.1", "--skip-log-bin"),
+        *("--innodb-flush-log-at-trx-commit=0", "--innodb-doublewrite=0", "--innodb-file-per-table=0"),
+        *("--innodb-flush-method=nosync", "--loose-debug-no-sync", "--loose-mysqlx=0", "--performance-schema=0"),
+    )
+
+    def __init__(self, folder):
+        path = f"{os.environ['PATH']}{os.pathsep}/usr/sbin"
+        program = os.environ.get("TEST_MYSQLD") or shutil.which("mariadbd", path=path)
+        if not program:
+            missing("MariaDB", "apt-get install mariadb-server, or brew install mariadb")
+        self._port, self._process = free_port(), None
+        own = ["--no-defaults", f"--datadir={folder}/data", *["--user=root"] * (os.geteuid() == 0)]
+        self._command = [program, *own, f"--port={self._port}", f"--socket={folder}/socket", *self.OPTIONS]
+        install = ["mariadb-install-db", *own, "--auth-root-authentication-method=normal", "--skip-test-db"]
+        if "TEST_MYSQLD" in os.environ:
+            install = [program, *own, "--initialize-insecure"]
+        subprocess.run(install, check=True, capture_output=True)
+        self.url = f"mysql+pymysql://root@127.0.0.1:{self._port}"
+
+    def start(self):
+        self._process = subprocess.Popen(self._command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        wait_until(lambda: self._process.poll() is not None or is_listening(self._port))
+        assert self._process.poll() is None, f"{self._command} did not start"
+
+    def stop(self):
+        self._process.kill()
+        self._process.wait()
+
+    def run(self, *statements):
+        """As its administrator. Return the last one's rows."""
+        with pymysql.connect(host="127.0.0.1", port=self._port, user="root", autocommit=True, ssl_disabled=True) as own:
+            cursor = own.cursor()
+            for statement in statements:
+                cursor.execute(statement)
+            return cursor.fetchall()
+
+    def new_database(self):
+        name = f"test_{uuid.uuid4().hex}"
+        self.run(f"CREATE DATABASE {name}")
+        return f"{self.url}/{name}"
+
+    def emptied(self, url):
+        """Make a database as it was when it was set up. That is many times quicker than to set up another."""
+        name = url.rpartition("/")[2]
+        for [number] in self.run(f"SELECT id FROM information_schema.processlist WHERE db = '{name}'"):
+            with suppress(pymysql.OperationalError):  # it has left meanwhile
+                self.run(f"KILL {number}")
+        kinds = dict(self.run(f"SHOW FULL TABLES FROM {name}"))
+        if kinds.pop(migrate.VERSION_TABLE, None):
+            emptying = [f"TRUNCATE `{table}`" for table, kind in kinds.items() if kind != "VIEW"]
+            version = f"UPDATE {migrate.VERSION_TABLE} SET version_num = '{migrate.revisions()[-1]}'"
+            self.run(f"USE {name}", "SET foreign_key_checks = 0", *emptying, version)
+        else:
+            Database.open(url).close()
+        return url
+
+
+@contextmanager
+def mysql():
+    with tempfile.TemporaryDirectory() as folder:
+        server = MySQL(folder)
         server.start()
         try:
             yield server

@@ -225,9 +225,9 @@ def test_digest_covers_several_topic_tasks_and_outlives_one(database, site):
     assert digests.list_digests(database) == []
 
 
-def test_digests_of_the_last_release_keep_their_task_place_and_headings(db_url):
+def test_digests_of_the_last_release_keep_their_task_place_and_headings(old_db_url):
     task = "'{}', '{}', 90, false, '{\"timezone\": \"UTC\"}', false"
-    with sa.create_engine(resolve_url(db_url), poolclass=sa.NullPool).begin() as connection:
+    with sa.create_engine(resolve_url(old_db_url), poolclass=sa.NullPool).begin() as connection:
         migrate.upgrade(connection, "0011_crawl_pages")
         for statement in (
             "tasks (name, spider, arguments, settings, reread_days, quick, schedule, paused) "
@@ -240,7 +240,7 @@ def test_digests_of_the_last_release_keep_their_task_place_and_headings(db_url):
         ):
             connection.execute(sa.text(f"INSERT INTO {statement}"))
 
-    with Database.open(db_url) as database:
+    with Database.open(old_db_url) as database:
         found = [(one.task_ids, list(one.page_positions), one.language) for one in digests.list_digests(database)]
         assert found == [([], [], "en"), ([1], [], "zh"), ([2], ["2"], "zh")]
         assert digests.list_digests(database)[1].position == 7

@@ -47,8 +47,7 @@ def requeue_owed(connection: sa.Connection, crawl_id: int, run_id: int) -> None:
     age = frontier.c.owed_since
     is_lost = ((frontier.c.tries >= MOST_TRIES) & (age < now() - LEAST_PATIENCE)) | (age < now() - MOST_PATIENCE)
     connection.execute(frontier.update().where(owed, is_lost).values(owed_since=None, tries=0))
-    hosts = connection.scalars(frontier.update().where(owed).values(state="queued").returning(frontier.c.host))
-    Hosts(crawl_id).refresh(connection, set(hosts))
+    Hosts(crawl_id).requeue(connection, frontier.update().where(owed).values(state="queued"))
 
 
 def crawls_with_failures(connection: sa.Connection, reason: str | None) -> list[str]:
@@ -63,9 +62,7 @@ def requeue_failures(connection: sa.Connection, crawl_id: int, reason: str | Non
     is_holder = frontier.c.key.in_([url_key(url) for url in pages])
     requeue = frontier.update().where(own, ~is_file, _failed(reason) | is_holder)
     values = {"state": "queued", "outcome": None, "owed_since": None, "tries": 0, "priority": RETRY_PRIORITY}
-    hosts = connection.scalars(requeue.values(values).returning(frontier.c.host)).all()
-    Hosts(crawl_id).refresh(connection, set(hosts))
-    return len(hosts)
+    return Hosts(crawl_id).requeue(connection, requeue.values(values))
 
 
 def _failed(reason: str | None) -> sa.ColumnElement[bool]:

@@ -22,6 +22,7 @@ from webclassify.page.model import PICTURED_SIZE
 from webclassify.page.urls import url_key
 from webclassify.store.attachments import Attachment, attachments_at, keep_file
 from webclassify.store.database import Database
+from webclassify.store.dialects.base import TooLargeError
 from webclassify.store.documents import Body
 
 MAX_REFRESHES, MAX_PARTS, MAX_FILES = 3, 100, 200  # of one page
@@ -140,6 +141,8 @@ class FileFetcher:
                 how: dict[str, Any] = {"is_illustration": is_illustration, "before": had and had.sha256}
                 keeping = partial(keep_file, self._database, self._folder, content, name, **how)
                 sha256 = await asyncio.get_running_loop().run_in_executor(readers, keeping)
+        except TooLargeError as error:
+            raise cause_of(error) from None
         except UserError as error:  # a full disk, which no later file would escape
             self._abort(error)
             raise Released from error

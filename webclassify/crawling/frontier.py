@@ -16,7 +16,7 @@ from webclassify.crawling.outcomes import Kind, Outcome
 from webclassify.crawling.visit import Visit
 from webclassify.page.urls import host_of, url_key
 from webclassify.store.attachments import Attachment
-from webclassify.store.database import upsert
+from webclassify.store.database import updated_rows, upsert
 from webclassify.store.runs import Run
 from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import frontier
@@ -129,8 +129,8 @@ class Frontier:
 
     def lease(self, connection: sa.Connection, ids: Sequence[int], token: int) -> list[Visit]:
         """Take links that ``heads`` gave in this transaction."""
-        leased = connection.execute(_LEASE, {"ids": ids, "worker": self.run.worker_id, "token": token})
-        rows = {row.id: row for row in leased.all()}
+        leased = updated_rows(connection, _LEASE, ids=ids, worker=self.run.worker_id, token=token)
+        rows = {row.id: row for row in leased}
         self.hosts.refresh(connection, {row.host for row in rows.values()})
         visits = [Visit(Lead(*rows[link][4:]), token, [rows[link].key]) for link in ids]
         for visit, link in zip(visits, ids, strict=True):
@@ -264,8 +264,7 @@ class Frontier:
         """Queue again what earlier runs fetched and set a time for."""
         is_due = _OF_CRAWL & (frontier.c.due_at <= now()) & (frontier.c.run_id != self.run.id)
         requeue = frontier.update().where(is_due, frontier.c.state == "done").values(state="queued", due_at=None)
-        hosts = connection.scalars(requeue.returning(frontier.c.host), {"crawl": self.run.crawl_id})
-        self.hosts.refresh(connection, set(hosts))
+        self.hosts.requeue(connection, requeue, crawl=self.run.crawl_id)
 
     def reclaim(self, connection: sa.Connection) -> None:
         """Queue again the links of workers that have left or died."""
@@ -281,7 +280,7 @@ class Frontier:
 
     def _requeue(self, connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
         requeue = frontier.update().where(self._leased(), which).values(state="queued", worker_id=None, lease=None)
-        self.hosts.refresh(connection, set(connection.scalars(requeue.returning(frontier.c.host))))
+        self.hosts.requeue(connection, requeue)
 
     def _release(self, connection: sa.Connection, visit: Visit) -> None:
         own = frontier.c.key.in_(visit.keys) & (frontier.c.lease == visit.token)

@@ -1,11 +1,11 @@
 """For each host of a crawl: its best queued link, and when it may next be asked."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from webclassify.store.database import upsert
+from webclassify.store.database import updated_rows, upsert
 from webclassify.store.tables.crawling import frontier, hosts
 
 _OF_CRAWL = hosts.c.crawl_id == sa.bindparam("crawl")
@@ -58,6 +58,12 @@ class Hosts:
             rows = [{"crawl_id": self._crawl_id, "name": name, "ready_at": 0} for name in names]
             connection.execute(upsert(connection, hosts).on_conflict_do_nothing(), rows)
             connection.execute(_REFRESH, keys)
+
+    def requeue(self, connection: sa.Connection, update: sa.Update, **parameters: Any) -> int:
+        """Run an UPDATE that queues links again, and return how many there are."""
+        rows = updated_rows(connection, update.returning(frontier.c.host), **parameters)
+        self.refresh(connection, {row.host for row in rows})
+        return len(rows)
 
     def ready_at(self, connection: sa.Connection, name: str) -> float:
         return connection.scalar(_READY_AT, {"crawl": self._crawl_id, "host": name}) or 0.0

@@ -17,7 +17,7 @@ _NORMAL = re.compile(_PLAIN_ORIGIN + _PLAIN_TAIL, re.ASCII)
 _PLAIN_LINK = re.compile(rf"({_PLAIN_ORIGIN})?{_PLAIN_TAIL}(?:\?[\w.~,=+&%/:-]+)?", re.ASCII)
 _PLAIN_NAME = re.compile(r"(?:\./)?(\w[\w.-]*+(?:/\w[\w.-]*+)*+/?(?:\?[\w.~,=+&%/:-]+)?)", re.ASCII)
 _AUTHORITY = re.compile(r"(?:[a-z][a-z0-9+.-]*:)?//(?:[^/?#]*@)?([^/?#]*)", re.IGNORECASE)
-_HOST = re.compile(r"[a-z0-9_][a-z0-9_.-]*|[0-9a-f:.]+")
+_HOST = re.compile(r"[a-z0-9_][a-z0-9_.-]{0,253}|[0-9a-f:.]{1,45}")  # DNS has no longer names
 
 _TYPED = re.compile(r"https?://([^/?\\]*@)?", re.IGNORECASE)
 _LOGIN = re.compile(r"(?:(?<=//)|^(?![^/]*//))[^\s:@/]*:\S*@")

@@ -1,1 +1,1 @@
-"""The result database: tables, views, migrations and the frontier, the same on SQLite and PostgreSQL."""
+"""The result database: tables, views, migrations and the frontier, the same on SQLite, PostgreSQL and MySQL."""

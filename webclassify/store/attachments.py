@@ -93,7 +93,8 @@ def keep_file(
     values = reading._asdict() | {"size": size, "folder": str(folder), "path": path}
     with database.write() as connection:
         insert = upsert(connection, kept_files).values(sha256=sha256, **values)
-        connection.execute(insert.on_conflict_do_update(index_elements=["sha256"], set_=values))
+        latest = {name: insert.excluded[name] for name in values}  # not sent twice: the text may be long
+        connection.execute(insert.on_conflict_do_update(index_elements=["sha256"], set_=latest))
         if known and reading.text:
             _index_holders(connection, sha256)
     return sha256

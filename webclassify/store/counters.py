@@ -13,8 +13,8 @@ def next_number(connection: sa.Connection, name: str, highest: int) -> int:
     """
     insert = upsert(connection, counters).values(name=name, last=highest + 1)
     following = sa.case((counters.c.last > highest, counters.c.last), else_=highest) + 1
-    count = insert.on_conflict_do_update(index_elements=["name"], set_={"last": following})
-    number: int = connection.execute(count.returning(counters.c.last)).scalar_one()
+    connection.execute(insert.on_conflict_do_update(index_elements=["name"], set_={"last": following}))
+    number: int = connection.execute(sa.select(counters.c.last).where(counters.c.name == name)).scalar_one()
     return number
 
 

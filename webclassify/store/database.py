@@ -1,38 +1,29 @@
 """Open the result database, and give out its connections and transactions."""
 
 import os
-import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 import sqlalchemy as sa
-from pydantic_core import from_json, to_json
 from sqlalchemy.dialects import postgresql, sqlite
 
 from webclassify.errors import DatabaseUnavailableError, UserError
-from webclassify.files.paths import typed_path
 from webclassify.store import erasing, migrate
+from webclassify.store.dialects import BY_SCHEME, dialect_of
 from webclassify.store.file_folders import follow_moved_files
-from webclassify.store.tables.documents import owed_repairs
 
 DEFAULT_URL = "sqlite:///webclassify.db"
-SQLITE_WAIT_SECONDS = 60
-CONNECT_SECONDS = 10
-SECRET_OPTIONS = ("password", "sslpassword")  # of a URL's query
-_LOCK_SPACE = 0x77636C73  # keeps our advisory locks apart from other programs'
+SECRET_OPTIONS = ("password", "passwd", "sslpassword", "ssl_key_password")  # of a URL's query
 _SCHEMA_LOCK = 0
-_DEADLOCK = "40P01"
-_KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
 
 
 class Database:
     """One result database, with its schema up to date."""
 
     def __init__(self, engine: sa.Engine) -> None:
-        self.engine = engine
+        self.engine, self.dialect = engine, dialect_of(engine)
         self.is_sqlite = engine.dialect.name == "sqlite"
 
     @classmethod
@@ -68,18 +59,14 @@ class Database:
             with self.engine.connect() as connection:
                 yield connection
         except (sa.exc.OperationalError, sa.exc.InterfaceError) as error:
-            if getattr(error.orig, "sqlstate", None) == _DEADLOCK:
+            if self.dialect.is_deadlock(error):
                 raise  # the database is well, and the transaction can be tried again
             raise self._unavailable(error) from error
 
     @contextmanager
     def write(self, lock: int | None = None) -> Iterator[sa.Connection]:
-        """A transaction. Those that name the same ``lock`` take turns; on SQLite all do."""
-        with self.read() as connection, connection.begin():
-            if self.is_sqlite:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-            elif lock is not None:
-                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_LOCK_SPACE, lock)))
+        """A transaction. Those that name the same ``lock`` take turns; on SQLite and MySQL all do."""
+        with self.read() as connection, self.dialect.transaction(connection, lock):
             yield connection
 
     def close(self) -> None:
@@ -104,7 +91,7 @@ class Database:
 
     def _repair(self) -> None:
         with self.read() as connection:
-            is_owed = connection.scalar(sa.select(owed_repairs.c.name).limit(1))
+            is_owed = self.dialect.tables_that_lost_rows(connection)
         if is_owed:
             from webclassify.store.repair import repair  # it needs the whole store, and is seldom needed
 
@@ -112,69 +99,47 @@ class Database:
                 repair(connection)
 
     def _unavailable(self, error: sa.exc.DBAPIError) -> DatabaseUnavailableError:
-        cause = str(error.orig).strip().splitlines()[0]
-        return DatabaseUnavailableError(f"Cannot use the database {self.location}: {cause}")
+        return DatabaseUnavailableError(self.dialect.explain(error, self.location))
 
 
 def upsert(connection: sa.Connection, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
-    """An INSERT that can take an ON CONFLICT clause."""
-    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+    """An INSERT that can take an ON CONFLICT clause, with no WHERE. On MySQL, a clash of any unique key counts."""
+    return dialect_of(connection).insert(table)
+
+
+def inserted_id(connection: sa.Connection, insert: sa.Insert, row: Mapping[str, Any] | None = None) -> int:
+    """In place of RETURNING, which MySQL lacks. Not for an upsert."""
+    key: Any = connection.execute(insert, row).inserted_primary_key
+    return int(key[0])
+
+
+def updated_rows(connection: sa.Connection, update: sa.Executable, **parameters: Any) -> Sequence[Any]:
+    """Run an UPDATE under its rows' lock, and give its RETURNING, which must name no column that it sets."""
+    return dialect_of(connection).updated(connection, update, parameters)
 
 
 def resolve_url(text: str | None) -> sa.URL:
     """The URL that is meant, whole: with its driver, or with its file's absolute path."""
-    examples = "Write sqlite:///pages.db or postgresql://user:password@host/name."
     try:
         url = sa.make_url(text or os.environ.get("WEBCLASSIFY_DB") or DEFAULT_URL)
     except (sa.exc.ArgumentError, ValueError):
         # The text is not repeated: it may hold a password.
-        raise UserError(f"The database is not given as a SQLAlchemy URL. {examples}") from None
-    if url.get_backend_name() in ("postgresql", "postgres"):
-        return url if "+" in url.drivername else url.set(drivername="postgresql+psycopg")
-    if url.get_backend_name() != "sqlite":
-        raise UserError(f"{url.get_backend_name()} databases are not supported. {examples}")
-    if url.host or url.database in (None, "", ":memory:"):
-        raise UserError(f"A SQLite URL needs a file name after three slashes. {examples}")
-    return url.set(database=str(typed_path(str(url.database)).resolve()))
+        raise UserError(
+            "The database is not given as a SQLAlchemy URL. "
+            "Write sqlite:///pages.db, postgresql://user:password@host/name or mysql://user:password@host/name."
+        ) from None
+    if (scheme := url.get_backend_name()) not in BY_SCHEME:
+        raise UserError(
+            f"{scheme} databases are not supported. "
+            "Write sqlite:///pages.db, postgresql://user:password@host/name or mysql://user:password@host/name."
+        )
+    if "@" in (url.host or ""):  # the rest of a password, which would be shown as the host
+        raise UserError("The database's URL has a second @. In a password, write it as %40.")
+    return BY_SCHEME[scheme].whole_url(url)
 
 
 def _engine(url: sa.URL) -> sa.Engine:
-    create = partial(sa.create_engine, url, json_serializer=_json_text, json_deserializer=from_json)
-    if url.get_backend_name() == "sqlite" and sqlite3.sqlite_version_info < (3, 35):  # for RETURNING
-        raise UserError(
-            f"This Python has SQLite {sqlite3.sqlite_version}, and webclassify needs 3.35 or later. "
-            "Use a Python that brings its own, as those of uv and conda do, or use PostgreSQL."
-        )
     try:
-        if url.get_backend_name() != "sqlite":
-            engine = create(connect_args={"connect_timeout": CONNECT_SECONDS, **_KEEPALIVES})
-            sa.event.listen(engine, "connect", _configure_postgresql)
-            return engine
-        wait = float(str(url.query.get("timeout", SQLITE_WAIT_SECONDS)))
-        engine = create(connect_args={"isolation_level": None, "timeout": wait})
+        return BY_SCHEME[url.get_backend_name()].engine(url)
     except ValueError as error:
         raise UserError(f"An option of the database's URL cannot be read: {error}.") from None
-    except (ImportError, sa.exc.NoSuchModuleError) as error:
-        raise UserError(
-            f"No driver for {url.drivername} is installed. For PostgreSQL, install webclassify's 'postgres' extra."
-        ) from error
-    sa.event.listen(engine, "connect", _configure_sqlite)
-    return engine
-
-
-def _json_text(value: object) -> str:
-    """Every queued link carries JSON, and this writes it several times quicker than the standard module."""
-    return to_json(value).decode()
-
-
-def _configure_postgresql(connection: Any, _: object) -> None:
-    # A node that loses power would otherwise hold its crawl's lock for two hours.
-    connection.cursor().execute("; ".join(f"SET tcp_{name} = {value}" for name, value in _KEEPALIVES.items()))
-    connection.commit()
-
-
-def _configure_sqlite(connection: Any, _: object) -> None:
-    # With a write-ahead log, readers never block the crawl and a commit need not wait for the disk.
-    connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON;")
-    # Index pages are written over and over. A longer log copies each to the file once, not ten times.
-    connection.execute("PRAGMA wal_autocheckpoint=10000")

@@ -13,7 +13,7 @@ from webclassify.page.language import language_of
 from webclassify.page.model import text_hash
 from webclassify.page.urls import host_of, url_key
 from webclassify.store import duplicates
-from webclassify.store.database import upsert
+from webclassify.store.database import inserted_id, upsert
 from webclassify.store.search_index import index_page
 from webclassify.store.tables.documents import bodies, crawl_pages, documents, page_traits, page_versions
 from webclassify.store.tables.watching import listings, notices
@@ -28,7 +28,7 @@ _WATCHED = sa.union(
     sa.select(listings.c.key, notices.c.document_id).join_from(listings, notices).where(listings.c.key.in_(_KEYS)),
     sa.select(notices.c.key, notices.c.document_id).where(notices.c.key.in_(_KEYS)),
 )
-_INSERT = documents.insert().returning(documents.c.id)
+_INSERT = documents.insert()
 _UPDATE = documents.update().where(documents.c.id == sa.bindparam("document"))
 _INSERT_TRAITS = page_traits.insert()
 _INSERT_BODIES = bodies.insert()
@@ -94,7 +94,7 @@ def save_document(
             copies = documents.update().where(documents.c.duplicate_of_id == document_id)
             connection.execute(copies.values(duplicate_of_id=original.id))
     else:
-        document_id = connection.execute(_INSERT, values).scalar_one()
+        document_id = inserted_id(connection, _INSERT, values)
     if not original:
         duplicates.index(connection, document_id, sketch)
     if not stored or any(row.get(name, old) != old for name, old in (("title", stored.title), ("text", stored.text))):

@@ -10,6 +10,7 @@ from webclassify.dedup import SCHEME, Sketch, is_duplicate
 from webclassify.dedup.sketch import BANDS
 from webclassify.errors import UserError
 from webclassify.store.database import upsert
+from webclassify.store.dialects import dialect_of
 from webclassify.store.tables.documents import dedup_bands, documents, formats
 
 # Thousands of notices from one form share their bands; these bound the work for each of them.
@@ -22,16 +23,6 @@ _HITS = (
     .where(dedup_bands.c.band.in_([sa.bindparam(name) for name in _BAND_NAMES]))
     .limit(MAX_BAND_HITS)
 )
-# EXISTS stops at a band's first page, where a plain IN would read all of them.
-_KNOWN = {
-    "sqlite": sa.text(
-        "SELECT value FROM json_each(:bands) WHERE EXISTS (SELECT 1 FROM dedup_bands WHERE band = value)"
-    ),
-    "postgresql": sa.text(
-        "SELECT value::bigint FROM json_array_elements_text(CAST(:bands AS json))"
-        " WHERE EXISTS (SELECT 1 FROM dedup_bands WHERE band = value::bigint)"
-    ),
-}
 _INDEX = dedup_bands.insert()
 _ID_OF_KEY = sa.select(documents.c.id).where(documents.c.key == sa.bindparam("key"))
 _CANDIDATE = sa.select(documents.c.url, documents.c.title, documents.c.text).where(documents.c.id == sa.bindparam("id"))
@@ -56,7 +47,7 @@ class OriginalFinder:
     def __init__(self, connection: sa.Connection, sketches: Iterable[Sketch]) -> None:
         self._connection = connection
         bands = [band for sketch in sketches for band in sketch.bands]
-        self._known = set(connection.scalars(_KNOWN[connection.dialect.name], {"bands": str(bands)}) if bands else ())
+        self._known = set(dialect_of(connection).those_in(connection, dedup_bands.c.band, bands) if bands else ())
 
     def find(self, key: int, sketch: Sketch) -> Original | None:
         return None if self._known.isdisjoint(sketch.bands) else find_original(self._connection, key, sketch)

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from webclassify.errors import UserError
 from webclassify.store import erasing
+from webclassify.store.dialects import dialect_of
 
 VERSION_TABLE = "webclassify_version"  # not Alembic's default, which the user's own tables may use
 _TAKE_OUT_SECRETS = (
@@ -32,7 +33,7 @@ def is_current(connection: sa.Connection) -> bool:
 
 
 def upgrade(connection: sa.Connection, revision: str = "head") -> None:
-    """Run the missing migrations inside the caller's transaction."""
+    """Run the missing migrations inside the caller's transaction. On MySQL, one that is cut short runs again."""
     from alembic import command
     from alembic.config import Config
 
@@ -45,7 +46,8 @@ def upgrade(connection: sa.Connection, revision: str = "head") -> None:
             Path(folder, name).write_bytes(_SCRIPTS.joinpath(name).read_bytes())
         config = Config(attributes={"connection": connection, "version_table": VERSION_TABLE})
         config.set_main_option("script_location", folder.replace("%", "%%"))
-        command.upgrade(config, revision)
+        with dialect_of(connection).migrating(connection):
+            command.upgrade(config, revision)
 
 
 def _version(connection: sa.Connection) -> str | None:

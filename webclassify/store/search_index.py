@@ -1,4 +1,4 @@
-"""The full-text index, the same on SQLite and PostgreSQL.
+"""The full-text index, the same in every kind of database.
 
 A stored page joins a queue, whose text a search reads directly. When the queue holds enough text, the transaction
 that filled it turns it into a batch: one row of positions for each character. Batches are never edited. Of a page's
@@ -6,13 +6,18 @@ entries, the one in the queue counts, or else the one in the latest batch.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
 
+from webclassify.store.database import inserted_id
+from webclassify.store.dialects import dialect_of
+from webclassify.store.dialects.base import Dialect
 from webclassify.store.selection import among, ids_where, read_attachments
+from webclassify.store.tables.attachments import kept_files, page_files
 from webclassify.store.tables.documents import documents
 from webclassify.store.tables.results import search_batches, search_postings, search_queue
 from webclassify.text.postings import Batch, bm25, followed_by, unpack
@@ -25,29 +30,28 @@ _PAGE_OVERHEAD = 200  # counted for each page, to keep a queue of tiny pages sho
 _WEIGH_EVERY = 17  # pages, unless one is large: weighing the queue costs as much as joining it
 _NUMBERS = "<i8"
 
-_ENQUEUE = f"""
-    INSERT INTO search_queue (document_id, size)
-    SELECT d.id, {_PAGE_OVERHEAD} + length(d.text) + (
-        SELECT coalesce(sum(length(f.text)), 0) FROM page_files a JOIN kept_files f ON f.sha256 = a.sha256
-        WHERE a.document_id = d.id AND a.replaced_at IS NULL)
-    FROM documents d WHERE {{}}
-    ON CONFLICT (document_id) DO UPDATE SET size = excluded.size
-"""
-_ENQUEUE_ONE = sa.text(_ENQUEUE.format("d.id = :document") + "RETURNING size")
+_ATTACHED_SIZE = (
+    sa.select(sa.func.coalesce(sa.func.sum(sa.func.length(kept_files.c.text)), 0))
+    .join_from(page_files, kept_files)
+    .where(page_files.c.document_id == documents.c.id, page_files.c.replaced_at.is_(None))
+    .scalar_subquery()
+)
+_SIZES = sa.select(documents.c.id, _PAGE_OVERHEAD + sa.func.length(documents.c.text) + _ATTACHED_SIZE)
+_SIZE = _SIZES.where(documents.c.id == sa.bindparam("document"))
 _QUEUED_SIZE = sa.select(sa.func.coalesce(sa.func.sum(search_queue.c.size), 0))
 _POSTINGS = sa.select(search_postings.c.batch_id, search_postings.c.positions)
 
 
 def index_page(connection: sa.Connection, document_id: int) -> None:
     """Call this in the transaction that changes a page's title, text or attachments."""
-    size = connection.execute(_ENQUEUE_ONE, {"document": document_id}).scalar_one()
+    size = _enqueue(connection, connection.execute(_SIZE, {"document": document_id}).all())
     if document_id % _WEIGH_EVERY == 0 or size * _WEIGH_EVERY >= BATCH_CHARACTERS:
         while connection.execute(_QUEUED_SIZE).scalar_one() >= BATCH_CHARACTERS and _make_batch(connection):
             pass
 
 
 def index_all(connection: sa.Connection) -> None:
-    connection.execute(sa.text(_ENQUEUE.format("true")))
+    _enqueue(connection, connection.execute(_SIZES).all())
     while _make_batch(connection):
         pass
 
@@ -62,8 +66,7 @@ def drop_deleted(connection: sa.Connection) -> None:
         if len(kept := ids[stored.searchsorted(ids, "right") > stored.searchsorted(ids)]) < len(ids):
             connection.execute(search_postings.delete().where(search_postings.c.batch_id == batch_id))
             connection.execute(search_batches.delete().where(search_batches.c.id == batch_id))
-            if len(kept):
-                connection.execute(sa.text(_ENQUEUE.format(f"d.id IN ({', '.join(map(str, kept))})")))
+            _enqueue(connection, connection.execute(_SIZES.where(among(documents.c.id, kept.tolist()))).all())
     while _make_batch(connection):
         pass
 
@@ -144,6 +147,19 @@ def _ask_for_binary(_: sa.Connection, cursor: Any, *__: object) -> None:
     cursor.format = Format.BINARY
 
 
+def _enqueue(connection: sa.Connection, sizes: Sequence[Any]) -> int:
+    """Take rows of ``_SIZES``, and return their sum."""
+    if sizes:
+        connection.execute(_joining(dialect_of(connection)), [{"document_id": row[0], "size": row[1]} for row in sizes])
+    return int(sum(size for _, size in sizes))
+
+
+@cache
+def _joining(dialect: Dialect) -> sa.Insert:
+    insert = dialect.insert(search_queue)
+    return insert.on_conflict_do_update(index_elements=["document_id"], set_={"size": insert.excluded.size})
+
+
 def _make_batch(connection: sa.Connection) -> bool:
     """Index the head of the queue, if it fills a batch. Rows that another crawl is writing are left to it."""
     head = search_queue.select().order_by(search_queue.c.document_id).limit(BATCH_CHARACTERS // _PAGE_OVERHEAD + 1)
@@ -153,8 +169,9 @@ def _make_batch(connection: sa.Connection) -> bool:
         return False
     taken = [row.document_id for row in rows[:count]]
     ids, batch = _read_pages(connection, taken)
-    batch_id = connection.scalar(
-        search_batches.insert().returning(search_batches.c.id),
+    batch_id = inserted_id(
+        connection,
+        search_batches.insert(),
         {"document_ids": ids.astype(_NUMBERS).tobytes(), "bounds": batch.bounds.astype(_NUMBERS).tobytes()},
     )
     if postings := [{"batch_id": batch_id, "symbol": s, "positions": packed} for s, packed in batch.postings()]:

@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from webclassify.labelling.corpus import Text
-from webclassify.store.database import upsert
+from webclassify.store.database import inserted_id, upsert
 from webclassify.store.tables.base import now
 from webclassify.store.tables.models import models
 from webclassify.store.tables.training import corpora, model_reports
@@ -22,8 +22,7 @@ def pack_texts(texts: Sequence[Text]) -> bytes:
 
 def add_corpus(connection: sa.Connection, name: str, sizes: Counter[str], packed: bytes) -> int:
     values = {"name": name, "created_at": now(), "sizes": dict(sizes.most_common()), "data": packed}
-    corpus_id: int = connection.execute(corpora.insert().returning(corpora.c.id), values).scalar_one()
-    return corpus_id
+    return inserted_id(connection, corpora.insert(), values)
 
 
 def describe_corpora(connection: sa.Connection) -> list[dict[str, Any]]:

@@ -69,8 +69,8 @@ def save_home(connection: sa.Connection, home: Home) -> int:
     insert = upsert(connection, home_pages).values(options | new)
     given = {name: value for name, value in options.items() if value}
     changes = given | {"due_at": now()} | ({"public_only": True} if home.public_only else {})
-    upserted = insert.on_conflict_do_update(index_elements=["key"], set_=changes).returning(home_pages.c.id)
-    return int(connection.execute(upserted).scalar_one())
+    connection.execute(insert.on_conflict_do_update(index_elements=["key"], set_=changes))
+    return int(connection.execute(sa.select(home_pages.c.id).where(home_pages.c.key == new["key"])).scalar_one())
 
 
 def list_homes(connection: sa.Connection, ids: Collection[int] | None = None) -> list[Home]:

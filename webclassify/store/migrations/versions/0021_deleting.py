@@ -28,7 +28,7 @@ def upgrade() -> None:
                 SELECT id FROM notice_changes UNION ALL
                 SELECT position FROM digests d LEFT JOIN tasks t ON t.id = d.task_id WHERE t.spider IS NOT 'topic')
         """)
-    else:
+    elif op.get_bind().dialect.name == "postgresql":
         op.execute("""
             CREATE FUNCTION webclassify_owe_repair() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS
             $$ BEGIN INSERT INTO owed_repairs VALUES (TG_TABLE_NAME) ON CONFLICT DO NOTHING; RETURN NULL; END $$

@@ -31,7 +31,11 @@ def upgrade() -> None:
     op.add_column("digests", sa.Column("timezone", sa.Text))
     op.add_column("digests", sa.Column("even_if_empty", sa.Boolean, nullable=False, server_default=sa.false()))
     op.execute("UPDATE digests SET language = 'en' WHERE format = 'xlsx'")
-    _list_tasks(op.get_bind())
+    if op.get_bind().scalar(sa.text("SELECT count(*) FROM digests")):
+        _list_tasks(op.get_bind())
+    if op.get_bind().dialect.name == "mysql":  # which keeps a column that has a foreign key
+        for key in sa.inspect(op.get_bind()).get_foreign_keys("digests"):
+            op.drop_constraint(str(key["name"]), "digests", type_="foreignkey")
     with op.batch_alter_table("digests") as table:
         table.drop_column("task_id")
     op.create_table(

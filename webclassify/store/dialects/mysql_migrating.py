@@ -1,0 +1,67 @@
+"""Migrate a MySQL database, in which each change of the schema commits by itself.
+
+A migration that was cut short is run again from its start. A journal names the changes that were begun, and only those
+may find their work done. So a table of the user's own that has one of our names is never taken for ours.
+"""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pymysql
+import sqlalchemy as sa
+from pymysql.constants import ER
+
+JOURNAL = "webclassify_migrating"
+_INDEXED_BEGINNING = 100  # characters
+_DONE_ALREADY = (
+    *(ER.TABLE_EXISTS_ERROR, ER.DUP_FIELDNAME, ER.DUP_KEYNAME, ER.BAD_TABLE_ERROR, ER.CANT_DROP_FIELD_OR_KEY),
+    4092,  # MariaDB's for a view that is gone
+)
+_LONG_TEXTS = sa.text(
+    "SELECT column_name FROM information_schema.columns"
+    " WHERE table_schema = database() AND table_name = :name AND data_type = 'longtext'"
+)
+
+
+@contextmanager
+def migrating(connection: sa.Connection) -> Iterator[None]:
+    connection.exec_driver_sql(f"CREATE TABLE IF NOT EXISTS {JOURNAL} (step CHAR(64) PRIMARY KEY) ENGINE=InnoDB")
+    hooks: list[tuple[Any, str, Any]] = [
+        (connection, "before_execute", _index_beginnings),
+        (connection.engine, "do_execute", _journalled),
+    ]
+    for hook in hooks:
+        sa.event.listen(*hook)
+    try:
+        yield
+    finally:
+        for hook in hooks:
+            sa.event.remove(*hook)
+    connection.exec_driver_sql(f"DROP TABLE {JOURNAL}")
+
+
+def _journalled(cursor: Any, statement: str, parameters: Any, _: object) -> bool:
+    """Return whether the statement has been dealt with."""
+    if not statement.lstrip().startswith(("CREATE", "ALTER", "DROP")):
+        return False
+    step = hashlib.sha256(statement.encode()).hexdigest()
+    is_first_try = cursor.execute(f"INSERT IGNORE INTO {JOURNAL} VALUES (%s)", [step])  # the change commits it
+    try:
+        cursor.execute(statement, parameters)
+    except pymysql.MySQLError as error:
+        if is_first_try and cursor.connection.open:
+            cursor.execute(f"DELETE FROM {JOURNAL} WHERE step = %s", [step])
+            cursor.connection.commit()
+        if is_first_try or error.args[0] not in _DONE_ALREADY:
+            raise
+    return True
+
+
+def _index_beginnings(connection: sa.Connection, statement: Any, *_: object) -> None:
+    if isinstance(statement, sa.schema.CreateIndex):
+        index: Any = statement.element
+        texts = connection.scalars(_LONG_TEXTS, {"name": index.table.name}).all()
+        if lengths := {name: _INDEXED_BEGINNING for name in texts if name in index.columns}:
+            index.dialect_options["mysql"]["length"] = lengths
