@@ -2,6 +2,7 @@ import pytest
 
 from tests.support import scrapyd
 from tests.support.columns import Column, title
+from tests.support.corpora import run
 from tests.support.crawling import NO_DELAY, wait_until
 from tests.support.servers import free_port
 from tests.support.site import STORIES, Reply, article
@@ -35,12 +36,13 @@ SPIDERS = {
 def test_deployed_egg_runs_each_spider_and_cancels_cleanly(make_site, crawls, postgres_url, tmp_path):
     crawls.db = postgres_url
     db = postgres_url.replace("postgres@", "postgres:s3cret@")
-    with scrapyd.deployed(tmp_path) as url:
+    run("egg", egg := tmp_path / "own.egg")
+    with scrapyd.deployed(tmp_path, egg=egg) as url:
         node = Node(url)
         for spider, (publish, pages) in SPIDERS.items():
             site = make_site()
             seed, paths = publish(site, pages)
-            arguments = {"seeds": seed, "db": db, "crawl": spider}
+            arguments = {"seeds": seed, "db": db, "crawl": spider, "cookies": "sid=s3cret"}
 
             job = node.schedule(spider, arguments, NO_DELAY | {"CONCURRENT_REQUESTS": 1})
             wait_until(lambda site=site, job=job: len(site.fetched) > 2 or node.state(job) == "finished")
@@ -53,6 +55,7 @@ def test_deployed_egg_runs_each_spider_and_cancels_cleanly(make_site, crawls, po
             log = node.log(spider, job)
             assert ("Resuming" in log, "Finished" in log, "Traceback" in log) == (True, True, False), log
             assert sorted(site.fetched) == sorted(paths)
+            assert {hit.headers["Cookie"] for hit in site.hits} == {"sid=s3cret"}
 
         with pytest.raises(UserError, match="spider 'absent' not found"):
             node.schedule("absent", {"db": db})

@@ -14,8 +14,8 @@ from tests.support.servers import free_port, listening
 
 
 @contextmanager
-def deployed(folder, installed_too=False):
-    """Yields the node's URL. Its own log is ``folder / "scrapyd.log"``."""
+def deployed(folder, installed_too=False, egg=None):
+    """Yields the node's URL. Its own log is ``folder / "scrapyd.log"``. Without ``egg``, scrapyd-deploy builds one."""
     python, port = _python_without_the_project(folder / "env"), free_port()
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     outside = {"cwd": folder, "env": environment}
@@ -28,7 +28,8 @@ def deployed(folder, installed_too=False):
         source = copy_of_the_project(folder / "source")
         config = source / "scrapy.cfg"
         config.write_text(config.read_text().replace("localhost:6800", f"127.0.0.1:{port}"))
-        subprocess.run([sys.executable, "-m", "scrapyd_client.deploy"], cwd=source, env=environment, check=True)
+        deploy = [sys.executable, "-m", "scrapyd_client.deploy", *(["--egg", egg] if egg else [])]
+        subprocess.run(deploy, cwd=source, env=environment, check=True)
         yield f"http://127.0.0.1:{port}"
 
 
