@@ -13,6 +13,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from webclassify.errors import UserError
+from webclassify.store.dialects import dialect_of
 from webclassify.store.facts import FactFilters
 from webclassify.store.tables.attachments import kept_files, page_files
 from webclassify.store.tables.base import UtcDateTime
@@ -215,9 +216,7 @@ def read_attachments(
 
 
 def _as_array(connection: sa.Connection, ids: sa.Select[Any]) -> Positions:
-    """One text of all the ids is several times quicker to fetch than a row for each."""
-    joined = connection.scalar(sa.select(sa.func.aggregate_strings(sa.cast(ids.subquery().c.id, sa.Text), " ")))
-    return np.fromstring(joined or "", np.intp, sep=" ")
+    return np.fromstring(dialect_of(connection).joined(connection, ids), np.intp, sep=" ")
 
 
 def _end_of_run(connection: sa.Connection, run_id: int) -> datetime:
