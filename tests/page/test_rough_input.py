@@ -41,6 +41,20 @@ def test_characters_beyond_gbk_survive():
     assert "𠮷田" in read_page(article(f"{BODY}<p>站长是𠮷田。</p>").encode("gb18030")).text
 
 
+@pytest.mark.parametrize(
+    ("sentence", "encoding"),
+    [
+        ("县里的图书馆下月开放，读者可凭身份证借书。", "gb18030"),
+        ("市議会は、来月から図書館を開くことを会議で決めました。", "euc_jp"),  # its 議 has the bytes of GBK's 的
+        ("시립 도서관은 다음 달에 문을 열고，시민은 책을 빌릴 수 있습니다.", "euc_kr"),  # and its comma those of ，
+    ],
+)
+def test_other_double_byte_encodings_are_not_taken_for_gbk(sentence, encoding):
+    found = read_page(f"<p>{sentence * 5}</p>".encode(encoding)).encoding
+
+    assert (found == "gb18030") == (encoding == "gb18030")
+
+
 def test_big5_is_kept_as_written():
     assert read_page(f"<p>{TRADITIONAL * 3}</p>".encode("big5")).text == TRADITIONAL * 3
 

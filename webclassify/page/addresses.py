@@ -7,6 +7,7 @@ from itertools import accumulate, islice
 from urllib.parse import parse_qs, urljoin
 
 from webclassify.page.filetypes import is_attachment, names_a_document
+from webclassify.page.memo import memoised
 
 Attributes = Mapping[str, str | None]
 
@@ -33,7 +34,7 @@ _WRITTEN_LINK = re.compile(
 )
 _TAG = re.compile(r"<[^<>]*>")
 _MENTIONS_A_FILE = re.compile(r"\.(?:pdf|doc|xls|ofd|wps|zip|rar|PDF|DOC|XLS)")
-_PLAYER = re.compile(r"pdf\w*\s*\(|pdf\w*\.\w+\s*\(|<(?:iframe|embed|object)\s", re.IGNORECASE)
+_PLAYER = re.compile(r"pdf\w*\s*\(|pdf\w*\.\w+\s*\(|<(?:iframe|embed|object)\s")  # in lower case
 _WRITTEN_FRAME = re.compile(r"""<(?:iframe|embed|object)\s[^<>]*?(?:src|data)=["']([^"'<>]+)["'](?!\s*\+)""", re.I)
 
 
@@ -42,12 +43,16 @@ def clicked_address(attributes: Attributes) -> str | None:
     href = attributes.get("href") or ""
     if len(attributes) == 1 and href[:1] == "#":
         return None
-    code = f"{attributes.get('onclick') or ''};{href};"[:_LONGEST_HANDLER]
-    if found := _GOES_TO.search(code):
-        return found[1]
+    if target := _target_of(f"{attributes.get('onclick') or ''};{href};"[:_LONGEST_HANDLER]):
+        return target
     stowed = (value for name in _STOWED if (value := attributes.get(name)) and names_a_document(value))
     stated = (value for name in CLICKED if (value := attributes.get(name)) and "/" in value)
-    return _passed_file(code) or next(stowed, None) or (next(stated, None) if "href" in attributes else None)
+    return next(stowed, None) or (next(stated, None) if "href" in attributes else None)
+
+
+@memoised
+def _target_of(handler: str) -> str | None:
+    return found[1] if (found := _GOES_TO.search(handler)) else _passed_file(handler)
 
 
 def redirect_in(code: str) -> str | None:
@@ -64,6 +69,7 @@ def redirect_in(code: str) -> str | None:
     return next(reversed([url for url in targets if not _FOR_PHONES.search(url)] or targets), None)
 
 
+@memoised
 def viewed_file(address: str) -> str | None:
     """The document that a viewer such as pdf.js is told to show."""
     if "=" not in address or not _VIEWER.search(address):
@@ -93,7 +99,7 @@ def written_files(script: str) -> Iterator[tuple[str, str]]:
     links = [(unescape(href), unescape(_TAG.sub("", text))) for href, text in _WRITTEN_LINK.findall(script)]
     if _WRITES.search(script) or "function" not in script:  # a variable, for the next script to write
         yield from ((href, text) for href, text in links if is_attachment(href, text) and "{" not in href)
-    if _PLAYER.search(script):
+    if _PLAYER.search(script.lower()):
         framed = (embedded_file({"src": source}) for source in _WRITTEN_FRAME.findall(script))
         if shown := next(filter(None, framed), None) or _passed_file(script):
             yield shown, ""

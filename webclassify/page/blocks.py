@@ -57,7 +57,7 @@ def _is_heading(line: Line) -> bool:
 
 
 def _says_more(line: Line) -> bool:
-    return line.size < 9 and rules.VAGUE_ANCHOR.fullmatch(line.references[0].text) is not None
+    return line.size < 9 and rules.is_vague(line.references[0].text)
 
 
 def _block(lines: list[Line], noise: str | None, repeated: Collection[Line]) -> Block:

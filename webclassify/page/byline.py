@@ -7,6 +7,7 @@ from datetime import datetime
 from webclassify.page import metadata as names
 from webclassify.page.dates import Order, date_spans, find_date, has_ambiguous_date
 from webclassify.page.layout import Line, size_of
+from webclassify.page.memo import memoised
 from webclassify.page.metadata import Metadata
 
 _PUBLISHED = re.compile(
@@ -51,6 +52,7 @@ def _is_row(line: Line) -> bool:
     return any(size_of(link.text.strip()) > 7 and not _is_date(link.text.strip()) for link in line.references)
 
 
+@memoised
 def _is_date(text: str) -> bool:
     """Blogs link their datelines."""
     return any(start == 0 and len(text) - end <= 12 for start, end in date_spans(text))

@@ -33,7 +33,7 @@ def _is_bare(link: Reference, line: Line) -> bool:
     if link.tag != "a" or link.is_attachment or (link.attributes.get("href") or "#").startswith(("#", "javascript:")):
         return False
     if text := link.text.strip():
-        return rules.VAGUE_ANCHOR.fullmatch(text) is not None
+        return rules.is_vague(text)
     return all(other.tag != "img" for other in line.references)
 
 

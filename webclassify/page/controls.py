@@ -6,10 +6,10 @@ and the markup each give points, and a link with ``_ENOUGH`` of them is a contro
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
 from urllib.parse import parse_qsl, unquote
 
 from webclassify.page.filetypes import is_file
+from webclassify.page.memo import memoised
 
 _ENOUGH = 2
 
@@ -81,9 +81,14 @@ def is_control(url: str, label: str = "", attributes: Mapping[str, str | None] |
     """Whether following this link may delete, buy, sign out or otherwise change something."""
     points = _label_points(label) + (_markup_points(attributes) if attributes and _may_ask(attributes) else 0)
     # Most links end here. A path gives two points at most, and those only for a grave verb.
-    if points <= 0 and "?" not in url and (points < 0 or not _GRAVE_VERB.search(url.lower(), url.find("/", 8))):
+    if points <= 0 and "?" not in url and (points < 0 or not _has_grave_verb(url)):
         return False
     return points + _address_points(url, label) >= _ENOUGH
+
+
+@memoised
+def _has_grave_verb(url: str) -> bool:
+    return _GRAVE_VERB.search(url.lower(), url.find("/", 8)) is not None
 
 
 def is_command(label: str) -> bool:
@@ -98,7 +103,7 @@ def names_a_change(url: str, form: str | None = None) -> bool:
     return bool(_verb_points(_last_name(path)[0])) or any(_names_an_action(*field) for field in fields)
 
 
-@lru_cache(maxsize=4096)
+@memoised
 def _label_points(label: str) -> int:
     if _NAMES_ITS_OBJECT.match(label):
         return 1
@@ -143,7 +148,7 @@ def _address_points(url: str, label: str) -> int:
     return -2 if is_named_so or is_file(url) else -1 if _STATIC.search(path) else min(verb, 1)
 
 
-@lru_cache(maxsize=4096)
+@memoised
 def _query_points(query: str) -> int:
     points = 0
     for name, value in parse_qsl(query, keep_blank_values=True) if _MAY_COMMAND.search(f"&{query}") else ():
@@ -161,6 +166,7 @@ def _names_an_action(name: str, value: str) -> bool:
     return bool(_NAMES_THE_ACTION.fullmatch(name.lower()) and _verb_points(value))
 
 
+@memoised
 def _last_name(path: str) -> tuple[str, bool]:
     """The last step of the path that is no id, and whether an id follows it: ``/news/delete/id/3.html``."""
     steps = [step.partition(";")[0].rpartition(".")[0] or step for step in unquote(path).split("/")[3:] if step]
@@ -170,6 +176,7 @@ def _last_name(path: str) -> tuple[str, bool]:
     return steps[names[-1]], names[-1] < len(steps) - 1 or steps[names[-1]][-1].isdigit()
 
 
+@memoised
 def _verb_points(name: str) -> int:
     """3 if a name such as ``deleteNotice`` or ``news_del`` signs out, 2 if it destroys, 1 if it may change."""
     words = [word.lower() for word in _WORD.findall(name)] if name.isascii() else []

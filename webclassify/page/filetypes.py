@@ -3,6 +3,7 @@
 import re
 from typing import Literal
 
+from webclassify.page.memo import memoised
 from webclassify.page.model import MediaKind
 
 _EXTENSIONS: dict[MediaKind, str] = {
@@ -47,9 +48,10 @@ def is_attachment(href: str, text: str) -> bool:
     if not href or href.endswith(_PAGE_ENDINGS) or href.startswith(("#", "javascript:", "mailto:")):
         return False
     href = href.lower()
-    return names_a_document(f"{href} {text}") or _is_download(href) or ("附" in text and calls_it_attached(text))
+    return names_a_document(f"{href} {text}") or _is_download(href) or calls_it_attached(text)
 
 
+@memoised
 def _is_download(href: str) -> bool:
     path, _, query = href.partition("?")
     folder, _, name = path.rpartition("/")
@@ -68,7 +70,7 @@ def names_a_document(text: str) -> bool:
 
 def calls_it_attached(text: str) -> bool:
     """Such as 附件1：申报表."""
-    return _CALLS_IT_ATTACHED.match(text) is not None
+    return "附" in text and _CALLS_IT_ATTACHED.match(text) is not None
 
 
 def may_be_a_file(href: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from operator import add
 
 from webclassify.page import metadata as names
 from webclassify.page import rules
@@ -117,4 +118,4 @@ def plain_title(metadata: Metadata) -> str:
 
 
 def _overlap(text: str, other: str) -> float:
-    return sum(text[at : at + 2] in other for at in range(len(text) - 1)) / (len(text) - 1)
+    return sum(map(other.__contains__, map(add, text, text[1:]))) / (len(text) - 1)

@@ -1,9 +1,8 @@
 """One walk over the tree, which leaves the page as a reader sees it: lines of text inside nested boxes."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -11,6 +10,7 @@ from webclassify.page import addresses, rules
 from webclassify.page.dates import NUMERIC_DAY
 from webclassify.page.filetypes import calls_it_attached, is_attachment, may_be_a_file, names_a_document
 from webclassify.page.grid import Grid
+from webclassify.page.memo import memoised
 from webclassify.page.numerals import ListCounter, exponent
 from webclassify.page.tidying import is_unseen, tidy
 
@@ -94,20 +94,20 @@ class Line:
             self._find_attachments()
 
     def _find_attachments(self) -> None:
-        is_labelled, has_icon = calls_it_attached(self.text), False
+        is_labelled, icon = calls_it_attached(self.text), ""
         for link in self.references:
             if link.tag == "img":
-                has_icon = _FILE_ICON.search((link.attributes.get("src") or "")[-12:]) is not None
+                icon = (link.attributes.get("src") or "")[-12:]
             elif link.tag == "a":
                 href = link.attributes.get("href") or ""
-                is_announced = is_labelled or has_icon or "download" in link.attributes
+                is_announced = is_labelled or (icon and _FILE_ICON.search(icon)) or "download" in link.attributes
                 if link.is_attachment or is_attachment(href, link.text) or (is_announced and may_be_a_file(href)):
                     link.is_attachment = True
                     self.attaches = not _ROW_DATE.search(self.text)
                 elif href in ("", "#") or href.startswith("javascript:"):
                     link.lacks_address = names_a_document(link.text)
                     self.attaches |= link.lacks_address
-                has_icon = False
+                icon = ""
 
 
 @dataclass(slots=True)
@@ -124,19 +124,30 @@ def size_of(text: str) -> float:
     return len(text.encode()) / 3
 
 
-@lru_cache(maxsize=4096)
+@memoised
 def name_words(name: str) -> tuple[str, ...]:
-    return tuple(word.lower() for word in _NAME_WORD.findall(name))
+    return tuple(map(str.lower, _NAME_WORD.findall(name)))
 
 
-@lru_cache(maxsize=4096)
+@memoised
 def noise_named(name: str) -> str | None:
     """The kind of noise that a class or an id names."""
     words = name_words(name)
     for before, word in zip(("", *words), words, strict=False):
-        if before not in rules.QUALIFIERS and (found := _NOISE_NAME.fullmatch(word)):
-            return found.lastgroup
+        if before not in rules.QUALIFIERS and (noise := _noise_word(word)):
+            return noise
     return None
+
+
+@memoised
+def _noise_word(word: str) -> str | None:
+    found = _NOISE_NAME.fullmatch(word)
+    return found.lastgroup if found else None
+
+
+@memoised
+def _hides(style: str) -> bool:
+    return HIDDEN.search(style) is not None
 
 
 def lay_out(tree: LexborHTMLParser) -> Layout:
@@ -163,14 +174,13 @@ class _Walk:
     def run(self, root: LexborNode) -> Layout:
         """This loop is the largest cost of a crawl, so it keeps its own stack and calls out only for boxes."""
         pieces, linked, emphasised = self._pieces, self._linked, self._emphasised
-        stack: list[tuple[Iterator[LexborNode], str]] = []
-        children, inside = root.iter(include_text=True), "html"
+        stack: list[tuple[LexborNode | None, str]] = []
+        following, inside = root.first_child, "html"
         emphasis = 0
         while True:
-            for node in children:
-                tag = node.tag or ""
-                if tag == "-text":
-                    text = node.text_content or ""
+            while (node := following) is not None:
+                following = node.next
+                if (text := node.text_content) is not None:
                     if pieces or self._preformatted or not text.isspace():
                         pieces.append(text)
                         if self._anchor:
@@ -180,7 +190,7 @@ class _Walk:
                         elif emphasis:
                             emphasised.append(text)
                     continue
-                if tag in BOXES:
+                if (tag := node.tag or "") in BOXES:
                     self._open_box(tag, attributes := node.attributes)
                     if attributes and not _TELLING.isdisjoint(attributes) and self._heed(node, attributes):
                         self._clicked = self._box
@@ -214,22 +224,20 @@ class _Walk:
                     elif tag == "sup" and (power := self._exponent(node)):
                         pieces.append(power)
                         continue
-                stack.append((children, inside))
-                children, inside = node.iter(include_text=True), tag
-                break
-            else:
-                if inside in BOXES:
-                    self._close_box()
-                elif inside == "a":
-                    self._anchor = None
-                elif inside in _EMPHASIS:
-                    emphasis -= 1
-                    if emphasised:
-                        emphasised.append(" ")
-                if not stack:
-                    self._close_box()
-                    return self._layout
-                children, inside = stack.pop()
+                stack.append((following, inside))
+                following, inside = node.first_child, tag
+            if inside in BOXES:
+                self._close_box()
+            elif inside == "a":
+                self._anchor = None
+            elif inside in _EMPHASIS:
+                emphasis -= 1
+                if emphasised:
+                    emphasised.append(" ")
+            if not stack:
+                self._close_box()
+                return self._layout
+            following, inside = stack.pop()
 
     def _open_box(self, tag: str, attributes: Attributes) -> None:
         if self._pieces or self._references:
@@ -239,7 +247,7 @@ class _Walk:
             name = f"{attributes.get('class') or ''} {attributes.get('id') or ''} {attributes.get('role') or ''}"
             name = name[:_LONGEST_NAME]
             noise = noise or noise_named(name)
-            if "hidden" in attributes or ((style := attributes.get("style")) and HIDDEN.search(style)):
+            if "hidden" in attributes or ((style := attributes.get("style")) and _hides(style)):
                 noise = noise or "hidden"
         if tag == "pre":
             self._preformatted += 1
@@ -389,4 +397,4 @@ def _in_columns(texts: dict[int, str], columns: Iterable[int]) -> str:
 
 def _is_filler(node: LexborNode, style: str) -> bool:
     """For an inline element that is not shown. A long one that is only faded out is a text that will fade in."""
-    return not node.css_first("a") and (HIDDEN.search(style) is not None or len(node.text()) < _LONGEST_FILLER)
+    return not node.css_first("a") and (_hides(style) or len(node.text()) < _LONGEST_FILLER)

@@ -110,7 +110,7 @@ def anchor_of(reference: Reference, line: Line) -> str:
     """The link's text; or its title if that is the same in full; or, for "详细" and pictures, what stands by it."""
     text = " ".join(reference.text.split())
     title = reference.attributes.get("title") or reference.attributes.get("alt")
-    if len(text) < 12 and rules.VAGUE_ANCHOR.fullmatch(text):
+    if len(text) < 12 and rules.is_vague(text):
         alone = len(line.references) <= 2 and len(line.text) > len(text)
         text = title or (line.text.replace(text, "").strip() if alone else text)
     elif title and len(title) > len(text.rstrip(".…")) and text[:4] in title:

@@ -44,7 +44,7 @@ def _name(link: Reference, line: Line) -> str:
     titled = _TITLE.search(link.attributes.get("sudyfile-attr") or "") if not link.text else None  # WebPlus's player
     stated = link.attributes.get("download") or (titled[1] if titled else anchor_of(link, line))
     name = _LABEL.sub("", stated[:LONGEST_ANCHOR]).strip()
-    return "" if rules.VAGUE_ANCHOR.fullmatch(name) else name
+    return "" if rules.is_vague(name) else name
 
 
 def _media(reference: Reference, line: Line, resolve: Resolver) -> Media | None:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from webclassify.page import rules
 from webclassify.page.dates import has_date
 from webclassify.page.layout import HEADINGS, Box, Layout, Line, name_words, size_of
+from webclassify.page.memo import memoised
 
 
 def _by_name(patterns: dict[str, str]) -> str:
@@ -24,6 +25,7 @@ _FOOTER_LINES = 8
 _TEASER_LINES = 4  # a teaser's linked title is among its first lines
 
 
+@memoised
 def heads_noise(text: str) -> str | None:
     """The kind of section that a heading such as 相关阅读 opens."""
     found = _HEADING.fullmatch(text)
@@ -32,13 +34,30 @@ def heads_noise(text: str) -> str | None:
 
 def is_noise(text: str) -> bool:
     """For a short line that is known by its words alone."""
-    return bool(_LINE_START.match(text) or _LINE.search(text)) or is_byline(text)
+    return bool(_opens_as(text) or _has_phrase_of(text)) or is_byline(text)
+
+
+@memoised
+def _opens_as(text: str) -> str | None:
+    found = _LINE_START.match(text)
+    return found.lastgroup if found else None
+
+
+@memoised
+def _has_phrase_of(text: str) -> str | None:
+    found = _LINE.search(text) and _LINE_KIND.search(text)
+    return found.lastgroup if found else None
 
 
 def is_byline(text: str) -> bool:
     """A short line of facts about the article: a credit, a dateline, or a counter with at most a date beside it."""
-    if size_of(text) >= rules.BYLINE_SIZE or "。" in text or text.endswith("？"):  # 记者：…？ is an interview's
+    if "。" in text or size_of(text) >= rules.BYLINE_SIZE or text.endswith("？"):  # 记者：…？ is an interview's
         return False
+    return _states_facts(text)
+
+
+@memoised
+def _states_facts(text: str) -> bool:
     if rules.BYLINE.search(text):
         return True
     counter = rules.COUNTER.search(text) if _DIGIT.search(text) else None
@@ -60,9 +79,10 @@ def names_a_counter(name: str) -> bool:
 
 def mark_noise(layout: Layout, headline: int | None) -> None:
     """Set ``noise`` on lines by their words, and on boxes by their headings and shape."""
+    count = len(layout.lines)
     for index, line in enumerate(layout.lines):
         if index != headline and 0 < line.size <= rules.NOISE_LINE_SIZE:
-            _mark_line(line, index, len(layout.lines))
+            _mark_line(line, index, count)
         elif rules.NOISE_LINE_SIZE < line.size < rules.SMALL_PRINT_SIZE and _SMALL_PRINT.match(line.text):
             line.noise = "footer"
     _mark_teasers(layout)
@@ -84,16 +104,16 @@ def _mark_line(line: Line, index: int, count: int) -> None:
         section = _enclosing(line.box)
         if section.start == index and section.parent:
             section.noise = section.noise or line.noise
-    elif found := _LINE_START.match(text):
-        if found.lastgroup == "footer" or line.mostly_links or not _is_sentence(text):
-            line.noise = found.lastgroup
-    elif line.linked < line.size and _LINE.search(text) and (found := _LINE_KIND.search(text)):
-        if found.lastgroup == "footer":
+    elif kind := _opens_as(text):
+        if kind == "footer" or line.mostly_links or not _is_sentence(text):
+            line.noise = kind
+    elif line.linked < line.size and (kind := _has_phrase_of(text)):
+        if kind == "footer":
             line.noise = "footer"
             if (footer := _enclosing(line.box)).start > max(count - _FOOTER_LINES, 2):
                 footer.noise = footer.noise or "footer"
         elif not _is_sentence(text):
-            line.noise = found.lastgroup
+            line.noise = kind
 
 
 def _is_sentence(text: str) -> bool:

@@ -3,6 +3,8 @@
 import re
 from typing import Literal
 
+from webclassify.page.memo import memoised
+
 Role = Literal["next", "previous", "first", "last", "number", "arrow"]
 
 ARROWS = (">", "›", "＞", "→", "»", ">>")  # the double ones come last, as they may mean the last page
@@ -28,6 +30,7 @@ _FILLING = re.compile(
 _LONGEST_LABEL = 15
 
 
+@memoised
 def pager_role(label: str) -> Role | None:
     """What a link with this text does in a pager, if it is in one."""
     if len(label := label.strip()) > _LONGEST_LABEL:

@@ -5,6 +5,7 @@ Sizes are in Chinese characters; three letters of an alphabet count as one (see 
 
 import re
 
+from webclassify.page.memo import memoised
 from webclassify.page.pager_words import NEXT, PREVIOUS
 
 # --- What the markup says a box is -------------------------------------------------------------------------------
@@ -107,6 +108,7 @@ VAGUE_ANCHOR = re.compile(
     r"|(?:read |learn |see )?more|(?:click )?here|details?|download)?\W*",
     re.IGNORECASE,
 )
+is_vague = memoised(lambda anchor: VAGUE_ANCHOR.fullmatch(anchor) is not None)
 NOT_FOUND = re.compile(
     r"(?:页面|网页|頁面|網頁|文章|内容|信息|文件|帖子|主题|资源).{0,6}(?:不存在|未找到|找不到|没有?找到|已?被?删除|走丢|丢失)"
     r"|(?:找不到|无法找到|未找到|没有找到).{0,8}(?:页|頁|文件)|\bnot found\b"

@@ -4,9 +4,10 @@ import re
 
 _CLOSERS = "”’\"'」）)"
 _INSIDE = r"\.(?!\s|$)"  # as in 3.5 or example.com
-_SENTENCE = re.compile(rf"(?:[^。！？!?.\n]|{_INSIDE})+[。！？!?.]*[{_CLOSERS}]?")
-_CLAUSE = re.compile(rf"(?:[^。！？!?.\n；;，,]|{_INSIDE}|,(?=\d))+")
-_PUNCTUATION = re.compile(r"[，。！？；]|[,.!?;][\"”’)]?(?:\s|$)|[,;][^\x00-\x7f]")
+_SENTENCE = re.compile(rf"(?:[^。！？!?.\n]++|{_INSIDE})+[。！？!?.]*[{_CLOSERS}]?")
+_CLAUSE = re.compile(rf"(?:[^。！？!?.\n；;，,]++|{_INSIDE}|,(?=\d))+")
+# A pattern that opens with one set of characters is searched for much more quickly than one that opens with a choice.
+_PUNCTUATION = re.compile(r"[，。！？；,.!?;](?:(?<![,.!?;])|[\"”’)]?(?:\s|$)|(?<=[,;])[^\x00-\x7f])")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _SENTENCE_SPACES = 7
 

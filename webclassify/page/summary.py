@@ -1,7 +1,8 @@
 """An extractive summary."""
 
-from collections import Counter
-from operator import add
+import re
+
+import numpy as np
 
 from webclassify.page.layout import size_of
 from webclassify.page.sentences import sentences
@@ -9,6 +10,7 @@ from webclassify.page.sentences import sentences
 _SIZE = 140
 _SENTENCES_READ = 10
 _TEXT_READ = 1500
+_IDEOGRAPH = re.compile(r"[^\x00-\u0dff\u1e00-\u2e7f]")  # or a letter of another script that has no spaces
 
 
 def summarise(title: str, text: str) -> str:
@@ -23,10 +25,10 @@ def summarise(title: str, text: str) -> str:
     whole = [sentence for sentence in opening if size_of(sentence) > 10 and not sentence[-1].isalnum()]
     opening = (whole or opening)[:_SENTENCES_READ]
     pairs = [_pairs(sentence) for sentence in opening]
-    counts: Counter[str] = Counter()
+    seen, shared, wanted = set[object](), set[object](), _pairs(title)
     for own in pairs:
-        counts.update(own)
-    shared, wanted = {pair for pair, count in counts.items() if count > 1}, _pairs(title)
+        shared |= seen & own
+        seen |= own
 
     def score(at: int) -> float:
         own = pairs[at]
@@ -43,5 +45,8 @@ def summarise(title: str, text: str) -> str:
     return summary if len(summary) <= longest else summary[:longest] + "…"
 
 
-def _pairs(text: str) -> set[str]:
-    return set(text.lower().split()) if text.isascii() else set(map(add, text, text[1:]))
+def _pairs(text: str) -> set[object]:
+    """The words of a text in an alphabet; of any other, each two neighbouring characters, read as one number."""
+    if not _IDEOGRAPH.search(text):
+        return set(text.lower().split())
+    return set(np.ndarray(len(text) - 1, "<u8", text.encode("utf-32-le", "replace"), strides=4).tolist())

@@ -8,6 +8,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from webclassify.page.memo import memoised
 from webclassify.page.numerals import raised
 
 _MOST = 2000  # of each kind, in one page
@@ -38,7 +39,7 @@ def tidy(tree: LexborHTMLParser) -> set[str]:
     }
 
 
-@lru_cache(maxsize=1024)
+@memoised
 def is_unseen(style: str) -> bool:
     """For an inline element. A box that is styled so is often faded in later."""
     return _UNSEEN_STYLE.search(style.lower()) is not None
@@ -55,12 +56,17 @@ def _hidden_by(sheet: str) -> list[str]:
 def _drop_line_numbers(listings: list[LexborNode]) -> None:
     """A gutter is known by what it says: it counts the lines of the listing beside it, or in which it stands."""
     for listing in listings:
-        numbers = [node for node in listing.css("[class]") if _NUMBERS_NAME.search(node.attributes["class"] or "")]
+        numbers = [node for node in listing.css("[class]") if _names_numbers(node.attributes["class"] or "")]
         for node in [number for number in numbers if number.text().strip().isdecimal()]:
             node.decompose(recursive=False)
         if not _counts(listing):
             for node in [near for near in _around(listing) if _counts(near)]:
                 node.decompose(recursive=False)
+
+
+@memoised
+def _names_numbers(classes: str) -> bool:
+    return _NUMBERS_NAME.search(classes) is not None
 
 
 def _around(listing: LexborNode) -> Iterator[LexborNode]:
@@ -94,7 +100,7 @@ def _counts(node: LexborNode) -> bool:
         return False
     words = node.text(separator=" ").split()
     start = int(words[0]) if words[0].isdecimal() and len(words[0]) < 7 else 1
-    is_one = len(words) == 1 and not _NUMBERS_NAME.search(node.attributes.get("class") or "")
+    is_one = len(words) == 1 and not _names_numbers(node.attributes.get("class") or "")
     return not is_one and words == [str(number) for number in range(start, start + len(words))]
 
 

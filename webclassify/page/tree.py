@@ -31,17 +31,18 @@ def parse(text: str) -> LexborHTMLParser:
         _refuse_deep_nesting(text)
     if tags * tags > 4 * MAX_REOPENED and tags * len(set(_FORMATTING_TAG.findall(text))) > MAX_REOPENED:
         _refuse_endless_reopening(text)
-    if _has_long_tag(text):
+    if _may_have_crowded_tag(text):
         _refuse_endless_attributes(text)
     return LexborHTMLParser(text)
 
 
-def _has_long_tag(text: str) -> bool:
+def _may_have_crowded_tag(text: str) -> bool:
     """Only a stretch with no tag's end in it can lie inside one, and looking for those is much quicker."""
     end = 0
     for start in range(0, len(text), MAX_ATTRIBUTES):
         if start >= end and text.find(">", start, start + MAX_ATTRIBUTES) < 0:
-            if _LONG_TAG.match(text, text.rfind("<", 0, start + 1)):
+            tag = _LONG_TAG.match(text, text.rfind("<", 0, start + 1))
+            if tag and len(tag[0].split()) + tag[0].count("=") > MAX_ATTRIBUTES:  # most hold a picture as data
                 return True
             end = text.find(">", start) % (len(text) + 1)
     return False
