@@ -1,4 +1,6 @@
 import random
+import subprocess
+import sys
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -53,3 +55,21 @@ def test_bands_stay_those_that_stored_indexes_hold():
         -7324498035326922363,
         1091180168753873864,
     ]
+
+
+def test_signatures_are_those_of_datasketch_which_is_loaded_only_in_part_and_can_still_be_imported():
+    code = """
+import sys
+from webclassify.dedup.sketch import Sketch, _blank_signature
+
+shingles, ours = Sketch("", "the county library opens next month").shingles, _blank_signature()
+ours.update_batch([shingles])
+assert "scipy.integrate" not in sys.modules
+
+import datasketch
+
+theirs = datasketch.MinHash(len(ours), ours.seed, hashfunc=int, scheme=ours.scheme)
+theirs.update_batch(shingles.tolist())
+assert ours.hashvalues.tolist() == theirs.hashvalues.tolist()
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)

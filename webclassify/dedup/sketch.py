@@ -1,7 +1,11 @@
 """A text's shingles, and the LSH bands under which it is indexed."""
 
+import sys
 from dataclasses import dataclass
 from functools import cache, cached_property
+from importlib import import_module
+from importlib.util import find_spec, module_from_spec
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -44,7 +48,7 @@ class Sketch:
         """Signed 64-bit keys. Similar texts are likely to share one."""
         signature = _blank_signature().copy()
         for start in range(0, len(self.shingles), _BATCH):
-            signature.update_batch(self.shingles[start : start + _BATCH].tolist())
+            signature.update_batch([self.shingles[start : start + _BATCH]])  # one by one, it takes twice as long
         numbered = [np.arange(BANDS, dtype=np.uint32), *signature.hashvalues.reshape(BANDS, ROWS).T]
         keys: list[int] = _hash_columns(numbered).view(np.int64).tolist()
         return keys
@@ -60,6 +64,20 @@ def _hash_columns(columns: list[NDArray[np.uint32]]) -> NDArray[np.uint64]:
 
 @cache
 def _blank_signature() -> Any:
-    from datasketch import MinHash  # slow to import, and not needed before the first article
+    minhash = _import_alone("datasketch", "minhash")
+    return minhash.MinHash(num_perm=BANDS * ROWS, seed=_SEED, scheme=_PERMUTATIONS, hashfunc=np.asarray)
 
-    return MinHash(num_perm=BANDS * ROWS, seed=_SEED, scheme=_PERMUTATIONS, hashfunc=int)
+
+def _import_alone(package: str, module: str) -> ModuleType:
+    """Import a module without running its package's ``__init__``, and leave the package to be imported as usual.
+
+    That of datasketch loads Redis and much of SciPy, for indexes that we do not use: 36 MiB and 0.4 s in every crawl.
+    """
+    if package in sys.modules or not (spec := find_spec(package)):
+        return import_module(f"{package}.{module}")
+    sys.modules[package] = module_from_spec(spec)
+    try:
+        return import_module(f"{package}.{module}")
+    finally:
+        for name in [name for name in list(sys.modules) if name.partition(".")[0] == package]:
+            del sys.modules[name]

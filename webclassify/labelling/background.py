@@ -9,11 +9,11 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from webclassify.labelling.model import starter_model
-from webclassify.labelling.space import Vocabulary
+from webclassify.labelling.space import GrowingVocabulary
 from webclassify.text import Segmenter, fold
 
 
-def background_counts(vocabulary: Vocabulary, segmenter: Segmenter) -> csr_matrix:
+def background_counts(vocabulary: GrowingVocabulary, segmenter: Segmenter) -> csr_matrix:
     """Add the background's words to ``vocabulary``, but for noise words, and return a row of damped counts a text."""
     terms, noise = starter_model().vocabulary.terms, set(map(fold, segmenter.noise_words))
     counts = starter_counts()

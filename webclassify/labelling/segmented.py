@@ -17,7 +17,7 @@ from webclassify.labelling.model import Model
 from webclassify.labelling.pool import Pool
 from webclassify.labelling.progress import Track, untracked
 from webclassify.labelling.recipe import Recipe
-from webclassify.labelling.space import Array, Vocabulary, character_terms, is_character, weighted_unit_rows
+from webclassify.labelling.space import Array, GrowingVocabulary, character_terms, is_character, weighted_unit_rows
 from webclassify.text import rarity
 
 _MAX_RARITY = 10.0  # beyond this, jieba's table tells only how unlucky a word was
@@ -51,7 +51,7 @@ class Segmented:
             for label, listed in recipe.glossary.items()
             for word in dict.fromkeys([label, *listed.split()] if pool.texts else listed.split())
         ]
-        everything, vocabulary, batches = [*texts, *words, *pool.texts], Vocabulary(character_terms()), []
+        everything, vocabulary, batches = [*texts, *words, *pool.texts], GrowingVocabulary(character_terms()), []
         parts = [everything[start : start + _BATCH] for start in range(0, len(everything), _BATCH)]
         for _, batch in zip(track(parts, "Segmenting"), on_all_cores(partial(_segment, recipe), parts), strict=True):
             for word in dict.fromkeys(chain.from_iterable(batch)):

@@ -17,10 +17,14 @@ def packaged_words(name: str) -> frozenset[str]:
     return frozenset(resources.files("webclassify.text").joinpath(name).read_text("utf-8").split())
 
 
-def jieba_table(name: str) -> Iterator[list[str]]:
-    """Yield the rows of one of jieba's data files. Importing jieba, or its ``analyse``, would cost a second."""
+def jieba_file(name: str) -> Path:
+    """One of jieba's data files. Importing jieba, or its ``analyse``, would cost a second."""
     spec = find_spec("jieba")
     if spec is None or spec.origin is None:
         raise ModuleNotFoundError("No module named 'jieba'")
-    with Path(spec.origin).parent.joinpath(name).open(encoding="utf-8") as lines:
+    return Path(spec.origin).parent / name
+
+
+def jieba_table(name: str) -> Iterator[list[str]]:
+    with jieba_file(name).open(encoding="utf-8") as lines:
         yield from map(str.split, lines)

@@ -6,20 +6,21 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from webclassify.text.lexicon import jieba_table, packaged_words, stop_words
+from webclassify.text.lexicon import jieba_file, packaged_words, stop_words
+from webclassify.text.term_index import TermIndex, hashes_of
 
 _UNKNOWN = 12.0  # the median of jieba's table
 _COMMON = 4.0  # about that of 问题 or 发展
 _STOP_WORD = 1.0
+_PIECE = 2**16  # characters of the table that are read at a time
 
 
 def idfs(terms: Collection[str]) -> NDArray[np.float64]:
     """Return each folded term's inverse document frequency, from 1 (everywhere) to about 14 (rare)."""
-    hashes, values = _table()
-    listed, wanted = list(terms), np.fromiter(map(hash, terms), np.int64, len(terms))
-    places = hashes.searchsorted(wanted).clip(max=len(hashes) - 1)
+    index, values = _table()
+    listed, places = list(terms), index.places(terms)
     found: NDArray[np.float64] = values[places]
-    unknown = np.flatnonzero(hashes[places] != wanted)
+    unknown = np.flatnonzero(places < 0)
     found[unknown] = [_guess(listed[place]) for place in unknown.tolist()]
     return found
 
@@ -30,14 +31,15 @@ def _guess(term: str) -> float:
 
 
 @cache
-def _table() -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    """Sorted hashes and their values. A dict of these 270,000 terms would take ten times the memory."""
-    entries = np.fromiter(_entries(), [("hash", np.int64), ("idf", np.float64)])[::-1]  # the last entry counts
-    hashes, places = np.unique(entries["hash"], return_index=True)
-    return hashes, entries["idf"][places]
+def _table() -> tuple[TermIndex, NDArray[np.float64]]:
+    hashes, values = zip(*((hashes_of(terms), values) for terms, values in _entries()), strict=True)
+    return TermIndex(np.concatenate(hashes)[::-1]), np.concatenate(values)[::-1]  # a term's last entry counts
 
 
-def _entries() -> Iterator[tuple[int, float]]:
-    yield from ((hash(term.lower()), float(value)) for term, value in jieba_table("analyse/idf.txt"))
-    yield from ((hash(word), _COMMON) for word in packaged_words("common_english.txt"))
-    yield from ((hash(word), _STOP_WORD) for word in stop_words())
+def _entries() -> Iterator[tuple[Collection[str], NDArray[np.float64]]]:
+    """Some terms at a time, with their values."""
+    with jieba_file("analyse/idf.txt").open(encoding="utf-8") as file:
+        while words := (file.read(_PIECE) + file.readline()).lower().split():
+            yield words[::2], np.array(words[1::2], float)
+    for terms, value in ((packaged_words("common_english.txt"), _COMMON), (stop_words(), _STOP_WORD)):
+        yield terms, np.full(len(terms), value)

@@ -3,7 +3,8 @@
 import logging
 import re
 import warnings
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -39,8 +40,16 @@ class Segmenter:
 
     def terms(self, text: str) -> list[str]:
         """Return the folded words of ``text`` in order, without punctuation and stop words."""
+        return self._telling(self._cut(fold(text)))
+
+    def count(self, text: str) -> list[tuple[str, int]]:
+        """Return each of the ``terms`` once, with the number of its occurrences."""
+        words = Counter(self._cut(fold(text)))
+        return [(term, words[term]) for term in self._telling(words)]
+
+    def _telling(self, words: Iterable[str]) -> list[str]:
         dropped = self._dropped
-        return [word for word in self._cut(fold(text)) if word not in dropped and word[0].isalnum()]
+        return [word for word in words if word not in dropped and word[0].isalnum()]
 
     def __getstate__(self) -> dict[str, object]:
         """For another process, which builds its own engine."""

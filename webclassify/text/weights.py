@@ -2,7 +2,6 @@
 
 import math
 import tomllib
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -55,7 +54,7 @@ class Weights:
         for name, text in fields.items():
             weight = field_weights.get(name, 1.0)
             if text and weight:
-                for term, occurrences in Counter(segmenter.terms(text)).items():
+                for term, occurrences in segmenter.count(text):
                     counts[term] = counts.get(term, 0.0) + weight * occurrences
         for term in self.terms.keys() & counts.keys():
             counts[term] *= self.terms[term]
