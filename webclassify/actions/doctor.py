@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from webclassify.attachments.legacy import find_libreoffice
 from webclassify.crawling.network.browser import find_program
+from webclassify.store.snapshots import find_mysqldump
 
 
 class Part(NamedTuple):
@@ -26,6 +27,7 @@ def examine() -> list[Part]:
             f"SQLite {sqlite3.sqlite_version}", "the default database", is_recent, "a Python with SQLite 3.35 or later"
         ),
         extra("postgres", "PostgreSQL as the database", "psycopg"),
+        extra("mysql", "MySQL or MariaDB as the database", "pymysql"),
         extra("render", "pages that scripts write", "playwright"),
         extra("ocr", "scans and pictures of notices", "rapidocr", "onnxruntime"),
         extra("parquet", "export to Parquet", "pyarrow"),
@@ -33,4 +35,5 @@ def examine() -> list[Part]:
         Part("Chromium", "render", bool(find_program()), "install it, Chrome or Edge, or set WEBCLASSIFY_CHROMIUM"),
         Part("LibreOffice", "doc, wps and rtf attachments", bool(find_libreoffice()), "install LibreOffice Writer"),
         Part("pg_dump", "backup of PostgreSQL", bool(shutil.which("pg_dump")), "install PostgreSQL's client programs"),
+        Part("mysqldump", "backup of MySQL or MariaDB", bool(find_mysqldump()), "install the server's client programs"),
     ]

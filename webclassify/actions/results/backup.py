@@ -9,7 +9,7 @@ from webclassify.errors import UserError
 from webclassify.labelling.progress import Track, untracked, working
 from webclassify.store.database import Database
 from webclassify.store.file_folders import is_there
-from webclassify.store.snapshots import copy_sqlite, dump_postgresql
+from webclassify.store.snapshots import snapshot_name, take_snapshot
 
 FILES = "webclassify.files"
 
@@ -23,7 +23,7 @@ class Backup:
 
 def backup(database: Database, folder: Path, track: Track = untracked) -> Backup:
     """Crawls may go on meanwhile. The database's copy appears last, so a backup that has one is whole."""
-    target = folder.resolve() / ("webclassify.db" if database.is_sqlite else "webclassify.dump")
+    target = folder.resolve() / snapshot_name(database)
     # SQLite would apply another database's log to the copy.
     if taken := [name for name in (target.name, f"{target.name}-wal", FILES) if is_there(folder, name)]:
         raise UserError(f"{folder / taken[0]} exists, and a backup replaces nothing. Name a new folder.")
@@ -32,7 +32,7 @@ def backup(database: Database, folder: Path, track: Track = untracked) -> Backup
         with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=target.parent) as scratch:
             draft, copies, missing = Path(scratch, target.name), Path(scratch, FILES), []
             with working(track, "Copying the database"):
-                files = copy_sqlite(database, draft, FILES) if database.is_sqlite else dump_postgresql(database, draft)
+                files = take_snapshot(database, draft, FILES)
             for file in track(files, "Copying files"):
                 if is_there(file.folder, file.path):
                     (copies / file.path).parent.mkdir(parents=True, exist_ok=True)
