@@ -10,6 +10,7 @@ import json
 import statistics
 import sys
 import time
+from datetime import timedelta
 
 import sqlalchemy as sa
 
@@ -19,16 +20,26 @@ from webclassify.store.database import Database
 from webclassify.store.sources import list_sources
 from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import crawls, runs
-from webclassify.store.tables.tasks import jobs
+from webclassify.store.tables.tasks import jobs, source_checks
 from webclassify.store.tables.watching import changes, listings, notices, versions
 from webclassify.store.tasks import save_task
 from webclassify.web.app import create_app
 
 SOURCES, NOTICES, JOBS_EACH = 200, 100_000, 100
 ADDRESSES = (
-    *("", "?page=8", "?q=199", "columns/1", "columns/1?page=10", "columns/200", "columns/1/edit", "columns/1/runs/1"),
-    *("changes/", "changes/?column=1", "changes/?column=1&kind=removed", "changes/?run=1&before=60", "changes/500"),
-    *("digests/", "import"),
+    *(
+        "",
+        "?page=8",
+        "?q=199",
+        "columns/1",
+        "columns/1?page=10",
+        "columns/1?notices=1000",
+        "columns/200",
+        "columns/1/edit",
+        "columns/1/runs/1",
+    ),
+    *("changes/", "changes/?column=1", "changes/?column=1&kind=removed", "changes/?run=1&page=1000", "changes/500"),
+    *("changes/?column=200", "changes/?kind=first", "digests/", "import"),
 )
 
 
@@ -49,6 +60,8 @@ def fill(connection: sa.Connection) -> None:
         connection.execute(
             jobs.insert(), [job | {"task_id": task.id, "run_id": 2 if k else 1} for k in range(JOBS_EACH)]
         )
+    checks = sa.select(jobs.c.task_id, jobs.c.id)  # each task has its source's id
+    connection.execute(source_checks.insert().from_select(["source_id", "job_id"], checks))
     shared = {"run_id": 1, "title": "关于开展验收工作的通知", "text": "请各乡镇提前备齐档案。" * 50, "first_run": False}
     shared |= {"validators": {}, "files": [], "fields": {}, "kind": "new"}
     shared |= dict.fromkeys(("seen_at", "first_seen_at", "changed_at"), moment)
@@ -56,6 +69,7 @@ def fill(connection: sa.Connection) -> None:
         shared
         | dict.fromkeys(("id", "key", "notice_id", "version_id"), n)
         | {"url": f"http://site.example/{n}", "source_id": 1 if n % 2 else 1 + n // 2 % SOURCES}
+        | {"published_at": f"{moment - timedelta(hours=n):%F}"}
         for n in range(1, NOTICES + 1)
     ]
     for table in (notices, versions, listings, changes):

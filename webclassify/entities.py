@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from webclassify.page.urls import split_login
@@ -38,6 +38,15 @@ class Status(StrEnum):
     LOCKED = "key missing"  # never stored, as another process may have the key
 
 
+class Missing(NamedTuple):
+    """A notice that could not be fetched; or a file, with the title of the notice that it is ``attached_to``."""
+
+    url: str
+    name: str
+    cause: str
+    attached_to: str | None = None
+
+
 @dataclass(frozen=True)
 class Source:
     """A column, known by the URL of its first list page. ``template`` is a stored template's name, or a file."""
@@ -50,9 +59,11 @@ class Source:
     headers: dict[str, str] = field(default_factory=dict, repr=False)
     cookies: dict[str, str] = field(default_factory=dict, repr=False)
     proxy: str | None = field(default=None, repr=False)
+    paused: bool = False  # its tasks leave it out
     # Health, which only a run writes
     status: Status | None = None
     problem: str | None = None
+    missing: tuple[Missing, ...] = ()
     checked_at: datetime | None = None
     last_success_at: datetime | None = None
     last_new_at: datetime | None = None
@@ -67,6 +78,15 @@ class Source:
     @property
     def is_broken(self) -> bool:
         return self.status not in (None, Status.OK, Status.NOTHING_NEW)
+
+    @property
+    def lacks_something(self) -> bool:
+        """A column that is only silent has been read in full."""
+        return bool(self.missing) or (self.is_broken and self.status is not Status.SILENT)
+
+    @property
+    def needs_attention(self) -> bool:
+        return (self.is_broken or bool(self.missing)) and not self.paused
 
     @property
     def locked(self) -> str | None:

@@ -26,6 +26,13 @@ _CRON_WORDS = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * 
 _UP_TO_SUNDAY = re.compile(r"\b(?!(?:0+|sun)-)(\w+)-(?:0+|sun)\b")
 
 
+def time_of_day(typed: str) -> tuple[int, int]:
+    """The hour and the minute."""
+    if not (clock := re.fullmatch(r"([01]?\d|2[0-3])[:：]([0-5]\d)", typed.strip())):
+        raise UserError(f"Give a time of day such as 08:00, not {typed!r}.")
+    return int(clock[1]), int(clock[2])
+
+
 @dataclass(frozen=True)
 class Schedule:
     """Build one with ``parse``. With a ``start`` alone it comes once; with nothing, never."""

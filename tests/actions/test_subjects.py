@@ -1,5 +1,6 @@
 import json
 import shlex
+from dataclasses import replace
 from datetime import date, timedelta
 
 import pytest
@@ -10,12 +11,15 @@ from tests.support.crawling import NO_DELAY
 from tests.support.storing import store_page
 from webclassify.actions.results.search import search
 from webclassify.actions.results.subjects import save_subject, with_word
+from webclassify.actions.running import digests, jobs, tasks
+from webclassify.actions.running.delivery.sending import preview_digest
 from webclassify.cli import build_app
 from webclassify.demo.county import pages
-from webclassify.entities import Subject
+from webclassify.entities import Digest, Subject, Task
 from webclassify.errors import UserError
 from webclassify.facts import read_facts
 from webclassify.page import Page
+from webclassify.schedules import Schedule
 from webclassify.store.attachments import Attachment, keep_file, set_attachments
 from webclassify.store.database import Database
 from webclassify.store.facts import keep_facts
@@ -92,6 +96,33 @@ def test_crawl_keeps_what_the_subject_matches_also_after_an_edit(sqlite_url, sit
         assert kept_after_a_run() == {"/zbgg/1.html", "/zcwj/15.html"}
         save_subject(database, with_word(subject, "课桌椅"))
         assert kept_after_a_run() == {"/zbgg/1.html", "/zbgg/2.html", "/zcwj/15.html"}
+
+
+def test_task_follows_its_subjects_new_name_and_tells_no_old_page_that_new_words_bring_in(sqlite_url, site):
+    def run_task():
+        job = tasks.run_task(database, "t")
+        with pytest.raises(UserError, match="is running"):
+            save_subject(database, replace(subject, name="别名"))
+        return jobs.wait_for_job(database, job.id).crawl_id
+
+    def publish(is_second_day):
+        for path, markup in pages(date.today(), is_second_day=is_second_day).items():
+            site[path] = markup
+
+    with Database.open(sqlite_url) as database:
+        subject = save_subject(database, Subject("器械", "医疗设备 -物业"))
+        arguments = {"seeds": site.url(), "subject": "器械"}
+        task = Task("t", Schedule.parse(), spider="topic", arguments=arguments, settings=NO_DELAY)
+        digests.create_digest(database, Digest("d", site.url("/hook"), task_ids=[tasks.create_task(database, task).id]))
+        publish(is_second_day=False)
+        first, old = run_task(), {site.url(path) for path in site.fetched}
+        publish(is_second_day=True)
+        save_subject(database, replace(with_word(subject, "课桌椅"), name="设备"))
+
+        assert run_task() == first
+        told = {entry.url for entry in preview_digest(database, "d").entries}
+        assert site.url("/zbgg/2.html") in {hit.page["url"] for hit in search(database).hits} & old
+        assert told and told.isdisjoint(old)
 
 
 def test_mistakes_are_named_and_save_nothing(run):

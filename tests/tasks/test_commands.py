@@ -58,7 +58,7 @@ def test_import_reads_chinese_headers_and_leaves_options_whose_cell_is_empty(run
 def test_import_with_a_bad_row_names_it_and_adds_nothing(run, tmp_path):
     (tmp_path / "s.csv").write_text(f"Name,URL\none,{A}\ntwo,htp://b\n", "utf-8")
 
-    with pytest.raises(UserError, match=r"line 3: 'htp://b'"):
+    with pytest.raises(UserError, match=r"row 3: 'htp://b'"):
         run(f"source import {tmp_path / 's.csv'}")
     assert run("source list") == []
 
@@ -69,3 +69,33 @@ def test_digest_takes_its_format_from_the_target_and_hides_the_token(run, tmp_pa
 
     assert (hook["format"], hook["to"]) == ("json", "http://127.0.0.1/…")
     assert (sheet["format"], sheet["keywords"], sheet["schedule"]) == ("xlsx", ["补贴", "资助"], "after each run")
+
+
+def test_source_is_paused_alone_and_a_task_of_paused_sources_does_not_run(run):
+    run(f"task create 招标 --source {A},{B} --every 1h")
+
+    run(f"source pause {A} {B}")
+    with pytest.raises(UserError, match="Every source of the task '招标' is paused"):
+        run("task run 招标")
+    run(f"source resume {B}")
+
+    assert [source["paused"] for source in run("source list")] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("sheet", "name"),
+    [
+        ("单位,栏目名称,网址\n住建局,通知公告,{}", "住建局 通知公告"),
+        ("栏目,网站名称,网址\n通知公告,住建局,{}", "住建局 通知公告"),
+        ("名称,栏目,网址\n住建局,通知公告,{}", "住建局 通知公告"),
+        ("所属单位,名称,网址\n住建局,住建局通知公告,{}", "住建局通知公告"),
+        ("单位,栏目名称,网址\n住建局,,{}", "住建局"),
+        ("名称,栏目\n住建局,{}", "住建局"),
+    ],
+)
+def test_imported_source_is_named_by_office_and_column(run, tmp_path, sheet, name):
+    (tmp_path / "栏目.csv").write_text(sheet.format(A), "utf-8")
+
+    run(f"source import {tmp_path / '栏目.csv'}")
+
+    assert [source["name"] for source in run("source list")] == [name]

@@ -31,7 +31,7 @@ CHINESE = {"Accept-Language": "zh-CN"}
 def started(monkeypatch):
     """The names of the tasks that were run. Real crawls are left to the tests in the browser."""
     names = []
-    monkeypatch.setattr(tasks, "run_task", lambda _, name: names.append(name))
+    monkeypatch.setattr(tasks, "run_task", lambda _, name, also=None: names.append(name))
     return names
 
 
@@ -92,7 +92,7 @@ def test_every_stored_cause_is_told_in_chinese(client):
     causes = [words for name, words in vars(Cause).items() if name.isupper()]
 
     with client.application.test_request_context(headers=CHINESE):
-        assert [cause for cause in causes if explain(f"page 2 of the list: {cause}").isascii()] == []
+        assert [cause for cause in causes if explain(f"page 2 of the list: {cause}: x").isascii()] == []
 
 
 def test_rows_without_links_are_picked_named_and_keyed_by_their_title(client, site):
@@ -163,7 +163,7 @@ def test_column_is_paused_moved_out_of_its_group_and_removed(client):
     def plans():
         return {task.name: (len(task.sources), task.paused) for task in tasks.list_tasks(client.database)}
 
-    client.post("/watch/columns/1/pause")
+    client.post("/watch/columns/1/pause-group")
     assert plans() == {"栏目": (2, True)}
     client.post("/watch/columns/1/edit", data={"name": "丙", "schedule": "1h"})
     assert plans() == {"栏目": (1, True), "丙": (1, False)}
@@ -175,7 +175,7 @@ def test_column_is_paused_moved_out_of_its_group_and_removed(client):
 @pytest.mark.parametrize(
     ("text", "name", "said"),
     [
-        ("名称,网址\n甲,http://a.example/\n乙,htp://b\n", "a.csv", "a.csv, line 3"),
+        ("名称,网址\n甲,http://a.example/\n乙,htp://b\n", "a.csv", "a.csv, row 3"),
         ("名称\n甲\n", "a.csv", "holds no URL"),
         ("网址,模板\nhttp://a.example/,t.json\n", "a.csv", "not a template file"),
         ("网址,代理\nhttp://a.example/,http://b.example:1\n", "a.csv", "or a proxy"),
@@ -228,7 +228,7 @@ def test_changes_are_paged_filtered_and_shown_word_by_word(client):
     def ids(query):
         return [int(n) for n in re.findall(r'/watch/changes/(\d+)"', client.get(f"/watch/changes/?{query}").text)]
 
-    assert (ids("") + ids("before=12"), ids("kind=changed")) == (list(range(61, 0, -1)), [61])
+    assert (ids("") + ids("page=2"), ids("kind=changed")) == (list(range(1, 62)), [61])
     assert "请于<del>17</del><ins>11</ins>时前<ins>&lt;b&gt;</ins>报送。" in client.get("/watch/changes/61").text
 
 
@@ -241,7 +241,7 @@ def test_lists_can_be_read_from_either_database(database):
     paths = [
         "",
         "columns/1",
-        "changes/?column=1&kind=new&before=9",
+        "changes/?column=1&kind=new&page=9",
         "changes/1",
         "brief/download",
         "brief/?days=30",
@@ -320,12 +320,13 @@ def test_digest_without_its_key_is_entered_again_and_delivers_what_waited(client
     record(client, (1, "发放补贴。"))
     key_file.unlink()
 
-    assert "请重新填写：Webhook 地址、签名密钥" in client.get("/watch/digests/", headers=CHINESE).text
+    assert "请重新填写：Webhook 地址，签名密钥" in client.get("/watch/digests/", headers=CHINESE).text
     assert "must be entered again" in client.post("/watch/digests/1/test").text
     assert (
-        'id="target-1-note" role="alert"' in client.post("/watch/digests/1/secrets", data={"target-1": "a.xlsx"}).text
+        'id="target-note" role="alert"'
+        in client.post("/watch/digests/1", data={"name": "日报", "target": "a.xlsx"}).text
     )
-    client.post("/watch/digests/1/secrets", data={"target-1": site.url("/hook"), "secret-1": "hush"})
+    client.post("/watch/digests/1", data={"name": "日报", "target": site.url("/hook"), "secret": "hush"})
 
     assert (sending.send_digest(client.database, "日报"), len(site.hits)) == (1, 1)
 

@@ -1,6 +1,6 @@
 """``webclassify source``: the columns that are watched."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypedDict
@@ -80,7 +80,25 @@ def list_(
     from webclassify.watch.sources import list_sources
 
     with open_database(db) as database:
-        _print(source for source in list_sources(database, task) if source.is_broken or not broken)
+        _print([source for source in list_sources(database, task) if source.needs_attention or not broken])
+
+
+@app.command()
+def pause(sources: Annotated[list[str], typer.Argument(help=_REFERENCE_HELP)], db: options.Database = None) -> None:
+    """Leave columns out of their tasks' runs. Digests raise no alarm about them meanwhile.
+
+    Example: webclassify source pause 通知公告
+    """
+    _set_paused(sources, db, is_paused=True)
+
+
+@app.command()
+def resume(sources: Annotated[list[str], typer.Argument(help=_REFERENCE_HELP)], db: options.Database = None) -> None:
+    """Check paused columns again, from their tasks' next runs on.
+
+    Example: webclassify source resume 通知公告
+    """
+    _set_paused(sources, db, is_paused=False)
 
 
 @app.command()
@@ -105,8 +123,19 @@ def import_(file: Path, task: Task = None, db: options.Database = None) -> None:
     from webclassify.watch.sources import import_sources
 
     with open_database(db, create=True) as database:
-        done = import_sources(database, file, task)
-    tell(*(remark.text for remark in done.remarks), f"Sources added: {done.added}. Known already: {done.known}.")
+        done = import_sources(database, file, task, tell)
+    tell(f"Sources added: {done.added}. Known already: {done.known}.")
+
+
+def _set_paused(references: Iterable[str], db: str | None, *, is_paused: bool) -> None:
+    from webclassify.actions.running.column_tasks import set_paused, tasks_of
+    from webclassify.watch.sources import find_sources
+
+    with open_database(db) as database:
+        changed = [set_paused(database, source, is_paused) for source in find_sources(database, references)]
+        _print(changed)
+        for name in sorted({task.name for one in changed for task in tasks_of(database, one) if task.paused}):
+            tell(f"The whole task {name!r} is paused. To resume it: webclassify task resume {name}")
 
 
 def _parsed(typed: Mapping[str, Any]) -> dict[str, Any]:
@@ -116,12 +145,16 @@ def _parsed(typed: Mapping[str, Any]) -> dict[str, Any]:
     return {option: parsers[option](value) if option in parsers else value for option, value in typed.items()}
 
 
-def _print(sources: Iterable["Source"]) -> None:
+def _print(sources: Sequence["Source"]) -> None:
     """Headers, cookies and the proxy may hold secrets, so only their presence is shown."""
-    rows = (
+    rows = [
         {name: getattr(source, name) for name in ("id", "name", "url", "status", "problem", "template", "render")}
         | {name: shown(getattr(source, name)) for name in ("checked_at", "last_success_at", "last_new_at")}
         | {"headers": list(source.headers), "cookies": list(source.cookies), "proxy": bool(source.proxy)}
+        | {"paused": source.paused, "missing": [one._asdict() for one in source.missing]}
         for source in sources
-    )
-    print_rows(rows, ["id", "name", "url", "status", "last_success_at", "last_new_at", "problem"])
+    ]
+    print_rows(rows, ["id", "name", "url", "status", "paused", "last_success_at", "last_new_at", "problem"])
+    for source in sources:
+        for one in source.missing:
+            tell(f"{source.name or source.url}: could not fetch {one.name!r} from {one.url}: {one.cause}")

@@ -37,6 +37,7 @@ def add(name: str, *, typed: options.SubjectParts, facts: options.FactConditions
 def edit(
     name: str,
     accept: Annotated[list[str] | None, typer.Option(help="A further word, such as a suggested one.")] = None,
+    rename: Annotated[str | None, typer.Option(help="Its new name. Its tasks, crawls and digests follow.")] = None,
     *,
     typed: options.SubjectParts,
     facts: options.FactConditions,
@@ -52,7 +53,7 @@ def edit(
         subject = edited(database, get_subject(database, name), typed, facts)
         for word in accept or ():
             subject = with_word(subject, word)
-        _print([save_subject(database, subject)])
+        _print([save_subject(database, subject if rename is None else replace(subject, name=rename))])
 
 
 @app.command("list")

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -21,7 +21,8 @@ BARE_ADDRESS = r"(?:(?:[a-z0-9-]+\.)+[a-z]{2,}|(?:\d+\.){3}\d+|localhost)(?::\d+
 _HEADINGS = {
     "url": "栏目网址 栏目链接 栏目地址 栏目url 列表页 列表页网址 网址 链接 链接地址 地址 網址 連結"
     " link address urls 首页 主页 官网 home",
-    "name": "栏目名称 栏目名 名称 栏目 来源 网站名称 单位 标题 名稱 欄目 欄目名稱 网站 title source site",
+    "office": "单位名称 单位 部门名称 部门 机构名称 机构 网站名称 网站 来源 單位名稱 單位 source site",
+    "name": "栏目名称 栏目名 栏目 欄目名稱 欄目 名称 名稱 标题 column title",
     "template": "模板 模板名称",
     "render": "渲染 是否渲染 浏览器渲染",
     "headers": "请求头 header",
@@ -136,6 +137,7 @@ def _entries(sheet: Sheet, tell: Tell, *, of_homes: bool) -> Iterator[Entry]:
             empty.append(row.number)
         else:
             options = {name: cell for name, cell in zip(names, row.cells, strict=False) if name in _HEADINGS and cell}
+            options["name"] = _name(dict(zip(names, row.cells, strict=False)), of_home=of_homes)
             torn += [row.number] * any(x in cells and _leads_elsewhere(row.links.get(x), cells[x]) for x in taken)
             yield from (Entry(address, options, place, row.number) for address in addresses)
     above = [row.number for row in sheet.rows if row.number < header.number and any(map(addresses_in, row.cells))]
@@ -147,6 +149,15 @@ def _entries(sheet: Sheet, tell: Tell, *, of_homes: bool) -> Iterator[Entry]:
     ):
         if numbers:
             tell(place.remark(text, numbers))
+
+
+def _name(cells: Mapping[str, str], *, of_home: bool) -> str:
+    """By office and column, as every office has a 通知公告. Beside a column's name, a plain 名称 is the office's."""
+    parts = cells.get("office") or cells.get("名称", ""), cells.get("name", "")
+    office, column = ("" if addresses_in(part) == [part] else part for part in parts)
+    if of_home:
+        return office or column
+    return column if office in column else f"{office} {column}".strip()
 
 
 def _header(rows: Sequence[Row]) -> Row:

@@ -118,7 +118,8 @@ def _requeue(connection: sa.Connection, run: Run, which: sa.ColumnElement[bool])
     """What is known to be on the topic goes before every link that only promises to be."""
     priority = sa.case((frontier.c.on_topic, AGAIN_PRIORITY / 2), else_=frontier.c.priority)
     requeue = frontier.update().where(frontier.c.crawl_id == run.crawl_id, frontier.c.state == "done", which)
-    hosts = connection.scalars(requeue.values(state="queued", priority=priority).returning(frontier.c.host)).all()
+    requeue = requeue.values(state="queued", priority=priority, is_brought_back=True)
+    hosts = connection.scalars(requeue.returning(frontier.c.host)).all()
     Hosts(run.crawl_id).refresh(connection, set(hosts))
     return len(hosts)
 

@@ -1,6 +1,6 @@
 """The record of each crawl that was started in the background."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import fields, replace
 from datetime import datetime
 from typing import Any
@@ -39,12 +39,19 @@ _SELECT = (
 
 
 def select_jobs(
-    connection: sa.Connection, *, active: bool = False, limit: int | None = None, **equal: Any
+    connection: sa.Connection,
+    *,
+    active: bool = False,
+    ids: Collection[int] | None = None,
+    limit: int | None = None,
+    **equal: Any,
 ) -> list[Job]:
     """Newest first. ``equal`` names fields of ``Job`` and their values."""
     query = _SELECT.where(*(_SELECT.selected_columns[name] == value for name, value in equal.items()))
     if active:
         query = query.where(jobs.c.state.in_(ACTIVE))
+    if ids is not None:
+        query = query.where(jobs.c.id.in_(ids))
     return [
         replace(
             Job(**row),

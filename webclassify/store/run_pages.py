@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from webclassify.entities import State
-from webclassify.store.tables.crawling import runs
+from webclassify.store.tables.crawling import frontier, runs
 from webclassify.store.tables.documents import documents, run_pages
 from webclassify.store.tables.tasks import jobs
 
@@ -55,13 +55,20 @@ def last_kept_before(connection: sa.Connection, moment: datetime) -> int:
 def pages_of_task(connection: sa.Connection, task_id: int, *, after: int, limit: int) -> list[sa.RowMapping]:
     """What a topic task has kept since its first run, in the order of ``kept_id``.
 
-    A page is left out if the task had kept it before, or its original, or another copy of that.
+    A page is left out if the task had kept it before, or its original, or another copy of that; or if
+    the task had read it before, and wants it only now that its options or its subject have been edited.
     """
     of_task = jobs.c.task_id == task_id
-    own_runs = sa.select(runs.c.id).where(runs.c.crawl_id.in_(sa.select(jobs.c.crawl_id).where(of_task)))
+    own_crawls = sa.select(jobs.c.crawl_id).where(of_task)
+    own_runs = sa.select(runs.c.id).where(runs.c.crawl_id.in_(own_crawls))
     first_run = sa.select(sa.func.min(jobs.c.run_id)).where(of_task, jobs.c.state != State.FAILED).scalar_subquery()
     earlier, copy, group = run_pages.alias(), documents.alias(), sa.func.coalesce(*documents.c["duplicate_of_id", "id"])
     was_kept = sa.exists().where(earlier.c.id < run_pages.c.id, (earlier.c.run_id + 0).in_(own_runs))
+    was_read = sa.exists().where(
+        frontier.c.crawl_id.in_(own_crawls),
+        frontier.c.key == documents.c.key,
+        frontier.c.is_brought_back | ((frontier.c.state == "done") & (frontier.c.run_id < run_pages.c.run_id)),
+    )
     label = sa.func.coalesce(documents.c.corrected_label, documents.c.label).label("label")
     query = sa.select(
         *documents.c["id", "url", "title", "site", "published_at", "fetched_at", "summary", "text"],
@@ -70,6 +77,7 @@ def pages_of_task(connection: sa.Connection, task_id: int, *, after: int, limit:
     query = query.where(
         run_pages.c.id > after,
         (run_pages.c.run_id + 0).in_(own_runs.where(runs.c.id > first_run)),
+        ~was_read,
         ~was_kept.where(earlier.c.document_id == group),
         ~was_kept.where(earlier.c.document_id == copy.c.id, copy.c.duplicate_of_id == group),
     )

@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from webclassify.entities import ENTER_AGAIN, Source, Status
+from webclassify.entities import ENTER_AGAIN, Missing, Source, Status
 from webclassify.page.urls import url_key
 from webclassify.store.counters import next_id
 from webclassify.store.database import upsert
@@ -20,7 +20,7 @@ def save_source(connection: sa.Connection, source: Source) -> Source:
     """Add the source, or replace the options of the one with its URL. Its health and history stay."""
     key = url_key(source.url)
     options = {
-        **{"name": source.name, "template": source.template, "render": source.render},
+        **{"name": source.name, "template": source.template, "render": source.render, "paused": source.paused},
         **{"headers": conceal_values(source.headers), "cookies": conceal_values(source.cookies)},
         "proxy": source.proxy and conceal(source.proxy),
     }
@@ -57,7 +57,9 @@ def list_sources(connection: sa.Connection, urls: Collection[str] | None = None)
 
 def move_source(connection: sa.Connection, source_id: int, url: str) -> None:
     """It keeps its tasks and its history, so what has appeared meanwhile is news. A template would not fit there."""
-    afresh = dict.fromkeys(("template", "layout", "walked_at", "dead_page", "status", "problem", "checked_at"))
+    afresh = dict.fromkeys(
+        ("template", "layout", "walked_at", "dead_page", "status", "problem", "missing", "checked_at")
+    )
     connection.execute(sources.update().where(sources.c.id == source_id).values(key=url_key(url), url=url, **afresh))
 
 
@@ -68,6 +70,7 @@ def delete_source(connection: sa.Connection, url: str) -> bool:
 
 def _source(row: dict[str, Any]) -> Source:
     row["status"] = row["status"] and Status(row["status"])
+    row["missing"] = tuple(map(Missing._make, row["missing"] or ()))
     row |= {name: reveal_values(row[name]) for name in ("headers", "cookies")}
     row["proxy"] = row["proxy"] and reveal(row["proxy"])
     source = Source(**row)

@@ -12,6 +12,7 @@ from webclassify.store.database import Database
 from webclassify.store.facts import FactFilters
 from webclassify.store.search_index import Searcher
 from webclassify.store.selection import LABEL, ids_where
+from webclassify.store.tables.crawling import crawls
 from webclassify.store.tables.documents import documents
 from webclassify.store.tables.subjects import subjects
 from webclassify.text.symbols import Positions
@@ -39,6 +40,22 @@ def save_subject(connection: sa.Connection, subject: Subject) -> Subject:
     statement = subjects.update().where(subjects.c.id == subject.id) if subject.id else subjects.insert()
     connection.execute(statement.values(values))
     return select_subjects(connection, name=subject.name)[0]
+
+
+def crawls_on(connection: sa.Connection, name: str) -> dict[int, tuple[str, dict[str, str]]]:
+    """The names and arguments of the crawls that this subject steers, by their ids."""
+    found = connection.execute(sa.select(*crawls.c["id", "name", "arguments"]).where(crawls.c.spider == "topic"))
+    return {row.id: (row.name, row.arguments) for row in found if row.arguments.get("subject") == name}
+
+
+def rename_in_crawls(connection: sa.Connection, old: str, new: str) -> None:
+    """A crawl's default name ends with its subject's, and is what the next run finds its queue by."""
+    taken = set(connection.scalars(sa.select(crawls.c.name)))
+    for crawl_id, (name, arguments) in crawls_on(connection, old).items():
+        if name.endswith(f"-{old}") and (renamed := name.removesuffix(old) + new) not in taken:
+            name = renamed
+        this = crawls.update().where(crawls.c.id == crawl_id)
+        connection.execute(this.values(name=name, arguments=arguments | {"subject": new}))
 
 
 def delete_subject(connection: sa.Connection, subject_id: int) -> None:

@@ -1,7 +1,9 @@
 """Add, edit, import and remove the columns that are watched."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from itertools import count, groupby
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +15,17 @@ from webclassify.crawling.network.credentials import checked_proxy, parse_cookie
 from webclassify.crawling.seeds import checked_url, located
 from webclassify.entities import Locked, Source
 from webclassify.errors import UserError
-from webclassify.files.address_lists import read_addresses
+from webclassify.files.address_lists import Entry, read_addresses
 from webclassify.files.paths import typed_path
-from webclassify.files.remarks import Remark
+from webclassify.files.remarks import Tell, log_remark
+from webclassify.names import MAX_NAME
+from webclassify.page.urls import host_of
 from webclassify.store import sources as store
 from webclassify.store.database import Database
 from webclassify.store.jobs import LOCK
-from webclassify.store.tasks import find_task, save_task
+from webclassify.store.tasks import find_task, save_task, select_tasks
 from webclassify.store.templates import load_template
+from webclassify.watch.notices.addresses import is_home
 from webclassify.watch.preview import is_template_file, load_template_file
 from webclassify.watch.queries.health import forget_layout
 
@@ -31,7 +36,6 @@ _MOST_ERRORS_SHOWN = 10
 class Imported:
     added: int = 0
     known: int = 0
-    remarks: list[Remark] = field(default_factory=list)  # on what was skipped
 
 
 def add_sources(database: Database, sources: Sequence[Source], task: str | None = None) -> list[Source]:
@@ -52,7 +56,7 @@ def edit_source(database: Database, reference: str, edit: Callable[[Source], Sou
     """``reference`` is its URL, name or id. The URL is what a source is, and cannot be edited."""
     with database.write(LOCK) as connection:
         before = _find(connection, reference)
-        return store.save_source(connection, _checked(connection, replace(edit(before), url=before.url), before))
+        return _save(connection, replace(edit(before), url=before.url), before)
 
 
 def remove_sources(database: Database, references: Iterable[str]) -> list[Source]:
@@ -85,18 +89,20 @@ def list_sources(database: Database, task: str | None = None) -> list[Source]:
         return store.list_sources(connection, find_task(connection, task).sources if task else None)
 
 
-def import_sources(database: Database, path: Path, task: str | None = None) -> Imported:
-    """All rows or none. For a known source, a filled cell replaces its option and an empty one leaves it."""
+def import_sources(database: Database, path: Path, task: str | None = None, tell: Tell = log_remark) -> Imported:
+    """All rows or none. For a known source, a filled cell replaces its option and an empty one leaves it.
+
+    ``tell`` hears of what is skipped, and of addresses that look like home pages.
+    """
     imported, errors = Imported(), []
-    entries = read_addresses(path, imported.remarks.append)
+    entries = read_addresses(path, tell)
     members: dict[str, list[str]] = {}
     with database.write(LOCK) as connection:
         for entry in entries:
             try:
                 url = checked_url(entry.address)
                 known = store.get_source(connection, url)
-                source = replace(known or Source(url), **_options_in(entry.options))
-                store.save_source(connection, _checked(connection, source, known))
+                _save(connection, replace(known or Source(url), **_options_in(entry.options)), known)
             except UserError as error:
                 errors.append(located(entry, error))
                 continue
@@ -113,7 +119,36 @@ def import_sources(database: Database, path: Path, task: str | None = None) -> I
             )
         for name, urls in members.items():
             _join(connection, name, urls)
+    _tell_of_homes(entries, tell)
     return imported
+
+
+def _tell_of_homes(entries: Iterable[Entry], tell: Tell) -> None:
+    """They are imported all the same, as a small site may have its one list there."""
+    homes = [entry for entry in entries if is_home(checked_url(entry.address))]
+    for place, some in groupby(homes, lambda entry: entry.place):
+        said = "imported, but this looks like a home page. If its check finds no column, look for the site's columns"
+        tell(place.remark(said, [entry.row for entry in some]))
+
+
+def own_task_name(connection: sa.Connection, source: Source) -> str:
+    """A free name for a task that has only this source."""
+    stem, taken = _stem(source), {task.name for task in select_tasks(connection)}
+    return next(name for n in count(1) if (name := f"{stem} ({n})" if n > 1 else stem) not in taken)
+
+
+def _stem(source: Source) -> str:
+    return (source.name or host_of(source.url))[: MAX_NAME - 10].strip()
+
+
+def _save(connection: sa.Connection, source: Source, before: Source | None) -> Source:
+    """A task that was named after it is renamed with it."""
+    saved = store.save_source(connection, _checked(connection, source, before))
+    if before and _stem(before) != _stem(saved):
+        for task in select_tasks(connection):
+            if task.sources == (before.url,) and re.fullmatch(rf"{re.escape(_stem(before))}( \(\d+\))?", task.name):
+                save_task(connection, replace(task, name=own_task_name(connection, saved)))
+    return saved
 
 
 def _options_in(row: Mapping[str, str]) -> dict[str, Any]:

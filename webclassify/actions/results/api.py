@@ -21,7 +21,7 @@ from webclassify.watch.queries.changes import list_changes
 Answer = dict[str, Any]
 
 SILENT_SCHEDULER = timedelta(minutes=2)
-_COLUMN = ("id", "url", "name", "status", "problem", "checked_at", "last_success_at", "last_new_at")
+_COLUMN = ("id", "url", "name", "status", "problem", "paused", "checked_at", "last_success_at", "last_new_at")
 
 
 def pages(database: Database, words: str, filters: Filters, *, newest: bool, limit: int, offset: int) -> Answer:
@@ -51,7 +51,9 @@ def columns(database: Database) -> Answer:
         sources = list_sources(connection)
     return {
         "columns": [
-            {name: getattr(one, name) for name in _COLUMN} | {"needs_attention": one.is_broken} for one in sources
+            {name: getattr(one, name) for name in _COLUMN}
+            | {"missing": [lack._asdict() for lack in one.missing], "needs_attention": one.needs_attention}
+            for one in sources
         ]
     }
 
@@ -65,7 +67,10 @@ def health(database: Database) -> Answer:
     with database.read() as connection:
         seen_at, sources, digests = last_beat(connection), list_sources(connection), select_digests(connection)
     is_alive = bool(seen_at and now() - seen_at < SILENT_SCHEDULER)
-    broken, failing = sum(one.is_broken for one in sources), sum(bool(one.failures or one.locked) for one in digests)
+    broken, failing = (
+        sum(one.needs_attention for one in sources),
+        sum(bool(one.failures or one.locked) for one in digests),
+    )
     return {
         "ok": is_alive and not broken and not failing,
         "scheduler_alive": is_alive,

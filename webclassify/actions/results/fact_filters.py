@@ -1,6 +1,7 @@
 """Conditions on facts, from what a person typed."""
 
 import re
+from dataclasses import fields
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -10,6 +11,8 @@ from webclassify.facts import KINDS
 from webclassify.facts.amounts import amount
 from webclassify.store.database import Database
 from webclassify.store.facts import FactFilters, count_unread
+
+CONDITIONS = tuple(declared.name for declared in fields(FactFilters))
 
 _SUM = re.compile(r"[¥￥]?[\d,，.]+\s*(?:亿|[千百]?万)?元?")
 

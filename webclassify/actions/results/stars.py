@@ -1,5 +1,7 @@
 """Star a notice, to be reminded of its deadline and told of the rest of its project."""
 
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -26,16 +28,23 @@ def star(database: Database, url: str, is_starred: bool = True) -> str | None:
 
 def starred_pages(database: Database) -> list[dict[str, Any]]:
     with database.read() as connection:
-        batches = selection.read_pages(connection, np.array(stars.starred_ids(connection)))
         return [
             {
                 "deadline": current_facts(connection, page["id"]).get("deadline"),
                 "title": page["title"],
                 "url": page["url"],
             }
-            for pages in batches
-            for page in pages
+            for page in _starred(connection)
         ]
+
+
+def starred_urls(database: Database) -> set[str]:
+    with database.read() as connection:
+        return {page["url"] for page in _starred(connection)}
+
+
+def _starred(connection: sa.Connection) -> Iterator[dict[str, Any]]:
+    return chain.from_iterable(selection.read_pages(connection, np.array(stars.starred_ids(connection))))
 
 
 def current_facts(connection: sa.Connection, document_id: int) -> dict[str, Any]:

@@ -21,11 +21,11 @@ from webclassify.store import models, page_details, selection
 from webclassify.store import subjects as store
 from webclassify.store.database import Database
 from webclassify.store.digests import select_digests
-from webclassify.store.jobs import LOCK
+from webclassify.store.jobs import LOCK, select_jobs
 from webclassify.store.search_index import Searcher
 from webclassify.store.selection import Filters, OnSubject
 from webclassify.store.tables.base import now
-from webclassify.store.tasks import select_tasks
+from webclassify.store.tasks import save_task, select_tasks
 from webclassify.text.folding import fold
 from webclassify.text.query import Word, parse_query, widened, words_of
 from webclassify.text.symbols import Positions, search_words
@@ -36,6 +36,10 @@ _EXAMPLE_SIZE = 5000
 _CANDIDATES, _TERMS = 120, 30
 _FEW_PAGES = 30  # too few to tell which words are common
 _PAGES_READ = 300
+
+
+class InUseError(UserError):
+    """The subject cannot be renamed just now."""
 
 
 class Suggestion(NamedTuple):
@@ -63,7 +67,21 @@ def save_subject(database: Database, subject: Subject) -> Subject:
     with database.write(LOCK) as connection:
         if any(other.id != subject.id for other in store.select_subjects(connection, name=subject.name)):
             raise NameTakenError("subject", subject.name)
+        for before in store.select_subjects(connection, id=subject.id):
+            if before.name != subject.name:
+                _follow_rename(connection, before.name, subject.name)
         return store.save_subject(connection, subject)
+
+
+def _follow_rename(connection: sa.Connection, old: str, new: str) -> None:
+    """Tasks and crawls know a subject by its name."""
+    crawls = store.crawls_on(connection, old)
+    if any(job.crawl_id in crawls for job in select_jobs(connection, active=True)):
+        raise InUseError(f"A crawl of the subject {old!r} is running. Rename it when that has ended.")
+    store.rename_in_crawls(connection, old, new)
+    for task in select_tasks(connection):
+        if task.arguments.get("subject") == old:
+            save_task(connection, replace(task, arguments=task.arguments | {"subject": new}))
 
 
 def with_word(subject: Subject, word: str) -> Subject:

@@ -3,45 +3,89 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import Any
 
 from webclassify.actions.running.jobs import list_jobs
-from webclassify.entities import Job, Source, Task
+from webclassify.entities import Job, Source, State, Task
 from webclassify.store.database import Database
+from webclassify.store.source_checks import checks_of, latest_checks
 from webclassify.store.sources import list_sources
 from webclassify.store.tables.base import now
 from webclassify.store.tasks import select_tasks
 from webclassify.watch.queries import board as store
-from webclassify.watch.queries.board import Headline
-from webclassify.watch.queries.changes import count_changes
+from webclassify.watch.queries.board import FIRST_CHECK, Headline, Listed
+
+__all__ = ["FIRST_CHECK"]
+
+OVERDUE = timedelta(hours=6)  # of a check, which may have to wait for others
 
 
 @dataclass(frozen=True)
 class Watched:
-    """A source with the tasks that collect it, and those of their jobs that are under way."""
+    """A source with the tasks that collect it, and the last job that was to check it."""
 
     source: Source
     tasks: list[Task]
-    running: list[Job]
+    last_check: Job | None
+
+    @property
+    def running(self) -> Job | None:
+        return self.last_check if self.last_check and self.last_check.is_active else None
+
+    @property
+    def group(self) -> Task | None:
+        """A task that it shares with other sources."""
+        return next((task for task in self.tasks if len(task.sources) > 1), None)
 
     @property
     def is_paused(self) -> bool:
-        return bool(self.tasks) and all(task.paused for task in self.tasks)
+        return is_paused(self.source, self.tasks)
+
+    @property
+    def next_check(self) -> datetime | None:
+        times = [task.next_run_at for task in self.tasks if task.next_run_at]
+        return None if self.is_paused else min(times, default=None)
+
+    @property
+    def is_waiting(self) -> bool:
+        return self._is_due_for(timedelta()) and not self.is_overdue
+
+    @property
+    def is_overdue(self) -> bool:
+        return self._is_due_for(OVERDUE)
+
+    @property
+    def failed_check(self) -> Job | None:
+        """The last one, if it broke down before it reached the source, which then still looks as well as it was."""
+        job, checked_at = self.last_check, self.source.checked_at
+        has_failed = job and job.state in (State.FAILED, State.INTERRUPTED)
+        return job if job and has_failed and not (checked_at and checked_at >= job.started_at) else None
+
+    @property
+    def needs_attention(self) -> bool:
+        return not self.is_paused and (self.source.needs_attention or self.is_overdue or bool(self.failed_check))
+
+    def _is_due_for(self, time: timedelta) -> bool:
+        return bool(self.next_check and self.next_check <= now() - time and not self.running)
+
+
+def is_paused(source: Source, its_tasks: Sequence[Task]) -> bool:
+    """Alone, or with all of its tasks."""
+    return source.paused or (bool(its_tasks) and all(task.paused for task in its_tasks))
 
 
 def watched_columns(database: Database) -> list[Watched]:
-    """The broken ones first, then the newest."""
-    active = {job.task_id: job for job in list_jobs(database, active=True)}
+    """Those that need attention first, then the newest."""
+    list_jobs(database, active=True)  # notes those that have ended
     tasks = defaultdict(list)
     with database.read() as connection:
         for task in select_tasks(connection, spider="collect"):
             for url in task.sources:
                 tasks[url].append(task)
-        sources = sorted(list_sources(connection), key=lambda source: (not source.is_broken, -source.id))
-    return [
-        Watched(source, tasks[source.url], [active[task.id] for task in tasks[source.url] if task.id in active])
-        for source in sources
-    ]
+        checks = latest_checks(connection)
+        columns = [Watched(source, tasks[source.url], checks.get(source.id)) for source in list_sources(connection)]
+    return sorted(columns, key=lambda column: (not column.needs_attention, -column.source.id))
 
 
 def notice_counts(database: Database, columns: Sequence[Watched]) -> dict[int, int]:
@@ -55,17 +99,20 @@ def count_news(database: Database, days: int) -> int:
         return store.count_news(connection, now() - timedelta(days))
 
 
-def headlines(
-    database: Database, limit: int, *, before: int | None = None, source_id: int | None = None, **equal: object
-) -> list[Headline]:
-    """Newest first. ``equal`` may name a change's ``id``, ``kind`` or ``run_id``."""
+def headlines(database: Database, limit: int, **which: Any) -> list[Headline]:
+    """The latest first. ``which`` may give a change's ``id``, ``kind``, ``run_id`` or ``source_id``, and ``skip``."""
     with database.read() as connection:
-        return store.headlines(connection, limit, before=before, source_id=source_id, **equal)
+        return store.headlines(connection, limit, **which)
 
 
-def runs_of(database: Database, column: Watched, *, skip: int, limit: int) -> list[tuple[Job, dict[str, int]]]:
-    """Newest first, each with how many notices it found new, changed and removed."""
-    jobs = [job for task in column.tasks for job in list_jobs(database, task_id=task.id, limit=skip + limit)]
-    shown = sorted(jobs, key=lambda job: -job.id)[skip : skip + limit]
+def listed_notices(database: Database, source: Source, *, skip: int, limit: int) -> list[Listed]:
+    """Newest first."""
     with database.read() as connection:
-        return [(job, count_changes(connection, job.run_id or 0)) for job in shown]
+        return store.listed_notices(connection, source.id, limit, skip=skip)
+
+
+def checks(database: Database, source: Source, **which: Any) -> list[tuple[Job, dict[str, int]]]:
+    """Newest first, each with its changes to this source by kind. Give a ``limit``, and ``skip`` or a ``job_id``."""
+    with database.read() as connection:
+        jobs = checks_of(connection, source.id, **which)
+        return [(job, store.count_kinds(connection, source.id, job.run_id or 0)) for job in jobs]

@@ -1,6 +1,5 @@
 """A brief is a subject, a task and a digest of one name. Set one up, or read that of any recent days."""
 
-import re
 import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,9 +13,8 @@ from webclassify.actions.running.delivery.news import gather
 from webclassify.actions.running.delivery.report import Report
 from webclassify.actions.running.delivery.sheet import write_sheet
 from webclassify.entities import Digest, Subject, Task
-from webclassify.errors import UserError
 from webclassify.names import NameTakenError, checked_name
-from webclassify.schedules import Schedule
+from webclassify.schedules import Schedule, time_of_day
 from webclassify.store.database import Database
 from webclassify.store.run_pages import last_kept_before
 from webclassify.store.sources import list_sources
@@ -29,9 +27,7 @@ _HOURS_TO_CHECK = 1
 
 def daily_times(at: str, timezone: str | None = None) -> tuple[Schedule, Schedule]:
     """When to check the columns, and when to send, for a brief that is due at this time of day."""
-    if not (clock := re.fullmatch(r"([01]?\d|2[0-3])[:：]([0-5]\d)", at.strip())):
-        raise UserError(f"Give a time of day such as 08:00, not {at!r}.")
-    hour, minute = map(int, clock.groups())
+    hour, minute = time_of_day(at)
     check, send = (
         Schedule.parse(cron=f"{minute} {h % 24} * * *", timezone=timezone) for h in (hour - _HOURS_TO_CHECK, hour)
     )

@@ -22,6 +22,7 @@ from webclassify.store.database import Database
 from webclassify.store.digests import select_digests, update_digest
 from webclassify.store.jobs import LOCK
 from webclassify.store.sources import move_source
+from webclassify.text.segmenters import listed_words
 from webclassify.watch import sources
 from webclassify.watch.discovery.choice import any_word, suited
 from webclassify.watch.discovery.model import Survey
@@ -53,7 +54,7 @@ def homes_in_sheet(path: Path, tell: Tell = log_remark) -> list[Home]:
 
 def with_options(homes: Sequence[Home], words: str, *, render: bool) -> list[Home]:
     """Each site once. ``words`` are as they were typed, between spaces or commas."""
-    split = "".join(char if char.isprintable() and char not in ",，、;；" else " " for char in words).split()
+    split = list(filter(str.isprintable, listed_words(words)))
     unique = {url_key(home.url): replace(home, words=split, render=render, public_only=is_closed()) for home in homes}
     if len(unique) > MAX_HOMES:
         raise UserError(f"Give at most {MAX_HOMES} sites at a time.")

@@ -27,9 +27,9 @@ from webclassify.store.database import Database
 from webclassify.store.digests import make_due_after
 from webclassify.store.harmless import harmless_log
 from webclassify.store.jobs import LOCK
-from webclassify.store.sources import list_sources
+from webclassify.store.source_checks import checked_by, conclude_checks
 from webclassify.store.tables.base import now
-from webclassify.store.tasks import select_tasks, set_next_run
+from webclassify.store.tasks import set_next_run
 from webclassify.watch.arguments import CollectArguments
 from webclassify.watch.queries.changes import count_changes
 from webclassify.watch.queries.health import note_fault
@@ -231,16 +231,17 @@ def _conclude(database: Database, job_id: int, log: str) -> None:
                 state = _STATES.get(verdict, State.FINISHED) if finished_at else State.INTERRUPTED
             ending = {"run_id": job.run_id, "finished_at": finished_at or now(), "problem": problem, "log": log}
             store.update_active_job(connection, job.id, state=state, **ending)
+            conclude_checks(connection, job, state)
             make_due_after(connection, job)
             if job.task_id and state is State.INTERRUPTED:
-                _after_interruption(connection, job.task_id)
+                _after_interruption(connection, job.task_id, job.id)
 
 
-def _after_interruption(connection: sa.Connection, task_id: int) -> None:
+def _after_interruption(connection: sa.Connection, task_id: int, job_id: int) -> None:
     """It is taken up again at once, but not twice running: the crawl itself may be what brings it down."""
     earlier = store.select_jobs(connection, task_id=task_id, limit=2)[1:]
     if not earlier or earlier[0].state is not State.INTERRUPTED:
         set_next_run(connection, task_id, now())
         return
-    for source in list_sources(connection, select_tasks(connection, id=task_id)[0].sources):
+    for source in checked_by(connection, job_id):
         note_fault(connection, source.id, Status.DOWN, Cause.KILLED)

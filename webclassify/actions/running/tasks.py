@@ -9,12 +9,14 @@ import sqlalchemy as sa
 from webclassify.actions.running import jobs
 from webclassify.crawling.confinement import confined_settings, confined_task
 from webclassify.crawling.seeds import checked_url
-from webclassify.entities import ALL_DAYS, Job, Task
+from webclassify.entities import ALL_DAYS, Job, Source, Task
 from webclassify.errors import UserError
 from webclassify.names import NameTakenError, checked_name
 from webclassify.store import tasks as store
 from webclassify.store.database import Database
 from webclassify.store.jobs import LOCK, add_job
+from webclassify.store.source_checks import add_checks, detach_jobs
+from webclassify.store.sources import list_sources
 from webclassify.store.tables.base import now
 from webclassify.store.tasks import find_task
 
@@ -22,6 +24,10 @@ _SET_BY_THE_TASK = {
     "topic": ("db", "crawl"),
     "collect": ("db", "crawl", "seeds", "reread_days", "quick", "scheduled"),
 }
+
+
+class AllPausedError(UserError):
+    """The task has sources, and each of them is paused."""
 
 
 def create_task(database: Database, task: Task) -> Task:
@@ -54,13 +60,15 @@ def resume_task(database: Database, name: str) -> Task:
     return edit_task(database, name, lambda task: replace(task, paused=False))
 
 
-def delete_task(database: Database, name: str) -> None:
+def delete_task(database: Database, name: str, *, keep_jobs: bool = False) -> None:
     """Stop it, and delete it with its history and digests. Its sources, and what it collected, stay."""
     task = pause_task(database, name)
     for job in jobs.list_jobs(database, task_id=task.id, active=True):
         jobs.wait_for_job(database, jobs.stop_job(database, job.id).id)
     with database.write(LOCK) as connection:
         jobs.require_idle(connection, f"The task {task.name!r}", task_id=task.id)
+        if keep_jobs:
+            detach_jobs(connection, task.id)
         store.delete_task(connection, task.id)
 
 
@@ -79,11 +87,14 @@ def task_history(database: Database, name: str, limit: int | None = None) -> lis
     return jobs.list_jobs(database, task_id=get_task(database, name).id, limit=limit)
 
 
-def run_task(database: Database, name: str) -> Job:
-    """Start it now, paused or not, and return at once. This counts for a time that is due."""
+def run_task(database: Database, name: str, also: Source | None = None) -> Job:
+    """Start it now, paused or not, and return at once. This counts for a time that is due.
+
+    Of its sources that are paused, only ``also`` is checked.
+    """
     jobs.list_jobs(database, task_id=get_task(database, name).id, active=True)
     with database.write(LOCK) as connection:
-        job = _add_job(connection, find_task(connection, name), now())
+        job = _add_job(connection, find_task(connection, name), now(), also=also)
     return jobs.launch(database, job)
 
 
@@ -93,19 +104,34 @@ def run_if_due(database: Database, task_id: int) -> Job | None:
     with database.write(LOCK) as connection:
         if task_id not in store.due_task_ids(connection, moment):
             return None
+        [task] = store.select_tasks(connection, id=task_id)
         try:
-            job = _add_job(connection, store.select_tasks(connection, id=task_id)[0], moment, is_scheduled=True)
+            job = _add_job(connection, task, moment, is_scheduled=True)
+        except AllPausedError:
+            store.set_next_run(connection, task.id, task.schedule.next_after(moment))
+            return None
         except UserError:
             return None
     return jobs.launch(database, job)
 
 
-def _add_job(connection: sa.Connection, task: Task, moment: datetime, *, is_scheduled: bool = False) -> Job:
+def run_again(database: Database, task: Task) -> None:
+    """Have a scheduler start it as soon as the run that is under way has ended, unless it is paused."""
+    with database.write(LOCK) as connection:
+        store.set_next_run(connection, task.id, now())
+
+
+def _add_job(
+    connection: sa.Connection, task: Task, moment: datetime, *, is_scheduled: bool = False, also: Source | None = None
+) -> Job:
     jobs.require_idle(connection, f"The task {task.name!r}", task_id=task.id)
+    checked = [one for one in list_sources(connection, task.sources) if not one.paused or (also and one.id == also.id)]
     if task.spider == "collect":
         if not task.sources:
             raise UserError(f"The task {task.name!r} has no source. Add one first.")
-        own = {"seeds": "\n".join(task.sources), "reread_days": str(task.reread_days)}
+        if not checked:
+            raise AllPausedError(f"Every source of the task {task.name!r} is paused. Resume one first.")
+        own = {"seeds": "\n".join(source.url for source in checked), "reread_days": str(task.reread_days)}
         own |= {name: "yes" for name, is_so in (("quick", task.quick), ("scheduled", is_scheduled)) if is_so}
         crawl, arguments = f"task-{task.id}", task.arguments | own
     else:
@@ -115,7 +141,9 @@ def _add_job(connection: sa.Connection, task: Task, moment: datetime, *, is_sche
     if task.next_run_at and task.next_run_at <= moment:
         store.set_next_run(connection, task.id, task.schedule.next_after(moment))
     settings = confined_settings(task.settings)
-    return add_job(connection, crawl, task.spider, arguments, task_id=task.id, settings=settings, node=task.node)
+    job = add_job(connection, crawl, task.spider, arguments, task_id=task.id, settings=settings, node=task.node)
+    add_checks(connection, job.id, checked)
+    return job
 
 
 def _require_free_name(connection: sa.Connection, task: Task) -> None:

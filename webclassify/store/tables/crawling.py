@@ -75,6 +75,7 @@ frontier = sa.Table(
     sa.Column("tries", sa.Integer, nullable=False, server_default="0"),  # runs since, in which its host answered others
     sa.Column("so_far", sa.JSON(none_as_null=True)),  # the files of a visit that was released
     sa.Column("due_at", UtcDateTime),  # done: from when it is to be fetched again
+    sa.Column("is_brought_back", sa.Boolean),  # by changed options, so that it is no news if it is kept this time
     sa.UniqueConstraint("crawl_id", "key", name="uq_frontier_key"),
 )
 sa.Index(

@@ -48,6 +48,14 @@ jobs = sa.Table(
     sqlite_autoincrement=True,
 )
 
+source_checks = sa.Table(
+    "source_checks",
+    metadata,
+    sa.Column("source_id", sa.ForeignKey(watching.sources.c.id, ondelete="CASCADE"), primary_key=True),
+    sa.Column("job_id", sa.ForeignKey(jobs.c.id, ondelete="CASCADE"), primary_key=True, index=True),
+    sa.Column("state", sa.Text),  # what the job came to for this source; null: as for the whole job
+)
+
 digests = sa.Table(
     "digests",
     metadata,

@@ -29,6 +29,8 @@ sources = sa.Table(
     sa.Column("walked_at", UtcDateTime),  # when all that was wanted of the list was last read
     sa.Column("walked_back_to", sa.Text, nullable=False, server_default=""),  # the ``since`` of that walk
     sa.Column("dead_page", sa.Integer),  # the page of the list that was last found missing or empty
+    sa.Column("paused", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("missing", sa.JSON(none_as_null=True)),  # notices and files that could not be fetched
 )
 
 # What is tracked: a detail page, a file that a row links to, or a row with a key and no page.
@@ -88,4 +90,8 @@ changes = sa.Table(
     sa.Column("changed_at", UtcDateTime, nullable=False),
     sa.Column("first_run", sa.Boolean, nullable=False),
     sa.Column("unsteady", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("published_at", sa.String(40), nullable=False, server_default=""),  # its version's, to sort by
 )
+# A run finds the newest notice first, so the order of ids alone would put that last.
+LATEST_FIRST = (changes.c.first_run, changes.c.run_id.desc(), changes.c.published_at.desc(), changes.c.id)
+sa.Index("ix_notice_changes_latest", *LATEST_FIRST)

@@ -110,4 +110,5 @@ def add_change(
     if connection.dialect.name == "sqlite":  # which would give out a deleted one's id again, behind a digest's position
         ids["id"] = next_id(connection, changes)
     about = {"kind": kind, "changed_at": now(), "first_run": first_run, "unsteady": unsteady}
-    connection.execute(changes.insert(), ids | about)
+    day = sa.select(sa.func.coalesce(versions.c.published_at, "")).where(versions.c.id == version_id)
+    connection.execute(changes.insert().values(published_at=day.scalar_subquery()), ids | about)

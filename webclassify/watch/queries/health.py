@@ -13,6 +13,7 @@ from webclassify.store.tables.crawling import frontier, runs
 from webclassify.store.tables.documents import documents
 from webclassify.store.tables.watching import listings, notices, sources
 from webclassify.watch.notices.rereading import RETRY_DAYS
+from webclassify.watch.queries.missing import note_missing
 
 _RHYTHM_DAYS = range(8, 30)  # on which it published: the fewest that make a rhythm, and the most that are looked at
 _SILENCE_IN_GAPS, _LEAST_SILENCE = 3, 21  # times its longest gap; days
@@ -74,7 +75,8 @@ def note(connection: sa.Connection, source_id: int, **values: object) -> None:
 
 
 def assess(connection: sa.Connection, source_id: int, crawl_id: int, run_id: int) -> None:
-    """At a run's end, find what ails a source whose list was read without fault."""
+    """At a run's end, find what a source lacks, and what ails one whose list was read without fault."""
+    note_missing(connection, source_id, crawl_id)
     source = connection.execute(sources.select().where(sources.c.id == source_id)).first()
     if not source or source.status not in (Status.OK, Status.NOTHING_NEW):
         return
@@ -93,14 +95,6 @@ def refusal(connection: sa.Connection, source_id: int, crawl_id: int, run_id: in
     ).all()
     is_refused = len(tried) > 1 and all(link.state == "failed" for link in tried)
     return f"none of {len(tried)} notices could be read: {tried[0].outcome}" if is_refused else None
-
-
-def owing_sources(connection: sa.Connection) -> set[int]:
-    """Those with a new notice that could not be read yet."""
-    is_its_link = (frontier.c.crawl_id == runs.c.crawl_id) & (frontier.c.key == listings.c.key)
-    query = sa.select(listings.c.source_id).join(runs, runs.c.id == listings.c.run_id).join(frontier, is_its_link)
-    is_unread = listings.c.notice_id.is_(None) & listings.c.read_at.is_(None) & ~listings.c.first_run
-    return set(connection.scalars(query.where(is_unread, listings.c.page.is_not(None), frontier.c.state == "failed")))
 
 
 def has_given_nothing(connection: sa.Connection, source: Source, crawl_id: int, run_id: int) -> bool:

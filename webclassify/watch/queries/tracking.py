@@ -161,7 +161,7 @@ def _announce(
     ids = {"run_id": run_id, "notice_id": notice_id, "version_id": version_id}
     add_change(connection, kind, source_id=source_id, first_run=is_first and first_run, unsteady=flips, **ids)
     for listing in listed:
-        note_news(connection, listing.source_id, is_new_record=kind == "new")
+        note_news(connection, listing.source_id, is_new_record=kind == "new" and not (is_first and listing.first_run))
 
 
 def _version(row: sa.Row[*tuple[Any, ...]]) -> Version:

@@ -1,6 +1,7 @@
 """The board of watched columns, a column's own screen, and its runs."""
 
 from dataclasses import replace
+from functools import partial
 from urllib.parse import urlsplit
 
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
@@ -9,19 +10,21 @@ from flask.typing import ResponseReturnValue
 from webclassify.actions.running import board, column_tasks, jobs, tasks
 from webclassify.actions.running.board import Watched
 from webclassify.crawling.network.credentials import parse_cookies
-from webclassify.entities import Job
+from webclassify.entities import Job, State
 from webclassify.errors import UserError
 from webclassify.names import checked_name
 from webclassify.templates import TemplateError
 from webclassify.watch import sources
 from webclassify.web.language import _, flash_remarks
 from webclassify.web.screens import database, form_page
+from webclassify.web.screens.watch_paging import paged
 from webclassify.web.screens.watch_words import explain, sent_plan, sent_schedule
 
 blueprint = Blueprint("watch", __name__, url_prefix="/watch")
 
 COLUMNS_PER_PAGE = 25
-RUNS_PER_PAGE = 10
+NOTICES_PER_PAGE, CHECKS_PER_PAGE = 20, 10
+MAX_ID = 2**31 - 1
 NEWS_DAYS = 7
 LOG_CHARACTERS = 50_000
 _LATEST_CHANGES = 10
@@ -32,15 +35,12 @@ def columns(errors: dict[str, str] | None = None) -> str:
     every = board.watched_columns(database())
     words = request.args.get("q", "").strip().casefold()
     found = [column for column in every if words in f"{column.source.name} {column.source.url}".casefold()]
-    page = min(_page(), max(1, -(-len(found) // COLUMNS_PER_PAGE)))
-    shown = found[(page - 1) * COLUMNS_PER_PAGE : page * COLUMNS_PER_PAGE]
+    shown = paged(lambda skip, limit: found[skip : skip + limit], COLUMNS_PER_PAGE)
     return render_template(
         "watch/board.html",
         every=every,
         shown=shown,
-        page=page,
-        has_more=len(found) > page * COLUMNS_PER_PAGE,
-        notices=board.notice_counts(database(), shown),
+        notices=board.notice_counts(database(), shown.rows),
         news=board.count_news(database(), NEWS_DAYS),
         errors=errors or {},
     )
@@ -48,16 +48,13 @@ def columns(errors: dict[str, str] | None = None) -> str:
 
 @blueprint.get("/columns/<int:source_id>")
 def column(source_id: int) -> str:
-    found, page = find_column(source_id), _page()
-    runs = board.runs_of(database(), found, skip=(page - 1) * RUNS_PER_PAGE, limit=RUNS_PER_PAGE + 1)
+    found = find_column(source_id)
     return render_template(
         "watch/column.html",
         column=found,
-        runs=runs[:RUNS_PER_PAGE],
-        page=page,
-        has_more=len(runs) > RUNS_PER_PAGE,
-        notices=board.notice_counts(database(), [found]).get(source_id, 0),
-        changes=board.headlines(database(), _LATEST_CHANGES, source_id=source_id),
+        count=board.notice_counts(database(), [found]).get(source_id, 0),
+        notices=paged(partial(board.listed_notices, database(), found.source), NOTICES_PER_PAGE, "notices"),
+        checks=paged(partial(board.checks, database(), found.source), CHECKS_PER_PAGE),
     )
 
 
@@ -99,32 +96,32 @@ def remove(source_id: int) -> ResponseReturnValue:
     return redirect(url_for(".columns"))
 
 
-@blueprint.post("/columns/<int:source_id>/<any(run, pause, resume, stop):order>")
+@blueprint.post("/columns/<int:source_id>/<any(run, stop, pause, resume, 'pause-group', 'resume-group'):order>")
 def control(source_id: int, order: str) -> ResponseReturnValue:
     found = find_column(source_id)
-    if order == "stop":
-        for job in found.running:
-            jobs.stop_job(database(), job.id)
-    elif order == "run":
-        column_tasks.check_now(database(), found.source)
-    else:
-        for task in found.tasks:
-            (tasks.pause_task if order == "pause" else tasks.resume_task)(database(), task.name)
+    if order == "run" and not column_tasks.check_now(database(), found.source):
+        flash(_("Its group is being checked without it. Try again when that has ended."))
+    elif order == "stop" and found.running:
+        jobs.stop_job(database(), found.running.id)
+    elif order in ("pause", "resume"):
+        column_tasks.set_paused(database(), found.source, order == "pause")
+    elif order.endswith("group") and found.group:
+        (tasks.pause_task if order == "pause-group" else tasks.resume_task)(database(), found.group.name)
     return redirect(url_for(".column", source_id=source_id))
 
 
-@blueprint.get("/columns/<int:source_id>/runs/<int:job_id>")
+@blueprint.get(f"/columns/<int:source_id>/runs/<int(max={MAX_ID}):job_id>")
 def run(source_id: int, job_id: int) -> str:
-    found, job = find_column(source_id), jobs.get_job(database(), job_id)
-    if job.task_id not in [task.id for task in found.tasks]:
-        abort(404)
+    found = find_column(source_id)
+    [(job, counts)] = board.checks(database(), found.source, job_id=job_id, limit=1) or abort(404)
     return render_template(
         "watch/run.html",
         column=found,
         job=job,
-        counts=jobs.job_counts(database(), job),
-        changes=board.headlines(database(), _LATEST_CHANGES, run_id=job.run_id or 0),
-        problem=_without_node(job.problem or "", job),
+        counts=counts,
+        requests=jobs.job_counts(database(), job)["fetched"],
+        changes=board.headlines(database(), _LATEST_CHANGES, run_id=job.run_id or 0, source_id=source_id),
+        problem=_without_node(job.problem or "", job) if job.state is not State.FINISHED else "",
         log=_without_node(jobs.job_log(database(), job.id), job)[-LOG_CHARACTERS:],
     )
 
@@ -139,13 +136,15 @@ def import_sheet() -> ResponseReturnValue:
             field = "file"
             if not (upload := request.files.get("file")):
                 raise UserError(_("Choose a file."))
-            group = request.form.get("group", "")
-            done = column_tasks.import_upload(database(), upload.stream, upload.filename or "", group, schedule)
+            group, remarks = request.form.get("group", ""), list[str]()
+            done = column_tasks.import_upload(
+                database(), upload.stream, upload.filename or "", group, schedule, remarks.append
+            )
         except UserError as error:
             errors[field] = explain(error)
         else:
             flash(_imported(done))
-            flash_remarks(done.remarks)
+            flash_remarks(remarks)
             return redirect(url_for(".columns"))
     return form_page("watch/import.html", errors)
 
@@ -160,10 +159,6 @@ def _imported(done: sources.Imported) -> str:
     if done.known:
         told += _(" Known already: {}.").format(done.known)
     return told
-
-
-def _page() -> int:
-    return min(max(1, request.args.get("page", 1, int)), 100_000)
 
 
 def _without_node(text: str, job: Job) -> str:

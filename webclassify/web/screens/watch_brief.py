@@ -12,6 +12,7 @@ from webclassify.actions.running import briefs, digests
 from webclassify.actions.running.delivery.report import Report
 from webclassify.actions.running.delivery.wording import Wording
 from webclassify.crawling.arguments import between_commas
+from webclassify.entities import Digest, Subject
 from webclassify.web.language import _, language, time_zone
 from webclassify.web.paths import local_path
 from webclassify.web.screens import database
@@ -24,23 +25,21 @@ _MAX_DAYS = 366
 
 @blueprint.get("/")
 def index() -> str:
-    whole = _report(MAX_SHOWN)
+    whole = _report(scopes := _scopes(), MAX_SHOWN)
     report = whole.part([*whole.entries[:MAX_SHOWN], *whole.troubles], is_last=True)
-    scopes = [(f"subject-{one.id}", _("Subject: ") + one.name) for one in subjects.list_subjects(database())]
-    scopes += [(f"digest-{one.id}", _("Digest: ") + one.name) for one in digests.list_digests(database())]
     return render_template(
         "watch/brief.html",
         report=report,
         say=Wording(report),
         left_out=len(whole.entries) - len(report.entries),
-        scopes=scopes,
-        starred={page["url"] for page in stars.starred_pages(database())},
+        scopes=[(key, _label(one)) for key, one in scopes.items()],
+        starred=stars.starred_urls(database()),
     )
 
 
 @blueprint.get("/download")
 def download() -> ResponseReturnValue:
-    sheet = BytesIO(briefs.as_sheet(_report(None)))
+    sheet = BytesIO(briefs.as_sheet(_report(_scopes(), None)))
     return send_file(sheet, as_attachment=True, download_name=f"{_('brief')}-{datetime.now():%Y%m%d}.xlsx")
 
 
@@ -55,12 +54,19 @@ def star() -> ResponseReturnValue:
     return redirect(local_path(request.args.get("next") or url_for(".index")))
 
 
-def _report(most_detailed: int | None) -> Report:
-    scope = request.args.get("of", "")
-    like = next((one for one in digests.list_digests(database()) if scope == f"digest-{one.id}"), None)
-    subject = next((one for one in subjects.list_subjects(database()) if scope == f"subject-{one.id}"), None)
-    if scope and not (like or subject):
-        abort(404)
+def _scopes() -> dict[str, Subject | Digest]:
+    """What a brief can be of, by its value in the form."""
+    listed: list[Subject | Digest] = [*subjects.list_subjects(database()), *digests.list_digests(database())]
+    return {f"{type(one).__name__.lower()}-{one.id}": one for one in listed}
+
+
+def _label(scope: Subject | Digest) -> str:
+    return (_("Subject: ") if isinstance(scope, Subject) else _("Digest: ")) + scope.name
+
+
+def _report(scopes: dict[str, Subject | Digest], most_detailed: int | None) -> Report:
+    scope = scopes.get(key) or abort(404) if (key := request.args.get("of")) else None
+    like, subject = (None, scope) if isinstance(scope, Subject) else (scope, None)
     days, words = (
         min(max(1, request.args.get("days", 1, int)), _MAX_DAYS),
         between_commas(request.args.get("words", "")),

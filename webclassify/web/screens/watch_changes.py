@@ -1,39 +1,37 @@
 """What is new in the watched columns, and how a notice changed."""
 
+from functools import partial
+
 from flask import Blueprint, abort, render_template, request
 
 from webclassify.actions.running import board
 from webclassify.actions.running.delivery.report import KINDS
 from webclassify.watch.changes import diff_of_change
 from webclassify.web.screens import database
-from webclassify.web.screens.watch import find_column
+from webclassify.web.screens.watch import MAX_ID, find_column
+from webclassify.web.screens.watch_paging import paged
 
 blueprint = Blueprint("watch_changes", __name__, url_prefix="/watch/changes")
 
 CHANGES_PER_PAGE = 50
 MAX_DIFF_LINES = 1000
-_MAX_ID = 2**31 - 1
 
 
 @blueprint.get("/")
 def changes() -> str:
-    source_id, run_id, before = (_number(name) for name in ("column", "run", "before"))
-    kind = request.args.get("kind") if request.args.get("kind") in KINDS else None
-    found = board.headlines(
-        database(), CHANGES_PER_PAGE + 1, before=before, source_id=source_id, run_id=run_id, kind=kind
-    )
+    source_id, run_id = _number("column"), _number("run")
+    kind = request.args.get("kind") if request.args.get("kind") in (*KINDS, board.FIRST_CHECK) else None
+    read = partial(board.headlines, database(), source_id=source_id, run_id=run_id, kind=kind)
     return render_template(
         "watch/changes.html",
-        changes=found[:CHANGES_PER_PAGE],
-        has_more=len(found) > CHANGES_PER_PAGE,
+        changes=paged(read, CHANGES_PER_PAGE),
         column=source_id and find_column(source_id),
         scope={"column": source_id, "run": run_id},
         kind=kind,
-        before=before,
     )
 
 
-@blueprint.get(f"/<int(max={_MAX_ID}):change_id>")
+@blueprint.get(f"/<int(max={MAX_ID}):change_id>")
 def change(change_id: int) -> str:
     found = board.headlines(database(), 1, id=change_id) or abort(404)
     edits = diff_of_change(database(), change_id)
@@ -43,4 +41,4 @@ def change(change_id: int) -> str:
 
 
 def _number(name: str) -> int | None:
-    return min(max(0, request.args.get(name, 0, int)), _MAX_ID) or None
+    return min(max(0, request.args.get(name, 0, int)), MAX_ID) or None

@@ -1,9 +1,6 @@
 """Sites: find their columns from their home pages, and choose among what they offer."""
 
-import shutil
-import tempfile
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
 from urllib.parse import urljoin
 
 from flask import Blueprint, abort, flash, redirect, request, url_for
@@ -14,6 +11,7 @@ from webclassify.actions.running import briefs, column_tasks, digests, home_page
 from webclassify.actions.running.home_pages import Home
 from webclassify.entities import Subject, Task
 from webclassify.errors import UserError
+from webclassify.watch.sources import list_sources
 from webclassify.web.language import _, flash_remarks, time_zone
 from webclassify.web.screens import database, form_page
 from webclassify.web.screens.watch_digests import field_of, sent_delivery
@@ -35,6 +33,7 @@ def index(errors: dict[str, str] | None = None) -> ResponseReturnValue:
         only=only,
         shown=shown,
         ticked={found.id for home in shown for found in home_pages.ticked(home)},
+        names={source.url: source.name for source in list_sources(database())},
         groups=groups,
         group=next((task for task in groups if any(task.id == home.task_id for home in shown)), None),
     )
@@ -87,9 +86,11 @@ def choose() -> ResponseReturnValue:
                 home_pages.adopt(database(), home, columns, task)
         except UserError as error:
             return index({field_of(error, field): explain(error)})
-        column_tasks.start_task(database(), task)
         count = sum(len(columns) for _home, columns in chosen)
-        flash(_("Columns added: {}. A check has started.").format(count))
+        if not task.paused and column_tasks.start_task(database(), task):
+            flash(_("Columns added: {}. A check has started.").format(count))
+        else:
+            flash(_("Columns added: {}. They are not checked while their group is paused.").format(count))
     home_pages.decline(database(), shown)
     return redirect(url_for("watch.columns" if chosen else ".index"))
 
@@ -127,16 +128,8 @@ def _home(home_id: int) -> Home:
 def _uploaded() -> list[Home]:
     if not (upload := request.files.get("file")):
         return []
-    sent = PurePosixPath(upload.filename or "")
-    if sent.suffix.lower() not in (".xlsx", ".xls", ".et", ".csv", ".tsv"):
-        raise UserError("The file is not a spreadsheet. Save it as .xlsx or .csv.")
     remarks: list[str] = []
-    with tempfile.TemporaryDirectory() as folder:
-        with (path := Path(folder, f"upload{sent.suffix}")).open("wb") as file:
-            shutil.copyfileobj(upload.stream, file)
-        try:
-            homes = home_pages.homes_in_sheet(path, remarks.append)
-        except UserError as error:
-            raise UserError(str(error).replace(str(path), sent.name)) from None
-    flash_remarks([one.replace(str(path), sent.name) for one in remarks])
+    with column_tasks.uploaded_sheet(upload.stream, upload.filename or "", remarks.append) as (path, tell):
+        homes = home_pages.homes_in_sheet(path, tell)
+    flash_remarks(remarks)
     return homes

@@ -6,7 +6,7 @@ from flask import Blueprint, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from webclassify.actions.results import subjects
-from webclassify.actions.results.fact_filters import parse_fact_filters
+from webclassify.actions.results.fact_filters import CONDITIONS, parse_fact_filters
 from webclassify.actions.results.search import search
 from webclassify.crawling.arguments import between_commas
 from webclassify.entities import Subject
@@ -16,8 +16,6 @@ from webclassify.web.language import _, told
 from webclassify.web.screens import database, form_page
 
 blueprint = Blueprint("watch_subjects", __name__, url_prefix="/watch/subjects")
-
-_FACTS = ("kind", "issuer", "purchaser", "winner", "budget_over", "budget_under", "deadline_after", "deadline_before")
 
 
 @blueprint.route("/", methods=["GET", "POST"])
@@ -63,11 +61,10 @@ def _find(subject_id: int) -> Subject:
 
 
 def _save(subject: Subject, errors: dict[str, str]) -> Subject | None:
-    """Tasks know a subject by its name, so that stays."""
     form, field = request.form, "name"
     try:
-        name = subject.name or checked_name(form.get("name", ""), "subject")
-        for field in _FACTS:
+        name = checked_name(form.get("name", subject.name), "subject")
+        for field in CONDITIONS:
             parse_fact_filters(**{field: form.get(field)})
         field = "examples"
         kept = {name: text for name, text in subject.examples.items() if name not in form.getlist("dropped")}
@@ -76,9 +73,11 @@ def _save(subject: Subject, errors: dict[str, str]) -> Subject | None:
         subjects.require_labels(database(), labels := between_commas(form.get("labels", "")))
         field = "words"
         given = replace(subject, name=name, words=form.get("words", ""), labels=labels, examples=examples)
-        return subjects.save_subject(database(), replace(given, facts={name: form.get(name, "") for name in _FACTS}))
+        return subjects.save_subject(
+            database(), replace(given, facts={name: form.get(name, "") for name in CONDITIONS})
+        )
     except DatabaseUnavailableError:
         raise
     except UserError as error:
-        errors["name" if isinstance(error, NameTakenError) else field] = told(error)
+        errors["name" if isinstance(error, NameTakenError | subjects.InUseError) else field] = told(error)
         return None

@@ -9,7 +9,7 @@ from webclassify.actions.running.column_tasks import collect_tasks
 from webclassify.actions.running.problems import in_plain_words
 from webclassify.entities import Task
 from webclassify.errors import UserError
-from webclassify.schedules import Schedule
+from webclassify.schedules import Schedule, time_of_day
 from webclassify.web.language import _, time_zone, told
 from webclassify.web.screens import database
 
@@ -46,10 +46,10 @@ def sent_schedule() -> Schedule:
     choice = request.form.get("schedule", "")
     if choice in ("1h", "6h", "manual"):
         return Schedule.parse(every=None if choice == "manual" else choice)
-    clock = re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)", request.form.get("time", "").strip())
-    if not clock or choice not in _WEEKDAYS:
+    if choice not in _WEEKDAYS:
         raise UserError(_("Choose how often, and a time such as 08:00."))
-    return Schedule.parse(cron=f"{int(clock[2])} {int(clock[1])} * * {_WEEKDAYS[choice]}", timezone=time_zone().key)
+    hour, minute = time_of_day(request.form.get("time", ""))
+    return Schedule.parse(cron=f"{minute} {hour} * * {_WEEKDAYS[choice]}", timezone=time_zone().key)
 
 
 def sent_plan() -> Schedule | Task | None:

@@ -1,12 +1,14 @@
 """The columns and tasks that a digest covers, and how they are doing."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Self
 
 import sqlalchemy as sa
 
+from webclassify.actions.running.board import OVERDUE, is_paused
 from webclassify.actions.running.delivery.report import Health, Trouble
 from webclassify.actions.running.delivery.troubles import Reported, due_troubles, ending_of
 from webclassify.entities import Digest, Job, Source, State, Task
@@ -16,30 +18,29 @@ from webclassify.store.jobs import select_jobs
 from webclassify.store.sources import list_sources
 from webclassify.store.tables.base import now
 from webclassify.store.tasks import select_tasks
-from webclassify.watch.queries.health import owing_sources
 from webclassify.watch.queries.home_pages import count_offers
 
 LONGEST_WAIT = timedelta(hours=1)  # of a digest, for a check that is under way
-_OVERDUE = timedelta(hours=6)
 _BY_HAND = timedelta(days=1)  # for a column that no schedule checks
 
 
 @dataclass(frozen=True)
 class Coverage:
     connection: sa.Connection
-    tasks: list[Task]  # its own, and those that collect its further sources
-    sources: list[Source]
+    tasks: list[Task]  # its own, and those that collect its further sources; paused if all their sources are
+    sources: list[Source]  # paused also if all their tasks are
     urls: list[str] | None  # of the sources; None means every one, also of those that are removed
 
     @classmethod
     def of(cls, connection: sa.Connection, digest: Digest) -> Self:
-        tasks = select_tasks(connection)
+        tasks, sources = _with_pauses(select_tasks(connection), list_sources(connection))
         if digest.covers_all:
-            return cls(connection, [task for task in tasks if task.spider == "collect"], list_sources(connection), None)
+            return cls(connection, [task for task in tasks if task.spider == "collect"], sources, None)
         further = further_urls(connection, digest)
         urls = [*(url for task in tasks if task.id in digest.task_ids for url in task.sources), *further]
         tasks = [task for task in tasks if task.id in digest.task_ids or not set(task.sources).isdisjoint(further)]
-        return cls(connection, tasks, list_sources(connection, urls), urls)
+        covered = set(urls)
+        return cls(connection, tasks, [source for source in sources if source.url in covered], urls)
 
     @property
     def topic_tasks(self) -> list[Task]:
@@ -58,24 +59,28 @@ class Coverage:
 
     def troubles(self, before: Reported) -> tuple[list[Trouble], Reported]:
         """Those to tell now; and of those told before, the ones whose column or task is still covered."""
-        standing = [*self._failed(), *self._broken()]
         # What is removed or paused has not recovered, and is forgotten in silence.
-        subjects = {*(source.url for source in self.sources), *(task.name for task in self.tasks if not task.paused)}
-        subjects |= {trouble.subject for trouble in standing}
+        subjects = {source.url for source in self.sources if not source.paused}
+        subjects |= {task.name for task in self.tasks if not task.paused}
         reported = {subject: told for subject, told in before.items() if subject in subjects}
-        return due_troubles(standing, self._mended(reported), reported, now()), reported
+        return due_troubles(self._standing, self._mended(reported), reported, now()), reported
 
     def health(self, repeats: int) -> Health:
-        troubled = {trouble.subject for trouble in (*self._failed(), *self._broken())}
-        owing = owing_sources(self.connection)
-        troubled |= {source.url for source in self.sources if source.id in owing}
-        read = {source.url: self._read_at(source) for source in self.sources}
+        troubled = {trouble.subject for trouble in self._standing}
+        troubled |= {source.url for source in self.sources if source.needs_attention}
+        read = {source.url: self._read_at(source) for source in self.sources if not source.paused}
         for task in self.topic_tasks:
-            read[task.name] = None if _is_idle(task) else self._last_success(task)
+            if not task.paused:
+                read[task.name] = None if _is_idle(task) else self._last_success(task)
         others = [moment for subject, moment in read.items() if subject not in troubled]
         well = [moment for moment in others if moment]
         counts = len(well), len(read) - len(others), len(others) - len(well)
-        return Health(*counts, min(well, default=None), repeats, count_offers(self.connection))
+        paused = len(self.sources) + len(self.topic_tasks) - len(read)
+        return Health(*counts, min(well, default=None), repeats, count_offers(self.connection), paused)
+
+    @cached_property
+    def _standing(self) -> list[Trouble]:
+        return [*self._failed(), *self._broken()]
 
     def _read_at(self, source: Source) -> datetime | None:
         """None unless it has been read as its tasks want. A run that fails early leaves it looking well."""
@@ -83,7 +88,7 @@ class Coverage:
         if not (last := source.checked_at) or (tasks and all(map(_is_idle, tasks))):
             return None
         turns = [turn for task in tasks if not task.paused and (turn := task.schedule.next_after(last))]
-        return None if min(turns, default=last + _BY_HAND) < now() - _OVERDUE else last
+        return None if min(turns, default=last + _BY_HAND) < now() - OVERDUE else last
 
     def _ended(self, task: Task) -> list[Job]:
         return [job for job in select_jobs(self.connection, task_id=task.id, limit=3) if not job.is_active]
@@ -94,7 +99,7 @@ class Coverage:
 
     def _broken(self) -> Iterator[Trouble]:
         for source in self.sources:
-            if source.is_broken:
+            if source.is_broken and not source.paused:
                 name = source.name or source.url
                 yield Trouble(name, source.url, str(source.status), source.problem or "", source.last_success_at)
 
@@ -117,5 +122,13 @@ class Coverage:
                 yield ending_of(reported[task.name], task.name, None, ended[0].finished_at)
 
 
+def _with_pauses(tasks: list[Task], sources: list[Source]) -> tuple[list[Task], list[Source]]:
+    paused = {source.url for source in sources if source.paused}
+    return (
+        [replace(task, paused=True) if task.sources and paused.issuperset(task.sources) else task for task in tasks],
+        [replace(one, paused=is_paused(one, [task for task in tasks if one.url in task.sources])) for one in sources],
+    )
+
+
 def _is_idle(task: Task) -> bool:
-    return task.paused or bool(task.next_run_at and task.next_run_at < now() - _OVERDUE)
+    return task.paused or bool(task.next_run_at and task.next_run_at < now() - OVERDUE)

@@ -89,7 +89,7 @@ class Trouble:
 
 @dataclass(frozen=True)
 class Health:
-    """Of the columns and topic tasks that a digest covers. ``unchecked`` ones are paused, overdue or never read."""
+    """Of the columns and topic tasks that a digest covers. ``unchecked`` ones are overdue or never read."""
 
     well: int = 0
     troubled: int = 0
@@ -97,6 +97,7 @@ class Health:
     checked_at: datetime | None = None  # the longest ago that a well one was last read
     repeats: int = 0  # reposts of what an earlier delivery told, which are left out
     offers: int = 0  # new and moved columns that wait to be adopted
+    paused: int = 0
 
 
 @dataclass(frozen=True)

@@ -98,12 +98,13 @@ class Wording(NamedTuple):
     def health(self) -> str:
         if not (health := self.report.health):
             return ""
-        total, since = health.well + health.troubled + health.unchecked, health.checked_at
+        total, since = health.well + health.troubled + health.unchecked + health.paused, health.checked_at
         when = self.moment(since) if since else ""
         parts = {
             f"{health.well} well, read since {when}": health.well,
             f"{health.troubled} need attention": health.troubled,
             f"{health.unchecked} not checked": health.unchecked,
+            f"{health.paused} paused": health.paused,
         }
         states = "; ".join(text for text, count in parts.items() if count)
         sentences = [f"Watching {total}: {states}." if total else "Nothing is being watched."]

@@ -1,0 +1,191 @@
+"""What the Watch screens say when a check does not get everything, and when columns are paused, moved and renamed."""
+
+import threading
+from datetime import timedelta
+from io import BytesIO
+
+import pytest
+import time_machine
+from parsel import Selector
+
+import webclassify
+from tests.support.columns import Column, title
+from tests.support.crawling import NO_DELAY, wait_until
+from tests.support.site import Reply
+from tests.support.watching import NO_RETRY
+from webclassify.actions.running import digests, jobs, tasks
+from webclassify.actions.running.delivery.sending import preview_digest
+from webclassify.actions.running.scheduling import Scheduler
+from webclassify.entities import Digest, Source, Status, Task
+from webclassify.schedules import Schedule
+from webclassify.store.tables.base import now
+from webclassify.watch import sources
+from webclassify.watch.queries.health import note_fault
+from webclassify.web.app import create_app
+
+CHINESE = {"Accept-Language": "zh-CN"}
+HOURLY = Schedule.parse(every="1h")
+A, B = "http://127.0.0.1/a/", "http://127.0.0.1/b/"
+
+
+def shown(client, path, selector):
+    reply = client.get(f"/watch/{path}", headers=CHINESE)
+    assert reply.status_code == 200
+    return [" ".join(one.xpath("string()").get().split()) for one in Selector(reply.text).css(selector)]
+
+
+def upload(client, text, group="县里"):
+    form = {"file": (BytesIO(text.encode()), "栏目.csv"), "group": group, "schedule": "manual"}
+    return client.post("/watch/import", data=form, headers=CHINESE, follow_redirects=True)
+
+
+def test_notice_and_file_that_do_not_arrive_are_named_until_they_do(database, site):
+    def check():
+        webclassify.crawl("collect", seeds=[column.url], db=database.url, settings=NO_DELAY | NO_RETRY)
+
+    client, column = create_app(database).test_client(), Column(site).add(1, 2, 3)
+    check()
+    assert shown(client, "", "tbody .tag") == ["正常"]
+    assert shown(client, "changes/?kind=new", ".watch-feed a") == []
+
+    column.add(4, 5, 6).notices[4] += '<p><a href="/f.txt">验收清单.txt</a></p>'
+    site["/a/5.html"] = Reply(status=500)
+    check()
+    for path in ("", "columns/1"):
+        notice, file = shown(client, path, ".watch-missing li")
+        assert (title(5) in notice, "500" in notice, "验收清单.txt" in file, "404" in file) == (True,) * 4
+        assert not shown(client, path, "tbody .tag.good, .watch-facts .tag.good")
+    rows = shown(client, "columns/1", ".watch-notices li > :first-child")
+    assert rows[:3] == [title(6), f"{title(5)} ↗ 正文未取到", f"{title(4)} 附件 1 1 个未下载"]
+    assert shown(client, "changes/", ".watch-feed a") == [title(n) for n in (6, 4, 3, 2, 1)]
+
+    column.add(5)
+    site["/f.txt"] = Reply("监护仪两台", headers={"Content-Type": "text/plain"})
+    check()
+    assert shown(client, "", ".watch-missing li, tbody .tag.warn") == []
+    assert shown(client, "columns/1", ".watch-notices .tag") == ["附件 1"]
+    assert shown(client, "changes/?kind=new", ".watch-feed a") == [title(n) for n in (5, 6, 4)]
+
+
+def test_columns_of_a_group_have_their_own_checks_pauses_and_history(client, site, make_site):
+    def checks(number):
+        return shown(client, f"columns/{number}", "#checks li .watch-extra, #checks li .tag")
+
+    def wait_for(count):
+        wait_until(lambda: sum(not job.is_active for job in jobs.list_jobs(database)) == count)
+
+    database, go_on, other = client.database, threading.Event(), make_site()
+    first, second = Column(site).add(1, 2, 3), Column(other).add(11, 12)
+    site["/a/1.html"] = lambda _: go_on.wait(60) and Reply(status=503)
+    tasks.create_task(database, Task("县里", Schedule.parse(), settings=NO_DELAY | NO_RETRY))
+    with Scheduler(database, tick_seconds=0.1):
+        upload(client, f"单位,栏目名称,网址\n住建局,通知公告,{first.url}\n")
+        upload(client, f"单位,栏目名称,网址\n财政局,通知公告,{second.url}\n")
+        assert shown(client, "", "tbody b, tbody .tag") == [
+            "财政局 通知公告",
+            "等待检查",
+            "住建局 通知公告",
+            "正在检查",
+        ]
+        client.post("/watch/columns/1/pause")
+        go_on.set()
+        wait_for(2)
+
+    assert site.fetched.count("/tzgg/") == site.fetched.count("/a/1.html") == 1
+    assert (checks(1), checks(2)) == (["首次收录 2 条", "部分完成"], ["首次收录 2 条", "已完成"])
+    for number in (1, 2):
+        client.post(f"/watch/columns/{number}/edit", data={"name": f"栏目{number}", "schedule": "1h"})
+    assert [task.name for task in tasks.list_tasks(database)] == ["县里", "栏目1"]
+    assert (checks(1), checks(2)) == (["首次收录 2 条", "部分完成"], ["首次收录 2 条", "已完成"])
+    assert shown(client, "", "tbody .tag") == ["正常", "已暂停"]
+    assert shown(client, "columns/1/runs/1", ".watch-feed a") == [title(3), title(2)]
+
+
+@pytest.mark.parametrize("choice", ["6h", "task-2"])
+def test_column_of_a_paused_group_stays_paused_on_another_schedule(client, choice):
+    tasks.create_task(client.database, Task("县里", HOURLY, (A, B), paused=True))
+    tasks.create_task(client.database, Task("市里", HOURLY))
+
+    client.post("/watch/columns/1/edit", data={"name": "甲", "schedule": choice})
+    assert shown(client, "", "tbody .tag") == ["已暂停", "已暂停"]
+    client.post("/watch/columns/1/resume")
+    assert (
+        shown(client, "columns/1", ".watch-facts .tag") != ["已暂停"] == shown(client, "columns/2", ".watch-facts .tag")
+    )
+
+
+def test_paused_column_raises_no_alarm_and_its_task_lets_its_turns_pass(client):
+    def alarms():
+        report = preview_digest(database, "日报")
+        return len(report.troubles), report.health.troubled, client.get("/health").json["columns_needing_attention"]
+
+    database = client.database
+    task = tasks.create_task(database, Task("县里", HOURLY, (A,)))
+    digests.create_digest(database, Digest("日报", "http://127.0.0.1/hook", task_ids=[task.id]))
+    with database.write() as connection:
+        note_fault(connection, 1, Status.SILENT, "nothing new for 90 days")
+    assert alarms() == (1, 1, 1)
+
+    client.post("/watch/columns/1/pause")
+    assert alarms() == (0, 0, 0)
+    assert tasks.run_if_due(database, task.id) is None
+    assert tasks.get_task(database, "县里").next_run_at > now()
+    client.post("/watch/columns/1/resume")
+    assert alarms() == (1, 1, 1)
+
+
+def test_column_whose_check_is_late_or_breaks_down_does_not_look_well(client, site):
+    task = tasks.create_task(client.database, Task("远程", HOURLY, (A,), node=site.origin))  # it answers 404
+    with client.database.write() as connection:
+        note_fault(connection, 1, Status.NOTHING_NEW, None)
+
+    with time_machine.travel(now() + timedelta(days=1)):
+        assert shown(client, "", "tbody .tag") == ["逾期未检查"]
+    tasks.run_task(client.database, task.name)
+    assert shown(client, "", "tbody .tag") == ["检查失败"]
+
+
+def test_task_that_is_named_after_its_column_is_renamed_with_it_and_no_other(client):
+    sources.add_sources(client.database, [Source(A), Source(B, "乙")])
+    tasks.create_task(client.database, Task("政策", HOURLY, (B,)))
+    for number, name, schedule in ((1, "甲", "1h"), (1, "政策", "keep"), (1, "丙", "keep"), (2, "丁", "keep")):
+        client.post(f"/watch/columns/{number}/edit", data={"name": name, "schedule": schedule})
+
+    assert [task.name for task in tasks.list_tasks(client.database)] == ["政策", "丙"]
+
+
+def test_import_says_which_rows_are_home_pages(client, site):
+    tasks.create_task(client.database, Task("县里", HOURLY, node=site.origin))  # so that nothing is crawled
+
+    said = upload(client, f"名称,网址\n甲,{A}\n乙,http://127.0.0.1/\n丙,http://127.0.0.2/index.html\n").text
+
+    assert "第 3，4 行" in said and "网站首页" in said
+
+
+def test_digest_is_edited_without_typing_its_secrets_again(client):
+    def edit(**form):
+        reply = client.post("/watch/digests/1", data={"name": "早报", "schedule": "keep", "group": "1"} | form)
+        [digest] = digests.list_digests(client.database)
+        return reply.status_code, digest.name, digest.target, digest.secret, digest.keywords, digest.schedule.cron
+
+    tasks.create_task(client.database, Task("县里", HOURLY, (A,)))
+    form = {"name": "日报", "target": f"{A}hush", "secret": "hush", "group": "1", "schedule": "daily", "time": "08:00"}
+    client.post("/watch/digests/", data=form)
+    page = client.get("/watch/digests/1").text
+
+    assert "hush" not in page and Selector(page).css("[name=group][checked]")
+    assert edit(keywords="补贴 招标") == (302, "早报", f"{A}hush", "hush", ["补贴", "招标"], "0 8 * * *")
+    assert edit(target=B, schedule="daily", time="9:30") == (302, "早报", B, None, [], "30 9 * * *")
+    assert [edit(**wrong)[:3] for wrong in ({"target": "a.xlsx"}, {"group": ""})] == [(400, "早报", B)] * 2
+
+
+def test_mail_digest_keeps_its_account_when_its_recipients_change(client):
+    account = {"sender": "me@example.com", "password": "hush", "server": "127.0.0.1:1"}
+    client.post("/watch/digests/", data={"name": "日报", "target": "a@example.com"} | account)
+    [before] = digests.list_digests(client.database)
+
+    assert client.post("/watch/digests/1", data={"name": "日报", "server": "127.0.0.1:2"}).status_code == 400
+    client.post("/watch/digests/1", data={"name": "日报", "target": "a@example.com，b@example.com"})
+
+    [after] = digests.list_digests(client.database)
+    assert (after.target, after.secret) == ("a@example.com, b@example.com", before.secret)
