@@ -1,5 +1,6 @@
 """Spread batches of work over the processor's cores."""
 
+import gc
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
@@ -10,6 +11,7 @@ Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 
 BATCHES_WORTH_A_POOL = 20  # a process takes a second or two to start, and a batch about half a second
+_OBJECTS_BETWEEN_COLLECTIONS = 30_000
 
 _work: Callable[[Any], Any]
 
@@ -21,16 +23,18 @@ def on_all_cores(work: Callable[[Batch], Result], batches: Iterable[Batch]) -> I
     ``LOKY_MAX_CPU_COUNT`` caps the cores.
     """
     remaining = iter(batches)
-    first = list(islice(remaining, BATCHES_WORTH_A_POOL))
-    if len(first) < BATCHES_WORTH_A_POOL or (cores := _cores()) == 1:
-        yield from map(work, chain(first, remaining))
+    first = deque(islice(remaining, BATCHES_WORTH_A_POOL))
+    cores = _cores() if len(first) == BATCHES_WORTH_A_POOL else 1
+    every = chain((first.popleft() for _ in range(len(first))), remaining)  # none is held once it is done
+    if cores == 1:
+        yield from map(work, every)
         return
     # Unlike the standard pool, this one neither forks a process that has threads nor runs the caller's script again.
     from joblib.externals.loky import ProcessPoolExecutor
 
     ahead: deque[Future[Result]] = deque()
     with ProcessPoolExecutor(cores, initializer=_keep, initargs=(work,)) as pool:
-        for batch in chain(first, remaining):
+        for batch in every:
             ahead.append(pool.submit(_do, batch))
             if len(ahead) > 2 * cores:
                 yield ahead.popleft().result()
@@ -47,6 +51,9 @@ def _cores() -> int:
 def _keep(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
+    # Work makes many short-lived objects, and each full collection would walk all that start-up has loaded.
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def _do(batch: Any) -> Any:

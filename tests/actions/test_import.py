@@ -111,8 +111,9 @@ def test_parts_of_an_article_are_joined_though_they_lie_apart(sqlite_url, tmp_pa
 
 
 def test_exported_archive_gives_the_same_pages_again_and_leaves_its_own_database_alone(site, sqlite_url, tmp_path):
-    for path, page in {**split(STORIES[0]), "/1": article(STORIES[1]), "/": hub(["/s.html", "/1"])}.items():
+    for path, page in {**split(STORIES[0]), "/1": article(STORIES[1]), "/": hub(["/s.html", "/1", "/2"])}.items():
         site[path] = page
+    site["/2"] = article(STORIES[1])
     column, copy = Column(site).add(1, 2), f"sqlite:///{tmp_path}/copy.db"
     webclassify.crawl("topic", seeds=site.url(), db=sqlite_url, settings=NO_DELAY)
     webclassify.crawl("collect", seeds=column.url, db=sqlite_url, settings=NO_DELAY)
@@ -121,9 +122,9 @@ def test_exported_archive_gives_the_same_pages_again_and_leaves_its_own_database
 
     [own], [other] = run("import", archive, "--db", sqlite_url), run("import", archive, "--db", copy)
 
-    assert (own["known"], own["stored"], other["stored"], site.hits) == (4, 0, 4, [])
+    assert (own["known"], own["stored"], other["stored"], site.hits) == (5, 0, 5, [])
     with Database.open(sqlite_url) as before, Database.open(copy) as after:
-        assert [row[:4] for row in rows(after)] == [row[:4] for row in rows(before)]
+        assert rows(after) == rows(before)
         assert title(1) in {row.title for row in rows(after)}
 
 

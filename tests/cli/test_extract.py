@@ -37,13 +37,16 @@ def test_explain_gives_each_blocks_verdict(saved):
 
 def test_a_bad_file_is_named_and_does_not_cost_the_others(saved, tmp_path):
     (tmp_path / "a.pdf").write_bytes(b"%PDF-1.7")
+    with (tmp_path / "huge.html").open("wb") as sparse:
+        sparse.truncate(2**30)
 
-    done = extract(tmp_path / "missing.html", tmp_path / "a.pdf", saved)
+    done = extract(tmp_path / "missing.html", tmp_path / "a.pdf", tmp_path / "huge.html", saved)
 
     assert done.returncode == 1
     assert json.loads(done.stdout)["title"] == TITLE
     assert "missing.html: No such file" in done.stderr
     assert "a.pdf: not HTML" in done.stderr
+    assert "huge.html: larger than" in done.stderr
 
 
 def test_a_bad_url_is_refused(saved):

@@ -28,10 +28,12 @@ def test_mistakes_are_json_errors(client):
         "pages?limit=999": 400,
         "pages?since=x": 400,
         "page?url=http://a.example": 404,
+        "page": 400,
         "x": 404,
     }
     replies = {path: client.get(f"/api/{path}") for path in refused}
     assert {path: reply.status_code for path, reply in replies.items() if reply.json["error"]} == refused
+    assert client.delete("/api/runs").status_code == 405
 
 
 def test_health_knows_whether_a_scheduler_lives(client):

@@ -1,7 +1,10 @@
 """Which optional parts are here, and how to get the others."""
 
+import shlex
 import shutil
 import sqlite3
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, requires
 from importlib.util import find_spec
 from typing import NamedTuple
 
@@ -19,7 +22,7 @@ class Part(NamedTuple):
 
 def examine() -> list[Part]:
     def extra(name: str, needed_for: str, *modules: str) -> Part:
-        return Part(f"extra {name}", needed_for, all(map(find_spec, modules)), f"pip install '.[{name}]' in the clone")
+        return Part(f"extra {name}", needed_for, all(map(find_spec, modules)), _how_to_install(name))
 
     is_recent = sqlite3.sqlite_version_info >= (3, 35)
     return [
@@ -37,3 +40,12 @@ def examine() -> list[Part]:
         Part("pg_dump", "backup of PostgreSQL", bool(shutil.which("pg_dump")), "install PostgreSQL's client programs"),
         Part("mysqldump", "backup of MySQL or MariaDB", bool(find_mysqldump()), "install the server's client programs"),
     ]
+
+
+def _how_to_install(extra: str) -> str:
+    """By the libraries' own names, since whoever installed a wheel has no clone."""
+    with suppress(PackageNotFoundError):
+        declared = (line.partition(";") for line in requires("webclassify") or ())
+        if libraries := [library.strip() for library, _, marker in declared if f'extra == "{extra}"' in marker]:
+            return f"pip install {shlex.join(libraries)}"
+    return f"pip install '.[{extra}]' in the clone"

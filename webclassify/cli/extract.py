@@ -37,12 +37,13 @@ def extract(
     Example: webclassify extract notice.html --explain
     """
     from webclassify.actions.results.extract import Extraction
+    from webclassify.files.warc import is_warc
     from webclassify.labelling.progress import untracked
 
     with skipping() as skipped:
         # On a terminal the results are the progress, and a bar would be drawn across them.
         bar = untracked if for_a_person() else track
-        for path in bar(files, "Reading files") if len(files) > 1 else files:
+        for path in files if any(map(is_warc, files)) else bar(files, "Reading pages"):
             for row in Extraction(markdown, explain).rows(path, url, bar, tell):
                 if isinstance(row, UserError):
                     skipped(row)

@@ -54,13 +54,17 @@ def track(steps: Iterable[T], description: str, /) -> Iterable[T]:
     """Show a progress bar, on a terminal only."""
     if not sys.stderr.isatty():
         return steps
+    from rich import progress as bars
     from rich.console import Console
-    from rich.progress import Progress
+
+    # A description may hold a file's name, which is no markup. The clock shows life where the end is not known.
+    columns = bars.TextColumn("{task.description}", markup=False), *bars.Progress.get_default_columns()[1:3]
+    columns += bars.TimeElapsedColumn(), bars.TimeRemainingColumn()
 
     def tracked() -> Iterable[T]:
         # Results may be printed meanwhile, and must still reach a file or pipe.
-        with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
-            yield from progress.track(steps, description=in_the_locale(description))
+        with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
+            yield from progress.track(steps, description=as_plain_text(in_the_locale(description)))
 
     return tracked()
 

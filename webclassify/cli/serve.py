@@ -28,6 +28,8 @@ def serve(
 ) -> None:
     """Serve the web UI, until Ctrl-C.
 
+    Programs can read /api/openapi.json and /health, with the UI's password or the token in WEBCLASSIFY_TOKEN.
+
     Example: webclassify serve --db sqlite:///pages.db --port 8700
     """
     from webclassify.actions.running.home_pages import stop_looks

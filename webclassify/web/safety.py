@@ -18,6 +18,7 @@ blueprint.add_app_template_global(screen_path)
 
 SECONDS_PER_GUESS = 1.0
 _POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'self'"
+_READING = ("GET", "HEAD", "OPTIONS")
 _OPEN_TO_ALL = ("static", "safety.sign_in", "language.choose")
 _guessing, _judging = threading.Lock(), threading.Lock()
 _waiting: dict[str | None, float] = {}
@@ -34,9 +35,11 @@ def admit() -> ResponseReturnValue | None:
         abort(400, _("Unknown host name: see --host-name."))
     if is_for_a_program():
         _admit_program()
+        if request.method not in _READING:
+            abort(405, description="The API only reads. Use GET.")
     elif current_app.config["PASSWORD"] and not session.get("signed_in") and request.endpoint not in _OPEN_TO_ALL:
         return redirect(url_for("safety.sign_in", next=screen_path()))
-    if request.method not in ("GET", "HEAD", "OPTIONS"):
+    if request.method not in _READING:
         sent = request.headers.get("X-CSRF-Token") or request.form.get("csrf", "")
         if not _same(sent, csrf_token()):
             abort(400, _("This form has expired. Open it again and send it: what you typed is kept."))

@@ -11,6 +11,8 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
+
 from webclassify.actions.results.manifest import Manifest
 from webclassify.actions.results.markdown import as_markdown, marked_in
 from webclassify.actions.results.search import find_pages, undated_sentences
@@ -81,6 +83,8 @@ def export(
         ids = not_yet_exported(connection, series, ids) if only_new else ids
     if not len(ids) and os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises for a name that is too long
         raise UserError(" ".join([f"No page meets the conditions, so {path} is left as it was.", *warnings]))
+    if suffix in WARC_SUFFIXES:  # as they were stored, so that an import takes the same ones for originals
+        ids = np.sort(ids)
     pages = full_pages(database, ids, with_texts=suffix in _WITH_TEXTS, markdown="markdown" in names)
     pages = by_share(track, pages, "Exporting", lambda done: done / len(ids))
     table, beside = path, path.with_name(f"{path.name}.manifest.json")

@@ -13,7 +13,7 @@ from webclassify.errors import UserError
 from webclassify.facts import read_facts
 from webclassify.files.paths import refuse_web_address
 from webclassify.files.plain import UnreadableFileError
-from webclassify.files.warc import Archive, Capture, Skip, is_warc
+from webclassify.files.warc import MAX_PAGE_BYTES, Archive, Capture, Skip, is_warc
 from webclassify.labelling.progress import Track, by_share, untracked
 from webclassify.page import Block, Page, UnreadablePageError, read_page
 from webclassify.page.model import NotHtmlError, text_hash
@@ -50,6 +50,8 @@ class Extraction:
             yield from damage
             return
         try:
+            if path.stat().st_size >= MAX_PAGE_BYTES:
+                raise UnreadablePageError(f"larger than a page may be, {MAX_PAGE_BYTES // 2**20} MiB")
             yield self._row(read_page(path.read_bytes(), url, marked=self.markdown), None)
         except OSError as error:
             yield UserError(f"Cannot read {path}: {error.strerror}.")

@@ -65,9 +65,9 @@ def _route(path: str, **parameters: _Parameter) -> Callable[[Callable[..., Any]]
     return register
 
 
-def as_json(answer: Any, status: int = 200) -> Response:
+def as_json(answer: Any) -> Response:
     text = json.dumps(answer, ensure_ascii=False, default=lambda one: one.isoformat() if isinstance(one, date) else one)
-    return Response(text.encode(errors="backslashreplace"), status, mimetype="application/json")
+    return Response(text.encode(errors="backslashreplace"), mimetype="application/json")
 
 
 def _schema(parameter: _Parameter) -> dict[str, Any]:
@@ -110,7 +110,9 @@ def pages(words: str, subject: str | None, newest: bool, limit: int, offset: int
 @_route("/api/page", url=_Parameter("The page's URL", default=""))
 def page(url: str) -> Any:
     """One page as an export gives it, with its facts and the text of its `attachments`."""
-    return api.page(database(), url) or abort(404)
+    if not url:
+        raise UserError("Name the page: /api/page?url=URL")
+    return api.page(database(), url) or abort(404, "No page with this URL is stored.")
 
 
 @_route("/api/changes", cursor=_Parameter("That of the last answer; 0 to begin", "integer", 0), limit=_LIMIT)
