@@ -24,7 +24,7 @@ from webclassify.labelling.corpus import read_corpus
 from webclassify.store.database import Database
 from webclassify.store.documents import note_kept
 from webclassify.store.runs import Run
-from webclassify.store.search_index import index_all, index_page
+from webclassify.store.search_index import index_all, index_pages
 from webclassify.store.selection import Filters, count_pages
 from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import frontier
@@ -69,7 +69,7 @@ def fill(database: Database, corpus: Path, pages: int, cpu: Callable[[], float])
             page = connection.execute(documents.insert().returning(documents.c.id), row(number)).scalar_one()
             started = cpu()
             idle = cpu() - started
-            index_page(connection, page)
+            index_pages(connection, [page])
             indexing += cpu() - started - 2 * idle  # less what reading the clock costs
     with database.write() as connection:
         note_kept(connection, run.crawl_id, connection.scalars(sa.select(documents.c.id)).all())

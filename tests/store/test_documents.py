@@ -6,7 +6,7 @@ from tests.support.storing import store_page
 from webclassify.dedup import Sketch
 from webclassify.errors import UserError
 from webclassify.page import read_page
-from webclassify.store.documents import Body, load_bodies, page_columns, save_document
+from webclassify.store.documents import Body, DocumentWriter, load_bodies, page_columns, save_document
 from webclassify.store.duplicates import Original, OriginalFinder, find_original, require_scheme
 from webclassify.store.tables.base import now
 
@@ -58,6 +58,22 @@ def test_raw_bytes_come_back_as_they_went_in(database):
         document_id = store(connection, "a", STORIES[0])
 
         assert load_bodies(connection, document_id) == parts
+
+
+def test_page_that_comes_twice_among_pages_written_together_keeps_its_later_text_and_bytes(database):
+    with database.write() as connection:
+        writer, ids = DocumentWriter(connection, ()), []
+        for name, story in zip("aba", STORIES, strict=False):
+            body = Body(f"http://a.example/{name}", "text/html", article(story).encode())
+            page = read_page(body.data, body.url)
+            row = page_columns(page) | {"fetched_at": now(), "keywords": ""}
+            ids.append(writer.save(row, Sketch(page.title, page.text), None, [body]))
+        writer.finish()
+
+        lengths = dict(connection.execute(sa.text("SELECT document_id, length FROM page_traits")).all())
+        assert (ids[0], set(lengths)) == (ids[2], set(ids))
+        assert (lengths[ids[0]], load_bodies(connection, ids[0])) == (len(page.text), [body])
+        assert set(connection.scalars(sa.text("SELECT document_id FROM search_queue"))) == set(ids)
 
 
 def test_finder_sees_what_was_stored_before_it_and_what_it_is_told_of(database):

@@ -18,7 +18,9 @@ _TOP_PRIORITY = (
     .scalar_subquery()
 )
 _REFRESH = hosts.update().where(_THE_HOST).values(best=_TOP_PRIORITY)
-_READY_AT = sa.select(hosts.c.ready_at).where(_THE_HOST)
+_READY_AT = sa.select(*hosts.c["name", "ready_at"]).where(
+    _OF_CRAWL, hosts.c.name.in_(sa.bindparam("names", expanding=True))
+)
 _PAUSE = (
     hosts.update()
     .where(_THE_HOST, hosts.c.ready_at < sa.bindparam("until"))
@@ -47,7 +49,7 @@ class Hosts:
     def leading(self, connection: sa.Connection, ready_by: float, count: int) -> list[Host]:
         """The hosts with the best queued links, best first; among equals, the one that has waited longest."""
         rows = connection.execute(_LEADING, {"crawl": self._crawl_id, "ready_by": ready_by, "count": count})
-        return [Host(*row) for row in rows.all()]
+        return list(map(Host._make, rows.all()))
 
     def refresh(self, connection: sa.Connection, names: Collection[str]) -> None:
         """Call after any change to the queued links of these hosts."""
@@ -65,8 +67,9 @@ class Hosts:
         self.refresh(connection, {row.host for row in rows})
         return len(rows)
 
-    def ready_at(self, connection: sa.Connection, name: str) -> float:
-        return connection.scalar(_READY_AT, {"crawl": self._crawl_id, "host": name}) or 0.0
+    def ready_at(self, connection: sa.Connection, names: Collection[str]) -> dict[str, float]:
+        rows = connection.execute(_READY_AT, {"crawl": self._crawl_id, "names": list(names)})
+        return dict.fromkeys(names, 0.0) | dict(rows.all())
 
     def pause(self, connection: sa.Connection, name: str, until: float, *, is_down: bool = False) -> None:
         self.refresh(connection, [name])  # an attachment's host has no queued link, and so no row yet

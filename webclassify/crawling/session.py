@@ -179,17 +179,19 @@ class Session:
 
     def wait_for(self, host: str) -> float:
         with self.database.read() as connection:
-            return self._frontier.hosts.ready_at(connection, host) - time.time()
+            return self._frontier.hosts.ready_at(connection, [host])[host] - time.time()
 
     def take_turns(self, turns: Sequence[tuple[str, float]]) -> list[float | Released]:
         """For each host and its gap between requests: take its turn and pay, or give the seconds still to wait."""
         waits: list[float | Released] = []
         with self.transaction() as connection:
+            ready_at = self._frontier.hosts.ready_at(connection, {host for host, _ in turns})
             for host, gap in turns:
-                wait = max(0, self._frontier.hosts.ready_at(connection, host) - time.time())
+                wait = max(0, ready_at[host] - time.time())
                 waits.append(wait if wait or self.run.spend(connection) else Released())
                 if gap and waits[-1] == 0:
-                    self._frontier.hosts.pause(connection, host, time.time() + min(gap, LONGEST_PAUSE))
+                    ready_at[host] = time.time() + min(gap, LONGEST_PAUSE)
+                    self._frontier.hosts.pause(connection, host, ready_at[host])
         return waits
 
     def pause(self, host: str, seconds: float) -> None:

@@ -38,19 +38,20 @@ class StorePipeline(PagePipeline):
         def write(connection: sa.Connection, visits: Sequence[Visit]) -> list[Outcome]:
             held = [by_visit[id(visit)] for visit in visits]
             batch = _Batch(connection, held, self.hooks.is_model_named)
-            outcomes, read = [], {}
-            for item in held:
-                outcome, document_id, stored[id(item.visit)] = batch.save(item, rows.get(id(item.visit), {}))
+            saved = [batch.save(item, rows.get(id(item.visit), {})) for item in held]
+            batch.writer.finish()
+            read = {}
+            for item, (outcome, document_id, row) in zip(held, saved, strict=True):
+                stored[id(item.visit)] = row
                 if not outcome.is_failure:
                     self.hooks.save_more(connection, item, document_id)
                 if document_id:
                     read[document_id] = item.page, facts[id(item.visit)]
-                outcomes.append(outcome)
             keep_facts(connection, read)
             documents.note_kept(connection, self.session.run.crawl_id, batch.kept)
             note_run_pages(connection, self.session.run.id, batch.kept)
             self.hooks.save_learning(connection)
-            return outcomes
+            return [outcome for outcome, _, _ in saved]
 
         self.session.settle([item.visit for item in items], write)
         return [
@@ -84,6 +85,7 @@ class _Batch:
         self._connection, self._is_model_named = connection, is_model_named
         wanted = [item for item in items if not item.discarded_as]
         self._stored = documents.stored_pages(connection, [url_key(item.page.url) for item in items])
+        self.writer = documents.DocumentWriter(connection, self._stored)
         self._watched = documents.watched_among(connection, [url_key(item.page.url) for item in wanted])
         self._finder = OriginalFinder(connection, [item.sketch for item in wanted if item.sketch and not item.original])
 
@@ -112,7 +114,7 @@ class _Batch:
             documents.keep_version(self._connection, before)
         # Its twin may have been stored since dedup looked: in this batch, or by another worker.
         original = item.original or (self._finder.find(row["key"], sketch) if item.sketch else None)
-        document_id = documents.save_document(self._connection, row, sketch, original, item.visit.bodies)
+        document_id = self.writer.save(row, sketch, original, item.visit.bodies)
         if item.files is not None:
             set_attachments(self._connection, document_id, item.files)
         self._finder.expect(sketch)

@@ -19,7 +19,7 @@ from webclassify.files.writing import replacing
 from webclassify.store.database import Database, upsert
 from webclassify.store.facts import read_files_again
 from webclassify.store.lost_files import lost_urls
-from webclassify.store.search_index import index_page
+from webclassify.store.search_index import index_pages
 from webclassify.store.tables.attachments import kept_files, page_files
 from webclassify.store.tables.base import now
 from webclassify.store.tables.documents import documents
@@ -141,7 +141,7 @@ def _copy(file: IO[bytes], path: Path) -> None:
 def _index_holders(connection: sa.Connection, sha256: str) -> None:
     holders = sa.select(page_files.c.document_id).where(page_files.c.sha256 == sha256).distinct()
     for document_id in connection.scalars(holders).all():
-        index_page(connection, document_id)
+        index_pages(connection, [document_id])
         read_files_again(connection, document_id)
 
 
@@ -180,5 +180,5 @@ def set_attachments(connection: sa.Connection, document_id: int, attachments: It
         added = {"document_id": document_id, "attached_at": now()}
         connection.execute(page_files.insert(), [attachment._asdict() | added for attachment in wanted.values()])
     if searched_differs:
-        index_page(connection, document_id)
+        index_pages(connection, [document_id])
     return changed

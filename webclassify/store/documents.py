@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
+from isal import isal_zlib
 
 from webclassify.dedup import Sketch
 from webclassify.page import Page
@@ -14,11 +15,9 @@ from webclassify.page.model import text_hash
 from webclassify.page.urls import host_of, url_key
 from webclassify.store import duplicates
 from webclassify.store.database import inserted_id, upsert
-from webclassify.store.search_index import index_page
+from webclassify.store.search_index import index_pages
 from webclassify.store.tables.documents import bodies, crawl_pages, documents, page_traits, page_versions
 from webclassify.store.tables.watching import listings, notices
-
-_COMPRESSION_LEVEL = 3
 
 _STORED = sa.select(documents.c.id, documents.c.title, documents.c.text).where(documents.c.key == sa.bindparam("key"))
 _BEFORE = documents.select().where(documents.c.key.in_(sa.bindparam("keys", expanding=True))).with_for_update()
@@ -75,6 +74,41 @@ def keep_version(connection: sa.Connection, stored: sa.Row[*tuple[Any, ...]]) ->
     connection.execute(page_versions.insert().values(document_id=stored.id, seen_at=stored.fetched_at, **values))
 
 
+class DocumentWriter:
+    """Saves pages in one transaction. A new page's traits, raw bytes and search entry are written by ``finish``."""
+
+    def __init__(self, connection: sa.Connection, stored_keys: Iterable[int]) -> None:
+        """``stored_keys`` has each of these pages' keys that may have a row already."""
+        self._connection, self._keys = connection, set(stored_keys)
+        self._traits: list[dict[str, Any]] = []
+        self._bodies: list[dict[str, Any]] = []
+
+    def save(
+        self, row: Mapping[str, Any], sketch: Sketch, original: duplicates.Original | None, parts: Sequence[Body] = ()
+    ) -> int:
+        """Insert the row, or update the one with its key, and return its id. What is not given is kept, bytes too."""
+        connection, values = self._connection, {**row, "duplicate_of_id": original.id if original else None}
+        if row["key"] in self._keys and (stored := connection.execute(_STORED, {"key": row["key"]}).first()):
+            self.finish()  # it may be one of these
+            _replace(connection, stored, values, sketch, parts)
+            return int(stored.id)
+        document_id = inserted_id(connection, _INSERT, values)
+        if not original:
+            duplicates.index(connection, document_id, sketch)
+        self._keys.add(row["key"])
+        self._traits.append(_traits(row) | {"document_id": document_id, "first_seen_at": row["fetched_at"]})
+        self._bodies += _body_rows(document_id, parts)
+        return document_id
+
+    def finish(self) -> None:
+        if self._traits:
+            self._connection.execute(_INSERT_TRAITS, self._traits)
+            index_pages(self._connection, [traits["document_id"] for traits in self._traits])
+        if self._bodies:
+            self._connection.execute(_INSERT_BODIES, self._bodies)
+        self._traits, self._bodies = [], []
+
+
 def save_document(
     connection: sa.Connection,
     row: Mapping[str, Any],
@@ -82,52 +116,51 @@ def save_document(
     original: duplicates.Original | None,
     parts: Sequence[Body] = (),
 ) -> int:
-    """Insert the row, or update the one with its key, and return its id. What is not given is kept, raw bytes too."""
-    values = {**row, "duplicate_of_id": original.id if original else None}
-    if stored := connection.execute(_STORED, {"key": row["key"]}).first():
-        document_id: int = stored.id
-        connection.execute(_UPDATE, values | {"document": document_id})
-        duplicates.unindex(connection, document_id, Sketch(stored.title, stored.text))
-        if parts:
-            connection.execute(_DELETE_BODIES, {"document": document_id})
-        if original:
-            copies = documents.update().where(documents.c.duplicate_of_id == document_id)
-            connection.execute(copies.values(duplicate_of_id=original.id))
-    else:
-        document_id = inserted_id(connection, _INSERT, values)
-    if not original:
-        duplicates.index(connection, document_id, sketch)
-    if not stored or any(row.get(name, old) != old for name, old in (("title", stored.title), ("text", stored.text))):
-        index_page(connection, document_id)
-        _save_traits(connection, document_id, {**stored._asdict(), **row} if stored else row, is_new=not stored)
-        for copy_id in connection.scalars(_COPIES, {"document": document_id}).all() if stored else ():
-            duplicates.review_copy(connection, copy_id)
-    if parts:
-        _insert_bodies(connection, document_id, parts)
+    """``DocumentWriter.save`` for a page on its own."""
+    writer = DocumentWriter(connection, [row["key"]])
+    document_id = writer.save(row, sketch, original, parts)
+    writer.finish()
     return document_id
 
 
-def _save_traits(connection: sa.Connection, document_id: int, page: Mapping[str, Any], *, is_new: bool) -> None:
-    text = page["text"]
-    traits = {"language": language_of(page["title"], text), "length": len(text), "text_hash": text_hash(text)}
-    if is_new:
-        connection.execute(_INSERT_TRAITS, traits | {"document_id": document_id, "first_seen_at": page["fetched_at"]})
+def _replace(
+    connection: sa.Connection, stored: Any, values: dict[str, Any], sketch: Sketch, parts: Sequence[Body]
+) -> None:
+    own = {"document": stored.id}
+    connection.execute(_UPDATE, values | own)
+    duplicates.unindex(connection, stored.id, Sketch(stored.title, stored.text))
+    if original_id := values["duplicate_of_id"]:
+        copies = documents.update().where(documents.c.duplicate_of_id == stored.id)
+        connection.execute(copies.values(duplicate_of_id=original_id))
     else:
-        connection.execute(page_traits.update().where(page_traits.c.document_id == document_id), traits)
+        duplicates.index(connection, stored.id, sketch)
+    page = stored._asdict() | values
+    if (page["title"], page["text"]) != (stored.title, stored.text):
+        index_pages(connection, [stored.id])
+        connection.execute(page_traits.update().where(page_traits.c.document_id == stored.id), _traits(page))
+        for copy_id in connection.scalars(_COPIES, own).all():
+            duplicates.review_copy(connection, copy_id)
+    if parts:
+        connection.execute(_DELETE_BODIES, own)
+        connection.execute(_INSERT_BODIES, _body_rows(stored.id, parts))
 
 
-def _insert_bodies(connection: sa.Connection, document_id: int, parts: Sequence[Body]) -> None:
-    rows = [
+def _traits(page: Mapping[str, Any]) -> dict[str, Any]:
+    text = page["text"]
+    return {"language": language_of(page["title"], text), "length": len(text), "text_hash": text_hash(text)}
+
+
+def _body_rows(document_id: int, parts: Sequence[Body]) -> list[dict[str, Any]]:
+    return [
         {
             "document_id": document_id,
             "part": number,
             "url": body.url,
             "content_type": body.content_type,
-            "compressed": zlib.compress(body.data, _COMPRESSION_LEVEL),
+            "compressed": isal_zlib.compress(body.data),  # zlib's format and size, in a quarter of the time
         }
         for number, body in enumerate(parts, 1)
     ]
-    connection.execute(_INSERT_BODIES, rows)
 
 
 def note_kept(connection: sa.Connection, crawl_id: int, document_ids: Iterable[int | None]) -> None:

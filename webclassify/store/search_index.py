@@ -37,15 +37,15 @@ _ATTACHED_SIZE = (
     .scalar_subquery()
 )
 _SIZES = sa.select(documents.c.id, _PAGE_OVERHEAD + sa.func.length(documents.c.text) + _ATTACHED_SIZE)
-_SIZE = _SIZES.where(documents.c.id == sa.bindparam("document"))
+_SIZES_OF = _SIZES.where(documents.c.id.in_(sa.bindparam("ids", expanding=True)))
 _QUEUED_SIZE = sa.select(sa.func.coalesce(sa.func.sum(search_queue.c.size), 0))
 _POSTINGS = sa.select(search_postings.c.batch_id, search_postings.c.positions)
 
 
-def index_page(connection: sa.Connection, document_id: int) -> None:
-    """Call this in the transaction that changes a page's title, text or attachments."""
-    size = _enqueue(connection, connection.execute(_SIZE, {"document": document_id}).all())
-    if document_id % _WEIGH_EVERY == 0 or size * _WEIGH_EVERY >= BATCH_CHARACTERS:
+def index_pages(connection: sa.Connection, ids: Sequence[int]) -> None:
+    """Call this in the transaction that changes these pages' titles, texts or attachments."""
+    size = _enqueue(connection, connection.execute(_SIZES_OF, {"ids": ids}).all())
+    if any(page % _WEIGH_EVERY == 0 for page in ids) or size * _WEIGH_EVERY >= BATCH_CHARACTERS:
         while connection.execute(_QUEUED_SIZE).scalar_one() >= BATCH_CHARACTERS and _make_batch(connection):
             pass
 

@@ -29,7 +29,8 @@ class SQLite(Dialect):
                 "Use a Python that brings its own, as those of uv and conda do, or use PostgreSQL."
             )
         wait = float(str(url.query.get("timeout", WAIT_SECONDS)))
-        engine = create_engine(url, connect_args={"isolation_level": None, "timeout": wait})
+        # The connection used last is used next: a write by one empties the page cache of the others.
+        engine = create_engine(url, connect_args={"isolation_level": None, "timeout": wait}, pool_use_lifo=True)
         sa.event.listen(engine, "connect", _configure)
         return engine
 
