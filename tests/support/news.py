@@ -1,5 +1,6 @@
 """Changes for a digest to tell of, without a crawl."""
 
+from webclassify.store.database import inserted_id
 from webclassify.store.runs import Run
 from webclassify.store.tables.base import now
 from webclassify.store.tables.watching import notices, versions
@@ -11,7 +12,7 @@ def find(database, *titles, first_run=False):
     with database.write() as connection:
         for title in titles:
             notice = notices.insert().values(key=hash(title), url=f"http://127.0.0.1/{hash(title)}", validators={})
-            ids = {"run_id": run.id, "notice_id": connection.scalar(notice.returning(notices.c.id))}
+            ids = {"run_id": run.id, "notice_id": inserted_id(connection, notice)}
             version = versions.insert().values(seen_at=now(), title=title, files=[], fields={}, text="正文", **ids)
-            version_id = connection.scalar(version.returning(versions.c.id))
+            version_id = inserted_id(connection, version)
             add_change(connection, "new", source_id=None, version_id=version_id, first_run=first_run, **ids)

@@ -108,7 +108,7 @@ class MySQL:
     OPTIONS = (
         *("--character-set-server=latin1", "--sql-mode=ANSI_QUOTES,NO_BACKSLASH_ESCAPES", "--default-time-zone=+08:00"),
         *("--default-storage-engine=MyISAM", "--max-allowed-packet=16M", "--bind-address=127.0.0.1", "--skip-log-bin"),
-        *("--innodb-flush-log-at-trx-commit=0", "--innodb-doublewrite=0", "--innodb-file-per-table=0"),
+        *("--innodb-flush-log-at-trx-commit=2", "--innodb-doublewrite=0", "--innodb-file-per-table=0"),
         *("--innodb-flush-method=nosync", "--loose-debug-no-sync", "--loose-mysqlx=0", "--performance-schema=0"),
     )
 

@@ -12,6 +12,7 @@ from webclassify.actions.running.delivery import sending
 from webclassify.entities import Source, Task
 from webclassify.errors import Cause
 from webclassify.schedules import Schedule
+from webclassify.store.database import inserted_id
 from webclassify.store.jobs import add_job
 from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import runs
@@ -58,7 +59,7 @@ def record(client, *versions):
     with client.database.write() as connection:
         job = add_job(connection, "past", "collect", {}, settings={})
         run = runs.insert().values(crawl_id=job.crawl_id, started_at=now(), spent=0)
-        run_id = connection.scalar(run.returning(runs.c.id))
+        run_id = inserted_id(connection, run)
         for number, text in versions:
             tracking.track(connection, run_id, number, f"http://a.example/{number}", Version(title(number), None, text))
 

@@ -119,9 +119,7 @@ def _requeue(connection: sa.Connection, run: Run, which: sa.ColumnElement[bool])
     priority = sa.case((frontier.c.on_topic, AGAIN_PRIORITY / 2), else_=frontier.c.priority)
     requeue = frontier.update().where(frontier.c.crawl_id == run.crawl_id, frontier.c.state == "done", which)
     requeue = requeue.values(state="queued", priority=priority, is_brought_back=True)
-    hosts = connection.scalars(requeue.returning(frontier.c.host)).all()
-    Hosts(run.crawl_id).refresh(connection, set(hosts))
-    return len(hosts)
+    return Hosts(run.crawl_id).requeue(connection, requeue)
 
 
 def _among(connection: sa.Connection, query: Any, run: Run, keys: Sequence[int]) -> list[sa.Row[*tuple[Any, ...]]]:

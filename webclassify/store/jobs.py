@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from webclassify.entities import ACTIVE, Job, State
-from webclassify.store.database import upsert
+from webclassify.store.database import inserted_id, upsert
 from webclassify.store.run_pages import count_new
 from webclassify.store.secret_values import conceal_launch, reveal, reveal_values
 from webclassify.store.tables.base import now
@@ -74,15 +74,15 @@ def add_job(
     task_id: int | None = None,
 ) -> Job:
     """The arguments are saved with the crawl, where the process finds them by the crawl's name."""
-    crawl_id = connection.execute(
+    connection.execute(
         upsert(connection, crawls)
         .values(name=crawl, spider=spider, arguments=arguments, state={}, created_at=now())
         .on_conflict_do_update(index_elements=["name"], set_={"arguments": arguments})
-        .returning(crawls.c.id)
-    ).scalar_one()
+    )
+    crawl_id = connection.execute(sa.select(crawls.c.id).where(crawls.c.name == crawl)).scalar_one()
     values = {"task_id": task_id, **conceal_launch(settings, node)}
     insert = jobs.insert().values(crawl_id=crawl_id, state=State.RUNNING, started_at=now(), handle={}, **values)
-    return select_jobs(connection, id=connection.scalar(insert.returning(jobs.c.id)))[0]
+    return select_jobs(connection, id=inserted_id(connection, insert))[0]
 
 
 def update_active_job(connection: sa.Connection, job_id: int, **values: object) -> bool:

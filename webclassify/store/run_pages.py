@@ -7,21 +7,24 @@ from typing import Any
 import sqlalchemy as sa
 
 from webclassify.entities import State
+from webclassify.store.database import upsert
 from webclassify.store.tables.crawling import frontier, runs
 from webclassify.store.tables.documents import documents, run_pages
 from webclassify.store.tables.tasks import jobs
 
-_NOTE = sa.text("""
-    INSERT INTO run_pages (run_id, document_id, is_stored)
-    SELECT :run, id, coalesce(run_id = :run, false) FROM documents WHERE id IN :pages ORDER BY id
-    ON CONFLICT DO NOTHING
-""").bindparams(sa.bindparam("pages", expanding=True), sa.bindparam("run", type_=sa.Integer))
+_RUN = sa.bindparam("run", type_=sa.Integer)
+_KEPT = (
+    sa.select(_RUN, documents.c.id, sa.func.coalesce(documents.c.run_id, 0) == _RUN)
+    .where(documents.c.id.in_(sa.bindparam("pages", expanding=True)))
+    .order_by(documents.c.id)
+)
 
 
 def note_run_pages(connection: sa.Connection, run_id: int, document_ids: Iterable[int | None]) -> None:
     """Call it once their rows are written."""
     if pages := list(filter(None, document_ids)):
-        connection.execute(_NOTE, {"run": run_id, "pages": pages})
+        insert = upsert(connection, run_pages).from_select(["run_id", "document_id", "is_stored"], _KEPT)
+        connection.execute(insert.on_conflict_do_nothing(), {"run": run_id, "pages": pages})
 
 
 def stored_in(run_id: int, *columns: sa.ColumnElement[Any]) -> sa.Select[*tuple[Any, ...]]:

@@ -10,6 +10,7 @@ from webclassify.entities import Task
 from webclassify.errors import UserError
 from webclassify.names import checked_name
 from webclassify.schedules import Schedule
+from webclassify.store.database import inserted_id
 from webclassify.store.secret_values import conceal_launch, reveal, reveal_values
 from webclassify.store.sources import source_of
 from webclassify.store.tables.tasks import digests, task_sources, tasks
@@ -52,8 +53,10 @@ def save_task(connection: sa.Connection, task: Task) -> Task:
     """Add the task, or replace the one with its id. A URL that is no source yet becomes one."""
     values = asdict(task) | conceal_launch(task.settings, task.node)
     task_id, urls = values.pop("id"), values.pop("sources")
-    statement = tasks.update().where(tasks.c.id == task_id) if task_id else tasks.insert()
-    task_id = connection.execute(statement.values(values).returning(tasks.c.id)).scalar_one()
+    if task_id:
+        connection.execute(tasks.update().where(tasks.c.id == task_id).values(values))
+    else:
+        task_id = inserted_id(connection, tasks.insert().values(values))
     connection.execute(task_sources.delete().where(task_sources.c.task_id == task_id))
     if ids := {source_of(connection, url).id for url in urls}:
         connection.execute(task_sources.insert(), [{"task_id": task_id, "source_id": source_id} for source_id in ids])

@@ -9,13 +9,12 @@ import sqlalchemy as sa
 
 from webclassify.page.urls import url_key
 from webclassify.store.counters import next_id
+from webclassify.store.dialects import dialect_of
 from webclassify.store.tables.base import now
 from webclassify.store.tables.documents import documents
 from webclassify.store.tables.watching import changes, listings, notices, sources, versions
 
 Kind = Literal["new", "changed", "removed"]
-
-_ORDER_LOCK = 0x77636C7363686E67  # an advisory lock of PostgreSQL
 
 
 @dataclass(frozen=True)
@@ -103,11 +102,9 @@ def add_change(
     first_run: bool = False,
     unsteady: bool = False,
 ) -> None:
-    if connection.dialect.name == "postgresql":
-        # Ids must become visible in order, or a reader that remembers the last one would skip some.
-        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_ORDER_LOCK)))
     ids = {"run_id": run_id, "source_id": source_id, "notice_id": notice_id, "version_id": version_id}
-    if connection.dialect.name == "sqlite":  # which would give out a deleted one's id again, behind a digest's position
+    # A reader remembers the last id. So ids must become visible in order, and a deleted one's never come again.
+    if not dialect_of(connection).keep_ids_in_order(connection):
         ids["id"] = next_id(connection, changes)
     about = {"kind": kind, "changed_at": now(), "first_run": first_run, "unsteady": unsteady}
     day = sa.select(sa.func.coalesce(versions.c.published_at, "")).where(versions.c.id == version_id)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from webclassify.page.urls import url_key
-from webclassify.store.database import upsert
+from webclassify.store.database import inserted_id, upsert
 from webclassify.store.lost_files import is_whole
 from webclassify.store.tables.base import now
 from webclassify.store.tables.documents import documents
@@ -79,8 +79,8 @@ def track(
     key = url_key(url) if key is None else key
     values: dict[str, Any] = {"validators": validators or {}} | ({"document_id": document_id} if document_id else {})
     insert = upsert(connection, notices).values(key=key, url=url, **values)
-    upserted = insert.on_conflict_do_update(index_elements=["key"], set_=values).returning(notices.c.id)
-    notice_id: int = connection.execute(upserted).scalar_one()
+    connection.execute(insert.on_conflict_do_update(index_elements=["key"], set_=values))
+    notice_id: int = connection.execute(sa.select(notices.c.id).where(notices.c.key == key)).scalar_one()
     before = find_notice(connection, key)  # only now, as that has locked the notice against another crawl
     connection.execute(listings.update().where(listings.c.key == link).values(notice_id=notice_id))
     if before and not before.is_removed and (reworded or says_the_same(before.version, version)):
@@ -88,7 +88,7 @@ def track(
             connection.execute(versions.update().where(versions.c.id == before.version_id).values(asdict(version)))
         return None
     added = versions.insert().values(notice_id=notice_id, run_id=run_id, seen_at=now(), **asdict(version))
-    version_id: int = connection.execute(added.returning(versions.c.id)).scalar_one()
+    version_id = inserted_id(connection, added)
     if before and before.is_removed:
         connection.execute(documents.update().where(documents.c.id == before.document_id).values(removed_at=None))
     kind: Kind = "changed" if before and not before.is_removed else "new"
