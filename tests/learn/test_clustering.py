@@ -90,6 +90,31 @@ def test_editors_markup_inside_the_body_does_not_part_articles():
     assert set(clusters_of(framed("", report(rng, body)) for body in bodies * 15)) == {1}
 
 
+def in_bare_tables(rng, menu):
+    cells = "".join(f"<td><a href=x>{item}</a>" for item in menu)
+    return f"<table><tr>{cells}</table><table><tr><td><h1>{words(rng, 9)}</h1><tr><td>{words(rng, 200)}</table>"
+
+
+def test_templates_whose_markup_has_no_names_are_told_apart_by_their_wording():
+    rng = random.Random(6)
+    menus = [["首页", *(words(rng, 4) for _ in range(50))] for _ in range(3)]
+
+    pages = [in_bare_tables(rng, menu) for menu, count in zip(menus, (9, 3, 1), strict=True) for _ in range(count)]
+
+    assert clusters_of(pages) == [1] * 9 + [2] * 3 + [3]
+
+
+@pytest.mark.parametrize(("hosts", "own", "families"), [("aa", 10, 1), ("ab", 10, 2), ("ab", 1, 1)])
+def test_another_host_with_the_same_theme_joins_only_if_it_says_nearly_the_same(hosts, own, families):
+    rng = random.Random(7)
+    stock = [words(rng, 4) for _ in range(10)]
+    menus = [stock + [words(rng, 4) for _ in range(own)] for _ in hosts]
+
+    pages = [in_bare_tables(rng, menu) for menu in menus for _ in range(5)]
+
+    assert clusters_of(pages, None, sorted(hosts * 5)) == [1] * 5 + [families] * 5
+
+
 @settings(max_examples=15)
 @given(st.integers(0, 10**6), st.integers(1, 8))
 def test_both_ways_find_the_templates_whatever_the_tree(seed, count):

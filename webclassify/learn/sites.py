@@ -19,6 +19,7 @@ from webclassify.learn.structure.clustering import cluster
 from webclassify.learn.structure.naming import family_names
 from webclassify.learn.structure.outline import outline_of
 from webclassify.learn.structure.site_map import SiteMap
+from webclassify.page.urls import host_of
 from webclassify.store.database import Database
 from webclassify.store.records import Record
 from webclassify.store.runs import Run, find_crawl
@@ -87,9 +88,8 @@ def learn_site(database: Database, crawl: str | None = None, track: Track = untr
     """Learn from the first ``MAX_PAGES`` pages. What was learned before is replaced, wholly or not at all."""
     stored = StoredSite.load(database, crawl)
     pages, run_id = stored.map.pages, stored.site.run_id
-    numbers = cluster(
-        [outline_of(stored.body(page)) for page in track(range(len(pages)), "Comparing pages")], stored.map.parents
-    )
+    outlines = (outline_of(stored.body(page)) for page in track(range(len(pages)), "Comparing pages"))
+    numbers = cluster(list(outlines), stored.map.parents, [host_of(page.url) for page in pages])
     members = defaultdict(list)
     for page in sorted(range(len(pages)), key=numbers.__getitem__):
         members[numbers[page]].append(page)

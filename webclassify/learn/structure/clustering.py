@@ -6,7 +6,7 @@ import numpy as np
 
 from webclassify.learn.structure.outline import Outline
 from webclassify.learn.structure.similarity import Indexes, Survey, Vectors
-from webclassify.learn.structure.splitting import part_alternatives, part_lists
+from webclassify.learn.structure.splitting import part_alternatives, part_lists, part_wordings
 
 SIBLINGS_ALIKE = 0.55
 FAMILY_ALIKE = 0.35
@@ -18,11 +18,16 @@ _ROWS_AT_ONCE = 1000
 
 
 def cluster(
-    outlines: Sequence[Outline], parents: Sequence[int | None] | None = None, *, merge_siblings: bool = True
+    outlines: Sequence[Outline],
+    parents: Sequence[int | None] | None = None,
+    hosts: Sequence[str] = (),
+    *,
+    merge_siblings: bool = True,
 ) -> list[int]:
     """Each page's family, numbered from 1 by falling size, then by first page.
 
     ``parents`` gives each page's parent in the site's tree, by index; without it all pages are siblings.
+    ``hosts`` gives each page's host, if that is known.
     ``merge_siblings=False`` leaves out the first phase, so that every page is compared with every other.
     """
     if not outlines:
@@ -34,6 +39,8 @@ def cluster(
         above = np.array([-1 if parent is None else parent for parent in parents or [None] * len(outlines)])
         groups = _merge_up_the_tree(vectors, above)
     families = _agglomerate(vectors.means(groups), np.bincount(groups))[groups]
+    host_numbers = np.unique(hosts or [""] * len(outlines), return_inverse=True)[1]
+    families = part_wordings([outline.phrases for outline in outlines], host_numbers, families)
     return _numbered(part_alternatives(survey, part_lists(survey, families)))
 
 

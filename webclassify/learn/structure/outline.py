@@ -16,6 +16,8 @@ MAX_DEPTH = 100
 MAX_PATHS = 3000
 _MAX_NAMES = 12  # of one element
 _STEPS_FROM_A_NAME = 3
+_MAX_PHRASES = 200
+_LONGEST_PHRASE = 60  # characters
 
 PATH = np.dtype([("place", "u4"), ("end", "u4"), ("text", "u4"), ("length", "u4"), ("linked", "?")])
 NAME = np.dtype([("path", "u4"), ("name", "u4"), ("at_depth", "u4")])
@@ -36,12 +38,14 @@ class Outline:
 
     ``paths`` are in preorder, each followed by those beneath it up to ``end``. A path's ``place`` is its nearest
     named element with the tags from there on; ``text`` and ``length`` are of the text directly in it, and
-    ``linked`` says that it is within a link. ``names`` are the paths' classes and ids. Text and names are
-    kept as hashes, so a page takes a few kilobytes.
+    ``linked`` says that it is within a link. ``names`` are the paths' classes and ids. ``phrases`` are the
+    page's short texts, among which are its template's menus and labels. Text and names are kept as hashes, so a
+    page takes a few kilobytes.
     """
 
     paths: NDArray[np.void]
     names: NDArray[np.void]
+    phrases: NDArray[np.uint32]
 
 
 @dataclass(slots=True)
@@ -55,18 +59,22 @@ def outline_of(page: bytes | str) -> Outline:
     root = parse(decode(page)[0] if isinstance(page, bytes) else page).root
     paths: list[list[int]] = []
     names: list[tuple[int, int, int]] = []
+    phrases: set[str] = set()
 
     def flatten(path: _Path, place: tuple[str, ...], depth: int, linked: bool) -> None:
         text = " ".join("".join(path.texts).split())
         row = [_hash(" ".join(place)), 0, _hash(text), len(text), linked]
         paths.append(row)
+        phrases.update(map(str.strip, path.texts))
         for (tag, called), child in path.children.items():
             names.extend((len(paths), _hash(f"{tag}.{name}"), _hash(f"{depth} {tag}.{name}")) for name in called)
             flatten(child, _place(place, tag, called), depth + 1, linked or tag == "a")
         row[1] = len(paths)
 
     flatten(_folded(root) if root else _Path(), ("html",), 0, False)
-    return Outline(np.array(list(map(tuple, paths)), PATH), np.array(names, NAME))
+    # The lowest hashes are a sample that takes the same phrases from every page that has them.
+    sample = sorted({_hash(text) for text in phrases if 1 < len(text) <= _LONGEST_PHRASE})[:_MAX_PHRASES]
+    return Outline(np.array(list(map(tuple, paths)), PATH), np.array(names, NAME), np.array(sample, np.uint32))
 
 
 def _place(outer: tuple[str, ...], tag: str, names: tuple[str, ...]) -> tuple[str, ...]:

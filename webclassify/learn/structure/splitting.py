@@ -1,5 +1,7 @@
 """Part clusters whose pages share most of their markup, and yet are of two kinds."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
@@ -10,6 +12,42 @@ MIN_PAGES = 12  # on each side: among fewer, an alternative may be chance
 _WRAPS = 0.5  # an element wraps a page if this share of the page's own text is inside it
 _MOSTLY = 0.8
 _MAX_WRAPPERS = 200
+WORDED_ALIKE = 0.33
+HOSTS_WORDED_ALIKE = 0.8
+_TAKEN_AS_SHARED = 2  # phrases: so pages whose template says next to nothing are not parted by their data
+_MAX_WORDINGS = 50  # in one cluster
+
+
+def part_wordings(phrases: Sequence[NDArray[np.uint32]], hosts: Indexes, clusters: Indexes) -> Indexes:
+    """Pages leave a cluster if they have other menus and labels than its most typical page.
+
+    Markup alone cannot tell two templates apart if both are bare tables, or both are a publishing system's stock theme.
+    The pages of another host stay only if they say nearly the same.
+    """
+    families = clusters.copy()
+    labels, sizes = np.unique(clusters, return_counts=True)
+    for label in labels[sizes > 2]:
+        pages = np.flatnonzero(clusters == label)
+        for _ in range(_MAX_WORDINGS):
+            typical, likeness = _likeness_in_wording([phrases[page] for page in pages])
+            host = np.unique(hosts[pages], return_inverse=True)[1]
+            of_host = (np.bincount(host, likeness) / np.bincount(host))[host]
+            pages = pages[(likeness < WORDED_ALIKE) | ((host != host[typical]) & (of_host < HOSTS_WORDED_ALIKE))]
+            families[pages] = families.max() + 1
+            if len(pages) <= 2:
+                break
+    return families
+
+
+def _likeness_in_wording(phrases: Sequence[NDArray[np.uint32]]) -> tuple[int, NDArray[np.float64]]:
+    """The most typical page, and each one's cosine with it. A phrase weighs the share of pages with it, if two are."""
+    _, phrase, holders = np.unique(np.concatenate(phrases), return_inverse=True, return_counts=True)
+    weights = np.where(holders > 1, holders / len(phrases), 0)
+    has = csr_array((np.ones(len(phrase)), phrase, np.cumsum([0, *map(len, phrases)])), (len(phrases), len(holders)))
+    norms = np.sqrt(has @ weights + _TAKEN_AS_SHARED)
+    typical = int(np.argmax(has @ (weights * (has.T @ (1 / norms))) / norms))
+    shared = has @ (weights * has[[typical]].toarray()[0]) + _TAKEN_AS_SHARED
+    return typical, shared / norms / norms[typical]
 
 
 def part_lists(survey: Survey, clusters: Indexes) -> Indexes:
