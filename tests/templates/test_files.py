@@ -45,7 +45,6 @@ def test_a_file_reads_the_same_however_an_editor_saved_it(tmp_path, encoding):
         (text(urls={"exclude": ["a", "("]}), "at urls.exclude[1]"),
         (text(list={"rows": "li", "fields": {"a": "b"}}), "a field named link, or a key"),
         (text(list={"rows": "li", "fields": {"a": "b"}, "key": "c"}), "the key 'c'"),
-        (text(pattern=["html", "  p | {a}", "  p | {a}"]), "line 3 ('p | {a}'): the field 'a' is given twice"),
         (text(pattern=["html", "  p | {a"]), "line 2"),
         (text(pattern=["html", "  p | {a}", "    b"]), "no lines under it"),
         (text(pattern=["p | {a}"]), "begins with html"),

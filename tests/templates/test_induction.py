@@ -54,7 +54,7 @@ def test_a_pattern_reads_as_the_page_does():
         "html",
         "  body",
         "    h1 | {title!}",
-        "    p.info | 作者：{作者} 时间：{时间:date}",
+        "    p.info | 作者：{作者} 时间：{date:date}",
         "    div#content ... {text!}",
         "      div.tools = 打印本页",
     ]
@@ -79,7 +79,7 @@ def test_a_text_that_lacks_one_label_still_gives_the_other_values():
 
     record = apply(template, notice(2, 2).replace("作者：赵敏", ""))
 
-    assert (record["作者"], record["时间"]) == ([], ["2024-03-05"])
+    assert (record["作者"], record["date"]) == ([], ["2024-03-05"])
 
 
 def test_a_page_of_another_family_does_not_fit():

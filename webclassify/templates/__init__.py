@@ -9,6 +9,7 @@ from webclassify.templates.induction import induce
 from webclassify.templates.learning import learn
 from webclassify.templates.model import Field, ListSection, Template, UrlFilter
 from webclassify.templates.picking import pick, pick_rows
+from webclassify.templates.renaming import rename
 
 __all__ = [
     "Document",
@@ -30,6 +31,7 @@ __all__ = [
     "pick",
     "pick_rows",
     "read_field",
+    "rename",
     "save",
     "to_text",
 ]

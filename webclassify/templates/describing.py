@@ -16,7 +16,11 @@ def describe(template: Template) -> str:
     if template.fields:
         lines += ["", "Fields", *_fields(template.fields)]
     if template.pattern:
-        lines += ["", "Pattern (? optional, + repeated, * both, = fixed, ... free text, ! required)", *template.pattern]
+        lines += [
+            "",
+            "Pattern (? optional, + repeated, * both, = fixed, ... free text, ! required, {} unused)",
+            *template.pattern,
+        ]
     return "\n".join(lines)
 
 

@@ -29,7 +29,7 @@ class Document:
 
     def __init__(self, page: bytes | str, url: str = "") -> None:
         markup, self._encoding = decode(page) if isinstance(page, bytes) else (page, "utf-8")
-        self.url = url
+        self.url, self.markup = url, markup
         self.root = _copy(parse(markup.removeprefix("\ufeff")).root)
 
     @cached_property

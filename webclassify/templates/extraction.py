@@ -30,9 +30,10 @@ def apply(template: Template, page: Source, url: str = "") -> Values:
     if template.pattern:
         pattern = shared_pattern(tuple(template.pattern))
         matched = Match(pattern, outline(document), document.address).values
-        holes = [hole for hole in pattern.holes if hole.name not in values]  # a field overrides the pattern's
-        values |= {hole.name: matched[hole.name] for hole in holes}
-        failed += [hole.name for hole in holes if hole.required and not values[hole.name]]
+        matched = {name: own for name, own in matched.items() if name not in values}  # a field overrides the pattern's
+        required = {hole.name for hole in pattern.holes if hole.required}
+        failed += [name for name, own in matched.items() if name in required and not own]
+        values |= matched
     if failed:
         raise TemplateMismatchError(
             f"The page does not fit the template: {Cause.FIELDS_MISSING} {', '.join(map(repr, failed))}.",

@@ -77,7 +77,8 @@ class Generaliser:
             slot.fixed = first.lead
         elif first.tag == TEXT or is_phrase(nodes):
             texts = [text for node in nodes if (text := node.read())]
-            slot.pieces = induce_pieces(texts) if texts else []
+            is_headline = 2 * sum(node.is_headline for node in nodes) > len(nodes)
+            slot.pieces = [Hole("")] if is_headline else induce_pieces(texts) if texts else []
         else:
             self._fill(slot, nodes, depth, in_list, label)
             if not slot.rest and not any(child.holes for child in slot.children):

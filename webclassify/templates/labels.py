@@ -1,6 +1,6 @@
 """Which words among like elements' children are the template's labels."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
@@ -9,6 +9,8 @@ from webclassify.templates.outline import Node, Signature, heads
 from webclassify.templates.wording import LABEL_TAGS, LONGEST_LABEL, TERM_TAGS, ends_as_label
 
 Row = Sequence[Node]
+
+_MANY_OPENINGS = 4
 
 
 def find_labels(rows: Sequence[Row]) -> dict[Node, str]:
@@ -22,12 +24,12 @@ def find_labels(rows: Sequence[Row]) -> dict[Node, str]:
         for before, node in zip([None, *row], row, strict=False):
             if before and before in labels and _is_value(before, node):
                 continue
-            if node.lead and _is_label(node, len(holders[node.tag, node.lead]), len(rows)):
+            if node.lead and not node.is_headline and _is_label(node, len(holders[node.tag, node.lead]), len(rows)):
                 labels[node] = node.lead
     pairs = [node for row in rows for node in row if is_pair(node) and node.lead]
     if 2 * sum(node in labels for node in pairs) > len(pairs):  # a table of labels, some of them rare
         labels |= {node: node.lead for node in pairs}
-    unsteady = _opening_variously(rows)
+    unsteady = _opening_variously(rows) | _holding_values(rows, labels)
     return {node: label for node, label in labels.items() if node.signature not in unsteady}
 
 
@@ -62,6 +64,23 @@ def _opening_variously(rows: Sequence[Row]) -> set[Signature]:
             later.update((box.signature, opening.signature, part) for part in parts[1:] if part != parts[0])
             opening = opening.children[0]
     return {signature for signature, _, _ in first & later}
+
+
+def _holding_values(rows: Sequence[Row], labels: Mapping[Node, str]) -> set[Signature]:
+    """Elements that a row has once, and that open in many ways. That a few rows agree does not make a label of it."""
+    holders: dict[Signature, list[Node]] = defaultdict(list)
+    twice = set[Signature]()
+    for row in rows:
+        twice.update(signature for signature, count in Counter(node.signature for node in row).items() if count > 1)
+        for node in row:
+            holders[node.signature].append(node)
+    return {
+        signature
+        for signature, nodes in holders.items()
+        if signature not in twice
+        and len({node.lead for node in nodes}) >= _MANY_OPENINGS
+        and 2 * sum(ends_as_label(labels.get(node, "")) for node in nodes) < len(nodes)
+    }
 
 
 def _is_label(node: Node, seen: int, rows: int) -> bool:

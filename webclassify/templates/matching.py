@@ -47,7 +47,7 @@ class Match:
             if slot not in self._slots and node not in self._nodes:
                 self._take(slot, node)
         self.surprises += sum(len(node.texts) for node in self._passed_over if node not in self._nodes)
-        self.values = {hole.name: own if any(own := self._values[hole.name]) else [] for hole in pattern.holes}
+        self.values = {name: own if any(own := self._values[name]) else [] for name in pattern.names}
 
     def _take(self, slot: Slot, node: Node) -> None:
         self._slots.add(slot)

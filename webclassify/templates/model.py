@@ -118,5 +118,5 @@ class Template(_Part):
     @property
     def field_names(self) -> tuple[str, ...]:
         """The names that ``apply`` gives, in order."""
-        holes = shared_pattern(tuple(self.pattern)).holes if self.pattern else []
-        return tuple(dict.fromkeys([*self.fields, *(hole.name for hole in holes)]))
+        names = shared_pattern(tuple(self.pattern)).names if self.pattern else []
+        return tuple(dict.fromkeys([*self.fields, *names]))

@@ -22,14 +22,21 @@ _REACH = 3  # levels from a label down to its value
 def name_fields(pattern: Slot, members: Members) -> None:
     """Name each field by its label, its column's heading, its role or its class, in that order of choice."""
     _name(pattern, members, [], [])
+    for hole, name in zip(pattern.holes, number_names([hole.stem for hole in pattern.holes]), strict=True):
+        hole.name = name
+
+
+def number_names(stems: Sequence[str]) -> list[str]:
+    """The second of a name becomes ``name_2``."""
     counts: Counter[str] = Counter()
-    taken: set[str] = set()
-    for hole in pattern.holes:
-        stem = hole.name
-        while hole.name in taken:
+    names: dict[str, None] = {}
+    for stem in stems:
+        name = stem
+        while name in names:
             counts[stem] += 1
-            hole.name = f"{stem}_{counts[stem] + 1}"
-        taken.add(hole.name)
+            name = f"{stem}_{counts[stem] + 1}"
+        names[name] = None
+    return list(names)
 
 
 def _name(slot: Slot, members: Members, labels: Sequence[str], markup: Sequence[str]) -> None:
@@ -40,11 +47,12 @@ def _name(slot: Slot, members: Members, labels: Sequence[str], markup: Sequence[
     named = next(filter(None, reversed(markup)), "")
     for hole in slot.own_holes:
         if slot.attribute and hole is slot.attribute[1]:
-            hole.name = "_".join(filter(None, (label or named, _BY_ATTRIBUTE[slot.attribute[0]])))
+            hole.stem = "_".join(filter(None, (label or named, _BY_ATTRIBUTE[slot.attribute[0]])))
         else:
             role = "date" if hole.is_date else "text" if hole is slot.rest else ""
             own = _BY_TAG.get(slot.tag) or (role if hole is slot.rest and not ends_as_label(labels[-2]) else "")
-            hole.name = _as_name(hole.name) or own or label or role or named or "field"
+            hole.stem = _as_name(hole.name) or own or label or role or named or "field"
+            hole.is_labelled = bool(_as_name(hole.name)) or hole.stem == label
     for before, child in zip([None, *slot.children], slot.children, strict=False):
         label = _label(members[before][0], members[child][0]) if before and before.fixed and child in members else ""
         if slot.tag == "tr" and child in members and (heading := _heading(members[child][0])):

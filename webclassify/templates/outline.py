@@ -38,6 +38,7 @@ class Node:
     text: str = ""  # only of a text
     after: str = ""  # the sibling before it, if that is one short text and so may be its label
     page: int = 0
+    is_headline: bool = False
 
     @property
     def signature(self) -> Signature:

@@ -10,13 +10,14 @@ from webclassify.templates.texts import Hole, Pieces
 
 MAX_LINES = 5000
 MAX_DEPTH = 150
+ROLES = ("title", "date", "text")  # these fields come first
 
 _LINE = re.compile(
     r"(?P<tag>[a-zA-Z_][\w:-]*+)(?:#(?P<id>[\w-]++))?(?P<classes>(?:\.[\w-]++)*+)(?P<count>[?*+]?)"
     r"(?: ++(?P<attribute>[\w-]++)=(?P<address>\{[^{}]*+\}))?(?: ++(?P<mark>\||=|\.\.\.) *+(?P<rest>.*+))?"
 )
 _PIECE = re.compile(r"\{\{|\}\}|\{[^{}]*+\}|[^{}]++|.")
-_HOLE = re.compile(r"\{([^{}:!]{1,100})(:date)?(!)?\}")
+_HOLE = re.compile(r"\{([^{}:!]{0,100})(:date)?(!)?\}")
 _COUNTS = {(False, False): "", (True, False): "?", (False, True): "+", (True, True): "*"}
 
 
@@ -49,6 +50,11 @@ class Slot:
         return self.own_holes + [hole for child in self.children for hole in child.holes]
 
     @cached_property
+    def names(self) -> list[str]:
+        named = dict.fromkeys(hole.name for hole in self.holes if hole.name)
+        return list(dict.fromkeys([*(role for role in ROLES if role in named), *named]))
+
+    @cached_property
     def lead(self) -> str:
         """The fixed words that it begins with, if any."""
         if self.fixed is not None:
@@ -62,6 +68,11 @@ class Slot:
     def marks(self) -> frozenset[str]:
         own = {f"#{self.id}" if self.id else "", self.lead, *(f".{name}" for name in self.classes)} - {""}
         return frozenset(own.union(*(child.marks for child in self.children)))
+
+    def forget(self) -> None:
+        """Drop what was worked out from its parts, once these have changed."""
+        for cached in ("holes", "names", "lead", "marks"):
+            vars(self).pop(cached, None)
 
     def walk(self) -> Iterator["Slot"]:
         yield self
@@ -94,7 +105,7 @@ def read_pattern(lines: Sequence[str]) -> Slot:
     if len(lines) > MAX_LINES:
         raise ValueError(f"more than {MAX_LINES:,} lines")
     top = Slot("")
-    stack, names = [(-1, top)], set[str]()
+    stack = [(-1, top)]
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
@@ -102,7 +113,7 @@ def read_pattern(lines: Sequence[str]) -> Slot:
         while stack[-1][0] >= indent:
             stack.pop()
         try:
-            slot = _read_line(line.strip(), names)
+            slot = _read_line(line.strip())
             _check_place(slot, stack[-1][1], len(stack))
         except ValueError as error:
             raise ValueError(f"line {number} ({line.strip()[:60]!r}): {error}") from error
@@ -122,20 +133,20 @@ def _check_place(slot: Slot, parent: Slot, depth: int) -> None:
         raise ValueError("a line that gives a text can have no lines under it")
 
 
-def _read_line(line: str, names: set[str]) -> Slot:
+def _read_line(line: str) -> Slot:
     found = _LINE.fullmatch(line)
     if not found:
         raise ValueError("expected tag#id.class, perhaps ?, * or +, and then perhaps | {field}, = words or ... {field}")
     slot = Slot(found["tag"].lower(), found["id"] or "", frozenset(found["classes"].split(".")[1:]))
     slot.optional, slot.repeated = found["count"] in ("?", "*"), found["count"] in ("+", "*")
     if found["attribute"]:
-        slot.attribute = found["attribute"], _read_hole(found["address"], names)
+        slot.attribute = found["attribute"], _read_hole(found["address"])
     if found["mark"] == "=":
         slot.fixed = found["rest"]
     elif found["mark"] == "...":
-        slot.rest = _read_hole(found["rest"], names)
+        slot.rest = _read_hole(found["rest"])
     elif found["mark"]:
-        slot.pieces = _read_pieces(found["rest"], names)
+        slot.pieces = _read_pieces(found["rest"])
     if (slot.tag == GROUP and (found["mark"] or slot.attribute)) or (
         slot.tag == TEXT and (slot.rest or slot.attribute)
     ):
@@ -143,24 +154,21 @@ def _read_line(line: str, names: set[str]) -> Slot:
     return slot
 
 
-def _read_pieces(text: str, names: set[str]) -> Pieces:
+def _read_pieces(text: str) -> Pieces:
     pieces: Pieces = []
     for token in _PIECE.findall(text):
         if token[0] in "{}" and token not in ("{{", "}}"):
-            pieces.append(_read_hole(token, names))
+            pieces.append(_read_hole(token))
         else:
             words = token[0] if token[0] in "{}" else token
             pieces.append(f"{pieces.pop()}{words}" if pieces and isinstance(pieces[-1], str) else words)
     return pieces
 
 
-def _read_hole(text: str, names: set[str]) -> Hole:
+def _read_hole(text: str) -> Hole:
     found = _HOLE.fullmatch(text)
     if not found:
         raise ValueError("a field is written {name}, {name:date} or, if required, {name!}. Double any other brace")
-    if found[1] in names:
-        raise ValueError(f"the field {found[1]!r} is given twice")
-    names.add(found[1])
     return Hole(found[1], is_date=bool(found[2]), required=bool(found[3]))
 
 

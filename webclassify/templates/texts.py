@@ -15,9 +15,14 @@ _EDGES = " |｜,，;；"
 
 @dataclass(eq=False, slots=True)
 class Hole:
+    """Holes of one name fill one field. One with no name takes what varies and is not wanted."""
+
     name: str
     is_date: bool = False
     required: bool = False
+    # Known only while it is induced:
+    stem: str = ""  # its name, before that is told apart by a number
+    is_labelled: bool = False
 
 
 Pieces = list[str | Hole]
