@@ -5,7 +5,7 @@ from dataclasses import fields
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from webclassify.crawling.arguments import day
+from webclassify.crawling.arguments import day, one_of
 from webclassify.errors import UserError
 from webclassify.facts import KINDS
 from webclassify.facts.amounts import amount
@@ -19,7 +19,7 @@ _SUM = re.compile(r"[¥￥]?[\d,，.]+\s*(?:亿|[千百]?万)?元?")
 
 def parse_fact_filters(**typed: str | None) -> FactFilters | None:
     """By the names of ``FactFilters``. A blank one is not set, and with none set there are no filters."""
-    parsers = {"kind": _kind, "budget": _yuan, "deadline": _day}
+    parsers = {"kind": one_of(*KINDS), "budget": _yuan, "deadline": _day}
     given: dict[str, Any] = {}
     for name, text in typed.items():
         if text := (text or "").strip():
@@ -39,12 +39,6 @@ def unread_sentences(database: Database) -> list[str]:
     with database.read() as connection:
         pages = count_unread(connection)
     return [f"Pages that have not been read for facts yet: {pages:,}. Run: webclassify reprocess"] if pages else []
-
-
-def _kind(text: str) -> str:
-    if text.lower() not in KINDS:
-        raise ValueError(f"one of {', '.join(KINDS)}")
-    return text.lower()
 
 
 def _yuan(text: str) -> float:

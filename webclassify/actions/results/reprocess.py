@@ -12,7 +12,7 @@ from webclassify.cores import on_all_cores
 from webclassify.errors import UserError
 from webclassify.facts import Facts, read_facts
 from webclassify.labelling import Model
-from webclassify.labelling.progress import Track, untracked
+from webclassify.labelling.progress import Track, by_share, untracked
 from webclassify.page import Boilerplate, Page, UnreadablePageError, join_parts, read_page
 from webclassify.store.attachments import reread_file
 from webclassify.store.database import Database
@@ -73,7 +73,8 @@ def reprocess(
     if site and not ids:
         raise UserError(f"No stored page is from {site}. Give a host as the site column of the pages view has it.")
     batches = [ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH)]
-    for batch in on_all_cores(reader, (_load(database, some) for some in track(batches, "Reprocessing"))):
+    reread = on_all_cores(reader, (_load(database, some) for some in batches))
+    for batch in by_share(track, reread, "Reprocessing", lambda done: done / len(batches)):
         _save(database, batch, counts)
     _reread_files(database, site, counts, track, every=files)
     return counts
