@@ -17,20 +17,23 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlencode, urljoin, urlsplit
 
 from flask.testing import FlaskClient
 from parsel import Selector
 from werkzeug.exceptions import HTTPException
+from werkzeug.test import TestResponse
 
 from benchmarks.search import WORDS, cpu_clock, fill
 from webclassify.actions.labelling import in_database
 from webclassify.actions.results.search import search
+from webclassify.actions.results.subjects import save_subject
 from webclassify.actions.running import jobs, tasks
 from webclassify.demo.site import serving
-from webclassify.entities import Source, Task
+from webclassify.entities import Source, Subject, Task
 from webclassify.labelling import Recipe
 from webclassify.labelling.corpus import read_corpus
 from webclassify.labelling.progress import untracked
@@ -39,10 +42,12 @@ from webclassify.store.database import Database
 from webclassify.watch.sources import add_sources
 from webclassify.web.app import create_app
 
+T = TypeVar("T")
+
 TARGET_MS = 300
 NOT_SCREENS = {  # files and redirects
     *("static", "home", "language.choose", "results.export", "results.attachment"),
-    *("learn.table", "learn.template", "watch_digests.download"),
+    *("learn.table", "learn.template", "watch_brief.download"),
 }
 
 
@@ -50,8 +55,10 @@ def furnish(database: Database, corpus: Path, home: str) -> None:
     column, quick = f"{home}channel1/", {"DOWNLOAD_DELAY": 0, "AUTOTHROTTLE_ENABLED": 0}
     add_sources(database, [Source(column)])
     tasks.create_task(database, Task("column", Schedule.parse(), (column,)))
+    save_subject(database, Subject("体育", "比赛"))
+    seeds = f"{home} {home}absent"
     started = [
-        jobs.start_job(database, "topic", {"seeds": home, "crawl": "benchmark"}, settings=quick),  # has all the pages
+        jobs.start_job(database, "topic", {"seeds": seeds, "crawl": "benchmark"}, settings=quick),  # has all the pages
         jobs.start_job(database, "site", {"seeds": home}, settings=quick),
         tasks.run_task(database, "column"),
     ]
@@ -68,42 +75,37 @@ def furnish(database: Database, corpus: Path, home: str) -> None:
 def unlinked_addresses(client: FlaskClient, database: Database, home: str) -> Iterator[str]:
     """Those that a user comes to by sending a form."""
     wide = {"site": "example", "crawl": "benchmark", "originals": 1}
-    narrow = wide | {"label": search(database, "中国", limit=1).hits[0].page["label"], "since": "2016-01-01"}
+    narrow = wide | {"label": search(database, "的", limit=1).hits[0].page["label"], "since": "2016-01-01"}
     searches = [{"words": "的"} | wide, {"words": "的"} | narrow, {"words": "中国", "newest": 1}, wide | {"page": 4000}]
     for query in [*({"words": word} for word in WORDS), *searches]:
         yield f"/results/?{urlencode(query)}"
+    yield f"/api/page?{urlencode({'url': search(database, limit=1).hits[0].page['url']})}"
     yield "/model/teach/benchmark@1?pages=" + "-".join(map(str, range(1, 21)))
     with client.session_transaction() as session:
         session["csrf"] = "token"
     yield client.post("/watch/new", data={"csrf": "token", "url": f"{home}channel2/"}).location or "/watch/"
 
 
-def measure(client: FlaskClient, address: str, cpu: Callable[[], float]) -> tuple[dict[str, Any] | None, list[str]]:
-    """The times, unless the address shows no screen, and the addresses that it leads to."""
+def measure(client: FlaskClient, cpu: Callable[[], float], address: str) -> tuple[TestResponse, dict[str, Any]]:
     started = cpu()
     reply = client.get(address)
     first = cpu() - started
-    if reply.status_code >= 500:
-        sys.exit(f"{address} failed.")
-    if reply.status_code != 200 or reply.mimetype not in ("text/html", "text/plain"):
-        return None, [reply.location] if reply.location else []
     times, started = [], cpu()
     for _ in range(5):
         before = time.perf_counter()
         client.get(address)
         times.append(time.perf_counter() - before)
     spent = {"ms": min(times), "CPU ms": (cpu() - started) / len(times), "first CPU ms": first}
-    links = Selector(reply.text).css("a::attr(href), iframe::attr(src)").getall()
-    return {name: round(1000 * seconds) for name, seconds in spent.items()} | {"address": address}, links
+    return reply, {name: round(1000 * seconds) for name, seconds in spent.items()} | {"address": address}
 
 
-def walk(client: FlaskClient, starts: list[str], cpu: Callable[[], float]) -> dict[str, list[dict[str, Any]]]:
-    """Return the measurements of every route. Of links that differ only in their values, the first two are followed."""
+def walk(client: FlaskClient, starts: list[str], visit: Callable[[str], tuple[TestResponse, T]]) -> dict[str, list[T]]:
+    """What ``visit`` makes of each route's screens. Of links that differ only in their values, two are followed."""
     url_map = client.application.url_map
     rules = [
         rule for rule in url_map.iter_rules() if "GET" in (rule.methods or ()) and rule.endpoint not in NOT_SCREENS
     ]
-    found: dict[str, list[dict[str, Any]]] = {rule.endpoint: [] for rule in rules}
+    found: dict[str, list[T]] = {rule.endpoint: [] for rule in rules}
     waiting = deque(dict.fromkeys([*(rule.rule for rule in rules if not rule.arguments), *starts]))
     seen, forms = set(waiting), Counter[tuple[str, ...]]()
 
@@ -113,9 +115,13 @@ def walk(client: FlaskClient, starts: list[str], cpu: Callable[[], float]) -> di
         return ""
 
     while waiting:
-        times, links = measure(client, address := waiting.popleft(), cpu)
-        if times:
-            found[endpoint_of(address)].append(times)
+        reply, seen_there = visit(address := waiting.popleft())
+        if reply.status_code >= 500:
+            sys.exit(f"{address} failed.")
+        links = [reply.location] if reply.location else []
+        if reply.status_code == 200:
+            found[endpoint_of(address)].append(seen_there)
+            links = Selector(reply.text, type="html").css("a::attr(href), iframe::attr(src)").getall()
         for link in (urljoin(address, link).partition("#")[0] for link in links):
             parts, endpoint = urlsplit(link), endpoint_of(link)
             form = (endpoint_of(address), endpoint, *sorted(pair.partition("=")[0] for pair in parts.query.split("&")))
@@ -134,7 +140,7 @@ def main(corpus: str, url: str, pages: str = "100000") -> None:
         if not in_database.list_corpora(database):
             furnish(database, Path(corpus), home)
         client = create_app(database).test_client()
-        found = walk(client, list(unlinked_addresses(client, database, home)), cpu)
+        found = walk(client, list(unlinked_addresses(client, database, home)), partial(measure, client, cpu))
     slowest = {route: max(times, key=lambda each: each["CPU ms"], default=None) for route, times in found.items()}
     for route, times in slowest.items():
         first = max((each["first CPU ms"] for each in found[route]), default=None)

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 import webclassify
 from tests.support.columns import Column, day, title
 from tests.support.crawling import NO_DELAY
-from tests.support.site import STORIES, Reply
+from tests.support.site import STORIES, Reply, hub
 from tests.support.storing import store_page
 from webclassify.actions.results.deleting import carry_out, plan_deletion, plan_pruning
 from webclassify.actions.results.search import search
@@ -101,6 +101,28 @@ def test_deleted_crawl_leaves_what_another_has_kept_and_can_start_again_without_
     watched.publish(6)
     assert watched.news_after() == [("new", title(6))]
     assert values(database, "SELECT count(*) FROM pages WHERE crawl = 'c'") == [6]
+
+
+def test_deleted_crawl_leaves_a_watched_notice_even_if_no_other_crawl_has_it(database, site, tmp_path):
+    watched = Watched(database, site, tmp_path)
+    crawl(database, "site", watched.column.url, crawl="learnt")
+    carry_out(database, plan_deletion(database, crawl="c"))
+
+    carry_out(database, plan_deletion(database, crawl="learnt"))
+
+    assert set(values(database, "SELECT title FROM pages")) == {title(n) for n in range(1, 6)}
+    assert watched.news_after() == []
+
+
+def test_crawl_that_stored_nothing_is_deleted_while_another_runs(database, site):
+    site["/"] = hub(["/absent"])
+    crawl(database, "topic", site.url(), crawl="empty")
+    Run.join(database, "running", "topic", {}, None)
+
+    carry_out(database, plan_deletion(database, crawl="empty"))
+
+    assert values(database, "SELECT name FROM crawls") == ["running"]
+    assert [values(database, f"SELECT count(*) FROM {table}") for table in ("frontier", "owed_repairs")] == [[0], [0]]
 
 
 def test_copies_of_a_deleted_page_get_a_new_original_and_its_words_leave_the_index(database, monkeypatch):

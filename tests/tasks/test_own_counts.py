@@ -10,7 +10,7 @@ from webclassify.actions.running import jobs
 from webclassify.actions.running.delivery.sending import preview_digest, send_digest
 from webclassify.actions.running.digests import create_digest
 from webclassify.actions.running.tasks import create_task
-from webclassify.crawling.progress import latest_rows, progress_of
+from webclassify.crawling.progress import progress_of
 from webclassify.entities import Digest, State, Task
 from webclassify.schedules import Schedule
 from webclassify.store import migrate
@@ -49,7 +49,6 @@ def test_counts_and_digest_stay_a_crawls_own_whoever_else_stores_its_pages(datab
 
     with database.read() as connection:
         assert [progress_of(connection, job.run_id).kept for job in (first, second)] == [2, 5]
-        assert len(latest_rows(connection, first.run_id, 10)) == 2
     assert [jobs.job_counts(database, job)["new"] for job in (first, second)] == [2, 5]
     assert sorted(entry.title for entry in preview_digest(database, "d").entries) == sorted(
         story.title for story in STORIES[2:6]

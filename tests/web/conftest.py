@@ -1,10 +1,14 @@
+import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.crawling import ROOT, TIME_LIMIT
+from tests.support.crawling import NO_DELAY, ROOT, TIME_LIMIT
+from tests.support.forking import fork
 from tests.support.servers import free_port, listening, needs_chromium
+from webclassify.actions.running import processes
 from webclassify.store.database import Database
 from webclassify.web.app import create_app
 
@@ -19,6 +23,18 @@ def client(sqlite_url):
             session["csrf"] = "token"
         client.environ_base.update(HTTP_X_CSRF_TOKEN="token", HTTP_ACCEPT_LANGUAGE="en")
         yield client
+
+
+@pytest.fixture
+def quick_jobs(monkeypatch):
+    """The jobs that this process starts are real ones, but skip their imports and do not wait between requests."""
+
+    def start(command, *, env, stdout, **_):
+        settings = [word for name, value in NO_DELAY.items() for word in ("-s", f"{name}={value}")]
+        process = fork([*command, *settings], stdout.name, cwd=ROOT, env=env)
+        return SimpleNamespace(pid=process.pid, wait=process.join)
+
+    monkeypatch.setattr(processes, "subprocess", SimpleNamespace(Popen=start, DEVNULL=subprocess.DEVNULL))
 
 
 @pytest.fixture

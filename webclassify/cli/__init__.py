@@ -24,7 +24,7 @@ GROUPS = {
     "Learn a site": ("site", "template", "cluster", "extract"),
     "Labels": ("train", "evaluate", "classify", "audit", "correct", "corpus", "models"),
     "Schedules": ("task", "digest", "scheduler", "job"),
-    "The database": ("stats", "reprocess", "backup", "delete", "prune"),
+    "The database": ("crawls", "stats", "reprocess", "backup", "delete", "prune"),
 }
 
 

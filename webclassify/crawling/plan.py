@@ -43,6 +43,7 @@ def plan_crawl(spider: str, kind: type[Arguments], given: Mapping[str, str]) -> 
             text = saved.arguments | text
             arguments = kind.parse(text)
             _require_same_identity(name, kind.parse(saved.arguments), arguments)
+            name = saved.name  # it may have been called by its title
     if not arguments.seeds:
         unknown = f"There is no crawl named {name!r} to resume. " if name else ""
         raise UserError(f"{unknown}seeds is required: -a seeds=https://example.com/news/ or -a seeds=urls.txt")

@@ -10,9 +10,9 @@ from webclassify.crawling.hosts import Hosts
 from webclassify.crawling.outcomes import Kind
 from webclassify.store.run_pages import stored_in
 from webclassify.store.tables.crawling import frontier, runs
-from webclassify.store.tables.documents import documents, run_pages
+from webclassify.store.tables.documents import documents
 
-_LABEL = sa.func.coalesce(documents.c.corrected_label, documents.c.label)
+_LISTS = ("hub", "feed", Kind.LIST_PAGE)
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Progress:
     fetched: int
     budget: int | None
     read: int
+    articles: int  # those read that are no lists
     on_topic: int
     kept: int
     duplicates: int
@@ -71,6 +72,7 @@ def progress_of(connection: sa.Connection, run_id: int) -> Progress:
         fetched=run.spent,
         budget=run.budget,
         read=read.total(),
+        articles=sum(pages for outcome, pages in read.items() if outcome not in _LISTS),
         on_topic=on_topic,
         kept=labels.total(),
         duplicates=duplicates,
@@ -105,9 +107,3 @@ def control_example(connection: sa.Connection, run_id: int) -> str:
     return " ".join(
         connection.execute(sa.select(frontier.c.anchor, frontier.c.url).where(skipped).limit(1)).one()
     ).strip()
-
-
-def latest_rows(connection: sa.Connection, run_id: int, count: int) -> list[sa.Row[str, str, str | None]]:
-    """``url``, ``title`` and ``label`` of the pages that a run has stored last."""
-    query = stored_in(run_id, documents.c.url, documents.c.title, _LABEL.label("label"))
-    return list(connection.execute(query.order_by(run_pages.c.id.desc()).limit(count)))

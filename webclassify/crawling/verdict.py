@@ -7,6 +7,8 @@ from webclassify.crawling.progress import Progress
 from webclassify.entities import Verdict
 from webclassify.errors import Cause
 
+_REFUSALS = ("HTTP 401", "HTTP 403", "HTTP 412", Cause.GATE, Cause.EMPTY_SHELL)
+
 
 class Finding(NamedTuple):
     """Something that a run has left undone. If it is ``fatal``, the run was good for nothing."""
@@ -24,11 +26,18 @@ def judge_run(progress: Progress, findings: Sequence[Finding], *, has_untried_se
         texts.append(f"The next run asks again for {sum(progress.owed.values())} URLs: {counts(progress.owed)}.")
     elif sum(progress.failures.values()) - progress.failures.get(Cause.DENIED, 0) > progress.read:
         texts.append(f"Most URLs could not be fetched: {counts(progress.failures)}.")
+    elif sum(count for cause, count in progress.failures.items() if is_refusal(cause)) > progress.articles:
+        texts.append(f"Most articles could not be fetched: {counts(progress.failures)}.")
     if progress.queued and (progress.budget is None or progress.fetched < progress.budget):
         texts.append(f"{progress.queued} links wait for hosts that are down or ask for a pause.")
     if not texts:
         return Verdict.COMPLETE, None
     return Verdict.FAILED if any(finding.is_fatal for finding in findings) else Verdict.PARTIAL, " ".join(texts)
+
+
+def is_refusal(cause: str) -> bool:
+    """The page is there, but is not shown to this visitor. A browser or a cookie may get it."""
+    return cause in _REFUSALS
 
 
 def counts(by_name: dict[Any, int]) -> str:

@@ -6,15 +6,15 @@ from typing import Any
 import sqlalchemy as sa
 
 from webclassify.page.urls import url_key
+from webclassify.store.crawls import crawl_name
 from webclassify.store.tables.crawling import crawls, frontier, runs
 
 
 def topic_runs(connection: sa.Connection, crawl: str | None = None) -> list[sa.Row[*tuple[Any, ...]]]:
     """The runs of topic crawls, latest first, each with its crawl's name and arguments."""
     query = sa.select(runs, crawls.c.name, crawls.c.arguments).join(crawls).where(crawls.c.spider == "topic")
-    return list(
-        connection.execute((query.where(crawls.c.name == crawl) if crawl else query).order_by(runs.c.id.desc()))
-    )
+    query = query.where(crawls.c.name == crawl_name(connection, crawl)) if crawl else query
+    return list(connection.execute(query.order_by(runs.c.id.desc())))
 
 
 def crawl_state(connection: sa.Connection, crawl_id: int) -> dict[str, Any]:

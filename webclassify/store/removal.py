@@ -9,6 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from webclassify.store import duplicates, tables
+from webclassify.store.crawls import deleted_name
 from webclassify.store.search_index import drop_deleted
 from webclassify.store.selection import among
 from webclassify.store.tables.base import metadata, now
@@ -34,6 +35,13 @@ def removing(connection: sa.Connection) -> Iterator["Removal"]:
     removal.finish()
 
 
+def delete_bare_crawl(connection: sa.Connection, crawl_id: int) -> None:
+    """One that has stored nothing leaves no index to put right, and can go while others run."""
+    owed = connection.scalars(sa.select(owed_repairs.c.name)).all()
+    Removal(connection, builds_indexes=False).delete(crawls, crawls.c.id == crawl_id)
+    connection.execute(owed_repairs.delete().where(owed_repairs.c.name.not_in(owed)))
+
+
 def references(table: sa.Table) -> list[sa.ForeignKey]:
     return [key for other in metadata.sorted_tables for key in other.foreign_keys if key.column.table is table]
 
@@ -43,8 +51,8 @@ def in_chunks(column: sa.ColumnElement[int], ids: Sequence[int]) -> Iterator[Con
 
 
 class Removal:
-    def __init__(self, connection: sa.Connection) -> None:
-        self._connection = connection
+    def __init__(self, connection: sa.Connection, *, builds_indexes: bool = True) -> None:
+        self._connection, self._builds_indexes = connection, builds_indexes
         self._copies: set[int] = set()  # whose original has gone
         self._indexes: set[str] = set()
 
@@ -129,10 +137,10 @@ class Removal:
         table, name = column.table, f"removing_{column.table.name}_{column.name}"
         unique = [one for one in table.constraints if isinstance(one, sa.UniqueConstraint)]
         orders: list[Any] = [table.primary_key, *table.indexes, *unique]
-        if name not in self._indexes and not any(order.columns[0] is column for order in orders):
+        if (
+            self._builds_indexes
+            and name not in self._indexes
+            and not any(order.columns[0] is column for order in orders)
+        ):
             self._connection.execute(sa.text(f"CREATE INDEX {name} ON {table.name} ({column.name})"))
             self._indexes.add(name)
-
-
-def deleted_name(crawl_id: int) -> str:
-    return f"(deleted crawl {crawl_id})"

@@ -6,7 +6,8 @@ the next row that gets the same id. Triggers note in ``owed_repairs`` which tabl
 
 import sqlalchemy as sa
 
-from webclassify.store.removal import HOLDERS_OF_RUNS, Removal, deleted_name, references, removing
+from webclassify.store.crawls import deleted_name
+from webclassify.store.removal import HOLDERS_OF_RUNS, Removal, references, removing
 from webclassify.store.tables.base import metadata, now
 from webclassify.store.tables.crawling import crawls, runs
 from webclassify.store.tables.documents import owed_repairs

@@ -14,6 +14,7 @@ import sqlalchemy as sa
 
 from webclassify.entities import Verdict
 from webclassify.errors import DatabaseUnavailableError
+from webclassify.store.crawls import crawl_name
 from webclassify.store.database import Database, upsert
 from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import crawls, runs, workers
@@ -30,14 +31,16 @@ _SPEND = (
 @dataclass(frozen=True)
 class SavedCrawl:
     id: int
+    name: str
     spider: str
     arguments: dict[str, str]
 
 
 def find_crawl(database: Database, name: str) -> SavedCrawl | None:
-    query = sa.select(crawls.c.id, crawls.c.spider, crawls.c.arguments).where(crawls.c.name == name)
+    """By its name, or by the title that it was given."""
+    query = sa.select(*crawls.c["id", "name", "spider", "arguments"])
     with database.read() as connection:
-        row = connection.execute(query).first()
+        row = connection.execute(query.where(crawls.c.name == crawl_name(connection, name))).first()
     return SavedCrawl(*row) if row else None
 
 

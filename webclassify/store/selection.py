@@ -13,11 +13,12 @@ import numpy as np
 import sqlalchemy as sa
 
 from webclassify.errors import UserError
+from webclassify.store.crawls import crawl_id_of
 from webclassify.store.dialects import dialect_of
 from webclassify.store.facts import FactFilters
 from webclassify.store.tables.attachments import kept_files, page_files
 from webclassify.store.tables.base import UtcDateTime
-from webclassify.store.tables.crawling import crawls, runs
+from webclassify.store.tables.crawling import runs
 from webclassify.store.tables.documents import crawl_pages, documents, page_traits
 from webclassify.text.symbols import Positions
 
@@ -118,12 +119,12 @@ def among(column: sa.ColumnElement[int], numbers: Sequence[int]) -> sa.ColumnEle
 
 def kept_by(connection: sa.Connection, crawl: str, pages: sa.FromClause = documents) -> sa.ColumnElement[bool]:
     kept = crawl_pages.alias().c
-    of_crawl = kept.crawl_id == _crawl_id(connection, crawl)
+    of_crawl = kept.crawl_id == crawl_id_of(connection, crawl)
     return sa.exists().where(of_crawl, kept.document_id == pages.c.id).correlate(pages)
 
 
 def run_ids(connection: sa.Connection, crawl: str) -> list[int]:
-    return list(connection.scalars(sa.select(runs.c.id).where(runs.c.crawl_id == _crawl_id(connection, crawl))))
+    return list(connection.scalars(sa.select(runs.c.id).where(runs.c.crawl_id == crawl_id_of(connection, crawl))))
 
 
 def has_pages(connection: sa.Connection, filters: Filters) -> bool:
@@ -184,7 +185,7 @@ def _chosen_ids(connection: sa.Connection, query: sa.Select[Any], filters: Filte
         ids = ids[np.isin(ids, filters.subject.ids)]
     if filters.crawl:
         kept = sa.select(crawl_pages.c.document_id.label("id"))
-        of_crawl = crawl_pages.c.crawl_id == _crawl_id(connection, filters.crawl)
+        of_crawl = crawl_pages.c.crawl_id == crawl_id_of(connection, filters.crawl)
         ids = ids[np.isin(ids, _as_array(connection, kept.where(of_crawl)))]
     return one_of_each(connection, ids) if filters.originals else ids
 
@@ -225,10 +226,3 @@ def _end_of_run(connection: sa.Connection, run_id: int) -> datetime:
         raise UserError(f"There is no run {run_id}.")
     ended: datetime = run.finished_at or run.started_at
     return ended
-
-
-def _crawl_id(connection: sa.Connection, name: str) -> int:
-    known: dict[str, int] = dict(connection.execute(sa.select(crawls.c.name, crawls.c.id).order_by(crawls.c.id)).all())
-    if name not in known:
-        raise UserError(f"There is no crawl {name!r}. The latest are: {', '.join(list(known)[-10:]) or 'none'}.")
-    return known[name]

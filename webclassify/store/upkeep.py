@@ -10,9 +10,10 @@ import sqlalchemy as sa
 
 from webclassify.errors import UserError
 from webclassify.page.urls import host_of
+from webclassify.store.crawls import crawl_id_of, select_crawls
 from webclassify.store.database import Database
 from webclassify.store.jobs import LOCK, select_jobs
-from webclassify.store.removal import Condition, Removal, in_chunks, removing
+from webclassify.store.removal import Condition, Removal, delete_bare_crawl, in_chunks, removing
 from webclassify.store.runs import running_crawls
 from webclassify.store.selection import Filters
 from webclassify.store.tables.attachments import kept_files, page_files
@@ -27,6 +28,7 @@ from webclassify.store.tables.watching import changes, listings, notices, versio
 File = sa.Row[str, str, str, int]  # ``sha256``, ``folder``, ``path`` and ``size``
 
 _FILES_AT_ONCE = 1000
+_COUNT = sa.func.count()
 
 
 @dataclass
@@ -59,11 +61,9 @@ def choose_pages(connection: sa.Connection, filters: Filters, before: datetime |
 
 
 def choose_crawl(connection: sa.Connection, name: str) -> Chosen:
-    """With the pages that no other crawl has kept."""
-    conditions = Filters(crawl=name).conditions(connection)
-    crawl_id = connection.execute(sa.select(crawls.c.id).where(crawls.c.name == name)).scalar_one()
-    is_shared = documents.c.id.in_(sa.select(crawl_pages.c.document_id).where(crawl_pages.c.crawl_id != crawl_id))
-    pages = sa.select(documents.c.id).where(*conditions, ~is_shared)
+    """With the pages that only it has."""
+    crawl_id = crawl_id_of(connection, name)
+    pages = _only_of(connection, crawl_id)
     own_runs = sa.select(runs.c.id).where(runs.c.crawl_id == crawl_id)
     # A row of a list that has no page of its own is tracked too.
     is_theirs = notices.c.id.in_(sa.select(versions.c.notice_id).where(versions.c.run_id.not_in(own_runs)))
@@ -80,6 +80,17 @@ def choose_crawl(connection: sa.Connection, name: str) -> Chosen:
         "links": _count(connection, frontier.c.crawl_id == crawl_id),
     }
     return _with_pages(connection, pages, Chosen(rows, crawl_id, counts=counts))
+
+
+def count_losses(connection: sa.Connection, name: str) -> dict[str, int]:
+    """What a person would miss of all that ``choose_crawl`` chooses, in a part of its time."""
+    crawl_id = crawl_id_of(connection, name)
+    pages = _only_of(connection, crawl_id).with_only_columns(_COUNT, maintain_column_froms=True)
+    is_corrected = documents.c.corrected_label.is_not(None)
+    marked = {"starred": sa.select(stars.c.document_id), "corrected": sa.select(documents.c.id).where(is_corrected)}
+    queries = {"pages": pages} | {word: pages.where(crawl_pages.c.document_id.in_(ids)) for word, ids in marked.items()}
+    counts = {word: connection.execute(query).scalar_one() for word, query in queries.items()}
+    return counts | {"site_pages": _count(connection, site_graph.c.crawl_id == crawl_id)}
 
 
 def choose_old(connection: sa.Connection, before: datetime, *, raw: bool, earlier: bool, logs: bool) -> Chosen:
@@ -130,6 +141,20 @@ def remove(database: Database, chosen: Chosen) -> list[File]:
     return files
 
 
+def remove_if_bare(database: Database, chosen: Chosen) -> bool:
+    """Whether it was a crawl that has stored nothing, as after a mistyped seed. That need not wait for the others."""
+    if (crawl_id := chosen.crawl_id) is None:
+        return False
+    with database.write(LOCK) as connection:
+        crawl = connection.execute(sa.select(crawls.c.name, crawls.c.spider).where(crawls.c.id == crawl_id)).first()
+        if not crawl or crawl.spider == "collect" or crawl.name in _running(connection):
+            return False
+        if any(_count(connection, table.c.crawl_id == crawl_id) for table in (crawl_pages, site_graph)):
+            return False
+        delete_bare_crawl(connection, crawl_id)
+    return True
+
+
 def shrink(database: Database) -> str | None:
     """Give a SQLite file's free space back to the disk. Return why that could not be done."""
     try:
@@ -147,11 +172,23 @@ def _alone(database: Database) -> Iterator[sa.Connection]:
     with database.write(LOCK) as connection:
         if not database.is_sqlite:
             connection.exec_driver_sql("LOCK TABLE runs, workers IN EXCLUSIVE MODE")  # one that starts now waits
-        if running := sorted(
-            {*running_crawls(connection), *(job.crawl for job in select_jobs(connection, active=True))}
-        ):
+        if names := _running(connection):
+            running = [crawl.title for crawl in select_crawls(connection).values() if crawl.name in names]
             raise UserError(f"Nothing is deleted while a crawl runs: {', '.join(running)}. Wait for it, or stop it.")
         yield connection
+
+
+def _running(connection: sa.Connection) -> set[str]:
+    return {*running_crawls(connection), *(job.crawl for job in select_jobs(connection, active=True))}
+
+
+def _only_of(connection: sa.Connection, crawl_id: int) -> sa.Select[int]:
+    """The pages that no other crawl has kept. A column's notices go with no crawl but one that collected them."""
+    page, others = crawl_pages.c.document_id, crawl_pages.alias().c
+    held = [sa.select(others.document_id).where(others.crawl_id != crawl_id)]
+    if connection.scalar(sa.select(crawls.c.spider).where(crawls.c.id == crawl_id)) != "collect":
+        held.append(sa.select(notices.c.document_id).where(notices.c.document_id.is_not(None)).correlate(None))
+    return sa.select(page).where(crawl_pages.c.crawl_id == crawl_id, *map(page.not_in, held))
 
 
 def _keep_away(connection: sa.Connection, notice_ids: Sequence[int]) -> None:
@@ -209,4 +246,4 @@ def _ids(connection: sa.Connection, table: sa.Table, *conditions: Condition) -> 
 
 
 def _count(connection: sa.Connection, condition: Condition) -> int:
-    return connection.execute(sa.select(sa.func.count()).where(condition)).scalar_one()
+    return connection.execute(sa.select(_COUNT).where(condition)).scalar_one()

@@ -59,6 +59,12 @@ def plan_deletion(
     return Plan(chosen, files_folder(database))
 
 
+def crawl_losses(database: Database, crawl: str) -> dict[str, int]:
+    """The ``pages`` that would go with it, the ``starred`` and ``corrected`` among them, and its ``site_pages``."""
+    with database.read() as connection:
+        return upkeep.count_losses(connection, crawl)
+
+
 def plan_pruning(database: Database, before: str, *, raw: bool, versions: bool, logs: bool) -> Plan:
     with database.read() as connection:
         chosen = upkeep.choose_old(connection, _moment(before), raw=raw, earlier=versions, logs=logs)
@@ -68,6 +74,8 @@ def plan_pruning(database: Database, before: str, *, raw: bool, versions: bool, 
 def carry_out(database: Database, plan: Plan) -> list[UserError]:
     """The rows go, all or none. Return what could not be done after that."""
     list_jobs(database, active=True)  # records the end of any that has died
+    if upkeep.remove_if_bare(database, plan.chosen):
+        return []
     errors = []
     for file in upkeep.remove(database, plan.chosen):
         if Path(file.folder) == plan.folder and (path := plan.folder / file.path).resolve().is_relative_to(plan.folder):

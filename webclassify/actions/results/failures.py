@@ -17,8 +17,7 @@ class Requeued(NamedTuple):
 
 def list_failures(database: Database, crawl: str | None = None, reason: str | None = None) -> Iterator[dict[str, Any]]:
     """Those whose cause contains ``reason``."""
-    if crawl:
-        _saved(database, crawl)
+    crawl = crawl and _saved(database, crawl).name
     with database.read() as connection:
         yield from failures.list_failures(connection, crawl, reason)
 
@@ -36,7 +35,7 @@ def requeue_failures(database: Database, crawl: str | None = None, reason: str |
     saved = _saved(database, crawl)
     with database.write(lock=saved.id) as connection:
         count = failures.requeue_failures(connection, saved.id, reason)
-    return Requeued(crawl, saved.spider, count) if count else None
+    return Requeued(saved.name, saved.spider, count) if count else None
 
 
 def _saved(database: Database, name: str) -> SavedCrawl:

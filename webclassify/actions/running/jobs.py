@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
@@ -18,7 +19,7 @@ from webclassify.actions.running.nodes import Node
 from webclassify.actions.running.processes import LocalProcess, NodeProcess, process_of
 from webclassify.crawling.arguments import CrawlArguments
 from webclassify.crawling.confinement import confined_settings
-from webclassify.crawling.plan import plan_crawl
+from webclassify.crawling.plan import CrawlPlan, plan_crawl
 from webclassify.entities import Job, Locked, State, Status, Verdict
 from webclassify.errors import Cause, UserError
 from webclassify.find.arguments import TopicArguments
@@ -60,18 +61,32 @@ def start_job(
 ) -> Job:
     """Check the spider's arguments, start it here or on the scrapyd at ``node``, and return at once."""
     plan = plan_crawl(spider, arguments_class(spider), {**arguments, "db": database.url})
-    own, node = confined_settings(checked_settings(settings or {})), checked_node(node)
     # An argument that holds for one run, such as ``quick``, is not among those that a crawl keeps.
     given = {name: text for name, text in arguments.items() if name not in ("db", "crawl")}
+    return start_planned(database, replace(plan, as_text=given | plan.as_text), settings=settings, node=node)
+
+
+def start_planned(
+    database: Database, plan: CrawlPlan[Any], *, settings: Mapping[str, object] | None = None, node: str | None = None
+) -> Job:
+    """The plan's arguments take the place of all that the crawl had."""
+    own, node = confined_settings(checked_settings(settings or {})), checked_node(node)
     list_jobs(database, crawl=plan.name, active=True)
     with database.write(LOCK) as connection:
         require_idle(connection, f"The crawl {plan.name!r}", crawl=plan.name)
-        job = store.add_job(connection, plan.name, spider, given | plan.as_text, settings=own, node=node)
+        job = store.add_job(connection, plan.name, plan.spider, plan.as_text, settings=own, node=node)
     return launch(database, job)
 
 
-def resume_job(database: Database, job_id: int) -> Job:
+def resume_job(database: Database, job_id: int, changes: Mapping[str, str] | None = None) -> Job:
     """A new job that goes on with the same crawl. After a finished one, it starts the crawl's next run."""
+    job = resumable_job(database, job_id)
+    return start_job(
+        database, job.spider, {**(changes or {}), "crawl": job.crawl}, settings=job.settings, node=job.node
+    )
+
+
+def resumable_job(database: Database, job_id: int) -> Job:
     job = get_job(database, job_id)
     if job.task_id:
         raise UserError(f"Job {job.id} belongs to a task. Run the task to go on with it.")
@@ -80,7 +95,7 @@ def resume_job(database: Database, job_id: int) -> Job:
             f"Job {job.id} has secrets {job.locked}. Give them to: webclassify job start {job.spider} "
             f"-a crawl={job.crawl}"
         )
-    return start_job(database, job.spider, {"crawl": job.crawl}, settings=job.settings, node=job.node)
+    return job
 
 
 def get_job(database: Database, job_id: int) -> Job:
@@ -93,8 +108,8 @@ def list_jobs(database: Database, *, active: bool = False, limit: int | None = N
     """Newest first, as they stand now. ``equal`` names fields: ``spider="topic"``, or ``task_id=None`` for one-offs."""
     with database.read() as connection:
         found = store.select_jobs(connection, active=active, limit=limit, **equal)
-    ended = [job for job in found if job.is_active and _attend(database, job)]
-    if not ended:
+    changed = [job for job in found if job.is_active and _attend(database, job)]
+    if not changed:
         return found
     with database.read() as connection:
         return store.select_jobs(connection, active=active, limit=limit, **equal)
@@ -129,6 +144,11 @@ def job_counts(database: Database, job: Job) -> dict[str, int]:
         fetched, stored = store.run_totals(connection, job)
         changes = count_changes(connection, job.run_id or 0)
     return {"fetched": fetched} | changes | ({} if job.spider == "collect" else {"new": stored})
+
+
+def state_after(verdict: str | None) -> State:
+    """That of a job whose run has ended so."""
+    return _STATES.get(verdict, State.FINISHED)
 
 
 def arguments_class(spider: str) -> type[CrawlArguments]:
@@ -182,23 +202,26 @@ def _reap(database: Database, job_id: int, child: subprocess.Popen[bytes]) -> No
 
 
 def _attend(database: Database, job: Job) -> bool:
-    """Record the job's end, or pass on a request to stop. Return whether it has ended."""
-    process = process_of(job)
+    """Record the job's end, or pass on a request to stop. Return whether its record has changed."""
+    process, trouble = process_of(job), None
     try:
         alive = process.is_alive() if process else None
-    except UserError:
-        alive = None
+    except UserError as error:
+        alive, trouble = None, str(error)
+    if is_news := trouble != job.problem:
+        with database.write(LOCK) as connection:
+            store.update_active_job(connection, job.id, problem=trouble)
     if process and alive:
         if job.state is State.STOPPING:
             _signal(database, job, process)
-        return False
+        return is_news
     if alive is None:
         # Out of reach, so the crawl's own heartbeat must tell.
         with database.read() as connection:
             last_heard = store.run_finished_at(connection, job) or store.last_sign_of_life(connection, job)
         if now() - last_heard < LONGEST_SILENCE:
-            return False
-    _conclude(database, job.id, process.log() if process else "")
+            return is_news
+    _conclude(database, job.id, process.log() if process and not trouble else "")
     if process:
         process.clean_up()
     return True
@@ -227,8 +250,10 @@ def _conclude(database: Database, job_id: int, log: str) -> None:
                 state = State.STOPPED
             elif error:
                 state, problem = State.FAILED, error[1]
+            elif finished_at:
+                state = state_after(verdict)
             else:
-                state = _STATES.get(verdict, State.FINISHED) if finished_at else State.INTERRUPTED
+                state, problem = State.INTERRUPTED, job.problem  # such as a node that is out of reach
             ending = {"run_id": job.run_id, "finished_at": finished_at or now(), "problem": problem, "log": log}
             store.update_active_job(connection, job.id, state=state, **ending)
             conclude_checks(connection, job, state)

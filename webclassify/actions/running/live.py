@@ -1,56 +1,123 @@
-"""Background crawls as a person follows them."""
+"""Crawls as a person follows them, and finds them again."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
-from webclassify.actions.running.jobs import list_jobs
-from webclassify.crawling.progress import Progress, latest_rows, progress_of, queue_head
-from webclassify.entities import Job
-from webclassify.store.database import Database
-from webclassify.store.runs import find_crawl
+import sqlalchemy as sa
 
-RECENT_JOBS = 60
+from webclassify.actions.running.crawls import get_crawl
+from webclassify.actions.running.jobs import list_jobs, state_after
+from webclassify.crawling import totals
+from webclassify.crawling.progress import queue_head
+from webclassify.crawling.verdict import is_refusal
+from webclassify.entities import ACTIVE, Job, State
+from webclassify.store import crawls as store
+from webclassify.store.crawls import Crawl
+from webclassify.store.database import Database
+from webclassify.store.jobs import select_jobs
+from webclassify.store.runs import running_crawls
+
 ROWS_SHOWN = 8
 
 
 @dataclass(frozen=True)
-class LiveCrawl:
-    """``progress`` is None until the job's process has joined its run."""
+class Standing:
+    """A crawl over all its runs. ``job`` is its latest, and None if it has only been run from a terminal."""
 
-    job: Job
-    arguments: dict[str, str]
-    progress: Progress | None = None
-    latest: Sequence[Any] = ()
-    queue: Sequence[Any] = ()
+    crawl: Crawl
+    job: Job | None
+    run: Any  # the latest, if there is one
+    state: State
+    problem: str | None
+    started_at: datetime
+    kept: int
+    failures: dict[str, int]  # by cause
 
     @property
-    def seeds(self) -> list[str]:
-        return self.arguments.get("seeds", "").split()
+    def is_active(self) -> bool:
+        return self.state in ACTIVE
+
+    @property
+    def failed(self) -> int:
+        return sum(self.failures.values())
+
+    @property
+    def was_refused(self) -> bool:
+        return any(map(is_refusal, self.failures))
 
 
-def recent_crawls(database: Database, spider: str) -> list[LiveCrawl]:
-    """Each crawl with its latest job, newest first, without counts."""
-    latest: dict[str, Job] = {}
-    for job in list_jobs(database, spider=spider, limit=RECENT_JOBS):
-        latest.setdefault(job.crawl, job)
-    return [LiveCrawl(job, _arguments(database, job)) for job in latest.values()]
+@dataclass(frozen=True)
+class LiveCrawl(Standing):
+    """``progress`` is None until the crawl's first process has joined a run."""
+
+    job: Job
+    progress: totals.Totals | None
+    labels: dict[str | None, int]
+    latest: Sequence[Any]
+    queue: Sequence[Any]
+    failed_links: Sequence[Any]
+
+    @property
+    def has_more_labels(self) -> bool:
+        return self.kept > totals.LABELS_COUNTED
+
+
+def list_crawls(
+    database: Database, spider: str | None = None, limit: int | None = None, offset: int = 0
+) -> tuple[list[Standing], int]:
+    """Those that ran last come first. With how many there are in all."""
+    list_jobs(database, active=True)  # records the end of any that has died
+    with database.read() as connection:
+        started, running = store.last_starts(connection), running_crawls(connection)
+        found = [crawl for crawl in store.select_crawls(connection).values() if spider in (None, crawl.spider)]
+        found.sort(key=lambda crawl: started.get(crawl.id) or crawl.created_at, reverse=True)
+        return [_standing(connection, crawl, running) for crawl in found[offset:][:limit]], len(found)
+
+
+def standing_of(database: Database, name: str) -> Standing:
+    crawl = get_crawl(database, name)
+    list_jobs(database, crawl_id=crawl.id, active=True)
+    with database.read() as connection:
+        return _standing(connection, crawl, running_crawls(connection))
 
 
 def follow(database: Database, job: Job) -> LiveCrawl:
-    arguments = _arguments(database, job)
-    if job.run_id is None:
-        return LiveCrawl(job, arguments)
+    """The crawl of a job that has just been looked up. Its own ``job`` may be a later one."""
+    crawl = get_crawl(database, job.crawl)
     with database.read() as connection:
+        standing = _standing(connection, crawl, running_crawls(connection))
         return LiveCrawl(
-            job,
-            arguments,
-            progress_of(connection, job.run_id),
-            latest_rows(connection, job.run_id, ROWS_SHOWN),
-            queue_head(connection, job.crawl_id, ROWS_SHOWN),
+            **vars(standing),
+            progress=totals.totals_of(connection, crawl.id) if standing.run else None,
+            labels=totals.latest_labels(connection, crawl.id),
+            latest=totals.latest_pages(connection, crawl.id, ROWS_SHOWN),
+            queue=queue_head(connection, crawl.id, ROWS_SHOWN),
+            failed_links=totals.failed_links(connection, crawl.id, ROWS_SHOWN),
         )
 
 
-def _arguments(database: Database, job: Job) -> dict[str, str]:
-    saved = find_crawl(database, job.crawl)
-    return saved.arguments if saved else {}
+def failed_links(database: Database, crawl: Crawl, limit: int, offset: int = 0) -> Sequence[Any]:
+    with database.read() as connection:
+        return totals.failed_links(connection, crawl.id, limit, offset)
+
+
+def _standing(connection: sa.Connection, crawl: Crawl, running: set[str]) -> Standing:
+    job, run = (
+        next(iter(select_jobs(connection, crawl_id=crawl.id, limit=1)), None),
+        store.latest_run(connection, crawl.id),
+    )
+    kept, failures = store.count_kept(connection, crawl.id), totals.standing_failures(connection, crawl.id)
+    # A terminal may have run it since its last job.
+    has_run_since = job and job.finished_at and run and (run.finished_at or run.started_at) > job.finished_at
+    if job and (job.is_active or not (has_run_since or crawl.name in running)):
+        state, problem, started_at = job.state, job.problem, job.started_at
+    elif run and run.finished_at:
+        state, problem, started_at = state_after(run.verdict), run.problem, run.started_at
+    else:
+        state = State.RUNNING if crawl.name in running else State.STOPPED
+        problem, started_at = None, run.started_at if run else crawl.created_at
+    if state is State.FINISHED and not kept and any(map(is_refusal, failures)):
+        state = State.PARTIAL  # its last run had nothing left to fail at
+    return Standing(crawl, job, run, state, problem, started_at, kept, failures)

@@ -17,6 +17,7 @@ from webclassify.store.database import SECRET_OPTIONS, resolve_url
 
 PROJECT = "webclassify"
 TIMEOUT_SECONDS = 60
+GLANCE_SECONDS = 3  # for a job's state, which screens wait for
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,7 +61,7 @@ class Node:
 
     def _ask(self, endpoint: str, values: list[tuple[str, str]], *, post: bool = False) -> dict[str, Any]:
         form = urlencode([("project", PROJECT), *values])
-        reply = self._open(endpoint, form.encode()) if post else self._open(f"{endpoint}?{form}")
+        reply = self._open(endpoint, form.encode()) if post else self._open(f"{endpoint}?{form}", wait=GLANCE_SECONDS)
         try:
             answer: dict[str, Any] = json.loads(reply)
         except ValueError:
@@ -69,13 +70,13 @@ class Node:
             raise UserError(f"The scrapyd at {self} refused: {answer.get('message')}")
         return answer
 
-    def _open(self, path: str, data: bytes | None = None) -> bytes:
+    def _open(self, path: str, data: bytes | None = None, wait: float = TIMEOUT_SECONDS) -> bytes:
         request, parts = Request(f"{self}/{path}", data), urlsplit(self.url)
         if parts.username:
             credentials = f"{unquote(parts.username)}:{unquote(parts.password or '')}".encode()
             request.add_unredirected_header("Authorization", f"Basic {base64.b64encode(credentials).decode()}")
         try:
-            with urlopen(request, timeout=TIMEOUT_SECONDS) as reply:
+            with urlopen(request, timeout=wait) as reply:
                 return bytes(reply.read())
         except (OSError, HTTPException, ValueError) as error:
             raise UserError(f"Cannot reach the scrapyd at {self}: {getattr(error, 'reason', error)}.") from None

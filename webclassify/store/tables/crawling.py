@@ -13,6 +13,7 @@ crawls = sa.Table(
     sa.Column("arguments", sa.JSON, nullable=False),
     sa.Column("state", sa.JSON, nullable=False),  # what the spider has learnt, such as the topic of the seeds
     sa.Column("created_at", UtcDateTime, nullable=False),
+    sa.Column("title", sa.Text),  # what a person has called it
 )
 
 runs = sa.Table(

@@ -1,62 +1,73 @@
-"""What Find and Learn share: start a crawl from a form, stop it and resume it."""
+"""What Find and Learn share: follow a crawl, stop it, go on with it, rename it and remove it."""
 
-import os
-from collections.abc import Mapping
+from math import ceil
+from typing import Any
 
-from flask import Blueprint, abort, redirect, request
+from flask import Blueprint, abort, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from webclassify.actions.running.jobs import get_job, job_log, resume_job, start_job, stop_job
-from webclassify.actions.running.live import LiveCrawl, follow
-from webclassify.actions.running.nodes import Node
-from webclassify.crawling.arguments import page_count
-from webclassify.crawling.seeds import read_seeds
-from webclassify.entities import Job
-from webclassify.errors import UserError
+from webclassify.actions.results.deleting import carry_out, crawl_losses, plan_deletion
+from webclassify.actions.running.crawls import all_crawls, has_begun, rename_crawl, retry_failures
+from webclassify.actions.running.jobs import AlreadyRunningError, get_job, job_log, list_jobs, resume_job, stop_job
+from webclassify.actions.running.live import LiveCrawl, Standing, failed_links, follow, standing_of
+from webclassify.actions.running.problems import in_plain_words
+from webclassify.entities import Job, State
+from webclassify.errors import Cause, DatabaseUnavailableError, UserError
 from webclassify.web.language import _, told
-from webclassify.web.screens import database
+from webclassify.web.screens import database, form_page
 
 blueprint = Blueprint("crawls", __name__, url_prefix="/crawls")
-_SECTIONS = {"topic": "/find/", "site": "/learn/"}
+FAILURES_SHOWN = 100
+_SECTIONS = {"topic": "/find/", "site": "/learn/", "collect": "/watch/"}
 
 
 @blueprint.app_template_global()
-def node_choices() -> list[tuple[str, str]]:
-    """A form names a node by its number, so that it can neither show a password nor name another server."""
-    return [("", _("This machine")), *((number, repr(Node(url))) for number, url in _nodes().items())]
+def section_path(spider: str) -> str:
+    return _SECTIONS.get(spider, "/results/")
 
 
 @blueprint.app_template_global()
 def job_path(job: Job) -> str:
-    return f"{_SECTIONS.get(job.spider, '/')}{job.id}"
+    return f"{section_path(job.spider)}{job.id}"
 
 
-def start_from_form(spider: str, arguments: Mapping[str, str], errors: dict[str, str]) -> Job | None:
-    """Add the form's seeds, budget and node to the arguments. What is wrong goes into ``errors``, by field."""
-    given = {name: text for name, text in arguments.items() if text.strip()}
-    try:
-        # With a line break it is never taken for the name of a file on the server.
-        given["seeds"] = "\n".join(read_seeds(request.form.get("seeds", "") + "\n"))
-    except UserError as error:
-        errors["seeds"] = told(error) if request.form.get("seeds", "").strip() else _("Enter a URL.")
-    try:
-        given["max_pages"] = str(page_count(request.form.get("max_pages", "").strip()))
-    except ValueError:
-        errors["max_pages"] = _("Enter a whole number above 0.")
-    if errors:
-        return None
-    try:
-        return start_job(database(), spider, given, node=_nodes().get(request.form.get("node", "")))
-    except UserError as error:
-        errors["form"] = told(error)
-        return None
+@blueprint.app_template_global()
+def crawl_path(crawl: Standing) -> str:
+    return job_path(crawl.job) if crawl.job else url_for("crawls.manage", crawl=crawl.crawl.name)
+
+
+@blueprint.app_template_global()
+def edit_path(crawl: Any) -> str:
+    return url_for("find.start" if crawl.spider == "topic" else "learn.start", edit=crawl.name)
+
+
+@blueprint.app_template_global()
+def crawl_title(name: str, *, with_section: bool = False) -> str:
+    """What a screen calls the crawl of this name. ``with_section`` is for where the three kinds are mixed."""
+    if "crawls" not in g:
+        g.crawls = all_crawls(database())
+    if not (crawl := g.crawls.get(name)):
+        return _("A crawl that was removed")
+    section = {"topic": _("Find"), "collect": _("Watch"), "site": _("Learn a site")}.get(crawl.spider)
+    return _("{}: {}").format(section, crawl.title) if with_section and section else str(crawl.title)
+
+
+@blueprint.app_template_global()
+def cause_in_words(reason: str) -> str:
+    if reason == Cause.EMPTY_SHELL:
+        return _("Scripts write this page, so only a browser can read it.")
+    return told(in_plain_words(reason))
 
 
 def followed(job_id: int, spider: str) -> LiveCrawl:
-    job = get_job(database(), job_id)
-    if job.spider != spider:
-        abort(404)
-    return follow(database(), job)
+    """Or off to where the crawl now is: at a later job, or back in its form if it could not begin."""
+    job = next(iter(list_jobs(database(), id=min(job_id, 2**31 - 1), spider=spider)), None) or abort(404)
+    live = follow(database(), job)
+    if live.job.id != job.id:
+        abort(redirect(job_path(live.job)))
+    if live.state is State.FAILED and not (live.was_refused or live.crawl.task or has_begun(database(), live.crawl)):
+        abort(redirect(edit_path(live.crawl)))
+    return live
 
 
 @blueprint.post("/<int:job_id>/stop")
@@ -64,9 +75,16 @@ def stop(job_id: int) -> ResponseReturnValue:
     return redirect(job_path(stop_job(database(), job_id)))
 
 
-@blueprint.post("/<int:job_id>/resume")
-def resume(job_id: int) -> ResponseReturnValue:
-    return redirect(job_path(resume_job(database(), job_id)))
+@blueprint.post("/<int:job_id>/<any(resume, retry):how>")
+def resume(job_id: int, how: str) -> ResponseReturnValue:
+    try:
+        if how == "retry":
+            job = retry_failures(database(), job_id, with_browser="browser" in request.args)
+        else:
+            job = resume_job(database(), job_id)
+    except AlreadyRunningError:  # from a screen that was left open
+        job = get_job(database(), job_id)
+    return redirect(job_path(job))
 
 
 @blueprint.get("/<int:job_id>/log")
@@ -74,6 +92,49 @@ def log(job_id: int) -> ResponseReturnValue:
     return job_log(database(), job_id), {"Content-Type": "text/plain; charset=utf-8"}
 
 
-def _nodes() -> dict[str, str]:
-    urls = os.environ.get("WEBCLASSIFY_NODES", "").replace(",", " ").split()
-    return {str(number): url for number, url in enumerate(urls, 1)}
+@blueprint.get("/failures")
+def failures() -> ResponseReturnValue:
+    crawl = _chosen()
+    last = max(1, ceil(crawl.failed / FAILURES_SHOWN))
+    number = min(max(1, request.args.get("page", 1, int)), last)
+    links = failed_links(database(), crawl.crawl, FAILURES_SHOWN, (number - 1) * FAILURES_SHOWN)
+    return render_template("crawls/failures.html", crawl=crawl, links=links, paging={"number": number, "last": last})
+
+
+@blueprint.route("/manage", methods=["GET", "POST"])
+def manage() -> ResponseReturnValue:
+    crawl, errors = _chosen(), {}
+    if request.method == "POST":
+        field = "title" if "title" in request.form else "remove"
+        try:
+            return _rename(crawl) if field == "title" else _remove(crawl)
+        except DatabaseUnavailableError:
+            raise
+        except UserError as error:
+            errors[field] = told(error)
+    return form_page("crawls/manage.html", errors, crawl=crawl, losses=crawl_losses(database(), crawl.crawl.name))
+
+
+def _chosen() -> Standing:
+    """A column's crawl is managed under Watch."""
+    crawl = all_crawls(database()).get(request.args.get("crawl", ""))
+    return standing_of(database(), crawl.name) if crawl and crawl.spider != "collect" else abort(404)
+
+
+def _rename(crawl: Standing) -> ResponseReturnValue:
+    renamed = rename_crawl(database(), crawl.crawl.name, request.form["title"])
+    flash(_("The crawl is now called “{}”.").format(renamed.title))
+    return redirect(crawl_path(crawl))
+
+
+def _remove(crawl: Standing) -> ResponseReturnValue:
+    if crawl.crawl.task:
+        abort(404)
+    plan = plan_deletion(database(), crawl=crawl.crawl.name)
+    if plan.counts["pages"] > request.form.get("pages", 0, int):
+        raise UserError("More pages would go than were shown. Check the numbers again.")
+    errors = carry_out(database(), plan)
+    flash(_("“{}” is removed. Pages deleted with it: {:,}.").format(crawl.crawl.title, plan.counts["pages"]))
+    if errors:
+        flash(told(errors[0]))
+    return redirect(section_path(crawl.crawl.spider))

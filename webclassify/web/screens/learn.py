@@ -7,13 +7,14 @@ from pathlib import Path
 from flask import Blueprint, flash, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from webclassify.actions.running.live import recent_crawls
+from webclassify.actions.running.crawls import all_crawls
 from webclassify.errors import UserError
 from webclassify.learn import site_results as sites
 from webclassify.templates import describe, to_text
 from webclassify.web.language import _
 from webclassify.web.screens import database, form_page
-from webclassify.web.screens.crawls import followed, job_path, start_from_form
+from webclassify.web.screens.crawl_form import CrawlForm
+from webclassify.web.screens.crawls import followed
 
 blueprint = Blueprint("learn", __name__, url_prefix="/learn")
 
@@ -24,13 +25,9 @@ FAMILIES_SHOWN = BRANCHES_SHOWN = 100
 
 @blueprint.route("/", methods=["GET", "POST"])
 def start() -> ResponseReturnValue:
-    errors: dict[str, str] = {}
-    if request.method == "POST" and (job := start_from_form("site", {}, errors)):
-        return redirect(job_path(job))
-    crawls = recent_crawls(database(), "site")
-    started_here = {crawl.job.crawl for crawl in crawls}
-    others = [site for site in sites.list_sites(database()) if site["families"] and site["crawl"] not in started_here]
-    return form_page("learn/start.html", errors, crawls=crawls, others=others)
+    crawled = {crawl.name for crawl in all_crawls(database()).values() if crawl.spider == "site"}
+    others = [site for site in sites.list_sites(database()) if site["families"] and site["crawl"] not in crawled]
+    return CrawlForm("site").respond("learn/start.html", {}, others=others)
 
 
 @blueprint.get("/<int:job_id>")

@@ -7,6 +7,7 @@ async function refresh() {
   if (!document.hidden) {
     try {
       const reply = await fetch(location.href);
+      if (reply.redirected) return location.replace(reply.url); // what the screen showed is now elsewhere
       const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
       for (const old of live) {
         const twin = fresh.getElementById(old.id);

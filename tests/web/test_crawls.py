@@ -1,0 +1,212 @@
+"""A crawl's screens on bad days and in later runs."""
+
+import re
+from datetime import timedelta
+
+import pytest
+from parsel import Selector
+from playwright.sync_api import expect
+
+from tests.support import scrapyd
+from tests.support.servers import free_port, needs_chromium
+from tests.support.site import STORIES, Reply, article, document, hub, stories
+from webclassify.actions.results.stars import star
+from webclassify.actions.running import jobs
+from webclassify.actions.running.crawls import all_crawls
+from webclassify.store.runs import Run
+
+SPORT = stories("体育")[:2]
+SHELL = document("新闻", '<noscript>请启用 JavaScript</noscript><div id="app"></div><script src="/app.js"></script>')
+
+pytestmark = pytest.mark.usefixtures("quick_jobs")
+
+
+def text_of(reply, selector="main"):
+    return " ".join(" ".join(Selector(reply.text).css(f"{selector} ::text").getall()).split())
+
+
+def send(client, path, **form):
+    """The screen on which the user ends up, once what the form has started is over."""
+    reply = client.post(path, data=form)
+    for job in jobs.list_jobs(client.database, active=True):
+        jobs.wait_for_job(client.database, job.id)
+    return client.get(reply.location, follow_redirects=True) if reply.location else reply
+
+
+def start(client, seed, path="/find/", **form):
+    usual = {"topic": "starter|体育", "scope": "web"} if path.startswith("/find/") else {}
+    return send(client, path, **{"seeds": seed, "max_pages": "50"} | usual | form)
+
+
+def press(client, reply, label):
+    return send(client, Selector(reply.text).xpath("//form[button=$label]/@action", label=label).get())
+
+
+def kept(reply):
+    return int(Selector(reply.text).xpath("//*[span='Articles kept']/b/text()").get())
+
+
+def titles(client):
+    return [crawl.title for crawl in all_crawls(client.database).values()]
+
+
+def test_mistyped_seed_comes_back_to_its_form_and_refused_articles_are_retried_on_a_phone(page, site):
+    site.publish(SPORT, at="/sport/")
+    for story in SPORT:
+        site[story.path] = Reply(status=403)
+    page.set_viewport_size({"width": 390, "height": 700})
+
+    page.get_by_label("起始网址").fill(site.url("/sprot/"))
+    page.get_by_label("主题", exact=True).select_option(label="体育")
+    page.get_by_label("名称").fill("体育新闻")
+    page.get_by_role("button", name="开始采集").click()
+    expect(page.locator("#seeds-note.error")).to_contain_text("网站上没有这个页面")
+    expect(page.locator("#seeds-note")).to_be_in_viewport()
+    expect(page.get_by_label("起始网址")).to_have_value(site.url("/sprot/"))
+
+    page.get_by_label("起始网址").fill(site.url("/sport/"))
+    page.get_by_role("button", name="开始采集").click()
+    expect(page.get_by_role("alert")).to_contain_text("网站拒绝访问")
+    expect(page.locator("#failures")).to_contain_text(site.url(SPORT[0].path))
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+    site.publish(SPORT, at="/sport/")
+    page.get_by_role("button", name="重试", exact=True).click()
+    expect(page.get_by_text("已完成")).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_count(0)
+    page.get_by_role("link", name="English").click()
+    page.get_by_role("link", name="All crawls").click()
+    expect(page.locator("#history tr")).to_have_text([re.compile(r"体育新闻.*2 kept", re.DOTALL)])
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [(Reply(status=403), "refused (HTTP 403)"), (Reply(status=503), "(HTTP 503)"), (SHELL, "Scripts write this page")],
+)
+def test_articles_that_cannot_be_read_are_a_warning_however_many_lists_could(client, site, reply, cause):
+    site["/"] = hub({f"/list{number}/": "体育新闻" for number in range(2)})
+    for number, story in enumerate(SPORT):
+        site.publish([story], at=f"/list{number}/")
+        site[story.path] = reply
+
+    screen = start(client, site.url())
+
+    assert jobs.list_jobs(client.database)[0].state == "partial"
+    assert cause in text_of(screen, ".notice.warn")
+    assert "Retry" in text_of(screen, ".notice.warn button")
+    assert all(site.url(story.path) in text_of(screen, "#failures") for story in SPORT)
+    assert "start page" not in text_of(screen)
+
+
+def test_site_that_scripts_write_stays_a_warning_until_a_browser_reads_it(client, site):
+    needs_chromium()
+    site["/"], site[SPORT[0].path] = hub({SPORT[0].path: SPORT[0].title}), SHELL
+    site["/app.js"] = Reply(
+        f"document.body.innerHTML = `{article(SPORT[0])}`", headers={"Content-Type": "text/javascript; charset=utf-8"}
+    )
+
+    again = press(client, start(client, site.url()), "Fetch more")
+    read = press(client, again, "Retry with a browser")
+
+    assert (text_of(again, ".heading .tag"), kept(again)) == ("Partial", 0)
+    assert (text_of(read, ".heading .tag"), kept(read)) == ("Finished", 1)
+
+
+def test_crawl_keeps_its_total_and_is_removed_without_the_pages_of_others(client, site, crawls):
+    site.publish([*SPORT, *stories("财经")[:1]])
+    first = start(client, site.url())
+    site[SPORT[1].path] = Reply(status=404)
+    start(client, site.url(), "/learn/")
+    name = jobs.list_jobs(client.database, spider="topic")[0].crawl
+    manage = f"/crawls/manage?crawl={name}"
+
+    assert kept(client.get(first.request.path)) == 2
+    assert kept(press(client, first, "Fetch more")) == 2
+    assert client.get(first.request.path).location == "/find/3"
+
+    star(client.database, site.url(SPORT[1].path))
+    told = text_of(client.get(manage))
+    assert ("with their files: 1." in told, "1 with a star" in told, "also has stay: 1." in told) == (True,) * 3
+    assert "Check the numbers again" in send(client, manage, pages=0).text
+    assert "Pages deleted with it: 1." in send(client, manage, pages=1).text
+    assert crawls.titles() == {SPORT[0].title, stories("财经")[0].title}
+    assert client.get(first.request.path).status_code == 404
+
+
+def test_same_crawl_with_other_dates_asks_whether_to_go_on_or_start_afresh(client, site):
+    early, late = sorted(SPORT, key=lambda story: story.date)
+    site.publish(SPORT)
+    start(client, site.url(), until=early.date)
+
+    question = start(client, site.url(), since=late.date)
+    assert "which has kept 1 pages" in text_of(question, "form .notice")
+    assert (f'value="{late.date}"' in question.text, len(jobs.list_jobs(client.database))) == (True, 1)
+
+    assert kept(start(client, site.url(), since=late.date, start="on")) == 2
+    assert kept(start(client, site.url(), since=late.date, start="afresh")) == 1
+    place = site.origin.removeprefix("http://")
+    assert titles(client) == [f"体育 · {place}", f"体育 · {place} (2)"]
+
+
+@pytest.mark.parametrize("path", ["/find/", "/learn/"])
+def test_dead_seed_is_told_beside_its_field_and_its_crawl_is_removed_while_another_runs(client, path):
+    seed = f"http://127.0.0.1:{free_port()}/"
+    client.environ_base["HTTP_ACCEPT_LANGUAGE"] = "zh"
+
+    form = start(client, seed, path, max_pages="77")
+    Run.join(client.database, "另一个", "topic", {}, None)
+
+    assert text_of(form, "#seeds-note.error") == f"{seed}：无法连接到这个网站，请核对网址。"
+    assert 'value="77"' in form.text
+    send(client, Selector(form.text).css("form a[href*=manage]::attr(href)").get(), pages=0)
+    assert titles(client) == ["另一个"]
+
+
+def test_crawl_that_runs_in_a_terminal_is_told_beside_the_seeds_and_is_not_removed(client, site):
+    Run.join(client.database, "夜间", "topic", {"seeds": site.url(), "topic": "体育"}, None)
+
+    assert "“夜间” is crawling these already" in text_of(start(client, site.url()), "#seeds-note.error")
+    assert "while a crawl runs: 夜间" in send(client, "/crawls/manage?crawl=夜间", pages=0).text
+    assert (jobs.list_jobs(client.database), titles(client)) == ([], ["夜间"])
+
+
+def test_editing_keeps_what_only_a_command_can_give(client, site, crawls):
+    site.publish(STORIES[:2])
+    crawls.run(seeds=site.url(), crawl="两类", topic="体育,财经", exclude="彩票", max_pages=1)
+
+    form = Selector(client.get("/find/?edit=两类").text)
+    start(client, site.url(), "/find/?edit=两类", topic=form.css("#topic [selected]::attr(value)").get())
+
+    [crawl] = all_crawls(client.database).values()
+    assert [crawl.arguments[name] for name in ("topic", "exclude", "max_pages")] == ["体育,财经", "彩票", "50"]
+
+
+def test_crawl_runs_on_a_real_node_and_one_that_is_down_is_told(client, site, tmp_path, monkeypatch):
+    site.publish(SPORT)
+    with scrapyd.deployed(tmp_path) as node:
+        monkeypatch.setenv("WEBCLASSIFY_NODES", f"{node} http://me:s3cret@127.0.0.1:{free_port()}")
+        form = start(client, site.url(), node="2")
+        done = start(client, site.url(), form.request.full_path, node="1")
+        log = client.get(Selector(done.text).css("a[href$='/log']::attr(href)").get()).text
+
+    assert ("Cannot reach the scrapyd" in text_of(form, "#node-note.error"), "s3cret" in form.text) == (True, False)
+    assert (text_of(done, ".heading .tag"), kept(done), "Finished: fetched 3" in log) == ("Finished", 2, True)
+    assert len(list(tmp_path.glob("logs/webclassify/topic/*.log"))) == 1
+
+    stranded = press(client, done, "Fetch more")
+    assert ("Cannot reach the scrapyd" in text_of(stranded, ".notice.bad"), kept(stranded)) == (True, 2)
+
+
+def test_node_that_goes_down_under_a_crawl_is_told_at_once(client, site, make_site, monkeypatch):
+    node = make_site()
+    node["/schedule.json"] = '{"status": "ok", "jobid": "1"}'
+    monkeypatch.setenv("WEBCLASSIFY_NODES", node.origin)
+    screen = client.post("/find/", data={"seeds": site.url(), "max_pages": "5", "node": "1"}).location
+    node.close()
+
+    waiting = client.get(screen)
+    monkeypatch.setattr(jobs, "LONGEST_SILENCE", timedelta(0))
+    ended = client.get(screen)
+
+    assert [text_of(one, ".heading .tag") for one in (waiting, ended)] == ["Running", "Interrupted"]
+    assert all("Cannot reach the scrapyd" in text_of(one, ".notice.warn") for one in (waiting, ended))

@@ -1,0 +1,130 @@
+"""Name crawls, go on with one or start afresh, and retry what one could not fetch."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+
+import sqlalchemy as sa
+
+from webclassify.actions.results.failures import requeue_failures
+from webclassify.actions.running import jobs
+from webclassify.crawling.arguments import SECRET_ARGUMENTS, CrawlArguments
+from webclassify.crawling.plan import CrawlPlan, plan_crawl
+from webclassify.crawling.totals import has_read
+from webclassify.entities import Job
+from webclassify.errors import UserError
+from webclassify.names import NameTakenError, checked_name
+from webclassify.store import crawls as store
+from webclassify.store.crawls import Crawl
+from webclassify.store.database import Database
+from webclassify.store.jobs import LOCK
+from webclassify.store.runs import running_crawls
+
+
+def all_crawls(database: Database) -> dict[str, Crawl]:
+    """By name, oldest first."""
+    with database.read() as connection:
+        return store.select_crawls(connection)
+
+
+def get_crawl(database: Database, typed: str) -> Crawl:
+    """By its name, or by the title that it was given."""
+    with database.read() as connection:
+        crawl_id = store.crawl_id_of(connection, typed)
+        found = [crawl for crawl in store.select_crawls(connection).values() if crawl.id == crawl_id]
+    if not found:
+        raise UserError(f"The crawl {typed!r} has been removed.")
+    return found[0]
+
+
+def checked_title(database: Database, title: str, *holders: Crawl | None) -> str | None:
+    """None for an empty one. No crawl may have it already, but for ``holders``."""
+    with database.read() as connection:
+        return _free_title(connection, title, *holders)
+
+
+def rename_crawl(database: Database, typed: str, title: str) -> Crawl:
+    """Its name goes on working. With an empty title, it is known again by what it seeks and where."""
+    crawl = get_crawl(database, typed)
+    with database.write(LOCK) as connection:
+        store.set_title(connection, crawl.id, _free_title(connection, title, crawl))
+    return get_crawl(database, crawl.name)
+
+
+def is_running(database: Database, crawl: Crawl) -> bool:
+    """As a job, or from a terminal."""
+    with database.read() as connection:
+        running = running_crawls(connection)
+    return crawl.name in running or bool(jobs.list_jobs(database, crawl_id=crawl.id, active=True))
+
+
+def has_begun(database: Database, crawl: Crawl) -> bool:
+    """One that has never read a page has nothing to go on with, and nothing to lose."""
+    with database.read() as connection:
+        return has_read(connection, crawl.id)
+
+
+def edited(crawl: Crawl | None, changes: Mapping[str, str]) -> dict[str, str]:
+    """The arguments of a crawl like this one. Its secrets were given for its own seeds, and stay with it."""
+    inherited = {
+        name: text for name, text in (crawl.arguments if crawl else {}).items() if name not in SECRET_ARGUMENTS
+    }
+    return inherited | dict(changes)
+
+
+def same_crawl(
+    database: Database, spider: str, arguments: Mapping[str, str], first: Crawl | None = None
+) -> Crawl | None:
+    """The one that has these seeds and this topic, unless a task runs it. Of several, ``first`` or else the latest."""
+    kind = jobs.arguments_class(spider)
+    wanted = kind.parse(_filled(arguments))
+    for crawl in filter(None, [first, *reversed(all_crawls(database).values())]):
+        if crawl.spider == spider and not crawl.task and set(crawl.seeds) == set(wanted.seeds):
+            with suppress(UserError):  # such as a file of its own that has gone
+                if kind.parse(crawl.arguments).default_name(spider) == wanted.default_name(spider):
+                    return crawl
+    return None
+
+
+def start_afresh(database: Database, spider: str, arguments: Mapping[str, str], node: str | None = None) -> Job:
+    """A new crawl, with a queue of its own, whatever crawls there are. An empty argument counts as not given."""
+    plan, taken = _plan(database, spider, arguments), all_crawls(database)
+    names = (plan.name if number == 1 else f"{plan.name}.{number}" for number in count(1))
+    return jobs.start_planned(
+        database, replace(plan, name=next(name for name in names if name not in taken)), node=node
+    )
+
+
+def go_on(database: Database, crawl: Crawl, changes: Mapping[str, str], node: str | None = None) -> Job:
+    """With these arguments in place of its own. An empty one is taken back, and those not named stay."""
+    latest = next(iter(jobs.list_jobs(database, crawl_id=crawl.id, limit=1)), None)
+    plan = replace(_plan(database, crawl.spider, crawl.arguments | dict(changes)), name=crawl.name)
+    return jobs.start_planned(
+        database, plan, settings=latest.settings if latest and not latest.locked else {}, node=node
+    )
+
+
+def retry_failures(database: Database, job_id: int, *, with_browser: bool = False) -> Job:
+    """Go on with the job's crawl, its failed addresses first. Once it has a browser, a crawl keeps to it."""
+    job = jobs.resumable_job(database, job_id)
+    requeue_failures(database, job.crawl)
+    return jobs.resume_job(database, job.id, {"render": "yes"} if with_browser else {})
+
+
+def _plan(database: Database, spider: str, arguments: Mapping[str, str]) -> CrawlPlan[CrawlArguments]:
+    return plan_crawl(spider, jobs.arguments_class(spider), _filled(arguments) | {"db": database.url})
+
+
+def _filled(arguments: Mapping[str, str]) -> dict[str, str]:
+    return {name: text for name, text in arguments.items() if text.strip()}
+
+
+def _free_title(connection: sa.Connection, title: str, *holders: Crawl | None) -> str | None:
+    if not title.strip():
+        return None
+    title = checked_name(title, "crawl")
+    others = (other for other in store.select_crawls(connection).values() if other not in holders)
+    if any(title in (other.name, other.given_title) for other in others):
+        raise NameTakenError("crawl", title)
+    return title

@@ -1,0 +1,147 @@
+"""The form that starts a crawl, for Find and for Learn. It also edits one, and takes back one that could not begin."""
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from math import ceil
+
+from flask import abort, flash, redirect, request
+from flask.typing import ResponseReturnValue
+
+from webclassify.actions.results.deleting import carry_out, plan_deletion
+from webclassify.actions.running import crawls
+from webclassify.actions.running.jobs import arguments_class
+from webclassify.actions.running.live import ROWS_SHOWN, Standing, failed_links, list_crawls, standing_of
+from webclassify.actions.running.nodes import Node
+from webclassify.crawling.arguments import page_count
+from webclassify.crawling.seeds import read_seeds
+from webclassify.entities import Job, State
+from webclassify.errors import DatabaseUnavailableError, UserError
+from webclassify.web.language import _, told
+from webclassify.web.screens import database, form_page
+from webclassify.web.screens.crawls import cause_in_words, job_path
+
+CRAWLS_SHOWN = 30
+_DAYS = ("since", "until")
+
+
+class CrawlForm:
+    """``errors`` are by field. ``earlier`` is the crawl that the form would go on with, when the user must choose."""
+
+    def __init__(self, spider: str) -> None:
+        self.spider, self.errors = spider, dict[str, str]()
+        self.earlier: Standing | None = None
+        if request.method == "GET" and self.edited and self.edited.state is State.FAILED:
+            self._tell_failure(self.edited)
+
+    @cached_property
+    def edited(self) -> Standing | None:
+        if not (crawl := crawls.all_crawls(database()).get(request.args.get("edit", ""))):
+            return None
+        if crawl.spider != self.spider or crawl.task:
+            abort(404)
+        return standing_of(database(), crawl.name)
+
+    @cached_property
+    def filled(self) -> dict[str, str]:
+        """What the fields hold before anything is typed."""
+        if not (edited := self.edited):
+            return {}
+        node = next((number for number, url in _nodes().items() if edited.job and url == edited.job.node), "")
+        arguments = arguments_class(self.spider).parse({"render": edited.crawl.arguments.get("render", "no")})
+        own = {"title": edited.crawl.given_title or "", "node": node, "render": "yes" * arguments.render}
+        return edited.crawl.arguments | own
+
+    @property
+    def nodes(self) -> list[tuple[str, str]]:
+        """A form names a node by its number, so that it can neither show a password nor name another server."""
+        return [("", _("This machine")), *((number, repr(Node(url))) for number, url in _nodes().items())]
+
+    def respond(self, template: str, arguments: Mapping[str, str], **values: object) -> ResponseReturnValue:
+        """Start the crawl, or show the form. ``arguments`` are the spider's own, each from the field of its name."""
+        if request.method == "POST" and (job := self._submit(arguments)):
+            return redirect(job_path(job))
+        number = max(1, request.args.get("page", 1, int))
+        listed, total = list_crawls(database(), self.spider, CRAWLS_SHOWN, (number - 1) * CRAWLS_SHOWN)
+        paging = {"number": number, "last": ceil(total / CRAWLS_SHOWN)}
+        page, status = form_page(template, self.errors, form=self, crawls=listed, paging=paging, **values)
+        return page, status if request.method == "POST" else 200
+
+    def _submit(self, arguments: Mapping[str, str]) -> Job | None:
+        changes = self._checked({**arguments, "render": request.form.get("render", "")})
+        try:
+            return None if self.errors else self._start(changes)
+        except DatabaseUnavailableError:
+            raise
+        except UserError as error:
+            self.errors["form"] = told(error)
+            return None
+
+    def _checked(self, given: Mapping[str, str]) -> dict[str, str]:
+        kind, seeds, changes = arguments_class(self.spider), request.form.get("seeds", ""), dict(given)
+        try:
+            # With a line break it is never taken for the name of a file on the server.
+            changes["seeds"] = "\n".join(read_seeds(seeds + "\n"))
+        except UserError as error:
+            self.errors["seeds"] = told(error) if seeds.strip() else _("Enter a URL.")
+        try:
+            changes["max_pages"] = str(page_count(request.form.get("max_pages", "").strip()))
+        except ValueError:
+            self.errors["max_pages"] = _("Enter a whole number above 0.")
+        days: dict[str, str] = {}
+        for name, text in given.items():
+            try:
+                parsed = kind.parse({name: text} if text.strip() else {})
+            except UserError as error:
+                self.errors[name] = _("Write a date such as 2024-03-05.") if name in _DAYS else told(error)
+            else:
+                days |= {name: getattr(parsed, name)} if name in _DAYS and text.strip() else {}
+        if days.get("since", "") > days.get("until", "9"):
+            self.errors["until"] = _("The last day is before the first.")
+        if request.form.get("node", "") not in dict(self.nodes):
+            self.errors["node"] = _("Choose one from the list.")
+        return changes
+
+    def _start(self, changes: dict[str, str]) -> Job | None:
+        edited, choice = self.edited.crawl if self.edited else None, request.form.get("start")
+        arguments, node = crawls.edited(edited, changes), _nodes().get(request.form.get("node", ""))
+        same = crawls.same_crawl(database(), self.spider, arguments, edited)
+        if same and crawls.is_running(database(), same):
+            self.earlier = standing_of(database(), same.name)
+            self.errors["seeds"] = _("“{}” is crawling these already. Wait for it, or stop it.").format(same.title)
+            return None
+        if same and same != edited and not choice and crawls.has_begun(database(), same):
+            self.earlier = standing_of(database(), same.name)
+            return None
+        same = None if choice == "afresh" else same
+        replaced = edited if edited and edited != same and not crawls.has_begun(database(), edited) else None
+        try:
+            title = crawls.checked_title(database(), request.form.get("title", ""), same, replaced)
+        except UserError as error:
+            self.errors["title"] = told(error)
+            return None
+        if replaced:
+            carry_out(database(), plan_deletion(database(), crawl=replaced.name))
+        if same:
+            job = crawls.go_on(database(), same, changes, node)
+        else:
+            job = crawls.start_afresh(database(), self.spider, arguments, node)
+        if title or same == edited:
+            crawls.rename_crawl(database(), job.crawl, title or "")
+        if edited and not (same or replaced):
+            flash(_("This is a new crawl. “{}” stays as it was.").format(edited.title))
+        return job
+
+    def _tell_failure(self, failed: Standing) -> None:
+        if failed.failures and failed.run and failed.problem == failed.run.problem:
+            links = failed_links(database(), failed.crawl, ROWS_SHOWN)
+            told_of = (_("{}: {}").format(link.url, cause_in_words(link.reason)) for link in links)
+            self.errors["seeds"] = " ".join(told_of)
+        else:
+            was_turned_away = failed.job and failed.job.node and not failed.job.handle
+            self.errors["node" if was_turned_away and _nodes() else "form"] = told(failed.problem or "")
+
+
+def _nodes() -> dict[str, str]:
+    urls = os.environ.get("WEBCLASSIFY_NODES", "").replace(",", " ").split()
+    return {str(number): url for number, url in enumerate(urls, 1)}
