@@ -62,18 +62,12 @@ def main() -> None:
         print(json.dumps({"pages": len(pages), "mean_kib": sum(len(page.data) for page in pages) // len(pages) >> 10}))
         del pages
         peer.write_text(PEER)
-        ours = [sys.executable, "-m", "webclassify", "extract"]
-        commands = {
-            "a tenth": [*ours, tenth],
-            "webclassify": [*ours, whole],
-            "trafilatura": [options.peer, peer, whole],
-        }
-        costs = {}
-        for name, command in commands.items():
-            costs[name] = measure(command)
-            print(json.dumps({"run": name} | costs[name]), flush=True)
-        times = {unit: costs["trafilatura"][unit] / costs["webclassify"][unit] for unit in ("seconds", "cpu_seconds")}
-        print(json.dumps({f"times_as_fast_in_{unit}": round(ratio, 1) for unit, ratio in times.items()}))
+        for archive in (tenth, whole):
+            ours = measure([sys.executable, "-m", "webclassify", "extract", archive])
+            print(json.dumps({"webclassify": ours}), flush=True)
+            theirs = measure([options.peer, peer, archive])
+            times = {unit: round(theirs[unit] / ours[unit], 1) for unit in ("seconds", "cpu_seconds")}
+            print(json.dumps({"trafilatura": theirs, "times_as_fast": times}), flush=True)
 
 
 if __name__ == "__main__":

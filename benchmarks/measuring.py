@@ -5,6 +5,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import count
 
 import psutil
 
@@ -14,10 +15,13 @@ def measure(command: Sequence[object]) -> dict[str, float]:
     started, cpu, total, largest = time.monotonic(), dict[int, float](), 0, 0
     with tempfile.TemporaryFile() as output:
         root = psutil.Popen(list(map(str, command)), stdout=output)
+        looks, processes = count(), [root]
         while root.poll() is None:
             sizes = [0]
             with suppress(psutil.Error):
-                for process in [root, *root.children(recursive=True)]:
+                if next(looks) % 20 == 0:  # finding them is slow
+                    processes = [root, *root.children(recursive=True)]
+                for process in processes:
                     sizes.append(process.memory_info().rss)
                     cpu[process.pid] = sum(process.cpu_times()[:2])
             total, largest = max(total, sum(sizes)), max(largest, *sizes)
