@@ -20,7 +20,7 @@ _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 _FIELD = re.compile(r"\{\d+\}")
 _STOPS = {".": "。", "?": "？"}
 _JOINTS = {". ": "。", "? ": "？", "; ": "；", ": ": "：", ", ": "，"}
-_JOINT = re.compile("|".join(map(re.escape, _JOINTS)))
+_JOINT = re.compile(r"(?!(?<=\d), \d)(?:" + "|".join(map(re.escape, _JOINTS)) + ")")  # not within a list of numbers
 
 
 def gettext(text: str, language: str, context: str | None = None) -> str:

@@ -159,7 +159,7 @@ def test_import_says_which_rows_are_home_pages(client, site):
 
     said = upload(client, f"名称,网址\n甲,{A}\n乙,http://127.0.0.1/\n丙,http://127.0.0.2/index.html\n").text
 
-    assert "第 3，4 行" in said and "网站首页" in said
+    assert "第 3, 4 行" in said and "网站首页" in said
 
 
 def test_digest_is_edited_without_typing_its_secrets_again(client):

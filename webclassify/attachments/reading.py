@@ -12,7 +12,7 @@ from webclassify.isolation import run_isolated
 
 _WORTH_A_PROCESS = frozenset(["pdf", "zip", "ole", "rtf", "html", "txt", "csv", *PICTURES])
 _MAX_CAUSES = 10
-_LATE = "limit: not read within"
+_LATE = "limit: not read within {} s"
 _AWAITS_OCR = re.compile(rf"but no text(?:$|;|\. {re.escape(limits.NEEDS_OCR)})")
 _UNSTORABLE = re.compile("[\0-\x08\x0b-\x1f\ud800-\udfff\ufeff\ufffe\uffff]")
 
@@ -44,7 +44,7 @@ def read_attachment(
     file.seek(0)
     output, status = run_isolated(f"{__package__}.worker", file, seconds, json.dumps([name[-255:], seconds]))
     crashed = f"{limits.DAMAGED}: the reader crashed or ran out of memory"
-    mishap = f"{_LATE} {seconds:g} s" if status is None else crashed
+    mishap = _LATE.format(f"{seconds:g}") if status is None else crashed
     reports: dict[str, list[str]] = {"kind": [kind], "text": [], "unread": [] if status == 0 else [mishap]}
     for line in output.split(b"\n")[:-1]:  # a worker that was stopped may leave half a line
         subject, value = json.loads(line)
@@ -60,7 +60,8 @@ def can_read_more(unread: str | None, *, is_illustration: bool = False, has_more
         return False
     if unread in map(unsupported, PICTURES):
         return not is_illustration
-    if has_more_time and any(cause in unread for cause in (limits.OCR_OUT_OF_TIME, limits.OCR_FAILED, _LATE)):
+    hurried = limits.OCR_OUT_OF_TIME, limits.OCR_FAILED, _LATE.partition("{}")[0]
+    if has_more_time and any(cause in unread for cause in hurried):
         return True
     return limits.NEEDS_LIBREOFFICE in unread or (bool(_AWAITS_OCR.search(unread)) and ocr.is_installed())
 
