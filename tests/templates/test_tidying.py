@@ -27,7 +27,7 @@ def article(n, more=""):
     return (
         f"<title>{headline(n)}-示例新闻网</title><table><tr><td>{f'<span class=cms>{trail}</span>' if n % 4 else trail}"
         f"</table><table><tr><td>{headline(n)}<tr><td><span>来源：{words(n, 4)}</span>"
-        f"<span>发稿时间：2024-03-{10 + n} 08:30</span><tr><td>{''.join(f'<p>{line}' for line in paragraphs(n))}</table>"
+        f"<span>发稿时间：2024-03-{10 + n} 08:30</span><tr><td><p>{'<p>'.join(paragraphs(n))}</table>"
         f"<div class=cms>{top}</div><p>下一篇：<a href=/{n + 1}.html>{headline(n + 1)}</a></p>{more}"
     )
 

@@ -10,6 +10,7 @@ from webclassify.page import rules
 from webclassify.page.filetypes import is_attachment
 from webclassify.page.layout import name_words, noise_named, size_of
 from webclassify.page.pager_words import mentions_paging, without_pager_words
+from webclassify.templates.columns import SMALL
 from webclassify.templates.errors import Values
 from webclassify.templates.naming import Members, number_names
 from webclassify.templates.outline import Node
@@ -113,7 +114,7 @@ def _is_boilerplate(column: _Column, members: Members) -> bool:
     filled, hole = column.filled, column.holes[0]
     if not filled or _is_pager(column, members):
         return True
-    if _is_neighbour(column) or (column.is_address and column.is_subject):
+    if _is_neighbour(column, members) or (column.is_address and column.is_subject):
         return True
     if len(column.cells) < _ENOUGH_PAGES or hole.is_date:
         return False
@@ -129,9 +130,12 @@ def _is_boilerplate(column: _Column, members: Members) -> bool:
     return is_menu or any(_is_aside(members[slot][0], size) for slot in column.path if slot in members)
 
 
-def _is_neighbour(column: _Column) -> bool:
+def _is_neighbour(column: _Column, members: Members) -> bool:
     """Whether it tells of the page before or after."""
-    if _NEIGHBOUR.search(column.stem) or all(_NEIGHBOUR.match(cell[0]) for cell in column.filled):
+    around = (members[slot][0].texts for slot in column.path if slot in members)
+    if any(0 < len(own) <= SMALL and _NEIGHBOUR.match(own[0]) for own in around):
+        return True
+    if all(_NEIGHBOUR.match(cell[0]) for cell in column.filled):
         return True
     return column.is_link and not _TURNING.isdisjoint(name_words(column.names))
 
