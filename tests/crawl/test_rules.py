@@ -43,6 +43,7 @@ def sent(url, seeds=HOME, **given):
         ("/标签/", "%E6%A0%87%E7%AD%BE/1", True),
         ("/login", "a?next=%2Flogin", False),
         ("(a+)+$", "a" * 2000 + "!", False),
+        ("/list?id=3", "list?id=3", True),
         ("none", "none", False),
     ],
 )
@@ -150,12 +151,23 @@ def test_lines_name_their_host_or_mean_the_only_one(tmp_path):
     assert sent("http://b.example/", both, headers=str(file)) == {"X-Key": "2"}
     assert sent("https://b.example/", headers=str(file)) == {"X-Key": "2"}
     assert sent(HOME, cookies="Cookie: a.b = 1; c=d.e f") == {"Cookie": "a.b=1; c=d.e f"}
+    assert sent(HOME, headers="b.example: X-Key: 2") == sent(HOME, headers="https://b.example: X-Key: 2") == {}
+    assert sent("http://intranet:81/", "http://intranet:81/a", headers="intranet:81 X-Key: 2") == {"X-Key": "2"}
+    with pytest.raises(UserError, match="does not exist"):
+        sent(HOME, headers="absent.txt")
     with pytest.raises(UserError, match="host that it is for"):
         sent(HOME, both, cookies="a=1")
 
 
 @pytest.mark.parametrize(
-    "given", [{"headers": "hush"}, {"headers": "X Y: hush"}, {"cookies": "hush"}, {"proxy": "socks5://a:hush@b"}]
+    "given",
+    [
+        {"headers": "hush"},
+        {"headers": "X Y: hush"},
+        {"cookies": "hush"},
+        {"proxy": "http://a:hush@b:99999"},
+        {"proxy": "socks5://a:hush@b"},
+    ],
 )
 def test_mistyped_secret_is_refused_and_not_repeated(given):
     with pytest.raises(UserError) as refusal:

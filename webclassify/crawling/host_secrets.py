@@ -13,8 +13,9 @@ from webclassify.page.urls import host_of
 from webclassify.store.sealing import SealError
 from webclassify.store.secret_values import conceal, reveal
 
-# A header's name ends in a colon, and a cookie's in an equals sign, so neither is taken for a host.
-_HOST_FIRST = re.compile(r"(https?://\S+|[\w-]+(?:\.[\w-]+)+(?::\d+)?/?)\s+([^\s:=].*)")
+
+# A host has a scheme, a dot or a port, and the name of a header has none. People put a colon after either.
+_HOST_FIRST = re.compile(r"(https?://\S+?|(?:localhost|[\w-]+(?:\.[\w-]+)+|[\w-]+(?=:\d))(?::\d+)?/?):?\s+([^\s:=].*)")
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class HostSecrets:
     @classmethod
     def parse(cls, kind: str, given: str) -> "HostSecrets":
         """From the lines, a file of them, or their sealed form. No error repeats them."""
-        path = named_file(given, ())
+        path = named_file(given, () if re.search(r": |=", given) else (".txt",))
         secrets = cls(kind, read_text(path) if path else reveal(given))
         if not isinstance(secrets.text, Locked) and not [secrets._read(rest) for _, rest in secrets._lines()]:
             raise UserError(f"The file of {kind} is empty.")

@@ -50,8 +50,11 @@ class UrlRules:
 
 
 def _matches(patterns: tuple[str, ...], url: str) -> bool:
-    """Anywhere in the URL: as it is sent, or as a browser shows it, with its Chinese unescaped."""
+    """Anywhere in the URL: as it is sent, or as a browser shows it, with its Chinese unescaped.
+
+    A pattern also matches its own text, as people paste a part of a URL with its question mark.
+    """
     from webclassify.templates.expressions import compile_expression
 
     spellings = {url, _BEYOND_ASCII.sub(lambda escapes: unquote(escapes[0]), url)}
-    return any(compile_expression(pattern).search(spelling) for pattern in patterns for spelling in spellings)
+    return any(one in text or compile_expression(one).search(text) for one in patterns for text in spellings)

@@ -15,7 +15,7 @@ _PUBLIC = re.compile(
     re.IGNORECASE,
 )
 _HTTP_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-_PROXY = re.compile(r"https?://(\S+@)?([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?/?")
+_PROXY = re.compile(r"https?://(\S+@)?([\w.-]+|\[[\da-fA-F:]+\])(:(?P<port>\d{1,5}))?/?")
 
 
 def is_public(header: str) -> bool:
@@ -49,7 +49,7 @@ def require_sendable(headers: Mapping[str, str], cookies: Mapping[str, str]) -> 
 
 
 def checked_proxy(url: str) -> str:
-    if not _PROXY.fullmatch(url):
+    if not (found := _PROXY.fullmatch(url)) or int(found["port"] or 0) >= 2**16:
         raise UserError("A proxy is written http://[user:password@]host:port.")
     return url
 
