@@ -13,7 +13,6 @@ from webclassify.page.urls import host_of
 from webclassify.store.sealing import SealError
 from webclassify.store.secret_values import conceal, reveal
 
-
 # A host has a scheme, a dot or a port, and the name of a header has none. People put a colon after either.
 _HOST_FIRST = re.compile(r"(https?://\S+?|(?:localhost|[\w-]+(?:\.[\w-]+)+|[\w-]+(?=:\d))(?::\d+)?/?):?\s+([^\s:=].*)")
 
