@@ -23,8 +23,8 @@ GROUPS = {
     "Watch columns": ("column", "source", "changes", "diff", "subject", "story", "star"),
     "Learn a site": ("site", "template", "cluster", "extract"),
     "Labels": ("train", "evaluate", "classify", "audit", "correct", "corpus", "models"),
-    "Schedules": ("task", "digest", "scheduler", "job"),
-    "The database": ("crawls", "stats", "reprocess", "backup", "delete", "prune"),
+    "Schedules": ("task", "digest", "scheduler", "job", "egg"),
+    "The database": ("crawls", "stats", "import", "reprocess", "backup", "delete", "prune"),
 }
 
 
@@ -91,6 +91,8 @@ def main() -> None:
     except UserError as error:
         print(in_the_locale(f"Error: {error}"), file=sys.stderr)
         sys.exit(1)
+    except MemoryError:
+        sys.exit(in_the_locale("Error: There is not enough memory for this. If a file is large, split it."))
 
 
 def _show_version(asked: bool) -> None:
