@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import zipfile
+from urllib.parse import parse_qs, urlsplit
 
 import openpyxl
 import pytest
@@ -9,6 +10,7 @@ from parsel import Selector
 from playwright.sync_api import expect
 
 from tests.support.storing import store_page
+from webclassify.actions.labelling.stored_labels import corrected_texts
 from webclassify.labelling import starter_model
 from webclassify.store.attachments import Attachment, keep_file, set_attachments
 from webclassify.store.database import Database
@@ -145,6 +147,37 @@ def test_original_and_duplicate_link_to_each_other(client):
 
     assert view(client, "/results/page", url=MATCH).css(".entries a::text").getall() == ["转载：主队绝杀"]
     assert view(client, "/results/page", url=COPY).css(".entries a::text").getall() == ["主队绝杀"]
+
+
+def test_way_back_leads_to_the_same_list_and_row_also_from_a_duplicate_and_after_a_correction(client):
+    first = fill(client.database)
+    for number in range(20):
+        store_page(
+            client.database, f"http://b.example/{number}", "快讯", "联赛", published_at="2025-01-01", label="体育"
+        )
+    listed = view(client, label="体育", page=2)
+    original = Selector(client.get(listed.css(f"#row-{first} a::attr(href)").get()).text)
+
+    copy = client.post(original.css(".entries a::attr(href)").get(), data={"correction": "体育"}, follow_redirects=True)
+
+    path, _, row = Selector(copy.text).css("a.back::attr(href)").get().partition("#")
+    assert parse_qs(urlsplit(path).query) == {"label": ["体育"], "page": ["2"]}
+    assert row == f"row-{first}"
+
+
+def test_correction_covers_the_duplicates_if_ticked_and_they_are_learnt_once(client):
+    fill(client.database)
+    assert view(client, "/results/page", url=COPY).css("[name=duplicates][checked]")
+    assert not view(client, "/results/page", url=TEA).css("[name=duplicates]")
+
+    client.post("/results/page", query_string={"url": COPY}, data={"correction": "足球"})
+    assert len(titles(view(client, label="足球"))) == 1
+    client.post("/results/page", query_string={"url": COPY}, data={"correction": "足球", "duplicates": "on"})
+
+    assert len(titles(view(client, label="足球"))) == 2
+    assert [text.id for text in corrected_texts(client.database)] == [MATCH]
+    client.post("/results/page", query_string={"url": MATCH}, data={"undo": "", "duplicates": "on"})
+    assert corrected_texts(client.database) == []
 
 
 def test_attachment_is_found_read_and_sent_only_as_a_download(client, tmp_path):

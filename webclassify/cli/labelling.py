@@ -267,6 +267,7 @@ def correct(
     urls: Annotated[list[str], typer.Argument(help="Stored pages.")],
     label: Annotated[str | None, typer.Option(help="Their right label.")] = None,
     clear: Annotated[bool, typer.Option("--clear", help="Go back to the model's label.")] = False,
+    duplicates: Annotated[bool, typer.Option("--duplicates", help="Also the pages with the same text.")] = False,
     new_label: NewLabel = False,
     db: Database = None,
 ) -> None:
@@ -274,10 +275,12 @@ def correct(
 
     Example: webclassify correct https://example.com/a/1.html --label 财经
     """
-    from webclassify.actions.labelling.stored_labels import correct_labels
+    from webclassify.actions.labelling.stored_labels import correct_labels, count_duplicates_left
 
     if clear == (label is not None):
         raise UserError("Give either --label LABEL or --clear.")
     with open_database(db) as database:
-        corrected = correct_labels(database, dict.fromkeys(urls, label), new_labels=new_label)
+        corrected = correct_labels(database, dict.fromkeys(urls, label), new_labels=new_label, duplicates=duplicates)
+        if left := count_duplicates_left(database, urls, label) if label else 0:
+            tell(f"Pages with the same text that keep another label: {left:,}. To correct them too, add --duplicates.")
     print_rows(corrected, ["url", "label", "pages_with_label"])

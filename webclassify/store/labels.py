@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from webclassify.errors import UserError
 from webclassify.page.urls import url_key
+from webclassify.store.page_details import same_text
 from webclassify.store.selection import LABEL, ids_where, kept_by, one_of_each
 from webclassify.store.tables.crawling import crawls, runs
 from webclassify.store.tables.documents import documents
@@ -47,6 +48,12 @@ class LeftOut(NamedTuple):
 
 def chosen_pages(connection: sa.Connection, choice: PageChoice) -> list[sa.Row[Any]]:
     return list(_pages(connection, _chosen_ids(connection, choice).tolist()))
+
+
+def corrected_pages(connection: sa.Connection) -> list[sa.Row[Any]]:
+    """Duplicates count once, or a text would be tested by a model that has learnt its copy."""
+    ids = one_of_each(connection, _chosen_ids(connection, PageChoice(corrected=True)))
+    return list(_pages(connection, ids.tolist()))
 
 
 def fit_for_a_corpus(
@@ -92,8 +99,15 @@ def sample_pages(connection: sa.Connection, choice: PageChoice, size: int, seed:
     return list(_pages(connection, random.Random(seed).sample(ids, min(size, len(ids)))))
 
 
-def set_corrected_label(connection: sa.Connection, url: str, label: str | None) -> None:
-    connection.execute(documents.update().where(documents.c.id == _id_of(connection, url)), {"corrected_label": label})
+def set_corrected_label(connection: sa.Connection, url: str, label: str | None, *, duplicates: bool = False) -> None:
+    page = _id_of(connection, url)
+    which = same_text(connection, page) if duplicates else documents.c.id == page
+    connection.execute(documents.update().where(which), {"corrected_label": label})
+
+
+def duplicates_without(connection: sa.Connection, url: str, label: str) -> Sequence[int]:
+    others = same_text(connection, _id_of(connection, url)), _LABEL.is_distinct_from(label)
+    return connection.scalars(sa.select(documents.c.id).where(*others)).all()
 
 
 def count_labelled(connection: sa.Connection, label: str | None) -> int:

@@ -1,7 +1,6 @@
 """What a reader of stored pages needs beside the ``pages`` view."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -23,13 +22,21 @@ def find_page(connection: sa.Connection, url: str) -> sa.Row[Any] | None:
     return connection.execute(sa.select(*columns).where(documents.c.key == url_key(url))).first()
 
 
-def copies(connection: sa.Connection, page: sa.Row[Any], limit: int) -> tuple[int, list[dict[str, Any]]]:
-    """How many other pages have the same text, and the first of them, with the original at their head."""
-    original = page.duplicate_of_id or page.id
-    same = (documents.c.id == original) | (documents.c.duplicate_of_id == original), documents.c.id != page.id
-    query = sa.select(*documents.c["url", "title", "site", "published_at"]).where(*same)
-    rows = connection.execute(query.order_by(documents.c.id != original, documents.c.id).limit(limit)).all()
-    return connection.execute(sa.select(sa.func.count()).where(*same)).scalar_one(), [row._asdict() for row in rows]
+def copies_of(connection: sa.Connection, document_id: int, limit: int = _MOST_COPIES) -> Sequence[sa.Row[Any]]:
+    """The first pages with its text, itself too, with the original at their head."""
+    query = sa.select(*documents.c["id", "key", "url", "title", "site", "published_at", "removed_at"])
+    query = query.where(same_text(connection, document_id))
+    return connection.execute(query.order_by(documents.c.duplicate_of_id.is_not(None), "id").limit(limit)).all()
+
+
+def count_copies(connection: sa.Connection, document_id: int) -> int:
+    """With the page itself."""
+    return connection.execute(sa.select(sa.func.count()).where(same_text(connection, document_id))).scalar_one()
+
+
+def same_text(connection: sa.Connection, document_id: int) -> sa.ColumnElement[bool]:
+    original = connection.scalar(sa.select(GROUP).where(documents.c.id == document_id)) or document_id
+    return (documents.c.id == original) | (documents.c.duplicate_of_id == original)
 
 
 def used_labels(connection: sa.Connection) -> list[str]:
@@ -40,7 +47,8 @@ def used_labels(connection: sa.Connection) -> list[str]:
 
 
 def corrected_sizes(connection: sa.Connection) -> dict[str, int]:
-    label, count = documents.c.corrected_label, sa.func.count()
+    """Duplicates count once, as they do in training."""
+    label, count = documents.c.corrected_label, sa.func.count(GROUP.distinct())
     query = sa.select(label, count).where(label.is_not(None)).group_by(label).order_by(count.desc(), label)
     return dict(connection.execute(query).all())
 
@@ -53,14 +61,6 @@ def crawl_names(connection: sa.Connection) -> list[str]:
 def kept_path(connection: sa.Connection, sha256: str) -> Path | None:
     kept = connection.execute(sa.select(*kept_files.c["folder", "path"]).where(kept_files.c.sha256 == sha256)).first()
     return Path(*kept) if kept else None
-
-
-def copies_of(connection: sa.Connection, document_id: int) -> Sequence[sa.Row[int, int, datetime | None]]:
-    """The first pages with its text, itself too: each one's ``id``, ``key`` and ``removed_at``."""
-    original = connection.scalar(sa.select(GROUP).where(documents.c.id == document_id))
-    is_copy = (documents.c.id == original) | (documents.c.duplicate_of_id == original)
-    query = sa.select(*documents.c["id", "key", "removed_at"]).where(is_copy).order_by(documents.c.id)
-    return connection.execute(query.limit(_MOST_COPIES)).all() if original else []
 
 
 def has_project_number(connection: sa.Connection, document_id: int) -> bool:

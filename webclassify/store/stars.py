@@ -18,6 +18,10 @@ def set_star(connection: sa.Connection, document_id: int, is_starred: bool) -> N
     connection.execute(added if is_starred else stars.delete().where(stars.c.document_id == document_id))
 
 
+def has_star(connection: sa.Connection, document_id: int) -> bool:
+    return connection.scalar(sa.select(stars.c.document_id).where(stars.c.document_id == document_id)) is not None
+
+
 def starred_ids(connection: sa.Connection) -> list[int]:
     """The latest first."""
     return list(connection.scalars(sa.select(stars.c.document_id).order_by(stars.c.starred_at.desc())))

@@ -26,11 +26,12 @@ def check_label(label: str) -> None:
 
 
 def correct_labels(
-    database: Database, corrections: Mapping[str, str | None], *, new_labels: bool = True
+    database: Database, corrections: Mapping[str, str | None], *, new_labels: bool = True, duplicates: bool = False
 ) -> list[dict[str, Any]]:
     """Set each URL's corrected label, or with ``None`` go back to the model's: all of them, or none.
 
     Without ``new_labels``, a label that neither the page's model nor any stored page has is refused.
+    With ``duplicates``, the pages with the same text are corrected too.
     """
     cleaned = {url: None if label is None else label.strip() for url, label in corrections.items()}
     for label in cleaned.values():
@@ -40,10 +41,16 @@ def correct_labels(
         _require_known(database, cleaned)
     with database.write() as connection:
         for url, label in cleaned.items():
-            labels.set_corrected_label(connection, url, label)
+            labels.set_corrected_label(connection, url, label, duplicates=duplicates)
         pages = [labels.chosen_pages(connection, PageChoice(urls=[url]))[0] for url in cleaned]
         totals = {label: labels.count_labelled(connection, label) for label in {page.label for page in pages}}
     return [{"url": page.url, "label": page.label, "pages_with_label": totals[page.label]} for page in pages]
+
+
+def count_duplicates_left(database: Database, urls: Sequence[str], label: str) -> int:
+    """The pages with the same text as one of these that have another label."""
+    with database.read() as connection:
+        return len({page for url in urls for page in labels.duplicates_without(connection, url, label.strip())})
 
 
 def stored_texts(database: Database, under: str | None = None, **choice: Any) -> tuple[list[Text], LeftOut]:
@@ -61,7 +68,7 @@ def stored_texts(database: Database, under: str | None = None, **choice: Any) ->
 
 def corrected_texts(database: Database) -> list[Text]:
     with database.read() as connection:
-        return [as_text(page, page.label) for page in labels.chosen_pages(connection, PageChoice(corrected=True))]
+        return [as_text(page, page.label) for page in labels.corrected_pages(connection)]
 
 
 def uncorrected_texts(database: Database) -> Iterator[Text]:

@@ -12,7 +12,7 @@ from webclassify.labelling import Model
 from webclassify.labelling.explanation import deciding_terms, nearest_texts
 from webclassify.store import page_details, selection
 from webclassify.store.database import Database
-from webclassify.store.stars import starred_ids
+from webclassify.store.stars import has_star
 
 MAX_COPIES = 50
 _EXPLAINED_CHARACTERS = 100_000
@@ -36,7 +36,7 @@ class Reading:
     corrected: bool
     attachments: list[dict[str, Any]]
     copy_count: int
-    copies: list[dict[str, Any]]
+    copies: list[Any]
     explanation: Explanation | None
     known_labels: list[str]
     story: Story | None
@@ -49,9 +49,10 @@ def read_stored_page(database: Database, url: str) -> Reading | None:
             return None
         [[page]] = selection.read_pages(connection, np.array([found.id]))
         attachments = selection.read_attachments(connection, [found.id]).get(found.id, [])
-        copy_count, copies = page_details.copies(connection, found, MAX_COPIES)
+        copies = [copy for copy in page_details.copies_of(connection, found.id, MAX_COPIES + 1) if copy.id != found.id]
+        copy_count = page_details.count_copies(connection, found.id) - 1
         labels = page_details.used_labels(connection)
-        story, is_starred = story_of(connection, found.id), found.id in starred_ids(connection)
+        story, is_starred = story_of(connection, found.id), has_star(connection, found.id)
     model = kept_model(database, page["model_name"] or "")
     return Reading(
         page=page,
@@ -59,7 +60,7 @@ def read_stored_page(database: Database, url: str) -> Reading | None:
         corrected=found.corrected_label is not None,
         attachments=attachments,
         copy_count=copy_count,
-        copies=copies,
+        copies=copies[:MAX_COPIES],
         explanation=_explain(model, page, found.label) if model else None,
         known_labels=sorted({*labels, *(model.labels if model else ())}),
         story=story,

@@ -58,7 +58,7 @@ def page() -> ResponseReturnValue:
     if request.method == "POST":
         label = None if "undo" in request.form else request.form.get("correction", "")
         try:
-            correct_labels(database(), {url: label})
+            correct_labels(database(), {url: label}, duplicates="duplicates" in request.form)
         except DatabaseUnavailableError:
             raise
         except UserError as error:
@@ -67,7 +67,7 @@ def page() -> ResponseReturnValue:
             flash(_("The label is saved."))
             return redirect(request.full_path)
     words = words_of(parse_query(request.args.get("words", "")[:MAX_CHARACTERS]))[:MAX_WORDS]
-    shown = {"query": _query(), "limit": SHOWN_CHARACTERS, "reading": reading}
+    shown = {"back": _back(), "limit": SHOWN_CHARACTERS, "reading": reading}
     marked = {"title": mark(reading.page["title"], words), "paragraphs": partial(_paragraphs, words)}
     return form_page("results/page.html", errors, **shown, **marked)
 
@@ -89,6 +89,18 @@ def corpus() -> ResponseReturnValue:
 def export(kind: str) -> ResponseReturnValue:
     stream = export_stream(database(), kind, request.args.get("words", ""), _filters())
     return send_file(stream, as_attachment=True, download_name=f"webclassify-{date.today()}.{kind}")
+
+
+@blueprint.app_template_global()
+def page_path(url: str, row: int | None = None) -> str:
+    """Each link on from a list carries the list and the row along, for the way back."""
+    place = {"page": request.args.get("page"), "row": row or request.args.get("row")}
+    return url_for("results.page", url=url, **place, **_query())
+
+
+def _back() -> str:
+    row = request.args.get("row", type=int)
+    return url_for(".index", page=request.args.get("page"), _anchor=f"row-{row}" if row else None, **_query())
 
 
 def _paragraphs(words: list[str], text: str) -> list[Marked]:
@@ -115,20 +127,11 @@ def _typed_filters() -> Any:
 
 def _mistakes(crawls: list[str], subjects: list[str]) -> dict[str, str]:
     query, errors = _query(), {}
-    for name in query.keys() & _TYPED_FILTERS:
-        try:
-            parse_filters(**{name: query[name]})
-        except UserError:
-            errors[name] = (
-                _("Write a date such as 2024-03-05.")
-                if name in ("since", "until")
-                else _("This has characters that cannot be shown.")
-            )
-    for name in query.keys() & _FACT_FILTERS:
+    for name in query.keys() & {*_TYPED_FILTERS, *_FACT_FILTERS}:
         try:
             parse_filters(**{name: query[name]})
         except UserError as error:
-            errors[name] = told(error)
+            errors[name] = _("Write a date such as 2024-03-05.") if name in ("since", "until") else told(error)
     if not errors:
         try:
             _typed_filters()
