@@ -129,10 +129,13 @@ def test_glossary_is_read_as_people_type_it(line):
     assert parse_glossary(f"\n{line}\n") == {"体育": "足球 篮球"}
 
 
-@pytest.mark.parametrize("line", ["体育", "体育：", "：足球"])
-def test_glossary_line_without_a_label_or_words_is_named(line):
+def test_label_needs_no_words_beside_its_name():
+    assert parse_glossary("体育\n财经：\n") == {"体育": "", "财经": ""}
+
+
+def test_glossary_line_without_a_label_is_named():
     with pytest.raises(UserError, match="Line 2"):
-        parse_glossary(f"财经：股票\n{line}")
+        parse_glossary("财经：股票\n：足球")
 
 
 def test_empty_glossary_file_is_refused(tmp_path):

@@ -3,10 +3,12 @@ import tempfile
 import threading
 import zipfile
 
+import openpyxl
 import pytest
 from parsel import Selector
 from playwright.sync_api import expect
 
+from tests.support.attachments import docx
 from tests.support.corpora import WORDS, made_up_texts, write_jsonl
 from tests.support.crawling import wait_until
 from tests.support.storing import store_page
@@ -15,6 +17,7 @@ from webclassify.actions.labelling import in_database, uploads
 from webclassify.actions.labelling.in_database import list_models
 from webclassify.labelling import Recipe, starter_model
 from webclassify.labelling.progress import untracked
+from webclassify.store.database import Database
 from webclassify.web.screens.training import begin
 
 TWO_FILES = {"语料/体育/1.txt": "足球联赛", "语料/财经/1.txt": "股票基金"}
@@ -208,6 +211,66 @@ def test_names_need_stored_pages_that_match_them(client):
 
     assert "the words of space" in outcome(client).css(".bad::text").get()
     assert "网页太少：space" in client.get("/model/progress", headers={"Accept-Language": "zh"}).text
+
+
+def test_training_that_fails_leads_back_to_its_filled_form(client):
+    store_unlabelled(client.database)
+    typed = {"name": "新闻", "glossary": "体育\nspace: rocket", "title": "5", "terms": "足球 2", "excerpts": "on"}
+    client.post("/model/train?names=1", data=typed)
+
+    path = outcome(client).css("a[data-follow]::attr(href)").get()
+
+    form = Selector(client.get(path).text)
+    assert "the words of space" in form.css("form [role=alert]::text").get()
+    assert [form.css(f"#{name}::attr(value)").get() for name in ("name", "title")] == ["新闻", "5"]
+    assert [form.css(f"#{name}::text").get() for name in ("glossary", "terms")] == [typed["glossary"], typed["terms"]]
+    assert form.css("[checked]::attr(name)").getall() == ["excerpts"]
+    client.post(path, data=typed | {"glossary": "体育：足球\n财经：股票"})
+    assert outcome(client).css("button[aria-keyshortcuts=Enter]::text").get() == "Teach it"
+
+
+def test_every_skipped_sheet_stays_in_view_with_its_corpus(client):
+    workbook = openpyxl.Workbook()
+    for row in TABLE.splitlines():
+        workbook.active.append(row.split(","))
+    for number in range(8):
+        workbook.create_sheet(f"表{number}").append(["栏目", "稿件"])
+    workbook.save(stream := io.BytesIO())
+
+    form = upload(client, stream.getvalue(), "语料.xlsx").location
+
+    for _ in range(2):
+        remarks = Selector(client.get(form).text).css("#left-out li::text").getall()
+        assert [f"sheet '表{number}': skipped" in remark for number, remark in enumerate(remarks)] == [True] * 8
+    assert "Remarks on the file: 8" in client.get("/model/").text
+    assert "Remarks on the file: 8" in finish(client, form, name="news").get()
+
+
+def test_zip_has_its_documents_read_and_every_other_file_named(client):
+    others = {"语料/体育/好.docx": docx("篮球比赛"), "语料/体育/坏.docx": b"PK", "语料/体育/空.txt": ""}
+    others |= {"语料/体育/图.png": b"x", "语料/散.docx": docx("无人认领")}
+
+    form = upload(client, zipped(TWO_FILES | others), "语料.zip", follow_redirects=True)
+
+    assert sizes(client) == [{"体育": 2, "财经": 1}]
+    remarks = " ".join(Selector(form.text).css("#left-out li::text").getall())
+    assert [name in remarks for name in ("好.docx", "坏.docx", "空.txt", "图.png", "散.docx")] == [False] + [True] * 4
+
+
+def test_long_label_leaves_the_matrix_in_view_on_a_phone(page, sqlite_url):
+    table = TABLE.replace("体育,", "体育与健身" * 12 + ",").replace("财经,", "finance" * 8 + ",")
+    with Database.open(sqlite_url) as database:
+        corpus_id = in_database.add_corpus(database, io.BytesIO(table.encode()), "a.csv")
+        corpus = in_database.list_corpora(database)[corpus_id]
+        in_database.train_and_test(database, "long", corpus, Recipe(background=False), False, untracked)
+    page.set_viewport_size({"width": 390, "height": 800})
+
+    page.goto("/model/show/long@1")
+
+    page.locator(".matrix").scroll_into_view_if_needed()
+    for cell in page.locator(".matrix td.right").all():
+        expect(cell).to_be_in_viewport(ratio=1)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
 def test_matrix_and_measures_count_the_models_answers(client):

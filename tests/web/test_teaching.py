@@ -100,6 +100,18 @@ def test_deleted_page_and_a_wrong_address_or_label_change_nothing(client, first_
     assert in_database.corrected_sizes(client.database) == {}
 
 
+@pytest.mark.parametrize("ticked", [[], ["corrections"], ["stored_pages", "corrections"]])
+def test_form_to_adjust_a_model_has_its_boxes_as_they_were(client, ticked):
+    upload(client)
+    store_unlabelled(client.database)
+    correct_labels(client.database, {"http://a.example/1": "体育"})
+
+    screen = finish(client, "/model/train?corpus=1", name="mine", **dict.fromkeys(ticked, "on"))
+
+    form = Selector(client.get(screen.css(".heading a.button::attr(href)").get()).text)
+    assert form.css("[checked]::attr(name)").getall() == ticked
+
+
 def test_model_is_trained_again_as_it_was_until_its_corpus_is_removed(client):
     upload(client)
     screen = finish(client, "/model/train?corpus=1", name="mine", excerpts="on")

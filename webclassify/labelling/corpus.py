@@ -11,7 +11,14 @@ from webclassify.errors import UserError
 from webclassify.files import is_table, read_bytes, read_records, read_text
 from webclassify.files.headings import closed_up, column_names
 from webclassify.files.remarks import Place, Tell, log_remark
-from webclassify.labelling.layouts import DOCUMENT_SUFFIXES, HTML_SUFFIXES, TEXT_SUFFIXES, label_folders, text_files
+from webclassify.labelling.layouts import (
+    DOCUMENT_SUFFIXES,
+    HTML_SUFFIXES,
+    TEXT_SUFFIXES,
+    label_folders,
+    some_names,
+    text_files,
+)
 from webclassify.labelling.progress import Track, untracked
 from webclassify.page import UnreadablePageError, read_page
 from webclassify.page.urls import host_of
@@ -62,11 +69,13 @@ def read_corpus(path: Path, track: Track = untracked, tell: Tell = log_remark) -
     if not path.is_dir():
         texts = list(_table_texts(path, tell, labelled=True) if is_table(path) else _tabbed_texts(path))
         return _without_blanks(texts, (text.label for text in texts), path)
-    folders = label_folders(path)
+    folders = label_folders(path, tell)
     files = [(file, label) for folder, label in folders.items() for file in text_files(folder, tell)]
     texts = [
         _file_text(file, file.relative_to(path).as_posix(), label, tell) for file, label in track(files, "Reading")
     ]
+    if blank := [str(text.id) for text in texts if not (text.title or text.body)]:
+        tell(f"{path}: skipped files with no text ({len(blank):,}): {some_names(blank)}")
     return _without_blanks(texts, folders.values(), path)
 
 

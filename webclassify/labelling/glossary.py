@@ -24,12 +24,12 @@ def read_glossary(path: Path) -> dict[str, str]:
 
 
 def parse_glossary(typed: str) -> dict[str, str]:
-    """Each line is a label and its words. The label ends at a tab or a colon, or else it is the first word."""
+    """Each line is a label and its words, if any. The label ends at a tab or a colon, or else it is the first word."""
     entries = []
     for number, line in enumerate(typed.split("\n"), 1):
         if line := line.strip():
             parts = next(found for form in _LINE_FORMS if (found := form.match(line)))
-            if not (parts[1] and listed_words(parts[2])):
+            if not parts[1]:
                 raise UserError(
                     f"Line {number} should be a label, a colon and a few words, such as: tenders: bid contract."
                 )

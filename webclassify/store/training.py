@@ -20,13 +20,13 @@ def pack_texts(texts: Sequence[Text]) -> bytes:
     return zlib.compress(json.dumps(list(map(asdict, texts)), ensure_ascii=False).encode(errors="replace"), 1)
 
 
-def add_corpus(connection: sa.Connection, name: str, sizes: Counter[str], packed: bytes) -> int:
+def add_corpus(connection: sa.Connection, name: str, sizes: Counter[str], packed: bytes, remarks: list[str]) -> int:
     values = {"name": name, "created_at": now(), "sizes": dict(sizes.most_common()), "data": packed}
-    return inserted_id(connection, corpora.insert(), values)
+    return inserted_id(connection, corpora.insert(), values | {"remarks": remarks})
 
 
 def describe_corpora(connection: sa.Connection) -> list[dict[str, Any]]:
-    query = sa.select(*corpora.c["id", "name", "created_at", "sizes"]).order_by(corpora.c.id.desc())
+    query = sa.select(*corpora.c["id", "name", "created_at", "sizes", "remarks"]).order_by(corpora.c.id.desc())
     return [row._asdict() for row in connection.execute(query)]
 
 

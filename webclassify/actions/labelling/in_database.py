@@ -16,7 +16,6 @@ from webclassify.actions.labelling.stored_labels import (
 from webclassify.actions.labelling.uploads import read_upload
 from webclassify.attachments.names import safe_name
 from webclassify.errors import UserError
-from webclassify.files.remarks import Tell, log_remark
 from webclassify.labelling import Model, Recipe, Verdict, starter_model
 from webclassify.labelling.corpus import Text
 from webclassify.labelling.pool import Pool
@@ -33,7 +32,7 @@ if TYPE_CHECKING:  # scikit-learn is slow to import, so only the work that needs
 
 MAX_CROSS_VALIDATED = 2000
 
-Corpus = dict[str, Any]  # id, name, created_at, and sizes by label
+Corpus = dict[str, Any]  # id, name, created_at, remarks, and sizes by label
 
 
 @dataclass(frozen=True)
@@ -48,10 +47,12 @@ class Choices:
     corrected_urls: Sequence[str] = ()  # of the pages that it learnt people's labels from
 
 
-def add_corpus(database: Database, stream: IO[bytes], name: str, tell: Tell = log_remark) -> int:
+def add_corpus(database: Database, stream: IO[bytes], name: str) -> int:
+    """What is left out of the file is kept with the corpus, as its ``remarks``."""
     from webclassify.labelling.training import MAX_LABELS
 
-    texts = read_upload(stream, name, tell)
+    remarks: list[str] = []
+    texts = read_upload(stream, name, remarks.append)
     sizes = Counter(text.label for text in texts)
     if not 2 <= len(sizes) <= MAX_LABELS:
         raise UserError(f"A corpus needs at least two labels and at most {MAX_LABELS}, not {len(sizes):,}.")
@@ -59,7 +60,7 @@ def add_corpus(database: Database, stream: IO[bytes], name: str, tell: Tell = lo
         check_label(label)
     packed = store.pack_texts(texts)
     with database.write() as connection:
-        return store.add_corpus(connection, safe_name(name), sizes, packed)
+        return store.add_corpus(connection, safe_name(name), sizes, packed, remarks)
 
 
 def list_corpora(database: Database) -> dict[int, Corpus]:
@@ -132,7 +133,7 @@ def choices_of(database: Database, fingerprint: str) -> Choices | None:
     if "choices" in report:
         return Choices(**report["choices"])
     if trained := report.get("trained"):  # an earlier release kept no more than this
-        return Choices(trained["corpus_id"], new_labels=not trained["corpus_id"])
+        return Choices(trained["corpus_id"], bool(trained["corrections"]), new_labels=not trained["corpus_id"])
     return None
 
 

@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sized
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from webclassify.errors import UserError
 from webclassify.labelling.progress import Track
@@ -17,10 +17,13 @@ class _StoppedError(Exception):
 
 
 class Work:
-    """``state`` is running, finished (with a ``result``), stopped, or failed (with a ``problem``)."""
+    """``state`` is running, finished (with a ``result``), stopped, or failed (with a ``problem``).
 
-    def __init__(self, kind: str, subject: str) -> None:
-        self.kind, self.subject = kind, subject
+    ``asked`` is whatever its caller needs to offer it again.
+    """
+
+    def __init__(self, kind: str, subject: str, asked: Any = None) -> None:
+        self.kind, self.subject, self.asked = kind, subject, asked
         self.state, self.result = "running", ""
         self.problem: UserError | None = None
         self.stage, self.share = "", 0.0
@@ -55,9 +58,9 @@ class Background:
         self.latest: Work | None = None
         self._starting = threading.Lock()
 
-    def start(self, kind: str, subject: str, task: Callable[[Track], str]) -> None:
+    def start(self, kind: str, subject: str, task: Callable[[Track], str], asked: Any = None) -> None:
         with self._starting:
             if self.latest and self.latest.state == "running":
                 raise UserError(f"Work on the model {self.latest.subject} is under way. Wait for it, or stop it.")
-            self.latest = Work(kind, subject)
+            self.latest = Work(kind, subject, asked)
             threading.Thread(target=self.latest.run, args=(task,), daemon=True).start()

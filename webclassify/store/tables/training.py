@@ -13,6 +13,7 @@ corpora = sa.Table(
     sa.Column("created_at", UtcDateTime, nullable=False),
     sa.Column("sizes", sa.JSON, nullable=False),  # texts by label
     sa.Column("data", sa.LargeBinary, nullable=False),  # compressed JSON, whose form is part of the schema's version
+    sa.Column("remarks", sa.JSON),  # what was left out of the file
     sqlite_autoincrement=True,  # a report names its corpus by id, even after that is removed
 )
 

@@ -14,7 +14,7 @@ from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.labelling import Model, starter_model
 from webclassify.text.weights import DEFAULT_FIELDS
 from webclassify.web.app import MAX_UPLOAD_MIB
-from webclassify.web.language import _, flash_remarks, told
+from webclassify.web.language import _, told
 from webclassify.web.screens import database, form_page
 from webclassify.web.screens.training import background, begin
 
@@ -32,9 +32,7 @@ def index() -> ResponseReturnValue:
             errors["corpus"] = _("Choose a file first.")
         else:
             try:
-                remarks: list[str] = []
-                corpus_id = in_database.add_corpus(database(), file.stream, file.filename or "", remarks.append)
-                flash_remarks(remarks)
+                corpus_id = in_database.add_corpus(database(), file.stream, file.filename or "")
                 return redirect(url_for("training.train", corpus=corpus_id))
             except DatabaseUnavailableError:
                 raise

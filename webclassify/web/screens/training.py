@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import partial
+from typing import Any, NamedTuple
 
 from flask import Blueprint, abort, current_app, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -28,13 +29,21 @@ MAX_WORDS = 10_000
 _TERM_LINE = re.compile(r"([^\s=:,]+)[\s=:,]+(\S+)")
 
 
+class _Form(NamedTuple):
+    """What the training form shows."""
+
+    name: str = ""
+    recipe: Recipe = Recipe()
+    choices: in_database.Choices = in_database.Choices()
+
+
 def background() -> Background:
     shared: Background = current_app.extensions.setdefault("background", Background())
     return shared
 
 
-def begin(kind: str, subject: str, task: Callable[[Track], str]) -> ResponseReturnValue:
-    background().start(kind, subject, task)
+def begin(kind: str, subject: str, task: Callable[[Track], str], asked: _Form | None = None) -> ResponseReturnValue:
+    background().start(kind, subject, task, asked)
     return redirect(url_for("training.progress"))
 
 
@@ -42,7 +51,7 @@ def begin(kind: str, subject: str, task: Callable[[Track], str]) -> ResponseRetu
 def train() -> ResponseReturnValue:
     """With no ``corpus``, the labels are those of the corrected pages, or with ``names``, those that are typed.
 
-    ``like`` names a model whose choices are offered.
+    ``like`` names a model whose choices are offered. With ``again``, those of the training that did not finish are.
     """
     corpus, corrected = None, in_database.corrected_sizes(database())
     if "corpus" in request.args:
@@ -58,12 +67,17 @@ def train() -> ResponseReturnValue:
             new_labels = "new_labels" in request.form or not (corpus or from_names)
             corrections = not corpus or "corrections" in request.form or new_labels
             recipe = replace(recipe, glossary=glossary)
+            excerpts = "excerpts" in request.form
             task = partial(in_database.train_and_test, database(), name, corpus, recipe, corrections)
-            task = partial(task, new_labels=new_labels, stored_pages=stored_pages, excerpts="excerpts" in request.form)
-            return begin("train", name, task)
-    like = in_database.kept_model(database(), request.args.get("like", ""))
-    offered = like.recipe if like else Recipe()
-    choices = (like and in_database.choices_of(database(), like.fingerprint)) or in_database.Choices()
+            task = partial(task, new_labels=new_labels, stored_pages=stored_pages, excerpts=excerpts)
+            made = in_database.Choices(
+                corpus["id"] if corpus else None, corrections, new_labels, stored_pages, excerpts
+            )
+            try:
+                return begin("train", name, task, _Form(name, recipe, made))
+            except UserError as error:  # other work is under way
+                errors["form"] = told(error)
+    name, offered, choices = _offered(errors)
     return form_page(
         "model/train.html",
         errors,
@@ -72,21 +86,28 @@ def train() -> ResponseReturnValue:
         sizes=sizes,
         from_names=from_names,
         stored=stored,
-        ticked=request.form if request.method == "POST" else [name for name, on in asdict(choices).items() if on],
-        glossary="\n".join(f"{label}: {words}" for label, words in offered.glossary.items()),
-        name=like.name.partition("@")[0] if like else "",
+        ticked=request.form if request.method == "POST" else [box for box, on in asdict(choices).items() if on],
+        glossary="\n".join(f"{label}: {words}" if words else label for label, words in offered.glossary.items()),
+        name=name,
         fields=DEFAULT_FIELDS | dict(offered.weights.fields),
         terms="\n".join(f"{term} {weight:g}" for term, weight in offered.weights.terms.items()),
         noise_words=" ".join(offered.segmenter.noise_words),
     )
 
 
+@blueprint.app_template_global()
+def training_path(choices: in_database.Choices, **more: Any) -> str:
+    """Of the form on which these choices were made."""
+    from_names = not (choices.corpus_id or choices.new_labels)
+    return url_for("training.train", corpus=choices.corpus_id, names=1 if from_names else None, **more)
+
+
 @blueprint.get("/progress")
 def progress() -> ResponseReturnValue:
     work, report = background().latest, None
-    if work and work.kind == "teach" and (model := in_database.kept_model(database(), work.result)):
+    if work and work.kind in ("train", "teach") and (model := in_database.kept_model(database(), work.result)):
         report = in_database.report_of(database(), model.fingerprint)
-    return render_template("model/progress.html", work=work, gain=report and report.get("gain"))
+    return render_template("model/progress.html", work=work, report=report)
 
 
 @blueprint.post("/progress/stop")
@@ -94,6 +115,17 @@ def stop() -> ResponseReturnValue:
     if work := background().latest:
         work.stopping = True
     return redirect(url_for(".progress"))
+
+
+def _offered(errors: dict[str, str]) -> _Form:
+    if "again" in request.args and (work := background().latest) and isinstance(work.asked, _Form):
+        if work.problem and request.method == "GET":
+            errors["form"] = told(work.problem)
+        return work.asked
+    if like := in_database.kept_model(database(), request.args.get("like", "")):
+        choices = in_database.choices_of(database(), like.fingerprint) or in_database.Choices()
+        return _Form(like.name.partition("@")[0], like.recipe, choices)
+    return _Form()
 
 
 def _name(errors: dict[str, str]) -> str:
