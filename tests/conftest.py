@@ -28,6 +28,13 @@ def _no_key_of_the_user(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True, scope="session")
+def _in_english():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LANGUAGE", "en")
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
 def _little_general_text():
     """A text of each subject. With all of them, each of the many small trainings would take a second more."""
     with pytest.MonkeyPatch.context() as patch:

@@ -2,14 +2,7 @@
 
 
 class UserError(Exception):
-    """Something the user can put right. The message names the cause and the remedy.
-
-    One that the web UI shows beside a field also says it in ``chinese``.
-    """
-
-    def __init__(self, message: str, *, chinese: str | None = None) -> None:
-        super().__init__(message)
-        self.chinese = chinese
+    """Something the user can put right. The message names the cause and the remedy."""
 
 
 class DatabaseUnavailableError(UserError):

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 _MOST_NAMED = 20
 
-Remark = str
 Tell = Callable[[str], None]
 
 

@@ -112,11 +112,7 @@ def import_sources(database: Database, path: Path, task: str | None = None, tell
                 members.setdefault(name, []).append(url)
         if errors:
             listed = "".join(f"\n  {error}" for error in errors[:_MOST_ERRORS_SHOWN])
-            in_chinese = "".join(f"\n  {error.chinese}" for error in errors[:_MOST_ERRORS_SHOWN])
-            raise UserError(
-                f"Nothing was imported. Rows to put right: {len(errors)}.{listed}",
-                chinese=f"没有导入任何栏目，请先改正这 {len(errors)} 行：{in_chinese}",
-            )
+            raise UserError(f"Nothing was imported. Rows to put right: {len(errors)}.{listed}")
         for name, urls in members.items():
             _join(connection, name, urls)
     _tell_of_homes(entries, tell)

@@ -133,7 +133,7 @@ def uploaded_sheet(upload: IO[bytes], filename: str, tell: Tell) -> Iterator[tup
     """As a file, with a ``tell`` for its reader. Remarks and errors call it what its sender did."""
     sent = PurePosixPath(filename)
     if not is_table(Path(sent.name)) or sent.suffix.lower() == ".gz":
-        raise UserError("The file is not a spreadsheet. Save it as .xlsx or .csv.")
+        raise UserError(f"{sent.name} is not a spreadsheet. Save it as .xlsx or .csv.")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"upload{sent.suffix}")
         with path.open("wb") as file:
