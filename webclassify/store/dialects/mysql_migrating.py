@@ -2,16 +2,21 @@
 
 A migration that was cut short is run again from its start. A journal names the changes that were begun, and only those
 may find their work done. So a table of the user's own that has one of our names is never taken for ours.
+A change of rows in plain SQL is made once. One that has parameters must bear being made again.
 """
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import pymysql
 import sqlalchemy as sa
 from pymysql.constants import ER
+
+from webclassify.store.migrate import VERSION_TABLE
 
 JOURNAL = "webclassify_migrating"
 _INDEXED_BEGINNING = 100  # characters
@@ -30,7 +35,7 @@ def migrating(connection: sa.Connection) -> Iterator[None]:
     connection.exec_driver_sql(f"CREATE TABLE IF NOT EXISTS {JOURNAL} (step CHAR(64) PRIMARY KEY) ENGINE=InnoDB")
     hooks: list[tuple[Any, str, Any]] = [
         (connection, "before_execute", _index_beginnings),
-        (connection.engine, "do_execute", _journalled),
+        (connection.engine, "do_execute", partial(_journalled, Counter())),
     ]
     for hook in hooks:
         sa.event.listen(*hook)
@@ -42,14 +47,23 @@ def migrating(connection: sa.Connection) -> Iterator[None]:
     connection.exec_driver_sql(f"DROP TABLE {JOURNAL}")
 
 
-def _journalled(cursor: Any, statement: str, parameters: Any, _: object) -> bool:
-    """Return whether the statement has been dealt with."""
-    if not statement.lstrip().startswith(("CREATE", "ALTER", "DROP")):
+def _journalled(met: Counter[str], cursor: Any, statement: str, parameters: Any, _: object) -> bool:
+    """Return whether the statement has been dealt with. ``met`` counts those of the migration so far."""
+    verb = statement.split(maxsplit=1)[0].upper()
+    changes_rows = verb in ("INSERT", "UPDATE", "DELETE") and not parameters
+    if changes_rows and VERSION_TABLE in statement:  # the migration's end
+        met.clear()
+        cursor.execute(f"DELETE FROM {JOURNAL}")
         return False
-    step = hashlib.sha256(statement.encode()).hexdigest()
-    is_first_try = cursor.execute(f"INSERT IGNORE INTO {JOURNAL} VALUES (%s)", [step])  # the change commits it
+    if not changes_rows and verb not in ("CREATE", "ALTER", "DROP"):
+        return False
+    met[statement] += 1
+    step = hashlib.sha256(f"{met[statement]} {statement}".encode()).hexdigest()
+    # This row is committed together with changed rows, but just before a change of the schema.
+    is_first_try = cursor.execute(f"INSERT IGNORE INTO {JOURNAL} VALUES (%s)", [step])
     try:
-        cursor.execute(statement, parameters)
+        if is_first_try or not changes_rows:
+            cursor.execute(statement, parameters)
     except pymysql.MySQLError as error:
         if is_first_try and cursor.connection.open:
             cursor.execute(f"DELETE FROM {JOURNAL} WHERE step = %s", [step])
