@@ -12,12 +12,15 @@ import webclassify
 from tests.support.columns import Column, title
 from tests.support.crawling import NO_DELAY, wait_until
 from tests.support.site import Reply
+from tests.support.storing import store_page
 from tests.support.watching import NO_RETRY
 from webclassify.actions.running import digests, jobs, tasks
-from webclassify.actions.running.delivery.sending import preview_digest
+from webclassify.actions.running.delivery.report import DeliveryError
+from webclassify.actions.running.delivery.sending import preview_digest, send_digest
 from webclassify.actions.running.scheduling import Scheduler
 from webclassify.entities import Digest, Source, Status, Task
 from webclassify.schedules import Schedule
+from webclassify.store.attachments import Attachment, keep_file, set_attachments
 from webclassify.store.tables.base import now
 from webclassify.watch import sources
 from webclassify.watch.queries.health import note_fault
@@ -91,12 +94,19 @@ def test_columns_of_a_group_have_their_own_checks_pauses_and_history(client, sit
         go_on.set()
         wait_for(2)
 
+    assert shown(client, "columns/2/runs/2", ".notice") == []
     assert site.fetched.count("/tzgg/") == site.fetched.count("/a/1.html") == 1
-    assert (checks(1), checks(2)) == (["首次收录 2 条", "部分完成"], ["首次收录 2 条", "已完成"])
+    assert (checks(1), checks(2)) == (
+        ["首次收录 2 条", "有 1 条公告或附件未取到。", "部分完成"],
+        ["首次收录 2 条", "已完成"],
+    )
     for number in (1, 2):
         client.post(f"/watch/columns/{number}/edit", data={"name": f"栏目{number}", "schedule": "1h"})
     assert [task.name for task in tasks.list_tasks(database)] == ["县里", "栏目1"]
-    assert (checks(1), checks(2)) == (["首次收录 2 条", "部分完成"], ["首次收录 2 条", "已完成"])
+    assert (checks(1), checks(2)) == (
+        ["首次收录 2 条", "有 1 条公告或附件未取到。", "部分完成"],
+        ["首次收录 2 条", "已完成"],
+    )
     assert shown(client, "", "tbody .tag") == ["正常", "已暂停"]
     assert shown(client, "columns/1/runs/1", ".watch-feed a") == [title(3), title(2)]
 
@@ -159,7 +169,7 @@ def test_import_says_which_rows_are_home_pages(client, site):
 
     said = upload(client, f"名称,网址\n甲,{A}\n乙,http://127.0.0.1/\n丙,http://127.0.0.2/index.html\n").text
 
-    assert "第 3, 4 行" in said and "网站首页" in said
+    assert "第 3, 4 行：已导入，但这像是网站首页" in Selector(said).css(".notice.warn::text").get()
 
 
 def test_digest_is_edited_without_typing_its_secrets_again(client):
@@ -189,3 +199,20 @@ def test_mail_digest_keeps_its_account_when_its_recipients_change(client):
 
     [after] = digests.list_digests(client.database)
     assert (after.target, after.secret) == ("a@example.com, b@example.com", before.secret)
+
+
+def test_board_says_that_a_digest_is_not_delivered(client, site):
+    digests.create_digest(client.database, Digest("日报", site.url("/gone"), even_if_empty=True))
+    with pytest.raises(DeliveryError):
+        send_digest(client.database, "日报")
+
+    assert shown(client, "", ".notice.warn") == ["以下推送未能送达：日报"]
+
+
+def test_attachment_that_is_unread_says_why_in_chinese(client, tmp_path):
+    page_id = store_page(client.database, A, "通知", "详见附件。")
+    sha256 = keep_file(client.database, tmp_path, b"", "清单.txt")
+    with client.database.write() as connection:
+        set_attachments(connection, page_id, [Attachment(f"{A}1.txt", "清单.txt", sha256)])
+
+    assert "文件里没有文字" in client.get("/results/page", query_string={"url": A}, headers=CHINESE).text

@@ -24,25 +24,32 @@ def checked_by(connection: sa.Connection, job_id: int) -> list[Source]:
 
 def conclude_checks(connection: sa.Connection, job: Job, state: State) -> None:
     """Once the job has ended in this state: what it came to for each source that it got as far as."""
-    checked = checked_by(connection, job.id) if state in (State.FINISHED, State.PARTIAL) else []
+    checked = checked_by(connection, job.id) if state in (State.FINISHED, State.PARTIAL, State.FAILED) else []
     # Unless some source accounts for it, a partial run is so for all: its budget is spent, say.
-    well = State.FINISHED if any(source.lacks_something for source in checked) else state
+    is_accounted_for = state is State.PARTIAL and any(source.lacks_something for source in checked)
     for source in checked:
-        if source.checked_at and source.checked_at >= job.started_at:
-            is_read = source.last_success_at and source.last_success_at >= job.started_at
-            own = State.FAILED if not is_read else State.PARTIAL if source.lacks_something else well
+        if source.checked_at and source.checked_at >= job.started_at and (source.lacks_something or is_accounted_for):
+            own, problem = _ending(source, job)
             this = (source_checks.c.job_id == job.id) & (source_checks.c.source_id == source.id)
-            connection.execute(source_checks.update().where(this).values(state=own.value))
+            connection.execute(source_checks.update().where(this).values(state=own.value, problem=problem))
+
+
+def _ending(source: Source, job: Job) -> tuple[State, str | None]:
+    if not source.lacks_something:
+        return State.FINISHED, None
+    if not (source.last_success_at and source.last_success_at >= job.started_at):
+        return State.FAILED, source.problem
+    lacking = f"Notices or files that could not be fetched: {len(source.missing)}."
+    return State.PARTIAL, lacking if source.missing else source.problem
 
 
 def checks_of(connection: sa.Connection, source_id: int, *, skip: int = 0, limit: int, **equal: object) -> list[Job]:
-    """Newest first, each in the state that it came to for this source. ``equal`` may name the ``job_id``."""
-    query = sa.select(*source_checks.c["job_id", "state"]).filter_by(source_id=source_id, **equal)
-    found = connection.execute(query.order_by(source_checks.c.job_id.desc()).offset(skip).limit(limit)).all()
+    """Newest first, each with the state and problem that it had for this source. ``equal`` may name the ``job_id``."""
+    query = source_checks.select().filter_by(source_id=source_id, **equal).order_by(source_checks.c.job_id.desc())
+    own = {check.job_id: check for check in connection.execute(query.offset(skip).limit(limit))}
     return [
-        replace(job, state=State(state or job.state))
-        for job_id, state in found
-        for job in select_jobs(connection, id=job_id)
+        replace(job, state=State(check.state), problem=check.problem) if (check := own[job.id]).state else job
+        for job in select_jobs(connection, ids=own)
     ]
 
 

@@ -52,9 +52,9 @@ def told(message: object) -> str:
 
 def flash_remarks(remarks: Sequence[str]) -> None:
     for remark in remarks[:_MOST_REMARKS]:
-        flash(told(remark)[:200])
+        flash(told(remark)[:200], "warn")
     if (more := len(remarks) - _MOST_REMARKS) > 0:
-        flash(_("And {} more such remarks.").format(more))
+        flash(_("And {} more such remarks.").format(more), "warn")
 
 
 @blueprint.get("/language/<any(zh, en):chosen>")

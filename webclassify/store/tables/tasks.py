@@ -54,6 +54,7 @@ source_checks = sa.Table(
     sa.Column("source_id", sa.ForeignKey(watching.sources.c.id, ondelete="CASCADE"), primary_key=True),
     sa.Column("job_id", sa.ForeignKey(jobs.c.id, ondelete="CASCADE"), primary_key=True, index=True),
     sa.Column("state", sa.Text),  # what the job came to for this source; null: as for the whole job
+    sa.Column("problem", sa.Text),
 )
 
 digests = sa.Table(

@@ -7,10 +7,10 @@ from urllib.parse import urlsplit
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from webclassify.actions.running import board, column_tasks, jobs, tasks
+from webclassify.actions.running import board, column_tasks, digests, jobs, tasks
 from webclassify.actions.running.board import Watched
 from webclassify.crawling.network.credentials import parse_cookies
-from webclassify.entities import Job, State
+from webclassify.entities import Job
 from webclassify.errors import UserError
 from webclassify.names import checked_name
 from webclassify.templates import TemplateError
@@ -42,6 +42,7 @@ def columns(errors: dict[str, str] | None = None) -> str:
         shown=shown,
         notices=board.notice_counts(database(), shown.rows),
         news=board.count_news(database(), NEWS_DAYS),
+        undelivered=[one.name for one in digests.list_digests(database()) if one.failures or one.locked],
         errors=errors or {},
     )
 
@@ -100,7 +101,7 @@ def remove(source_id: int) -> ResponseReturnValue:
 def control(source_id: int, order: str) -> ResponseReturnValue:
     found = find_column(source_id)
     if order == "run" and not column_tasks.check_now(database(), found.source):
-        flash(_("Its group is being checked without it. Try again when that has ended."))
+        flash(_("Its group is being checked without it. Try again when that has ended."), "warn")
     elif order == "stop" and found.running:
         jobs.stop_job(database(), found.running.id)
     elif order in ("pause", "resume"):
@@ -121,7 +122,7 @@ def run(source_id: int, job_id: int) -> str:
         counts=counts,
         requests=jobs.job_counts(database(), job)["fetched"],
         changes=board.headlines(database(), _LATEST_CHANGES, run_id=job.run_id or 0, source_id=source_id),
-        problem=_without_node(job.problem or "", job) if job.state is not State.FINISHED else "",
+        problem=_without_node(job.problem or "", job),
         log=_without_node(jobs.job_log(database(), job.id), job)[-LOG_CHARACTERS:],
     )
 

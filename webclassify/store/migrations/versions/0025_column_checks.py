@@ -15,6 +15,7 @@ def upgrade() -> None:
         sa.Column("source_id", sa.Integer, sa.ForeignKey("sources.id", ondelete="CASCADE"), primary_key=True),
         sa.Column("job_id", sa.Integer, sa.ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True, index=True),
         sa.Column("state", sa.Text),
+        sa.Column("problem", sa.Text),
     )
     op.execute("""
         INSERT INTO source_checks (source_id, job_id)
