@@ -58,7 +58,7 @@ def test_counts_and_digest_stay_a_crawls_own_whoever_else_stores_its_pages(datab
     assert preview_digest(database, "d").entries == []
 
 
-def test_upgrade_gives_a_run_back_the_pages_that_were_taken_over(db_url):
+def test_upgrade_gives_a_run_back_the_pages_that_were_taken_over(old_db_url):
     page = {"key": 7, "url": "", "site": "", "title": "", "keywords": "", "summary": "", "media": [], "text": ""}
     link = {"key": 7, "url": "", "host": "", "priority": 0, "depth": 0, "anchor": "", "state": "done"}
     rows = [
@@ -67,13 +67,13 @@ def test_upgrade_gives_a_run_back_the_pages_that_were_taken_over(db_url):
         ("documents", page | {"id": 40, "run_id": 2, "fetched_at": now()}),
         ("frontier", link | {"crawl_id": 1, "run_id": 1, "outcome": "stored"}),
     ]
-    with sa.create_engine(resolve_url(db_url), poolclass=sa.NullPool).begin() as connection:
+    with sa.create_engine(resolve_url(old_db_url), poolclass=sa.NullPool).begin() as connection:
         migrate.upgrade(connection, "0011_crawl_pages")
         for name, row in rows:
             columns = (sa.column(column, metadata.tables[name].c[column].type) for column in row)
             connection.execute(sa.table(name, *columns).insert().values(row))
 
-    with Database.open(db_url) as database, database.write() as connection:
+    with Database.open(old_db_url) as database, database.write() as connection:
         assert [progress_of(connection, run_id).kept for run_id in (1, 2, 3)] == [1, 1, 0]
         note_run_pages(connection, 3, [40])
         assert last_kept_id(connection) == 41

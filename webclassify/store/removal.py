@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from webclassify.store import duplicates, tables
 from webclassify.store.crawls import deleted_name
+from webclassify.store.dialects import dialect_of
 from webclassify.store.search_index import drop_deleted
 from webclassify.store.selection import among
 from webclassify.store.tables.base import metadata, now
@@ -70,7 +71,9 @@ class Removal:
         if not column.nullable or key.ondelete == "CASCADE" or column is notices.c.document_id:
             return self.delete(table, which)
         if column is documents.c.duplicate_of_id:
-            self._copies.update(self._connection.scalars(sa.select(documents.c.id).where(which)))
+            copies = self._connection.scalars(sa.select(documents.c.id).where(which)).all()
+            self._copies.update(copies)
+            which = among(documents.c.id, copies)  # MySQL cannot update a table by a query of itself
         # A notice that is still listed is read again, and is no news then.
         as_archive = {"first_run": True, "read_at": None} if column is listings.c.notice_id else {}
         self._connection.execute(table.update().where(which).values({column.name: None, **as_archive}))
@@ -134,6 +137,8 @@ class Removal:
 
     def _index(self, column: sa.Column[int]) -> None:
         """For the time being. Without one, the database would read the whole table for each row that it refers to."""
+        if dialect_of(self._connection).indexes_foreign_keys:
+            return
         table, name = column.table, f"removing_{column.table.name}_{column.name}"
         unique = [one for one in table.constraints if isinstance(one, sa.UniqueConstraint)]
         orders: list[Any] = [table.primary_key, *table.indexes, *unique]

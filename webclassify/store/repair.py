@@ -7,17 +7,18 @@ the next row that gets the same id. Triggers note in ``owed_repairs`` which tabl
 import sqlalchemy as sa
 
 from webclassify.store.crawls import deleted_name
+from webclassify.store.dialects import dialect_of
 from webclassify.store.removal import HOLDERS_OF_RUNS, Removal, references, removing
 from webclassify.store.tables.base import metadata, now
 from webclassify.store.tables.crawling import crawls, runs
-from webclassify.store.tables.documents import owed_repairs
 
 
 def repair(connection: sa.Connection) -> None:
-    if not (names := set(connection.scalars(sa.select(owed_repairs.c.name)))):
+    dialect = dialect_of(connection)
+    if not (names := dialect.tables_that_lost_rows(connection)):
         return
     with removing(connection) as removal:
-        if connection.dialect.name != "sqlite":  # which has enforced them
+        if dialect.enforces_foreign_keys:
             return
         if not names.isdisjoint([crawls.name, runs.name]):
             _repair_crawls(connection, removal)

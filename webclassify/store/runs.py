@@ -15,7 +15,7 @@ import sqlalchemy as sa
 from webclassify.entities import Verdict
 from webclassify.errors import DatabaseUnavailableError
 from webclassify.store.crawls import crawl_name
-from webclassify.store.database import Database, upsert
+from webclassify.store.database import Database, inserted_id, upsert
 from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import crawls, runs, workers
 
@@ -87,7 +87,7 @@ class Run:
             run.resumed = bool(run.id)
             if not run.resumed:
                 fresh = runs.insert().values(crawl_id=crawl_id, spent=0, started_at=now())
-                run.id = connection.execute(fresh.returning(runs.c.id)).scalar_one()
+                run.id = inserted_id(connection, fresh)
             run.is_alone = not run.living_workers(connection)
             if run.is_alone:
                 connection.execute(runs.update().where(runs.c.id == run.id).values(budget=budget))
