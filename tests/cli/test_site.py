@@ -5,6 +5,7 @@ from typer.testing import CliRunner
 
 from tests.support.bookshop import bookshop, save
 from webclassify.cli import build_app
+from webclassify.errors import UserError
 from webclassify.templates import load
 
 
@@ -66,6 +67,22 @@ def test_learned_site_gives_its_families_tables_and_templates(run, tmp_path):
     assert [file["rows"] for file in lines_of(run("site export tables"))] == [15, 4, 3]
     assert list(load(tmp_path / "book.json").field_names) == learned[0]["fields"]
     assert f"Wrote book.json, with the fields: {', '.join(learned[0]['fields'])}" in kept.stderr
+
+
+def test_columns_are_renamed_and_hidden_and_a_kept_template_is_used_by_its_name(run):
+    run("site learn shop")
+    run("site template 1 --name book")
+    columns = lines_of(run("site columns 1 --rename 定价=价格 --hide 书号"))
+
+    assert {"field": "书号", "name": "书号", "shown": False} in columns
+    for command, cause in {"columns 1 --hide 定": "no column '定'", "template 1 --name book": "--replace"}.items():
+        with pytest.raises(UserError, match=cause):
+            run(f"site {command}")
+    run("site template 1 --name book --replace")
+    assert [(kept["name"], kept["family"]) for kept in lines_of(run("template list"))] == [("book", 1)]
+    assert lines_of(run("template apply book shop/books/b/1.html"))[0]["fields"]["价格"] == ["21"]
+    run("template remove book")
+    assert lines_of(run("template list")) == []
 
 
 def test_table_of_a_family_with_no_common_path_is_named_after_its_host(run, tmp_path):

@@ -9,6 +9,7 @@ import typer
 
 from webclassify.cli import options
 from webclassify.cli.output import as_plain_text, for_a_person, print_json, print_rows, say, tell
+from webclassify.cli.template import Replace
 from webclassify.errors import UserError
 from webclassify.opening import open_database
 
@@ -29,6 +30,7 @@ def detect(
     url: Url,
     out: Annotated[Path | None, typer.Option(help="Write what was detected to this template file.")] = None,
     save: Annotated[str | None, typer.Option(help="Keep it in the database under this name.", metavar="NAME")] = None,
+    replace: Replace = False,
     render: Render = False,
     db: options.Database = None,
 ) -> None:
@@ -48,10 +50,10 @@ def detect(
     if out:
         write_template(preview.template, out)
     if save:
-        from webclassify.learn.site_results import keep_template  # slow to import
+        from webclassify.learn.kept_templates import keep_template  # slow to import
 
         with open_database(db, create=True) as database:
-            keep_template(database, save, preview.template)
+            keep_template(database, save, preview.template, replace=replace)
     tell(f"Saved. Edit it if need be, then: webclassify column test {url} {out or save}")
 
 

@@ -2,19 +2,21 @@
 
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from webclassify.cli.options import Database
 from webclassify.cli.output import as_plain_text, excerpt, for_a_person, print_rows, say, skipping, tell, track
-from webclassify.cli.template import save_file
+from webclassify.cli.template import Replace, save_file
 from webclassify.errors import UserError
 from webclassify.opening import open_database
 
 if TYPE_CHECKING:
     from webclassify.files.writing import Written
+    from webclassify.learn.queries.site_findings import Family
 
 app = typer.Typer()
 site = typer.Typer(
@@ -170,7 +172,35 @@ def table(
             print_rows(
                 ({name: excerpt(cell) for name, cell in row.items()} for row in rows), columns[1:][:_FIELDS_SHOWN]
             )
-            say(f"Rows: {family.records:,}. Fields: {len(family.fields)}. For all of it, add --out table.xlsx")
+            say(f"Rows: {family.records:,}. Fields: {len(family.shown)}. For all of it, add --out table.xlsx")
+
+
+@site.command()
+def columns(
+    number: Number,
+    rename: Annotated[list[str] | None, typer.Option(metavar="OLD=NEW", help="Give a column another name.")] = None,
+    hide: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Leave a column out.")] = None,
+    show: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Bring a hidden column back.")] = None,
+    crawl: Crawl = None,
+    db: Database = None,
+) -> None:
+    """List a family's columns, or rename and hide them. This holds for its table and template, also when learned again.
+
+    Example: webclassify site columns 1 --rename 来源=出处 --hide 编辑
+    """
+    from webclassify.learn import site_results
+    from webclassify.learn.columns import field_named
+    from webclassify.learn.templates import split_pair
+
+    with open_database(db) as database:
+        family = site_results.find_family(database, crawl, number)
+        if rename or hide or show:
+            field = partial(field_named, family.columns)
+            names = {field(old): new for old, new in map(split_pair, rename or ())}
+            shown = {*family.shown, *map(field, show or ())}.difference(map(field, hide or ()))
+            family = site_results.choose_columns(database, crawl, family, names, shown)
+    rows = ({"field": field, "name": name, "shown": is_shown} for field, name, is_shown in family.columns)
+    print_rows(rows, ["name", "field", "shown"])
 
 
 @site.command()
@@ -194,6 +224,7 @@ def export(
 def template(
     number: Number,
     name: Annotated[str | None, typer.Option(help="Keep it in the database under this name.")] = None,
+    replace: Replace = False,
     out: Annotated[Path | None, typer.Option(help="Write it to this file.")] = None,
     crawl: Crawl = None,
     db: Database = None,
@@ -203,12 +234,13 @@ def template(
     Example: webclassify site template 1 --name notices
     """
     from webclassify import templates
-    from webclassify.learn.site_results import family_template, keep_template
+    from webclassify.learn.kept_templates import keep_template
+    from webclassify.learn.site_results import family_template, find_family
 
     with open_database(db) as database:
         found = family_template(database, crawl, number)
         if name is not None:
-            keep_template(database, name, found)
+            keep_template(database, name, found, example=find_family(database, crawl, number).example, replace=replace)
             tell(f"Kept as {name}.")
     if out:
         save_file(found, out)
@@ -216,8 +248,9 @@ def template(
         print(as_plain_text(templates.describe(found)) if for_a_person() else templates.to_text(found))
 
 
-def _print_families(found: Sequence[NamedTuple]) -> None:
-    rows = [family._asdict() for family in found]
+def _print_families(found: Sequence["Family"]) -> None:
+    rows = [family._asdict() | {"fields": list(family.shown.values())} for family in found]
+    rows = [{name: value for name, value in row.items() if name != "choices"} for row in rows]
     if for_a_person():
         rows = [row | {"fields": excerpt(", ".join(row["fields"]))} for row in rows]
     print_rows(rows, ["number", "name", "pages", "records", "fields"])

@@ -1,13 +1,16 @@
 """``webclassify template``."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from webclassify.cli.options import Database
 from webclassify.cli.output import as_plain_text, excerpt, for_a_person, print_json, print_rows, skipping, tell
 from webclassify.errors import UserError
+from webclassify.opening import open_database
 
 if TYPE_CHECKING:
     from webclassify.templates import Template
@@ -15,7 +18,8 @@ if TYPE_CHECKING:
 app = typer.Typer(name="template", help="Make templates that turn a site's pages into records, and apply them.")
 
 Pages = Annotated[list[Path], typer.Argument(help="Saved HTML pages, or folders of them.", metavar="FILE...")]
-TemplateFile = Annotated[Path, typer.Argument(help="A template file.", metavar="TEMPLATE")]
+Reference = Annotated[str, typer.Argument(help="A template file, or a stored template's name.", metavar="TEMPLATE")]
+Replace = Annotated[bool, typer.Option("--replace", help="Replace the template that is kept under that name.")]
 Out = Annotated[Path, typer.Option(help="The template file to write.")]
 
 _SHOWN = 200  # characters of a value, on a terminal
@@ -55,9 +59,10 @@ def induce(files: Pages, out: Out) -> None:
 
 @app.command()
 def apply(
-    template: TemplateFile,
+    template: Reference,
     files: Pages,
     url: Annotated[str, typer.Option(help="Where the page came from, to resolve its relative links.")] = "",
+    db: Database = None,
 ) -> None:
     """Print each page's fields, or a list page's rows. Exits with 1 if a page does not fit.
 
@@ -65,9 +70,8 @@ def apply(
     """
     from webclassify.learn.saved_pages import find_pages
     from webclassify.learn.templates import apply_to_file
-    from webclassify.templates import load
 
-    loaded = load(template)
+    loaded = _open(template, db)
     with skipping() as skipped:
         for path in find_pages(files):
             result = apply_to_file(loaded, path, url)
@@ -80,14 +84,42 @@ def apply(
 
 
 @app.command()
-def show(template: TemplateFile) -> None:
+def show(template: Reference, db: Database = None) -> None:
     """Check a template, and print it in a form that is easy to read.
 
     Example: webclassify template show book.json
     """
-    from webclassify.templates import describe, load
+    from webclassify.templates import describe
 
-    print(as_plain_text(describe(load(template))))
+    print(as_plain_text(describe(_open(template, db))))
+
+
+@app.command("list")
+def list_templates(db: Database = None) -> None:
+    """List the templates that are kept in the database, with where they came from and the columns that use them.
+
+    Example: webclassify template list
+    """
+    from webclassify.learn.kept_templates import list_kept
+
+    with open_database(db) as database:
+        rows = [kept._asdict() for kept in list_kept(database)]
+    if for_a_person():
+        rows = [row | {name: excerpt(", ".join(row[name])) for name in ("fields", "used_by")} for row in rows]
+    print_rows(rows, ["name", "saved_at", "crawl", "family", "fields", "used_by"])
+
+
+@app.command()
+def remove(name: Annotated[str, typer.Argument(help="Its name in `template list`.")], db: Database = None) -> None:
+    """Remove a template from the database, unless a watched column uses it.
+
+    Example: webclassify template remove notices
+    """
+    from webclassify.learn.kept_templates import remove_kept
+
+    with open_database(db) as database:
+        remove_kept(database, name)
+    tell(f"Removed the template {name!r}.")
 
 
 def save_file(template: "Template", out: Path) -> None:
@@ -95,6 +127,18 @@ def save_file(template: "Template", out: Path) -> None:
 
     write_template(template, out)
     tell(f"Wrote {out}, with the fields: {', '.join(template.field_names)}")
+
+
+def _open(reference: str, db: str | None) -> "Template":
+    """What has a folder or an ending is a file, so that one which is missing is not sought in a database."""
+    from webclassify.templates import load
+
+    if os.path.lexists(reference) or reference.lower().endswith(".json") or os.sep in reference:
+        return load(Path(reference))
+    from webclassify.learn.kept_templates import open_kept  # slow to import
+
+    with open_database(db) as database:
+        return open_kept(database, reference)
 
 
 def _print_result(path: Path, result: Mapping[str, Any]) -> None:

@@ -1,27 +1,29 @@
 """Look at a learned site, and take its tree, tables and templates away."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
+from math import ceil
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from webclassify.errors import UserError
 from webclassify.files import write_bytes
 from webclassify.files.writing import TABLE_SUFFIXES, Written, replacing, write_table
 from webclassify.labelling.progress import Track, untracked
+from webclassify.learn.columns import Column, changed
 from webclassify.learn.queries import site_findings, site_graph
 from webclassify.learn.queries.site_findings import Family
-from webclassify.learn.sites import StoredSite, find_site
+from webclassify.learn.sites import SiteState, StoredSite, find_site, load_state
 from webclassify.learn.structure.naming import readable
 from webclassify.learn.structure.site_map import SiteMap
 from webclassify.learn.structure.xhtml import to_xhtml
 from webclassify.store.database import Database
 from webclassify.store.records import read_records
-from webclassify.store.templates import save_template
-from webclassify.templates import Template
+from webclassify.templates import Template, rename
 
 _TREE_FORMATS = {".json": SiteMap.as_json, ".dot": SiteMap.as_graphviz, ".gv": SiteMap.as_graphviz}
+_LONGEST_TRAIL = 6  # a pager makes a chain as long as its list
 _LONGEST_FILE_NAME = 50  # characters, of up to four bytes each
 
 
@@ -47,13 +49,39 @@ def list_families(database: Database, crawl: str | None = None) -> list[Family]:
     return families
 
 
-def children(
-    database: Database, crawl: str | None, page_id: int | None = None, limit: int = 100
-) -> list[dict[str, Any]]:
-    """One level of a learned tree: ``id``, ``url``, ``title``, ``beneath`` and ``family``. By default, the roots."""
-    site = find_site(database, crawl)
+def site_state(database: Database, crawl: str) -> SiteState:
     with database.read() as connection:
-        return site_findings.load_children(connection, site.crawl_id, page_id, limit)
+        return load_state(connection, crawl)
+
+
+class Branch(NamedTuple):
+    """A page of the tree is a dict with ``id``, ``url``, ``title``, ``beneath`` and ``family``."""
+
+    trail: list[dict[str, Any]]  # the last steps down to the branch's own page; none above several roots
+    children: list[dict[str, Any]]
+    count: int  # of all its children
+    number: int  # of the part of them that is given, from 1
+    has_several_roots: bool
+
+
+def open_branch(
+    database: Database, crawl: str | None, page_id: int | None = None, limit: int = 100, number: int = 1
+) -> Branch:
+    """One level of a learned tree. By default, or if the page is in it no more, the top."""
+    crawl_id = find_site(database, crawl).crawl_id
+    with database.read() as connection:
+        node = site_findings.load_node(connection, crawl_id, page_id) if page_id and 0 < page_id < 2**63 else None
+        roots = site_findings.load_children(connection, crawl_id, None, 2, 0)
+        if not node and len(roots) == 1:
+            node = site_findings.load_node(connection, crawl_id, roots[0]["id"])
+        parent_id, trail = node["id"] if node else None, list[dict[str, Any]]()
+        while node and len(trail) < _LONGEST_TRAIL:
+            trail.insert(0, node)
+            node = node["parent_id"] and site_findings.load_node(connection, crawl_id, node["parent_id"])
+        count = site_findings.count_children(connection, crawl_id, parent_id)
+        number = max(1, min(number, ceil(count / limit)))
+        children = site_findings.load_children(connection, crawl_id, parent_id, limit, (number - 1) * limit)
+    return Branch(trail, children, count, number, len(roots) > 1)
 
 
 def write_tree(site_map: SiteMap, path: Path) -> None:
@@ -84,20 +112,34 @@ def find_family(database: Database, crawl: str | None, number: int) -> Family:
     return family
 
 
+def choose_columns(
+    database: Database, crawl: str | None, family: Family, names: Mapping[str, str], shown: Collection[str]
+) -> Family:
+    """Rename some of the family's fields, and hide all but those ``shown``."""
+    columns, crawl_id = changed(family.columns, names, shown), find_site(database, crawl).crawl_id
+    absent = [column for column in family.choices if column.field not in family.fields]  # they may be learned again
+    choices = [column for column in columns if column != Column(column.field, column.field)] + absent
+    with database.write(lock=crawl_id) as connection:
+        if family not in site_findings.load_families(connection, crawl_id):
+            raise UserError("The family has changed meanwhile. Look at its columns again.")
+        site_findings.save_choices(connection, crawl_id, family.number, choices)
+    return family._replace(choices=choices)
+
+
 def table_columns(family: Family) -> list[str]:
-    """The page's address, then the fields."""
-    address = "url"
-    while address in family.fields:
+    """The page's address, then the columns that are shown."""
+    address, names = "url", list(family.shown.values())
+    while address in names:
         address = f"page_{address}"
-    return [address, *family.fields]
+    return [address, *names]
 
 
 def table_rows(database: Database, family: Family, limit: int | None = None) -> Iterator[dict[str, Any]]:
     """A row for each page. A field's cell is the list of its values."""
-    address = table_columns(family)[0]
+    address, shown = table_columns(family)[0], family.shown
     with database.read() as connection:
         for record in islice(read_records(connection, template=family.name, run_id=family.run_id), limit):
-            yield {address: record.url} | record.fields
+            yield {address: record.url} | {name: record.fields[field] for field, name in shown.items()}
 
 
 def as_cells(row: dict[str, Any]) -> dict[str, str]:
@@ -125,16 +167,11 @@ def write_families(database: Database, crawl: str | None, folder: Path, kind: st
 
 
 def family_template(database: Database, crawl: str | None, number: int) -> Template:
-    find_family(database, crawl, number)
-    site = find_site(database, crawl)
+    """It gives the family's columns as they are named and shown."""
+    family, site = find_family(database, crawl, number), find_site(database, crawl)
     with database.read() as connection:
-        return site_findings.load_family_template(connection, site.crawl_id, number)
-
-
-def keep_template(database: Database, name: str, template: Template) -> None:
-    """Keep a template under a name, where learning the site again does not touch it."""
-    with database.write() as connection:
-        save_template(connection, name, template)
+        template = site_findings.load_family_template(connection, site.crawl_id, number)
+    return rename(template, dict.fromkeys(family.fields, "") | family.shown) if family.choices else template
 
 
 def _file_name(number: int, address: str) -> str:

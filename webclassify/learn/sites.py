@@ -5,14 +5,19 @@ import random
 import tempfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
+
+import sqlalchemy as sa
 
 from webclassify.entities import Verdict
 from webclassify.errors import UserError
 from webclassify.labelling.progress import Track, untracked
-from webclassify.learn.queries.site_findings import Family, Place, replace_findings
+from webclassify.learn.columns import Column, carried_over
+from webclassify.learn.queries.site_findings import Family, Place, load_families, replace_findings
 from webclassify.learn.queries.site_graph import Site, keep_only, list_sites, load_body, load_pages, save_page
 from webclassify.learn.saved_pages import MAX_PAGES, Skipped, read_folder
 from webclassify.learn.structure.clustering import cluster
@@ -21,11 +26,12 @@ from webclassify.learn.structure.outline import outline_of
 from webclassify.learn.structure.site_map import SiteMap
 from webclassify.page.urls import host_of
 from webclassify.store.database import Database
-from webclassify.store.records import Record
+from webclassify.store.records import Record, read_records
 from webclassify.store.runs import Run, find_crawl
 from webclassify.templates import Template, TemplateError, TemplateMismatchError, apply, induce
 
 INDUCED_FROM = 100  # pages of a family
+_RECORDS_COMPARED = 50  # of a family, to know its columns again
 _FROM_A_FOLDER = "saved pages"  # in place of a spider's name
 
 
@@ -59,6 +65,21 @@ def find_site(database: Database, crawl: str | None) -> Site:
     if not (named := [site for site in sites if crawl in (None, site.crawl)]):
         raise UserError(f"No site was crawled as {crawl!r}. There are: {', '.join(site.crawl for site in sites)}.")
     return named[0]
+
+
+class SiteState(NamedTuple):
+    pages: int
+    families: list[Family]
+    is_behind: bool  # it has been fetched from since it was last learned
+
+
+def load_state(connection: sa.Connection, crawl: str) -> SiteState:
+    for site in list_sites(connection):
+        if site.crawl == crawl:
+            families = load_families(connection, site.crawl_id)
+            is_whole = sum(family.pages for family in families) >= min(site.pages, MAX_PAGES)
+            return SiteState(site.pages, families, not is_whole or families[0].run_id != site.run_id)
+    return SiteState(0, [], False)
 
 
 def store_folder(
@@ -116,6 +137,7 @@ def learn_site(database: Database, crawl: str | None = None, track: Track = untr
             )
             for number, each in members.items()
         ]
+        families = _with_choices(stored, numbers, templates, families)
         places = _places(stored, numbers, misfits)
         spool.seek(0)
         with database.write(lock=stored.site.crawl_id) as connection:
@@ -151,6 +173,28 @@ def _extract(
             else:
                 print(json.dumps(record, ensure_ascii=False), file=spool)
     return misfits
+
+
+def _with_choices(
+    stored: StoredSite, numbers: Sequence[int], templates: Mapping[int, Template], families: Sequence[Family]
+) -> list[Family]:
+    """The user's names for columns follow the pages, as a family's number and name may change."""
+    with stored.database.read() as connection:
+        earlier = [
+            (old, list(islice(read_records(connection, template=old.name, run_id=old.run_id), _RECORDS_COMPARED)))
+            for old in load_families(connection, stored.site.crawl_id)
+            if old.choices
+        ]
+    pages = {page.url: number for number, page in enumerate(stored.map.pages)}
+    choices: dict[int, list[Column]] = {}
+    for old, records in earlier:
+        compared = defaultdict(list)
+        for record in records:
+            if (page := pages.get(record.url)) is not None and (template := templates.get(numbers[page])):
+                with suppress(TemplateMismatchError):
+                    compared[numbers[page]].append((record.fields, apply(template, stored.body(page), record.url)))
+        choices = {number: carried_over(old.choices, own) for number, own in compared.items()} | choices
+    return [family._replace(choices=choices.get(family.number, [])) for family in families]
 
 
 def _places(stored: StoredSite, families: Sequence[int], misfits: Mapping[int, str]) -> list[Place]:

@@ -16,9 +16,9 @@ def learn_from_file(path: Path, fields: Sequence[str], selectors: Sequence[str],
     if not fields and not selectors:
         raise UserError("Say what to find, with --field NAME=VALUE or --select NAME=SELECTOR.")
     values: dict[str, list[str]] = {}
-    for field, value in map(_pair, fields):
+    for field, value in map(split_pair, fields):
         values.setdefault(field, []).append(value)
-    chosen = dict(map(_pair, selectors))
+    chosen = dict(map(split_pair, selectors))
     if len(values | chosen) < len(values) + len(selectors):
         raise UserError("A field that is given by --select can be given only once.")
     return templates.learn(_document(path), values, selectors=chosen, name=name)
@@ -62,12 +62,12 @@ def write_template(template: Template, path: Path) -> None:
     templates.save(template, path)
 
 
-def _document(path: Path, url: str = "") -> Document:
-    return read_saved(path, lambda _, body: Document(body, url))
-
-
-def _pair(argument: str) -> tuple[str, str]:
+def split_pair(argument: str) -> tuple[str, str]:
     name, mark, value = argument.partition("=")
     if not (mark and name.strip()):
         raise UserError(f"{argument[:60]!r} should be NAME=VALUE, as in title=停水通知.")
     return name.strip(), value
+
+
+def _document(path: Path, url: str = "") -> Document:
+    return read_saved(path, lambda _, body: Document(body, url))

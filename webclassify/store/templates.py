@@ -17,14 +17,19 @@ MAX_NAME = 100
 class SavedTemplate(NamedTuple):
     name: str
     saved_at: datetime
+    example_key: int | None
 
 
-def save_template(connection: sa.Connection, name: str, template: Template) -> None:
+def save_template(connection: sa.Connection, name: str, template: Template, example_key: int | None = None) -> None:
     """Replace any template of this name. The stored template bears the name too."""
     name = name.strip()
     if not (0 < len(name) <= MAX_NAME and name.isprintable()):
         raise UserError(f"A template's name is one line of 1 to {MAX_NAME} characters, not {name!r}.")
-    values = {"text": to_text(template.model_copy(update={"name": name})), "saved_at": now()}
+    values = {
+        "text": to_text(template.model_copy(update={"name": name})),
+        "saved_at": now(),
+        "example_key": example_key,
+    }
     insert = upsert(connection, named_templates).values(name=name, **values)
     connection.execute(insert.on_conflict_do_update(index_elements=["name"], set_=values))
 
@@ -37,6 +42,10 @@ def load_template(connection: sa.Connection, name: str) -> Template:
     return from_text(text, source=f"The template {name!r}")
 
 
+def delete_template(connection: sa.Connection, name: str) -> None:
+    connection.execute(named_templates.delete().where(named_templates.c.name == name))
+
+
 def list_templates(connection: sa.Connection) -> list[SavedTemplate]:
-    query = sa.select(named_templates.c.name, named_templates.c.saved_at).order_by(named_templates.c.name)
+    query = sa.select(*named_templates.c[SavedTemplate._fields]).order_by(named_templates.c.name)
     return [SavedTemplate(*row) for row in connection.execute(query)]

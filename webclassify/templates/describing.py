@@ -18,7 +18,7 @@ def describe(template: Template) -> str:
     if template.pattern:
         lines += [
             "",
-            "Pattern (? optional, + repeated, * both, = fixed, ... free text, ! required, {} unused)",
+            "Pattern (? optional, + repeated, * both, = fixed, ... free text, ! required)",
             *template.pattern,
         ]
     return "\n".join(lines)

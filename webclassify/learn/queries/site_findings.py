@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
+from zlib import crc32
 
 import sqlalchemy as sa
 
+from webclassify.learn.columns import Column, columns_of
 from webclassify.store.records import Record, save_records
-from webclassify.store.tables.crawling import runs
+from webclassify.store.tables.crawling import crawls, runs
 from webclassify.store.tables.records import extracted
 from webclassify.store.tables.sites import site_families, site_graph, site_tree
 from webclassify.templates import Template, from_text, to_text
@@ -25,6 +27,21 @@ class Family(NamedTuple):
     fields: list[str]
     example: str
     run_id: int
+    choices: Sequence[Column] = ()
+
+    @property
+    def columns(self) -> list[Column]:
+        return columns_of(self.fields, self.choices)
+
+    @property
+    def stamp(self) -> str:
+        """Another, if learning again has put other pages or fields under this number."""
+        return str(crc32(repr((self.name, self.example, self.fields)).encode()))
+
+    @property
+    def shown(self) -> dict[str, str]:
+        """The name of each field that is not hidden."""
+        return {column.field: column.name for column in self.columns if column.is_shown}
 
 
 class Place(NamedTuple):
@@ -61,7 +78,26 @@ def replace_findings(
 def load_families(connection: sa.Connection, crawl_id: int) -> list[Family]:
     columns = (site_families.c[name] for name in Family._fields)
     query = sa.select(*columns).where(site_families.c.crawl_id == crawl_id).order_by(site_families.c.number)
-    return list(map(Family._make, connection.execute(query)))
+    families = map(Family._make, connection.execute(query))
+    return [family._replace(choices=list(map(Column._make, family.choices or ()))) for family in families]
+
+
+def save_choices(connection: sa.Connection, crawl_id: int, number: int, choices: Sequence[Column]) -> None:
+    family = (site_families.c.crawl_id == crawl_id) & (site_families.c.number == number)
+    connection.execute(site_families.update().where(family).values(choices=choices))
+
+
+def find_page_family(connection: sa.Connection, key: int | None) -> tuple[str | None, int | None]:
+    """The crawl and the family of the page with this key, in the newest crawl that has learned it."""
+    query = (
+        sa.select(crawls.c.name, site_tree.c.family)
+        .join_from(site_graph, crawls, site_graph.c.crawl_id == crawls.c.id)
+        .join(site_tree, site_tree.c.page_id == site_graph.c.id)
+        .where(site_graph.c.crawl_id.in_(sa.select(site_families.c.crawl_id)), site_graph.c.key == key)
+        .order_by(crawls.c.id.desc())
+    )
+    row = connection.execute(query).first()
+    return (row.name, row.family) if row else (None, None)
 
 
 def load_family_template(connection: sa.Connection, crawl_id: int, number: int) -> Template:
@@ -69,13 +105,31 @@ def load_family_template(connection: sa.Connection, crawl_id: int, number: int) 
     return from_text(connection.execute(sa.select(site_families.c.template).where(family)).scalar_one())
 
 
-def load_children(connection: sa.Connection, crawl_id: int, parent_id: int | None, limit: int) -> list[dict[str, Any]]:
+def load_node(connection: sa.Connection, crawl_id: int, page_id: int) -> dict[str, Any] | None:
+    query = (
+        sa.select(*site_graph.c["id", "url", "title"], *site_tree.c["beneath", "family", "parent_id", "depth"])
+        .join_from(site_tree, site_graph, site_tree.c.page_id == site_graph.c.id)
+        .where(site_tree.c.crawl_id == crawl_id, site_tree.c.page_id == page_id)
+    )
+    row = connection.execute(query).mappings().first()
+    return dict(row) if row else None
+
+
+def count_children(connection: sa.Connection, crawl_id: int, parent_id: int | None) -> int:
+    query = sa.select(sa.func.count()).where(site_tree.c.crawl_id == crawl_id, site_tree.c.parent_id == parent_id)
+    return connection.execute(query).scalar_one()
+
+
+def load_children(
+    connection: sa.Connection, crawl_id: int, parent_id: int | None, limit: int, offset: int
+) -> list[dict[str, Any]]:
     """The largest branches first. The roots are the children of None."""
     largest = (
         site_tree.select()
         .where(site_tree.c.crawl_id == crawl_id, site_tree.c.parent_id == parent_id)
         .order_by(site_tree.c.beneath.desc(), site_tree.c.page_id)
         .limit(limit)
+        .offset(offset)
         .subquery()
     )
     query = (

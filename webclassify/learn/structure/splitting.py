@@ -29,7 +29,7 @@ def part_wordings(phrases: Sequence[NDArray[np.uint32]], hosts: Indexes, cluster
     for label in labels[sizes > 2]:
         pages = np.flatnonzero(clusters == label)
         for _ in range(_MAX_WORDINGS):
-            typical, likeness = _likeness_in_wording([phrases[page] for page in pages])
+            typical, likeness = _likeness_in_wording([phrases[page] for page in pages.tolist()])
             host = np.unique(hosts[pages], return_inverse=True)[1]
             of_host = (np.bincount(host, likeness) / np.bincount(host))[host]
             pages = pages[(likeness < WORDED_ALIKE) | ((host != host[typical]) & (of_host < HOSTS_WORDED_ALIKE))]

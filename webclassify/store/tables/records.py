@@ -10,6 +10,7 @@ named_templates = sa.Table(
     sa.Column("name", sa.Text, primary_key=True),
     sa.Column("saved_at", UtcDateTime, nullable=False),
     sa.Column("text", sa.Text, nullable=False),  # in the format of a template file
+    sa.Column("example_key", sa.BigInteger),  # of a page of the family that it was kept from
 )
 
 extracted = sa.Table(

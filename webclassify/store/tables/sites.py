@@ -45,4 +45,5 @@ site_families = sa.Table(
     sa.Column("example", sa.Text, nullable=False),
     sa.Column("run_id", sa.ForeignKey("runs.id"), nullable=False),  # of its records
     sa.Column("template", sa.Text),
+    sa.Column("choices", sa.JSON),  # the columns that were renamed or hidden: field, name and whether it is shown
 )
