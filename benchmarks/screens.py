@@ -37,6 +37,8 @@ from webclassify.entities import Source, Subject, Task
 from webclassify.labelling import Recipe
 from webclassify.labelling.corpus import read_corpus
 from webclassify.labelling.progress import untracked
+from webclassify.learn.kept_templates import keep_template
+from webclassify.learn.site_results import family_template, find_family
 from webclassify.schedules import Schedule
 from webclassify.store.database import Database
 from webclassify.watch.sources import add_sources
@@ -47,7 +49,7 @@ T = TypeVar("T")
 TARGET_MS = 300
 NOT_SCREENS = {  # files and redirects
     *("static", "home", "language.choose", "results.export", "results.attachment"),
-    *("learn.table", "learn.template", "watch_brief.download"),
+    *("family.table", "family.template", "kept.download", "watch_brief.download"),
 }
 
 
@@ -65,6 +67,8 @@ def furnish(database: Database, corpus: Path, home: str) -> None:
     for job in started:
         if problem := jobs.wait_for_job(database, job.id).problem:
             sys.exit(problem)
+    family = find_family(database, None, 1)
+    keep_template(database, "benchmark", family_template(database, None, 1), example=family.example)
     rows = (json.dumps({"label": text.label, "title": text.title, "text": text.body}) for text in read_corpus(corpus))
     corpus_id = in_database.add_corpus(database, io.BytesIO("\n".join(rows).encode()), "corpus.jsonl")
     in_database.train_and_test(

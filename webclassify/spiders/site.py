@@ -88,9 +88,8 @@ class SiteSpider(FrontierSpider[CrawlArguments]):
             with _interruptible():
                 self.logger.info("%s", _report(learn_site(database, crawl, self._tell_step), options))
         except KeyboardInterrupt:
-            self.session.error = UserError(
-                f"Stopped before the site was learned. Run: webclassify site learn {options}"
-            )
+            self.crawler.stats.set_value("finish_reason", "shutdown")
+            self.logger.info("To learn from the pages so far: webclassify site learn %s", options)
         except UserError as error:
             self.session.error = error
 
@@ -116,7 +115,7 @@ def _report(families: Sequence[Family], options: str) -> str:
     lines = [f"Learned the site: pages {pages:,}, families {len(families):,}, records {records:,}"]
     lines += ["family   pages  fields  name"]
     lines += [
-        f"{family.number:>6} {family.pages:>7,} {len(family.fields):>7}  {family.name}"
+        f"{family.number:>6} {family.pages:>7,} {len(family.shown):>7}  {family.name}"
         for family in families[:_FAMILIES_TOLD]
     ]
     if len(families) > _FAMILIES_TOLD:

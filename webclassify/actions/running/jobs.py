@@ -23,6 +23,7 @@ from webclassify.crawling.plan import CrawlPlan, plan_crawl
 from webclassify.entities import Job, Locked, State, Status, Verdict
 from webclassify.errors import Cause, UserError
 from webclassify.find.arguments import TopicArguments
+from webclassify.learn.sites import load_state
 from webclassify.store import jobs as store
 from webclassify.store.database import Database
 from webclassify.store.digests import make_due_after
@@ -246,11 +247,13 @@ def _conclude(database: Database, job_id: int, log: str) -> None:
             error = _ERROR_LINE.fullmatch(log.rstrip().rpartition("\n")[2])
             finished_at = store.run_finished_at(connection, job)
             verdict, problem = store.run_verdict(connection, job)
-            if job.state is State.STOPPING and not finished_at:
+            # A site is learned after its run has ended.
+            is_done = finished_at and not (job.spider == "site" and load_state(connection, job.crawl).is_behind)
+            if job.state is State.STOPPING and not is_done:
                 state = State.STOPPED
             elif error:
                 state, problem = State.FAILED, error[1]
-            elif finished_at:
+            elif is_done:
                 state = state_after(verdict)
             else:
                 state, problem = State.INTERRUPTED, job.problem  # such as a node that is out of reach
