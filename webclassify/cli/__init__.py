@@ -19,7 +19,7 @@ from webclassify.translation import in_the_locale, locale_language, translate_lo
 
 GROUPS = {
     "Start here": ("demo", "serve", "crawl", "brief", "search", "export", "doctor"),
-    "Find pages on a topic": ("topic", "why", "report", "compare", "failures", "retry"),
+    "Find pages on a topic": ("topic", "mark", "why", "report", "compare", "failures", "retry"),
     "Watch columns": ("column", "source", "changes", "diff", "subject", "story", "star"),
     "Learn a site": ("site", "template", "cluster", "extract"),
     "Labels": ("train", "evaluate", "classify", "audit", "correct", "corpus", "models"),

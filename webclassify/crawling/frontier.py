@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from webclassify.crawling.hosts import Hosts
-from webclassify.crawling.lead import Change, Lead
+from webclassify.crawling.lead import SEED_PRIORITY, Change, Lead
 from webclassify.crawling.outcomes import Kind, Outcome
 from webclassify.crawling.visit import Visit
 from webclassify.page.urls import host_of, url_key
@@ -43,6 +43,7 @@ _SETTLE = _CHANGE.values(
     settled_at=_NOW,
 )
 _STILL_QUEUED = _OF_CRAWL & (frontier.c.key == sa.bindparam("link")) & (frontier.c.state == "queued")
+_STILL_QUEUED &= frontier.c.priority <= SEED_PRIORITY  # what a person has put before the seeds keeps its place
 _RESCORE = frontier.update().where(_STILL_QUEUED)
 _WITHDRAW = frontier.delete().where(_STILL_QUEUED)
 _HEADS = (

@@ -14,6 +14,7 @@ from webclassify.crawling.hosts import Hosts
 from webclassify.crawling.lead import Lead
 from webclassify.crawling.outcomes import Kind
 from webclassify.entities import Subject
+from webclassify.find import judged_pages
 from webclassify.find.arguments import TopicArguments
 from webclassify.find.focus.rereading import AGAIN_PRIORITY, KnownList, credit_for, lists_to_read
 from webclassify.page.pager_words import pager_role
@@ -98,6 +99,7 @@ def bring_back(connection: sa.Connection, run: Run, arguments: TopicArguments, s
     reasons = [OUT_OF_RANGE] * (options["since"] < before["since"] or options["until"] > before["until"])
     if arguments.keeps_all and not before["keeps_all"]:
         reasons += [OFF_TOPIC, HUB]  # the hubs for their links that were dropped
+        judged_pages.keep_all(connection, run.crawl_id)
     elif options.get("subject") != before.get("subject"):
         reasons.append(OFF_TOPIC)
     count = _requeue(connection, run, frontier.c.outcome.in_(reasons)) if reasons else 0

@@ -7,7 +7,7 @@ from typing import Any
 
 from webclassify.errors import UserError
 from webclassify.files import write_bytes
-from webclassify.find import queries
+from webclassify.find import judged_pages, queries
 from webclassify.find.arguments import TopicArguments
 from webclassify.find.focus.directories import read_dump
 from webclassify.find.focus.seed_topic import Seeds
@@ -70,11 +70,13 @@ def show_topic_of_crawl(database: Database, crawl: str) -> list[dict[str, Any]]:
     with database.read() as connection:
         run = topic_runs(database, crawl)[0]
         state = queries.crawl_state(connection, run.crawl_id)
+        taught = judged_pages.load_lesson(connection, run.crawl_id).lesson.weights
     arguments = TopicArguments.parse(run.arguments)
     if arguments.subject:
         arguments = arguments.steered_by(open_subject(database.url, arguments.subject))
     model = open_model(arguments.model, database.url)
     more = {"learnt": scaled((state.get("guide", {}).get("widening") or {}).get("terms", {}), 0.5)}
+    more["marks"] = scaled(blend([{term: weight for term, weight in taught.items() if weight > 0}]), 0.5)
     if arguments.names_a_topic:
         return _terms(model, arguments.given_topic(model), more)
     topic = Seeds.restored(state).topic

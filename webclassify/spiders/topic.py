@@ -18,11 +18,14 @@ from webclassify.find import later_runs
 from webclassify.find.arguments import TopicArguments
 from webclassify.find.feeds import MAX_FEEDS, read_feed, sitemaps_named_in
 from webclassify.find.focus.evidence import links_to_follow
+from webclassify.find.focus.lesson import Lesson, main_terms, odds_of
 from webclassify.find.focus.link_scorer import LinkScorer
-from webclassify.find.focus.relevance import Judge
+from webclassify.find.focus.relevance import Judge, Relevance
 from webclassify.find.focus.rereading import AGAIN_PRIORITY, overflow
 from webclassify.find.focus.seed_topic import Seed, Seeds
+from webclassify.find.focus.topic import Terms
 from webclassify.find.focus.widening import Widening
+from webclassify.find.mark_follower import MarkFollower
 from webclassify.items import PageItem
 from webclassify.page import Page
 from webclassify.page.urls import host_of, site_of, url_key
@@ -42,6 +45,7 @@ class TopicSpider(FrontierSpider[TopicArguments]):
     name = "topic"
     arguments_class = TopicArguments
     has_topic = True
+    _marks: MarkFollower
 
     def __init__(self, **given: Any) -> None:
         super().__init__(**given)
@@ -68,6 +72,7 @@ class TopicSpider(FrontierSpider[TopicArguments]):
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
         crawler.signals.connect(spider._note_sitemaps, signals.robots_parsed)
+        spider._marks = MarkFollower(spider.session, spider._take_up)
         spider._look_back()
         return spider
 
@@ -80,6 +85,11 @@ class TopicSpider(FrontierSpider[TopicArguments]):
                 self.logger.info("The options have changed: %d pages are fetched again.", count)
             if not self.run.resumed:
                 later_runs.requeue_lists(connection, self.run, len(self.arguments.seeds))
+
+    def _take_up(self, lesson: Lesson) -> None:
+        self.logger.info("Marks on pages that the crawl goes by: %d", len(lesson.marks))
+        if self._scorer:
+            self._scorer.take_up(lesson)
 
     def _note_sitemaps(self, robotparser: RobotParser, request: Request) -> None:
         if (visit := visit_of(request)) and not visit.lead.depth:
@@ -117,25 +127,32 @@ class TopicSpider(FrontierSpider[TopicArguments]):
         self._follow_seeds(item)
         relevance = self._judge.page(item.counts, item.vector, item.verdict, page.title, page.text)
         news = self._news(item, is_reread)
+        terms = main_terms(item.counts) if item.is_article else {}
         if self._scorer:
-            relevance, item.leads = self._scorer.read(lead, page, item.counts, relevance, news)
+            taught = self._taught(item, terms, relevance)
+            relevance, item.leads = self._scorer.read(lead, page, item.counts, relevance, news, taught)
             self._unqueued[lead.key] = item.leads
             item.leads += self._ruled_out(item, relevance.degree)
         else:
             item.leads = self._leads_by_depth(item, news)
-        item.relevance, item.on_topic = relevance.degree, relevance.on_topic
-        item.discarded_as = later_runs.FEED if page.is_feed else item.discarded_as or self._reason_to_discard(item)
+        item.relevance, item.on_topic, *_ = self._taught(item, terms, relevance)
+        if page.is_feed:
+            item.discarded_as = later_runs.FEED
+        elif not item.discarded_as:
+            self._keep_or_discard(item, odds_of(relevance), terms)
         if is_reread:
             self._turn_page(item, news)
         item.leads += self._feeds(item, is_reread)
 
     def save_more(self, connection: sa.Connection, item: PageItem, document_id: int | None) -> None:
         key = item.visit.lead.key
+        self._marks.add(connection, item, document_id)
         if key in self._turned:
             later_runs.read_again(connection, self.run, *self._turned[key])
         self.session.after_commit(lambda: (self._unqueued.pop(key, None), self._turned.pop(key, None)))
 
     def save_learning(self, connection: sa.Connection) -> None:
+        self._marks.save(connection)
         is_due = self._pages - self._saved_at >= min(CHECKPOINT_PAGES.start + self._pages // 5, CHECKPOINT_PAGES.stop)
         if self._unsaved_seeds or (is_due and self._awaits_seeds):
             self._share_seeds(connection)
@@ -147,6 +164,7 @@ class TopicSpider(FrontierSpider[TopicArguments]):
     def fail(self, visit: Visit, error: BaseException) -> None:
         super().fail(visit, error)
         self._unqueued.pop(visit.lead.key, None)
+        self._marks.forget(visit.lead.key)
         if self._scorer and visit.outcome and visit.outcome.kind is not Kind.RELEASED:
             self._scorer.missed(visit.lead)
 
@@ -225,15 +243,29 @@ class TopicSpider(FrontierSpider[TopicArguments]):
             keeping = ". Every article is kept; -a keep=topic keeps only these" * self.arguments.keeps_all
             self.logger.info("Topic%s: %s%s", origin, self._judge.topic, keeping)
 
-    def _reason_to_discard(self, item: PageItem) -> str | None:
-        if not (self._is_wanted(item) or self.arguments.keeps_all):
-            return later_runs.OFF_TOPIC
-        return None if self.arguments.in_range(item.page.published_at) else later_runs.OUT_OF_RANGE
+    def _taught(self, item: PageItem, terms: Terms, relevance: Relevance) -> Relevance:
+        return self._marks.lesson.relevance(url_key(item.page.url), terms, relevance) if item.is_article else relevance
 
-    def _is_wanted(self, item: PageItem) -> bool:
-        """A subject decides by the rule of the search and the brief, so that all three agree."""
+    def _keep_or_discard(self, item: PageItem, odds: float, terms: Terms) -> None:
+        """A page's own mark goes before everything else."""
+        ruling, is_in_range = self._ruling(item), self.arguments.in_range(item.page.published_at)
+        is_marked = url_key(item.page.url) in self._marks.lesson.marks
+        if not (item.on_topic if is_marked or ruling is None else ruling):
+            item.discarded_as = later_runs.OFF_TOPIC
+        elif not (is_marked or is_in_range):
+            item.discarded_as = later_runs.OUT_OF_RANGE
+        if is_marked or is_in_range:
+            self._marks.note(item, odds, terms, ruling)
+
+    def _ruling(self, item: PageItem) -> bool | None:
+        """Whether the page is wanted, or None if that is up to its relevance.
+
+        A subject decides by the rule of the search and the brief, so that all three agree.
+        """
+        if self.arguments.keeps_all:
+            return True
         if not (subject := self._subject):
-            return bool(item.on_topic)
+            return None
         page, label = item.page, item.verdict and item.verdict.label
         text = "\n".join([page.title, page.text, *(medium.name for medium in page.media)])
         return (not subject.labels or label in subject.labels) and is_in(subject.query, text)

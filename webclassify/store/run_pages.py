@@ -10,6 +10,7 @@ from webclassify.entities import State
 from webclassify.store.database import upsert
 from webclassify.store.tables.crawling import frontier, runs
 from webclassify.store.tables.documents import documents, run_pages
+from webclassify.store.tables.marks import Standing, judged_pages
 from webclassify.store.tables.tasks import jobs
 
 _RUN = sa.bindparam("run", type_=sa.Integer)
@@ -59,7 +60,8 @@ def pages_of_task(connection: sa.Connection, task_id: int, *, after: int, limit:
     """What a topic task has kept since its first run, in the order of ``kept_id``.
 
     A page is left out if the task had kept it before, or its original, or another copy of that; or if
-    the task had read it before, and wants it only now that its options or its subject have been edited.
+    the task had read it before, and wants it only now that its options or its subject have been edited; or if
+    marks have set it aside since.
     """
     of_task = jobs.c.task_id == task_id
     own_crawls = sa.select(jobs.c.crawl_id).where(of_task)
@@ -72,6 +74,11 @@ def pages_of_task(connection: sa.Connection, task_id: int, *, after: int, limit:
         frontier.c.key == documents.c.key,
         frontier.c.is_brought_back | ((frontier.c.state == "done") & (frontier.c.run_id < run_pages.c.run_id)),
     )
+    is_set_aside = sa.exists().where(
+        judged_pages.c.crawl_id.in_(own_crawls),
+        judged_pages.c.key == documents.c.key,
+        judged_pages.c.standing == Standing.SET_ASIDE.value,
+    )
     label = sa.func.coalesce(documents.c.corrected_label, documents.c.label).label("label")
     query = sa.select(
         *documents.c["id", "url", "title", "site", "published_at", "fetched_at", "summary", "text"],
@@ -81,6 +88,7 @@ def pages_of_task(connection: sa.Connection, task_id: int, *, after: int, limit:
         run_pages.c.id > after,
         (run_pages.c.run_id + 0).in_(own_runs.where(runs.c.id > first_run)),
         ~was_read,
+        ~is_set_aside,
         ~was_kept.where(earlier.c.document_id == group),
         ~was_kept.where(earlier.c.document_id == copy.c.id, copy.c.duplicate_of_id == group),
     )

@@ -19,6 +19,7 @@ from webclassify.store.selection import Filters
 from webclassify.store.tables.attachments import kept_files, page_files
 from webclassify.store.tables.crawling import crawls, frontier, runs
 from webclassify.store.tables.documents import bodies, crawl_pages, documents, page_versions
+from webclassify.store.tables.marks import Standing, judged_pages
 from webclassify.store.tables.records import extracted
 from webclassify.store.tables.sites import site_families, site_graph, site_tree
 from webclassify.store.tables.subjects import stars
@@ -88,7 +89,7 @@ def count_losses(connection: sa.Connection, name: str) -> dict[str, int]:
     pages = _only_of(connection, crawl_id).with_only_columns(_COUNT, maintain_column_froms=True)
     is_corrected = documents.c.corrected_label.is_not(None)
     marked = {"starred": sa.select(stars.c.document_id), "corrected": sa.select(documents.c.id).where(is_corrected)}
-    queries = {"pages": pages} | {word: pages.where(crawl_pages.c.document_id.in_(ids)) for word, ids in marked.items()}
+    queries = {"pages": pages} | {word: pages.where(documents.c.id.in_(ids)) for word, ids in marked.items()}
     counts = {word: connection.execute(query).scalar_one() for word, query in queries.items()}
     return counts | {"site_pages": _count(connection, site_graph.c.crawl_id == crawl_id)}
 
@@ -183,12 +184,20 @@ def _running(connection: sa.Connection) -> set[str]:
 
 
 def _only_of(connection: sa.Connection, crawl_id: int) -> sa.Select[int]:
-    """The pages that no other crawl has kept. A column's notices go with no crawl but one that collected them."""
-    page, others = crawl_pages.c.document_id, crawl_pages.alias().c
-    held = [sa.select(others.document_id).where(others.crawl_id != crawl_id)]
+    """The pages that no other crawl has kept or set aside. A notice goes with no crawl but one that collected it."""
+    page, kept, judged = documents.c.id, crawl_pages.c, judged_pages.c
+    set_aside = sa.select(judged.document_id).where(
+        judged.standing == Standing.SET_ASIDE.value, judged.document_id.is_not(None)
+    )
+    own = (
+        sa.select(kept.document_id)
+        .where(kept.crawl_id == crawl_id)
+        .union_all(set_aside.where(judged.crawl_id == crawl_id))
+    )
+    held = [sa.select(kept.document_id).where(kept.crawl_id != crawl_id), set_aside.where(judged.crawl_id != crawl_id)]
     if connection.scalar(sa.select(crawls.c.spider).where(crawls.c.id == crawl_id)) != "collect":
         held.append(sa.select(notices.c.document_id).where(notices.c.document_id.is_not(None)).correlate(None))
-    return sa.select(page).where(crawl_pages.c.crawl_id == crawl_id, *map(page.not_in, held))
+    return sa.select(page).where(page.in_(own), *map(page.not_in, held))
 
 
 def _keep_away(connection: sa.Connection, notice_ids: Sequence[int]) -> None:

@@ -11,6 +11,7 @@ from webclassify.find.focus.aliases import Aliases
 from webclassify.find.focus.candidates import Candidate, Candidates
 from webclassify.find.focus.evidence import lists_lists, worth_of_links
 from webclassify.find.focus.grades import Grader
+from webclassify.find.focus.lesson import Lesson
 from webclassify.find.focus.link_model import (
     ANCHOR_TERMS,
     AS_ARTICLE,
@@ -24,6 +25,7 @@ from webclassify.find.focus.link_model import (
     SLOTS,
     LinkModel,
     mark,
+    marks_of,
 )
 from webclassify.find.focus.lists import Lists
 from webclassify.find.focus.policy import Policy
@@ -69,16 +71,25 @@ class LinkScorer:
         self._observer = Observer(judge, self._links, self._lists, self._aliases, policy.parts, in_scope)
         self._widened: Terms = {}
         self._widened_by_mark = np.zeros(SLOTS, np.float32)
+        self._taught_by_mark = np.zeros(SLOTS, np.float32)
         self._rescored_at = self._ranked_at = 0
 
     def read(
-        self, lead: Lead, page: Page, counts: Terms, relevance: Relevance, news: Mapping[str, int] | None = None
+        self,
+        lead: Lead,
+        page: Page,
+        counts: Terms,
+        judged: Relevance,
+        news: Mapping[str, int] | None = None,
+        taught: Relevance | None = None,
     ) -> tuple[Relevance, list[Lead]]:
         """Learn from a fetched page. Return its relevance, and those of its links that are worth queueing.
 
-        ``news`` has, by URL, the links that have appeared since an earlier run.
+        ``news`` has, by URL, the links that have appeared since an earlier run. ``taught`` is what a person's marks
+        make of ``judged``: it is learnt from where the two disagree, and has no part in what is returned.
         """
         self.pages += 1
+        relevance = taught if taught and taught.on_topic != judged.on_topic else judged
         key, host, context = url_key(page.url), host_of(page.url), lead.context or {}
         example, is_hub = self._take(lead), page.page_type == "hub"
         self._forget(key)
@@ -121,10 +132,10 @@ class LinkScorer:
             answer = worth if is_hub else relevance.outcome
             self._model.learn(AS_HUB if is_hub else AS_ARTICLE, example.factors, example.marks, answer)
         if is_hub:
-            relevance = Relevance(degree, False)
+            judged = Relevance(degree, False)
         elif example:
-            relevance = relevance.filed_under(self._lists.named_yield(example.marks[LIST_MARKS]))
-        return relevance, self._leads(lead, page, pending, candidates, self._score(rows))
+            judged = judged.filed_under(self._lists.named_yield(example.marks[LIST_MARKS]))
+        return judged, self._leads(lead, page, pending, candidates, self._score(rows))
 
     def _note_article(self, key: int, example: _Example | None, counts: Terms, relevance: Relevance) -> None:
         self._links.outcomes[key] = relevance.outcome
@@ -147,6 +158,17 @@ class LinkScorer:
         table.novelty[rows[turns]] = min(1.0, 0.3 + 1.5 * unmet / max(members, 1))
         return worth_of_links(scores[gained].tolist() * LATER_PAGES)
 
+    def take_up(self, lesson: Lesson) -> None:
+        """Score anchors by its terms, in place of any earlier one. The next ``changes`` put the queue right."""
+        self._taught_by_mark[:] = 0
+        self._taught_by_mark[marks_of(lesson.weights)] = list(lesson.weights.values())
+        self._rescored_at = min(self._rescored_at, self.pages - self._wait)
+
+    @property
+    def _wait(self) -> int:
+        """The pages between two re-scorings."""
+        return min(1 + self.pages // 100, 20) + len(self._links.by_key) // 2000
+
     def missed(self, lead: Lead) -> None:
         """Learn from a link that brought no page."""
         self._links.mark_fetched(lead.key)
@@ -158,7 +180,7 @@ class LinkScorer:
     def changes(self) -> list[Change]:
         """When it is time, score the links in mind again. Those nearest the head of the queue are put right first."""
         table, waited = self._links, self.pages - self._rescored_at
-        if "rescoring" not in self._parts or waited < min(1 + self.pages // 100, 20) + len(table.by_key) // 2000:
+        if "rescoring" not in self._parts or waited < self._wait:
             return []
         self._rescored_at = self.pages
         rows = table.rows()
@@ -257,13 +279,13 @@ class LinkScorer:
         table, widening = self._links, self.judge.widening
         marks = table.marks[rows]
         table.factors[rows, COLUMN["anchor words"]] = self._word_use.leanings(marks[:, -ANCHOR_TERMS:])
-        if widening and widening.terms:
-            if widening.terms is not self._widened:
-                self._widened = widening.terms
-                self._widened_by_mark[:] = 0
-                self._widened_by_mark[[mark(term) for term in widening.terms]] = list(widening.terms.values())
-            weight = self._widened_by_mark[marks[:, -ANCHOR_TERMS:]].sum(axis=1)
-            table.factors[rows, COLUMN["widened anchor"]] = weight / (weight + 0.1)
+        if widening and widening.terms is not self._widened:
+            self._widened = widening.terms
+            self._widened_by_mark[:] = 0
+            self._widened_by_mark[marks_of(widening.terms)] = list(widening.terms.values())
+        weight = self._widened_by_mark[marks[:, -ANCHOR_TERMS:]].sum(axis=1)
+        taught = self._taught_by_mark[marks[:, -ANCHOR_TERMS:]].sum(axis=1)
+        table.factors[rows, COLUMN["widened anchor"]] = weight / (weight + 0.1) + taught
         is_pager = table.factors[rows, COLUMN["pager"]] > 0
         table.factors[rows, COLUMN["list"]] = self._lists.evidence(marks[:, LIST_MARKS]) * ~is_pager
         if len(pagers := rows[is_pager]):

@@ -40,6 +40,7 @@ class Relevance(NamedTuple):
     on_topic: bool
     subject: float = 0.0  # see ``Hints.subjects``
     is_final: bool = True  # as a label or an excluded word makes it
+    is_excluded: bool = False
 
     def filed_under(self, list_yield: float) -> "Relevance":
         """Keywords miss much of a topic, so a near miss is on it if its site files it under the topic's name."""
@@ -105,7 +106,7 @@ class Judge:
     ) -> Relevance:
         """A hub has no verdict, and is never on topic itself. An article may widen the topic."""
         if self._is_excluded(counts, EXCLUDING_COUNT) or self._excluded_words.found_in(title):
-            return Relevance(0.0, False)
+            return Relevance(0.0, False, is_excluded=True)
         measures, subject = [], 0.0
         if self._columns:
             likelihood = self._by_labels(vector)[0]

@@ -6,12 +6,13 @@ from datetime import timedelta
 from statistics import fmean
 from typing import NamedTuple
 
-from webclassify.crawling.lead import Lead
+from webclassify.crawling.lead import SEED_PRIORITY, Lead
 from webclassify.find.focus.evidence import is_pager, links_to_follow
 from webclassify.page import Link, Page
 from webclassify.page.pager_words import page_number, pager_role
 
 AGAIN_PRIORITY = 1e4  # after the seeds, before every link that is scored
+RETURN_PRIORITY = 2 * SEED_PRIORITY  # of a discarded page that marks bring back: a person is waiting for it
 HALF_LIFE = timedelta(days=30)  # of the credit for a hit
 NEWS_CREDIT = 3  # a hit that appeared between two runs shows that its list lives
 SHORTEST_WAIT, LONGEST_WAIT = timedelta(hours=6), timedelta(days=30)
