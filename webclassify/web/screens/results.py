@@ -19,6 +19,7 @@ from webclassify.text.query import parse_query, words_of
 from webclassify.text.snippets import Marked, mark
 from webclassify.web.language import _, told
 from webclassify.web.screens import database, form_page
+from webclassify.web.screens.crawls import crawl_title
 
 blueprint = Blueprint("results", __name__, url_prefix="/results")
 blueprint.add_app_template_global(fact_shown, "fact_shown")
@@ -44,7 +45,8 @@ def index() -> ResponseReturnValue:
             return redirect(url_for(".index", page=last, **query))
     if query.get("label", UNLABELLED) not in (UNLABELLED, *labels):
         labels.append(query["label"])
-    choices = {"labels": [(label, label) for label in labels], "crawls": [(crawl, crawl) for crawl in crawls]}
+    choices = {"labels": [(label, label) for label in labels]}
+    choices["crawls"] = [(name, crawl_title(name, with_section=True)) for name in crawls]
     choices["subjects"] = [(name, name) for name in subjects]
     shown = {"found": found, "query": query, "number": number, "last": last}
     return form_page("results/index.html", errors, unlabelled=UNLABELLED, **choices, **shown)
@@ -138,7 +140,7 @@ def _mistakes(crawls: list[str], subjects: list[str]) -> dict[str, str]:
         except UserError:
             errors["until"] = _("The last day is before the first.")
     if (crawl := query.get("crawl", "").strip()) and crawl not in crawls:
-        errors["crawl"] = _("There is no crawl called {}.").format(crawl)
+        errors["crawl"] = _("There is no such crawl. It may have been removed.")
     if (subject := query.get("subject")) and subject not in subjects:
         errors["subject"] = _("There is no subject called {}.").format(subject)
     try:
