@@ -41,6 +41,8 @@ sa.Index(
     "ix_documents_listing",
     *documents.c["published_at", "id", "label", "corrected_label", "site", "run_id", "duplicate_of_id"],
 )
+_IS_WITHDRAWN = documents.c.removed_at.is_not(None)
+sa.Index("ix_documents_withdrawn", documents.c.removed_at, sqlite_where=_IS_WITHDRAWN, postgresql_where=_IS_WITHDRAWN)
 
 exported_pages = sa.Table(
     "exported_pages",
