@@ -7,9 +7,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from webclassify.page.urls import url_key
+from webclassify.store.crawls import select_crawls
 from webclassify.store.selection import GROUP
 from webclassify.store.tables.attachments import kept_files, page_files
-from webclassify.store.tables.crawling import crawls
 from webclassify.store.tables.documents import documents
 from webclassify.store.tables.facts import page_facts
 
@@ -55,7 +55,7 @@ def corrected_sizes(connection: sa.Connection) -> dict[str, int]:
 
 def crawl_names(connection: sa.Connection) -> list[str]:
     """Newest first."""
-    return list(connection.scalars(sa.select(crawls.c.name).order_by(crawls.c.id.desc())))
+    return list(reversed(select_crawls(connection)))
 
 
 def kept_path(connection: sa.Connection, sha256: str) -> Path | None:
