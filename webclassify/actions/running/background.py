@@ -3,7 +3,8 @@
 import logging
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sized
-from typing import Any, TypeVar
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Any, Generic, TypeVar
 
 from webclassify.errors import UserError
 from webclassify.labelling.progress import Track
@@ -49,6 +50,25 @@ class Work:
             logger.exception("Background work failed")
             self.problem = UserError("This is a fault of webclassify. The server's log has the details.")
             self.state = "failed"
+
+
+class SlowAnswer(Generic[T]):
+    """For a screen whose question may take seconds in a large database. It asks again until the answer is there."""
+
+    PATIENCE_SECONDS = 0.1
+
+    def __init__(self) -> None:
+        self._pool, self._lock = ThreadPoolExecutor(1), threading.Lock()
+        self._waiting: dict[str, Future[T]] = {}
+
+    def poll(self, question: str, work: Callable[[], T]) -> T | None:
+        """None while it is being worked out. An answer, or an error, is given once."""
+        with self._lock:
+            future = self._waiting[question] = self._waiting.get(question) or self._pool.submit(work)
+        if not wait([future], self.PATIENCE_SECONDS).done:
+            return None
+        self._waiting.pop(question, None)
+        return future.result()
 
 
 class Background:

@@ -1,13 +1,15 @@
 """Subjects: name one, see what it would have matched, and accept further words."""
 
 from dataclasses import replace
+from functools import partial
 
-from flask import Blueprint, abort, flash, redirect, request, url_for
+from flask import Blueprint, abort, current_app, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from webclassify.actions.results import subjects
 from webclassify.actions.results.fact_filters import CONDITIONS, parse_fact_filters
 from webclassify.actions.results.search import search
+from webclassify.actions.running.background import SlowAnswer
 from webclassify.crawling.arguments import between_commas
 from webclassify.entities import Subject
 from webclassify.errors import DatabaseUnavailableError, UserError
@@ -37,7 +39,9 @@ def edit(subject_id: int = 0) -> ResponseReturnValue:
 @blueprint.get("/<int:subject_id>/words")
 def suggest(subject_id: int) -> ResponseReturnValue:
     subject = _find(subject_id)
-    return form_page("watch/words.html", {}, subject=subject, found=subjects.suggest_words(database(), subject.name))
+    suggesting = current_app.extensions.setdefault("suggesting", SlowAnswer())
+    found = suggesting.poll(repr(subject), partial(subjects.suggest_words, database(), subject.name))
+    return form_page("watch/words.html", {}, subject=subject, found=found)
 
 
 @blueprint.post("/<int:subject_id>/words")
