@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0029_withdrawn_pages"
-down_revision = "0028_table_columns"
+revision = "0030_withdrawn_pages"
+down_revision = "0029_marks"
 
 
 def upgrade() -> None:
