@@ -110,6 +110,7 @@ class MySQL:
         *("--default-storage-engine=MyISAM", "--max-allowed-packet=16M", "--bind-address=127.0.0.1", "--skip-log-bin"),
         *("--innodb-flush-log-at-trx-commit=2", "--innodb-doublewrite=0", "--innodb-file-per-table=0"),
         *("--innodb-flush-method=nosync", "--loose-debug-no-sync", "--loose-mysqlx=0", "--performance-schema=0"),
+        "--loose-information-schema-stats-expiry=0",
     )
 
     def __init__(self, folder):
@@ -154,11 +155,15 @@ class MySQL:
         for [number] in self.run(f"SELECT id FROM information_schema.processlist WHERE db = '{name}'"):
             with suppress(pymysql.OperationalError):  # it has left meanwhile
                 self.run(f"KILL {number}")
-        kinds = dict(self.run(f"SHOW FULL TABLES FROM {name}"))
-        if kinds.pop(migrate.VERSION_TABLE, None):
-            emptying = [f"TRUNCATE `{table}`" for table, kind in kinds.items() if kind != "VIEW"]
-            version = f"UPDATE {migrate.VERSION_TABLE} SET version_num = '{migrate.revisions()[-1]}'"
-            self.run(f"USE {name}", "SET foreign_key_checks = 0", *emptying, version)
+        own = f"table_schema = '{name}' AND table_type <> 'VIEW' AND table_name <> '{migrate.VERSION_TABLE}'"
+        if tables := self.run(f"SELECT table_name, auto_increment FROM information_schema.tables WHERE {own}"):
+            use = f"USE {name}", "SET foreign_key_checks = 0"
+            used = (
+                f"SELECT '{table}' WHERE {count or 0} > 1 OR EXISTS (SELECT 1 FROM `{table}`)"
+                for table, count in tables
+            )
+            emptying = [f"TRUNCATE `{table}`" for [table] in self.run(*use, " UNION ".join(used))]
+            self.run(*use, *emptying, f"UPDATE {migrate.VERSION_TABLE} SET version_num = '{migrate.revisions()[-1]}'")
         else:
             Database.open(url).close()
         return url
