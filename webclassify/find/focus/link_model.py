@@ -73,7 +73,7 @@ def marks_of(terms: Collection[str]) -> Array:
 
 
 def chance(log_odds: Array) -> Array:
-    chances: Array = 1 / (1 + np.exp(-log_odds.clip(min=-60)))
+    chances: Array = 1 / (1 + np.exp(-np.maximum(log_odds, -60)))
     return chances
 
 
@@ -94,7 +94,8 @@ class LinkModel:
     def log_odds(self, factors: Array, marks: Array) -> Array:
         """Questions × links."""
         # einsum, because BLAS would wake a pool of threads for one small product.
-        answers: Array = np.einsum("lf,qf->ql", factors, self._weights) + self._mark_weights.take(marks, 1).sum(axis=2)
+        answers: Array = np.einsum("lf,qf->ql", factors.astype(float, copy=False), self._weights)
+        answers += self._mark_weights.take(marks.T, 1).sum(axis=1)  # NumPy sums long rows much faster than short ones
         return answers
 
     def score(self, factors: Array, marks: Array, *, hopeful: bool = True) -> Array:
@@ -104,8 +105,8 @@ class LinkModel:
         """
         answers = self.log_odds(factors, marks)
         if hopeful:
-            known = self._mark_precisions[AS_HUB].take(marks[:, :LIST_MARK])
-            doubt = (1 / (1 / self._doubts[AS_HUB, :LIST_MARK] + known)).sum(axis=1)
+            known = self._mark_precisions[AS_HUB].take(marks.T[:LIST_MARK])
+            doubt = (1 / (1 / self._doubts[AS_HUB, :LIST_MARK, None] + known)).sum(axis=0)
             answers[AS_HUB] += (OPTIMISM + DOUBT_BONUS * np.sqrt(doubt)) * (1 - factors[:, COLUMN["pager"]])
         is_hub, as_article, as_hub = chance(answers)
         scores: Array = is_hub * BEST_HUB * as_hub + (1 - is_hub) * as_article
@@ -122,17 +123,18 @@ class LinkModel:
         mark_weights, mark_precisions = self._mark_weights[question], self._mark_precisions[question]
         present = marks != NO_MARK
         slots = marks[present]
-        expected = float(chance((factors * weights).sum() + mark_weights[slots].sum()))
+        known, squares = mark_precisions[slots], factors**2
+        expected = float(chance(factors.dot(weights) + mark_weights[slots].sum()))
         curvature = max(expected * (1 - expected), 0.1)
         variances = 1 / (1 / FACTOR_DOUBT + precisions)
-        mark_variances = 1 / (1 / self._doubts[question, present] + mark_precisions[slots])
-        damping = 1 + curvature * ((variances * factors**2).sum() + mark_variances.sum())
+        mark_variances = 1 / (1 / self._doubts[question][present] + known)
+        damping = 1 + curvature * float(variances.dot(squares) + mark_variances.sum())
         step = (answer - expected) / damping
         weights += step * variances * factors
         mark_weights[slots] += step * mark_variances
         # Capped, so that a long crawl still notices when a site runs dry.
-        np.minimum(precisions + curvature * factors**2 / damping, 200, out=precisions)
-        mark_precisions[slots] = np.minimum(mark_precisions[slots] + curvature / damping, 10)
+        np.minimum(precisions + curvature / damping * squares, 200, out=precisions)
+        mark_precisions[slots] = np.minimum(known + curvature / damping, 10)
 
     def state(self) -> dict[str, Any]:
         known = np.flatnonzero(self._mark_precisions[IS_HUB] + self._mark_precisions[AS_ARTICLE])

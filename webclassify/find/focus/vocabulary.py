@@ -23,22 +23,23 @@ class WordUse:
 
     def add(self, terms: Collection[str], *, hit: bool) -> None:
         self._pages[int(hit)] += 1
-        self._pages_with[int(hit), marks_of(terms)] += 1
+        self._pages_with[int(hit)][marks_of(terms)] += 1
 
     def leanings(self, marks: Array) -> Array:
         """For each row of marks, the mean leaning of its words."""
         misses, hits = self._pages + 1
         scale = min(hits, misses)
-        with_it = np.log(
-            (self._pages_with[1][marks] * scale / hits + 0.5) / (self._pages_with[0][marks] * scale / misses + 0.5)
-        )
-        present = marks != NO_MARK
-        means: Array = (with_it * present).sum(axis=1) / np.maximum(present.sum(axis=1), 1)
+        words = np.ascontiguousarray(marks.T)  # NumPy sums long rows much faster than short ones
+        in_misses, in_hits = self._pages_with.take(words, 1)
+        leanings = np.log((in_hits * float(scale / hits) + 0.5) / (in_misses * float(scale / misses) + 0.5))
+        present = words != NO_MARK
+        means: Array = (leanings * present).sum(axis=0) / np.maximum(present.sum(axis=0), 1)
         return means
 
     def state(self) -> dict[str, Any]:
-        slots = np.argpartition(-self._pages_with.sum(axis=0), SAVED_WORDS)[:SAVED_WORDS]
-        slots = slots[self._pages_with[:, slots].any(axis=0)]
+        pages = self._pages_with.sum(axis=0)
+        known = np.flatnonzero(pages > 0)
+        slots = known[np.argsort(-pages[known])[:SAVED_WORDS]]
         counts = self._pages_with[:, slots].astype(int).tolist()
         return {"pages": self._pages.tolist(), "slots": slots.tolist(), "pages_with": counts}
 
