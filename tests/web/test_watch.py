@@ -14,7 +14,6 @@ from webclassify.errors import Cause
 from webclassify.schedules import Schedule
 from webclassify.store.database import inserted_id
 from webclassify.store.jobs import add_job
-from webclassify.store.database import inserted_id
 from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import runs
 from webclassify.store.templates import save_template

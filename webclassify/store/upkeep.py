@@ -17,7 +17,7 @@ from webclassify.store.removal import Condition, Removal, delete_bare_crawl, in_
 from webclassify.store.runs import running_crawls
 from webclassify.store.selection import Filters
 from webclassify.store.tables.attachments import kept_files, page_files
-from webclassify.store.tables.crawling import crawls, frontier, runs
+from webclassify.store.tables.crawling import crawls, frontier, runs, workers
 from webclassify.store.tables.documents import bodies, crawl_pages, documents, page_versions
 from webclassify.store.tables.marks import Standing, judged_pages
 from webclassify.store.tables.records import extracted
@@ -171,8 +171,7 @@ def shrink(database: Database) -> str | None:
 def _alone(database: Database) -> Iterator[sa.Connection]:
     """A running crawl holds the ids of pages and files in memory."""
     with database.write(LOCK) as connection:
-        if not database.is_sqlite:
-            connection.exec_driver_sql("LOCK TABLE runs, workers IN EXCLUSIVE MODE")  # one that starts now waits
+        database.dialect.lock_tables(connection, runs, workers)  # one that starts now waits
         if names := _running(connection):
             running = [crawl.title for crawl in select_crawls(connection).values() if crawl.name in names]
             raise UserError(f"Nothing is deleted while a crawl runs: {', '.join(running)}. Wait for it, or stop it.")
