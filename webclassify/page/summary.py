@@ -2,8 +2,6 @@
 
 import re
 
-import numpy as np
-
 from webclassify.page.layout import size_of
 from webclassify.page.sentences import sentences
 
@@ -49,4 +47,9 @@ def _pairs(text: str) -> set[object]:
     """The words of a text in an alphabet; of any other, each two neighbouring characters, read as one number."""
     if not _IDEOGRAPH.search(text):
         return set(text.lower().split())
-    return set(np.ndarray(len(text) - 1, "<u8", text.encode("utf-32-le", "replace"), strides=4).tolist())
+    codes = memoryview(text.encode("utf-16-le", "replace"))
+    return {*_whole_pairs(codes), *_whole_pairs(codes[2:])}
+
+
+def _whole_pairs(codes: memoryview) -> list[int]:
+    return codes[: len(codes) // 4 * 4].cast("I").tolist()
