@@ -4,7 +4,7 @@ import pickle
 import subprocess
 import sys
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from webclassify.labelling.space import Vocabulary
@@ -14,6 +14,7 @@ TERMS = st.lists(st.text("足球篮a", max_size=3))
 
 
 @given(TERMS, TERMS)
+@example(["ag", "条"], ["条", "ag", "agag", "条条"])  # their bytes in memory are the same
 def test_a_term_is_found_at_its_first_place_or_not_at_all(listed: list[str], wanted: list[str]) -> None:
     places = TermIndex(hashes_of(listed)).places(wanted)
 

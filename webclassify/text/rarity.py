@@ -1,7 +1,7 @@
 """How rare a term is in the language at large, with no model needed."""
 
 from collections.abc import Collection, Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,17 +12,25 @@ from webclassify.text.term_index import TermIndex, hashes_of
 _UNKNOWN = 12.0  # the median of jieba's table
 _COMMON = 4.0  # about that of 问题 or 发展
 _STOP_WORD = 1.0
+_MOST_REMEMBERED = 2000  # terms
 _PIECE = 2**16  # characters of the table that are read at a time
 
 
 def idfs(terms: Collection[str]) -> NDArray[np.float64]:
     """Return each folded term's inverse document frequency, from 1 (everywhere) to about 14 (rare)."""
+    return (_remembered if len(terms) <= _MOST_REMEMBERED else _look_up)(tuple(terms)).copy()
+
+
+def _look_up(terms: tuple[str, ...]) -> NDArray[np.float64]:
     index, values = _table()
-    listed, places = list(terms), index.places(terms)
+    places = index.places(terms)
     found: NDArray[np.float64] = values[places]
     unknown = np.flatnonzero(places < 0)
-    found[unknown] = [_guess(listed[place]) for place in unknown.tolist()]
+    found[unknown] = [_guess(terms[place]) for place in unknown.tolist()]
     return found
+
+
+_remembered = lru_cache(maxsize=48)(_look_up)  # a crawl asks about a page to judge it, and soon after for its keywords
 
 
 def _guess(term: str) -> float:

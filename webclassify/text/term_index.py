@@ -9,8 +9,9 @@ Hashes = NDArray[np.int64]
 
 
 def hashes_of(terms: Collection[str]) -> Hashes:
-    """They hold only in this process."""
-    return np.fromiter(map(hash, terms), np.int64, len(terms))
+    """They hold only in this process. Python hashes a string's bytes, which "ag" shares with 条, so lengths count."""
+    hashes, lengths = (np.fromiter(map(measure, terms), np.int64, len(terms)) for measure in (hash, len))
+    return hashes ^ lengths
 
 
 class TermIndex:
