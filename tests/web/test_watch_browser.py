@@ -42,7 +42,7 @@ def test_column_is_watched_within_five_clicks_and_its_changes_are_shown(page, si
     page.get_by_role("button", name="立即检查").click()
     expect(page.get_by_text("已完成")).to_have_count(2)
     expect(page.get_by_text("新增 1 · 修改 1 · 撤下 0")).to_be_visible()
-    page.locator("li", has=page.locator(".tag.warn")).get_by_role("link").click()
+    page.get_by_role("link", name="查看修改").click()
     expect(page.locator("dd del")).to_have_text("9")
     expect(page.locator("dd ins")).to_have_text("11")
 

@@ -33,12 +33,14 @@ class Listed(NamedTuple):
     page_url: str | None  # of the stored page; None if it has not been read, or the row has no page
     is_read: bool
     is_removed: bool
+    change_id: int | None  # of its last edit
     attachments: int
     missing: int
 
 
 FIRST_CHECK = "first"  # as a kind of change: new only to us
 
+_KINDS = ("new", "changed", "removed", FIRST_CHECK)
 _KIND = sa.case((changes.c.first_run, FIRST_CHECK), else_=changes.c.kind)
 _HEADLINES = (
     sa.select(
@@ -65,8 +67,9 @@ def headlines(
 ) -> list[Headline]:
     """The latest run's first, and first checks last. ``equal`` names columns of the changes; None leaves one open."""
     ids = sa.select(changes.c.id).where(*(changes.c[name] == v for name, v in equal.items() if v is not None))
+    ids = ids.where(changes.c.first_run.in_([False, True]))  # so that the index serves for one run too
     if kind:
-        ids = ids.where(changes.c.first_run if kind == FIRST_CHECK else ~changes.c.first_run & (changes.c.kind == kind))
+        ids = ids.where(_is_of_kind(kind))
     if source_id:
         ids = ids.where(_is_listed_by(source_id))
     # The ids come first, so that only one page of rows is joined.
@@ -76,16 +79,19 @@ def headlines(
 
 def count_kinds(connection: sa.Connection, source_id: int, run_id: int) -> dict[str, int]:
     """Of the changes that the run found in this source's notices."""
-    query = sa.select(changes.c.first_run, changes.c.kind, sa.func.count())
-    query = query.where(changes.c.run_id == run_id, _is_listed_by(source_id))
-    found = connection.execute(query.group_by(changes.c.first_run, changes.c.kind))
-    counts = {FIRST_CHECK if is_first else kind: count for is_first, kind, count in found}
-    return dict.fromkeys(("new", "changed", "removed", FIRST_CHECK), 0) | counts
+    counts = [sa.func.count(sa.case((_is_of_kind(kind), 1))).label(kind) for kind in _KINDS]
+    query = sa.select(*counts).where(changes.c.run_id == run_id, _is_listed_by(source_id))
+    return dict(connection.execute(query).mappings().one())
+
+
+def _is_of_kind(kind: str) -> sa.ColumnElement[bool]:
+    return changes.c.first_run if kind == FIRST_CHECK else ~changes.c.first_run & (changes.c.kind == kind)
 
 
 def _is_listed_by(source_id: int) -> sa.ColumnElement[bool]:
-    listers = sa.select(listings.c.source_id).where(listings.c.notice_id == changes.c.notice_id)
-    return sa.literal(source_id).in_(listers)
+    """A change names only one of the sources that list its notice. The ``+ 0`` makes the notice's index be used."""
+    is_listed = sa.exists().where(listings.c.notice_id == changes.c.notice_id, listings.c.source_id + 0 == source_id)
+    return (changes.c.source_id == source_id) | is_listed
 
 
 def listed_notices(connection: sa.Connection, source_id: int, limit: int, *, skip: int = 0) -> list[Listed]:
@@ -98,12 +104,14 @@ def listed_notices(connection: sa.Connection, source_id: int, limit: int, *, ski
     query = query.where(listings.c.source_id == source_id, ~listings.c.is_deleted)
     query = query.order_by(*order, listings.c.first_seen_at.desc(), listings.c.notice_id, listings.c.key)
     rows = connection.execute(query.offset(skip).limit(limit)).all()
-    read = _latest_versions(connection, [row.notice_id for row in rows if row.notice_id])
-    listed = []
+    ids = [row.notice_id for row in rows if row.notice_id]
+    edits = sa.select(changes.c.notice_id, sa.func.max(changes.c.id)).where(changes.c.notice_id.in_(ids))
+    edited = dict(connection.execute(edits.where(changes.c.kind == "changed").group_by(changes.c.notice_id)).all())
+    read, listed = _latest_versions(connection, ids), []
     for url, title, published_at, notice_id in rows:
         whole_title, files, page_url, removed_at = read.get(notice_id, ("", [], None, None))
         hashes = [file["sha256"] for file in files if file.get("kind") == "attachment"]
-        state = bool(notice_id), bool(removed_at), len(hashes), hashes.count(None)
+        state = bool(notice_id), bool(removed_at), edited.get(notice_id), len(hashes), hashes.count(None)
         listed.append(Listed(url, whole_title or title, published_at, page_url, *state))
     return listed
 

@@ -120,7 +120,6 @@ def run(source_id: int, job_id: int) -> str:
         column=found,
         job=job,
         counts=counts,
-        requests=jobs.job_counts(database(), job)["fetched"],
         changes=board.headlines(database(), _LATEST_CHANGES, run_id=job.run_id or 0, source_id=source_id),
         problem=_without_node(job.problem or "", job),
         log=_without_node(jobs.job_log(database(), job.id), job)[-LOG_CHARACTERS:],
