@@ -42,6 +42,14 @@ def on_all_cores(work: Callable[[Batch], Result], batches: Iterable[Batch]) -> I
             yield ahead.popleft().result()
 
 
+def collect_garbage_seldom() -> None:
+    """For a process of our own that has started up. A page makes many short-lived objects, and each full collection
+    would walk all that start-up has loaded."""
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.enable()
+
+
 def _cores() -> int:
     from joblib import cpu_count
 
@@ -51,9 +59,7 @@ def _cores() -> int:
 def _keep(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
-    # Work makes many short-lived objects, and each full collection would walk all that start-up has loaded.
-    gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    collect_garbage_seldom()
 
 
 def _do(batch: Any) -> Any:

@@ -16,6 +16,7 @@ from webclassify.cli.output import (
     tell,
     track,
 )
+from webclassify.cores import collect_garbage_seldom
 from webclassify.errors import UserError
 
 app = typer.Typer()
@@ -40,6 +41,7 @@ def extract(
     from webclassify.files.warc import is_warc
     from webclassify.labelling.progress import untracked
 
+    collect_garbage_seldom()
     with skipping() as skipped:
         # On a terminal the results are the progress, and a bar would be drawn across them.
         bar = untracked if for_a_person() else track

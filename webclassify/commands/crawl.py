@@ -14,6 +14,7 @@ from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 from scrapy.settings import SETTINGS_PRIORITIES
 
+from webclassify.cores import collect_garbage_seldom
 from webclassify.crawling.components import find
 from webclassify.crawling.logs import quieten_scrapy
 from webclassify.crawling.sealed_settings import SEALED_SETTINGS, unpack_settings
@@ -23,7 +24,6 @@ from webclassify.translation import in_the_locale, translate_logs
 
 MAX_WORKERS = 64
 _INTERRUPTED = 130
-_OBJECTS_BETWEEN_COLLECTIONS = 30_000
 
 
 class Command(crawl.Command):
@@ -81,7 +81,7 @@ class Command(crawl.Command):
         self._workers = LocalWorkers(crawler, workers - 1) if workers > 1 else None  # signals hold it only weakly
         started: Any = process.crawl(crawler, **arguments)
         outcome = started if isinstance(started, asyncio.Future) else started.asFuture(asyncio.get_event_loop())
-        crawler.signals.connect(_collect_garbage_from_now, signals.engine_started)
+        crawler.signals.connect(collect_garbage_seldom, signals.engine_started)
         process.start()
         if session := find(crawler, Session):
             if session.is_last and crawler.stats.get_value("finish_reason", "shutdown") != "shutdown":
@@ -99,10 +99,3 @@ class Command(crawl.Command):
 
 def _misuse(cause: str) -> UsageError:
     return UsageError(in_the_locale(f"Error: {cause}"), print_help=False)
-
-
-def _collect_garbage_from_now() -> None:
-    """A page makes many short-lived objects, and each full collection would walk all that start-up has loaded."""
-    gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    gc.enable()
