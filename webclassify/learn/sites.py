@@ -25,6 +25,7 @@ from webclassify.learn.structure.naming import family_names
 from webclassify.learn.structure.outline import outline_of
 from webclassify.learn.structure.site_map import SiteMap
 from webclassify.page.urls import host_of
+from webclassify.store.crawls import crawl_name
 from webclassify.store.database import Database
 from webclassify.store.records import Record, read_records
 from webclassify.store.runs import Run, find_crawl
@@ -59,10 +60,10 @@ class StoredSite:
 def find_site(database: Database, crawl: str | None) -> Site:
     """The site of the named crawl, or else of the one that ran last."""
     with database.read() as connection:
-        sites = list_sites(connection)
+        sites, name = list_sites(connection), crawl and crawl_name(connection, crawl)
     if not sites:
         raise UserError(f"{database.location} holds no site. Run: webclassify crawl site -a seeds=https://example.com/")
-    if not (named := [site for site in sites if crawl in (None, site.crawl)]):
+    if not (named := [site for site in sites if name in (None, site.crawl)]):
         raise UserError(f"No site was crawled as {crawl!r}. There are: {', '.join(site.crawl for site in sites)}.")
     return named[0]
 
