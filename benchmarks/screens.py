@@ -31,9 +31,9 @@ from benchmarks.search import WORDS, cpu_clock, fill
 from webclassify.actions.labelling import in_database
 from webclassify.actions.results.search import search
 from webclassify.actions.results.subjects import save_subject
-from webclassify.actions.running import jobs, tasks
+from webclassify.actions.running import digests, jobs, tasks
 from webclassify.demo.site import serving
-from webclassify.entities import Source, Subject, Task
+from webclassify.entities import Digest, Source, Subject, Task
 from webclassify.labelling import Recipe
 from webclassify.labelling.corpus import read_corpus
 from webclassify.labelling.progress import untracked
@@ -57,6 +57,7 @@ def furnish(database: Database, corpus: Path, home: str) -> None:
     column, quick = f"{home}channel1/", {"DOWNLOAD_DELAY": 0, "AUTOTHROTTLE_ENABLED": 0}
     add_sources(database, [Source(column)])
     tasks.create_task(database, Task("column", Schedule.parse(), (column,)))
+    digests.create_digest(database, Digest("digest", f"{home}robot", schedule=Schedule.parse(every="1h")))
     save_subject(database, Subject("体育", "比赛"))
     seeds = f"{home} {home}absent"
     started = [
