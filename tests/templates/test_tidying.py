@@ -48,6 +48,13 @@ def test_an_article_gives_title_date_and_text_first_then_each_other_thing_once(n
     ]
 
 
+@pytest.mark.parametrize("count", [3, 7, 11, 18])
+def test_the_text_does_not_swallow_the_headline_and_the_date_however_many_pages_there_are(count):
+    record = apply(induce(map(article, range(count))), article(2))
+
+    assert list(record.values())[:3] == [[headline(2)], ["2024-03-12 08:30"], ["\n".join(paragraphs(2))]]
+
+
 def test_an_article_s_attachments_are_no_boilerplate():
     pages = [article(n, f"<ul id=files><li><a href=/{n}.pdf>{words(f'file {n}', 12)}</a></ul>") for n in PAGES]
 

@@ -74,7 +74,7 @@ def is_fixture(kind: Kind, rows: int) -> bool:
     once = sum(count == 1 for count in kind.counts.values())
     if 2 * once < rows or once < min(2, rows) or kind.tag == TEXT or (kind.tag == "p" and once < len(kind.counts)):
         return False
-    if kind.label or kind.tag == "h1":
+    if kind.label or kind.tag == "h1" or any(inner.is_headline for inner in kind.members[0].walk()):
         return True
     sizes = [_prose(node, Counter()) for node in kind.members]
     return bool(kind.names) and (kind.tag in _LISTS or sum(sizes) < _BODY * len(sizes))
@@ -88,7 +88,7 @@ def _is_free(child: Node, kind: Kind, rows: int, landmarks: Container[Node]) -> 
         return False
     inner = list(child.walk())
     is_record = most > 1 and bool(kind.names) and any(each.tag in BOXES for each in inner[1:])
-    return not is_record and not any(each in landmarks or each.tag == "h1" for each in inner)
+    return not is_record and not any(each in landmarks or each.tag == "h1" or each.is_headline for each in inner)
 
 
 def _prose(node: Node, seen: Counter[str]) -> float:
