@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from webclassify.errors import UserError
 from webclassify.page.urls import host_of
-from webclassify.store.crawls import crawl_id_of, select_crawls
+from webclassify.store.crawls import count_kept, crawl_id_of, select_crawls
 from webclassify.store.database import Database
 from webclassify.store.jobs import LOCK, select_jobs
 from webclassify.store.removal import Condition, Removal, delete_bare_crawl, in_chunks, removing
@@ -91,7 +91,12 @@ def count_losses(connection: sa.Connection, name: str) -> dict[str, int]:
     marked = {"starred": sa.select(stars.c.document_id), "corrected": sa.select(documents.c.id).where(is_corrected)}
     queries = {"pages": pages} | {word: pages.where(documents.c.id.in_(ids)) for word, ids in marked.items()}
     counts = {word: connection.execute(query).scalar_one() for word, query in queries.items()}
-    return counts | {"site_pages": _count(connection, site_graph.c.crawl_id == crawl_id)}
+    is_set_aside = (judged_pages.c.standing == Standing.SET_ASIDE.value) & judged_pages.c.document_id.is_not(None)
+    own = count_kept(connection, crawl_id) + _count(connection, is_set_aside & (judged_pages.c.crawl_id == crawl_id))
+    return counts | {
+        "spared": own - counts["pages"],
+        "site_pages": _count(connection, site_graph.c.crawl_id == crawl_id),
+    }
 
 
 def choose_old(connection: sa.Connection, before: datetime, *, raw: bool, earlier: bool, logs: bool) -> Chosen:
@@ -144,7 +149,7 @@ def remove(database: Database, chosen: Chosen) -> list[File]:
 
 def remove_if_bare(database: Database, chosen: Chosen) -> bool:
     """Whether it was a crawl that has stored nothing, as after a mistyped seed. That need not wait for the others."""
-    if (crawl_id := chosen.crawl_id) is None:
+    if (crawl_id := chosen.crawl_id) is None or any(chosen.rows.values()):
         return False
     with database.write(LOCK) as connection:
         crawl = connection.execute(sa.select(crawls.c.name, crawls.c.spider).where(crawls.c.id == crawl_id)).first()

@@ -60,7 +60,9 @@ def plan_deletion(
 
 
 def crawl_losses(database: Database, crawl: str) -> dict[str, int]:
-    """The ``pages`` that would go with it, the ``starred`` and ``corrected`` among them, and its ``site_pages``."""
+    """The ``pages`` that would go with it, the ``starred`` and ``corrected`` among them, those ``spared`` as
+    others have them too, and its ``site_pages``.
+    """
     with database.read() as connection:
         return upkeep.count_losses(connection, crawl)
 
