@@ -18,7 +18,7 @@ def test_subject_is_previewed_read_as_a_brief_and_mailed(client, site):
         collect_county(client.database, site, is_second_day=is_second_day)
     form = {"name": "器械", "words": "医疗设备，医用耗材 -物业", "budget_over": "很多"}
     refused = Selector(client.post("/watch/subjects/", data=form, headers=CHINESE).text)
-    assert "请填写金额" in refused.css("#budget_over-note::text").get()
+    assert "须是金额" in refused.css("#budget_over-note::text").get()
     assert refused.css("#words::text").get() == form["words"]
 
     client.post("/watch/subjects/", data=form | {"budget_over": ""})
