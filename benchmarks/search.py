@@ -21,7 +21,7 @@ import sqlalchemy as sa
 from webclassify.actions.results.search import parse_filters, search
 from webclassify.actions.results.stats import stats
 from webclassify.labelling.corpus import read_corpus
-from webclassify.store.database import Database
+from webclassify.store.database import Database, inserted_id
 from webclassify.store.documents import note_kept
 from webclassify.store.runs import Run
 from webclassify.store.search_index import index_all, index_pages
@@ -66,7 +66,7 @@ def fill(database: Database, corpus: Path, pages: int, cpu: Callable[[], float])
     migration, indexing = cpu() - started, 0.0
     for number in range(len(bulk), pages):
         with database.write() as connection:
-            page = connection.execute(documents.insert().returning(documents.c.id), row(number)).scalar_one()
+            page = inserted_id(connection, documents.insert(), row(number))
             started = cpu()
             idle = cpu() - started
             index_pages(connection, [page])

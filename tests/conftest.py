@@ -93,7 +93,7 @@ def old_db_url(request):
     return request.getfixturevalue(f"{request.param}_url")
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
+@pytest.fixture(params=["sqlite", "postgres", "mysql"])
 def db_url(request):
     """An empty database of each kind."""
     return request.getfixturevalue(f"{request.param}_url")
