@@ -233,6 +233,7 @@ def classify(
     from webclassify.actions.labelling.models import chosen_model
     from webclassify.files.paths import refuse_web_address
     from webclassify.labelling.corpus import read_texts
+    from webclassify.labelling.progress import by_share
 
     refuse_web_address(source)
     if not os.path.exists(source):  # noqa: PTH110 - Path.exists raises for a long text
@@ -244,7 +245,8 @@ def classify(
     texts = list(read_texts(source))  # a bad row is reported before any result is printed
     if not texts:
         raise UserError(f"{source} has no texts.")
-    results = action.classify(track(texts, "Labelling"), chosen, always=always, explain=explain)
+    labelled = action.classify(texts, chosen, always=always, explain=explain)
+    results = by_share(track, labelled, "Labelling", lambda done: done / len(texts))
     columns = ["id", "label", "score", *(["terms", "nearest"] if explain else [])]
     print_rows(map(_readable, results) if for_a_person() else results, columns)
 
