@@ -73,16 +73,17 @@ def test_lopsided_pool_drags_no_label_away(some, alone):
     assert macro_f1(model, some(LABELS, 45)) > macro_f1(alone, some(LABELS, 45)) - 0.03
 
 
-def test_guessed_labels_are_dropped_where_the_labels_do_not_follow_subjects(some):
+@pytest.mark.parametrize("glossary", [{}, {"draft": "比赛 球队", "final": "股市 银行"}])
+def test_guessed_labels_are_dropped_where_labels_do_not_follow_subjects_unless_they_rest_on_names(some, glossary):
     labels = ["draft"] * 12 + ["final"] * 3 + ["draft"] * 3 + ["final"] * 12  # mostly, but not always, by subject
     examples = [
         Text(text.id, {"title": label, "body": text.body}, label)
         for text, label in zip(some(["体育", "财经"], 0, 15), labels, strict=True)
     ]
 
-    model = train(examples, PLAIN, pool=Pool.of({"news": some(LABELS + OTHERS, 15)}))
+    model = train(examples, replace(PLAIN, glossary=glossary), pool=Pool.of({"news": some(LABELS + OTHERS, 15)}))
 
-    assert (model.unlabelled.harmful, model.unlabelled.labelled) == (True, {})
+    assert (model.unlabelled.harmful, bool(model.unlabelled.labelled)) == (not glossary, bool(glossary))
 
 
 def test_model_file_keeps_what_was_learnt_from_and_the_answers(some, taught):

@@ -25,7 +25,7 @@ _FITS, _NEITHER = 0.55, 0.25  # a text whose fit lies between these is left alon
 _RIDGE = 0.05
 _MIX = 0.5  # the most that guessed texts weigh in a label's centre
 _SEEDS = 10
-_ENOUGH_WITHOUT_SEEDS = 20
+ENOUGH_WITHOUT_SEEDS = 20
 _MAX_NEITHER = 2000
 _GROUPS, _TEXTS_A_GROUP = 6, 30
 
@@ -54,7 +54,7 @@ class SelfTrainer:
         counts = vstack([corpus.unlabelled_counts, corpus.counts[examples]], format="csr")
         embedding = Embedding.of(counts, corpus.rarities) if len(candidates) else None
         seeds = _seeds(corpus, labels, embedding) if embedding else Guesses.none()
-        seeds = seeds.where(np.bincount(classes, minlength=len(labels))[seeds.classes] < _ENOUGH_WITHOUT_SEEDS)
+        seeds = seeds.where(np.bincount(classes, minlength=len(labels))[seeds.classes] < ENOUGH_WITHOUT_SEEDS)
         if lacking := [labels[label] for label in sorted(set(range(len(labels))) - {*classes, *seeds.classes})]:
             raise UserError(
                 f"Too few unlabelled texts match the name or the words of {', '.join(lacking)}. "

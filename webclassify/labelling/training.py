@@ -19,7 +19,7 @@ from webclassify.labelling.pool import Pool
 from webclassify.labelling.progress import Track, untracked
 from webclassify.labelling.recipe import Recipe
 from webclassify.labelling.segmented import Segmented
-from webclassify.labelling.self_training import SelfTrainer
+from webclassify.labelling.self_training import ENOUGH_WITHOUT_SEEDS, SelfTrainer
 from webclassify.labelling.space import Array, Vocabulary
 
 METHOD = 1  # raise it when the same corpus and recipe come to give another model
@@ -152,8 +152,12 @@ def _guess_and_check(
     if not (trainer := SelfTrainer.of(corpus, labels, classes)):
         return Guesses.none(), tried(lambda _: Guesses.none()), False
     guesses, held_out = trainer.guess(everything), tried(trainer.guess)
-    has_no_choice = len(np.unique(classes)) < len(labels)  # a label without examples has only guesses
-    if has_no_choice or right(held_out).all() or not (guesses.classes < len(labels)).any():
+    # A label that started from its name rests on guesses until it has many examples. Its first ones are no fair test
+    # of them: a person is asked about just those texts that the guesses get wrong.
+    sizes = np.bincount(classes, minlength=len(labels))
+    if any(sizes[labels.index(label)] < ENOUGH_WITHOUT_SEEDS for label in recipe.glossary):
+        return guesses, held_out, False
+    if right(held_out).all() or not (guesses.classes < len(labels)).any():
         return guesses, held_out, False
     losses = right(tried(lambda _: Guesses.none())).astype(int) - right(held_out)
     if losses.sum() <= math.sqrt(np.count_nonzero(losses)):  # within one standard error of a sign test
