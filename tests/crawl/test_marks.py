@@ -42,6 +42,11 @@ def market(site, crawls, sqlite_url):
         yield database
 
 
+@pytest.fixture(params=["sqlite", "postgres", "mysql"])
+def db_url(request):
+    return request.getfixturevalue(f"{request.param}_url")
+
+
 def test_marks_move_the_pages_like_them_lose_nothing_and_can_be_undone(site, crawls, database, db_url):
     open_market(site)
     crawls.db = db_url
@@ -58,7 +63,7 @@ def test_marks_move_the_pages_like_them_lose_nothing_and_can_be_undone(site, cra
     assert mark(database, site, [(story, None) for story, _ in answers]) == {"kept": 4, "discarded": 4}
 
     assert results(database) == paths(APPLES, COMPUTERS)
-    assert crawls.rows("SELECT url FROM frontier WHERE state != 'done' AND url LIKE '%.html'") == []
+    assert crawls.rows("SELECT url FROM frontier WHERE state != 'done' AND outcome IS NOT NULL") == []
 
 
 def test_later_run_fetches_first_what_now_fits_and_judges_new_pages_by_the_marks(site, crawls, market):

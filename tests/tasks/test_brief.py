@@ -25,11 +25,16 @@ from webclassify.actions.running.delivery.messages import WEBHOOKS
 from webclassify.actions.running.delivery.wording import Wording
 from webclassify.demo.county import pages
 from webclassify.entities import Digest, State, Subject, Task, Verdict
+from webclassify.find.judged_pages import save_pages
+from webclassify.find.marks import mark_pages
+from webclassify.page.urls import url_key
 from webclassify.schedules import Schedule
 from webclassify.store import migrate
+from webclassify.store.crawls import crawl_id_of
 from webclassify.store.database import Database, resolve_url
 from webclassify.store.runs import Run
 from webclassify.store.tables.base import now
+from webclassify.store.tables.marks import Standing
 from webclassify.store.tables.tasks import jobs
 from webclassify.watch.sources import list_sources
 
@@ -223,6 +228,24 @@ def test_digest_covers_several_topic_tasks_and_outlives_one(database, site):
     assert (sent(database, site), digests.list_digests(database)[0].task_ids) == ([], [two.id])
     tasks.delete_task(database, "b")
     assert digests.list_digests(database) == []
+
+
+def test_digest_leaves_out_a_page_that_a_mark_has_set_aside(database, site):
+    task = tasks.create_task(
+        database, Task("a", NEVER, spider="topic", arguments={"seeds": site.url(), "topic": "体育"})
+    )
+    digests.create_digest(database, Digest("d", site.url("/hook"), task_ids=[task.id]))
+    for title in ("首轮", "足球", "彩票"):
+        keep(database, task, title)
+    url = "http://a.example/彩票"
+    row = {"link": 0, "document_id": None, "standing": Standing.KEPT.value, "odds": 1.0, "terms": {}}
+    with database.write() as connection:
+        row |= {"url": url, "title": "", "excerpt": ""}
+        save_pages(connection, crawl_id_of(connection, "crawl of a"), {url_key(url): row})
+
+    mark_pages(database, "crawl of a", {url: False})
+
+    assert [entry["title"] for entry in sent(database, site)[0]["entries"]] == ["足球"]
 
 
 def test_digests_of_the_last_release_keep_their_task_place_and_headings(old_db_url):

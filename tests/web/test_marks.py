@@ -41,7 +41,7 @@ def test_judging_that_was_cut_short_is_finished_by_the_screen_and_a_wrong_mark_c
     monkeypatch.setattr(rejudging, "_MOVED_AT_ONCE", 1)
     job = crawled(client.database, site)
     for url, answer in [(site.url("/nowhere"), "on"), (site.url(PEARS[0].path), "maybe")]:
-        assert client.post(f"/find/{job.id}/mark", data={"url": url, "mark": answer}).status_code == 400
+        assert client.post("/find/mark", data={"crawl": job.crawl, "url": url, "mark": answer}).status_code == 400
     marks.mark_pages(client.database, job.crawl, {site.url(story.path): False for story in COMPUTERS[:2]})
 
     assert "Judging the pages again" in client.get(f"/find/{job.id}").text
@@ -50,3 +50,10 @@ def test_judging_that_was_cut_short_is_finished_by_the_screen_and_a_wrong_mark_c
     screen = Selector(client.get(f"/find/{job.id}").text)
     assert "Set aside by your marks: 4." in screen.css("#marks-effect").get()
     assert len(screen.css("#marks-aside li")) == len(screen.css(".marked li")) == 2
+
+    path = screen.css("#marks-aside a::attr(href)").get()
+    form = Selector(client.get(path).text).css("#marks form")
+    hidden = {field.attrib["name"]: field.attrib["value"] for field in form.css("input")}
+    page = Selector(client.post(form.attrib["action"], data=hidden | {"mark": "on"}, follow_redirects=True).text)
+    assert page.css("article h1")
+    assert page.css("#marks .tag::text").getall() == ["On topic"]

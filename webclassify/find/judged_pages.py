@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from webclassify.find.focus.lesson import RULED_OUT, Example, Lesson
 from webclassify.store.tables.base import now
-from webclassify.store.tables.crawling import frontier
+from webclassify.store.tables.crawling import crawls, frontier
 from webclassify.store.tables.marks import Standing, judged_pages, lessons
 
 Page = sa.Row[*tuple[Any, ...]]
@@ -53,6 +53,15 @@ def keep_all(connection: sa.Connection, crawl_id: int) -> None:
 
 def pages_with_keys(connection: sa.Connection, crawl_id: int, keys: Collection[int]) -> Sequence[Page]:
     return connection.execute(judged_pages.select().where(_AMONG), {"crawl": crawl_id, "keys": list(keys)}).all()
+
+
+def judgements_of(connection: sa.Connection, key: int) -> Sequence[Page]:
+    """The page as each crawl has judged it, with that crawl's name as ``crawl``. The latest crawl comes first."""
+    among = judged_pages.c.crawl_id.in_(
+        connection.scalars(sa.select(crawls.c.id).where(crawls.c.spider == "topic")).all()
+    )
+    query = sa.select(judged_pages, crawls.c.name.label("crawl")).join_from(judged_pages, crawls)
+    return connection.execute(query.where(among, judged_pages.c.key == key).order_by(crawls.c.id.desc())).all()
 
 
 def pages_after(connection: sa.Connection, crawl_id: int, key: int | None, count: int) -> Sequence[Page]:

@@ -56,6 +56,13 @@ def review(database: Database, crawl: str | None = None, count: int = 5) -> Revi
     return Review(run.name, kept, discarded, aside, _shown(marked), set_aside, *returning, not is_applied)
 
 
+def judgements(database: Database, url: str) -> dict[str, Shown]:
+    """How the page stands in each crawl that has judged it, by the crawl's name."""
+    with database.read() as connection:
+        pages = judged_pages.judgements_of(connection, url_key(url))
+    return {page.crawl: shown for page, shown in zip(pages, _shown(pages), strict=True)}
+
+
 def mark_pages(database: Database, crawl: str | None, marks: Mapping[str, bool | None]) -> Counter[str]:
     """Mark each URL as on the topic or off it, or with None undo its mark: all of them, or none.
 

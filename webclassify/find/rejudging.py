@@ -108,4 +108,5 @@ def _set_aside(connection: sa.Connection, page: Page, link: _Link) -> Standing:
 
 def _stored_id(connection: sa.Connection, page: Page) -> int | None:
     """A notice that is watched is kept too, though this crawl has not stored it."""
-    return connection.scalar(sa.select(documents.c.id).where(documents.c.key == page.key))
+    found: int | None = connection.scalar(sa.select(documents.c.id).where(documents.c.key == page.key))
+    return found

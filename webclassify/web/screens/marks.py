@@ -5,10 +5,9 @@ import threading
 from flask import Blueprint, abort, current_app, redirect, request
 from flask.typing import ResponseReturnValue
 
-from webclassify.actions.running.jobs import get_job
 from webclassify.find import marks
+from webclassify.web.paths import screen_path
 from webclassify.web.screens import database
-from webclassify.web.screens.crawls import job_path
 
 blueprint = Blueprint("marks", __name__, url_prefix="/find")
 
@@ -25,14 +24,19 @@ def review_of(crawl: str) -> marks.Review:
     return review
 
 
-@blueprint.post("/<int:job_id>/mark")
-def mark(job_id: int) -> ResponseReturnValue:
-    job = get_job(database(), job_id)
-    if request.form["mark"] not in _ANSWERS:
+@blueprint.app_template_global()
+def judgements_of(url: str) -> dict[str, marks.Shown]:
+    return marks.judgements(database(), url)
+
+
+@blueprint.post("/mark")
+def mark() -> ResponseReturnValue:
+    crawl, answer = request.form["crawl"], request.form["mark"]
+    if not crawl or answer not in _ANSWERS:
         abort(400)
-    marks.mark_pages(database(), job.crawl, {request.form["url"]: _ANSWERS[request.form["mark"]]})
-    _judge_again(job.crawl).join(_PATIENCE_SECONDS)
-    return redirect(f"{job_path(job)}{'?more=1' * ('more' in request.args)}#marks")
+    marks.mark_pages(database(), crawl, {request.form["url"]: _ANSWERS[answer]})
+    _judge_again(crawl).join(_PATIENCE_SECONDS)
+    return redirect(f"{screen_path()}#marks")
 
 
 def _judge_again(crawl: str) -> threading.Thread:

@@ -96,7 +96,7 @@ def export(kind: str) -> ResponseReturnValue:
 @blueprint.app_template_global()
 def page_path(url: str, row: int | None = None) -> str:
     """Each link on from a list carries the list and the row along, for the way back."""
-    place = {"page": request.args.get("page"), "row": row or request.args.get("row")}
+    place: dict[str, Any] = {"page": request.args.get("page"), "row": row or request.args.get("row")}
     return url_for("results.page", url=url, **place, **_query())
 
 
