@@ -16,7 +16,7 @@ from webclassify.opening import open_database
 
 if TYPE_CHECKING:
     from webclassify.files.writing import Written
-    from webclassify.learn.queries.site_findings import Family
+    from webclassify.learn.family import Family
 
 app = typer.Typer()
 site = typer.Typer(

@@ -12,8 +12,8 @@ from webclassify.files import write_bytes
 from webclassify.files.writing import TABLE_SUFFIXES, Written, replacing, write_table
 from webclassify.labelling.progress import Track, untracked
 from webclassify.learn.columns import Column, changed
+from webclassify.learn.family import Family
 from webclassify.learn.queries import site_findings, site_graph
-from webclassify.learn.queries.site_findings import Family
 from webclassify.learn.sites import SiteState, StoredSite, find_site, load_state
 from webclassify.learn.structure.naming import readable
 from webclassify.learn.structure.site_map import SiteMap

@@ -17,7 +17,8 @@ from webclassify.entities import Verdict
 from webclassify.errors import UserError
 from webclassify.labelling.progress import Track, untracked
 from webclassify.learn.columns import Column, carried_over
-from webclassify.learn.queries.site_findings import Family, Place, load_families, replace_findings
+from webclassify.learn.family import Family
+from webclassify.learn.queries.site_findings import Place, load_families, replace_findings
 from webclassify.learn.queries.site_graph import Site, keep_only, list_sites, load_body, load_pages, save_page
 from webclassify.learn.saved_pages import MAX_PAGES, Skipped, read_folder
 from webclassify.learn.structure.clustering import cluster

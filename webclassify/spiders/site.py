@@ -15,7 +15,7 @@ from webclassify.crawling.arguments import CrawlArguments
 from webclassify.crawling.lead import Lead
 from webclassify.errors import UserError
 from webclassify.items import PageItem
-from webclassify.learn.queries.site_findings import Family
+from webclassify.learn.family import Family
 from webclassify.learn.queries.site_graph import list_sites, save_page
 from webclassify.learn.saved_pages import MAX_PAGES, linked_page
 from webclassify.learn.sites import find_site, learn_site

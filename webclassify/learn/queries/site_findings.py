@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
-from zlib import crc32
 
 import sqlalchemy as sa
 
-from webclassify.learn.columns import Column, columns_of
+from webclassify.learn.columns import Column
+from webclassify.learn.family import Family
 from webclassify.store.records import Record, save_records
 from webclassify.store.tables.crawling import crawls, runs
 from webclassify.store.tables.records import extracted
@@ -15,33 +15,6 @@ from webclassify.store.tables.sites import site_families, site_graph, site_tree
 from webclassify.templates import Template, from_text, to_text
 
 _ROWS_AT_ONCE = 200
-
-
-class Family(NamedTuple):
-    """``name`` is also its template's, in ``records``. Without a template it has no ``fields``."""
-
-    number: int
-    name: str
-    pages: int
-    records: int
-    fields: list[str]
-    example: str
-    run_id: int
-    choices: Sequence[Column] = ()
-
-    @property
-    def columns(self) -> list[Column]:
-        return columns_of(self.fields, self.choices)
-
-    @property
-    def stamp(self) -> str:
-        """Another, if learning again has put other pages or fields under this number."""
-        return str(crc32(repr((self.name, self.example, self.fields)).encode()))
-
-    @property
-    def shown(self) -> dict[str, str]:
-        """The name of each field that is not hidden."""
-        return {column.field: column.name for column in self.columns if column.is_shown}
 
 
 class Place(NamedTuple):

@@ -10,8 +10,8 @@ from flask.typing import ResponseReturnValue
 from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.learn import site_results as sites
 from webclassify.learn.columns import Column, ColumnError
+from webclassify.learn.family import Family
 from webclassify.learn.kept_templates import NameTakenError, is_same, keep_template, list_kept, open_kept
-from webclassify.learn.queries.site_findings import Family
 from webclassify.templates import describe, to_text
 from webclassify.web.language import _, told
 from webclassify.web.screens import database, form_page
