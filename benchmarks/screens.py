@@ -36,9 +36,9 @@ from webclassify.demo.site import serving
 from webclassify.entities import Digest, Source, Subject, Task
 from webclassify.labelling import Recipe
 from webclassify.labelling.corpus import read_corpus
-from webclassify.labelling.progress import untracked
 from webclassify.learn.kept_templates import keep_template
 from webclassify.learn.site_results import family_template, find_family
+from webclassify.progress import untracked
 from webclassify.schedules import Schedule
 from webclassify.store.database import Database
 from webclassify.watch.sources import add_sources

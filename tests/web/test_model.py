@@ -16,7 +16,7 @@ from tests.support.training import TABLE, finish, outcome, store_unlabelled, upl
 from webclassify.actions.labelling import in_database, uploads
 from webclassify.actions.labelling.in_database import list_models
 from webclassify.labelling import Recipe, starter_model
-from webclassify.labelling.progress import untracked
+from webclassify.progress import untracked
 from webclassify.store.database import Database
 from webclassify.web.screens.training import begin
 

@@ -8,7 +8,7 @@ from tests.support.training import finish, outcome, store_unlabelled, upload
 from webclassify.actions.labelling import in_database, teaching
 from webclassify.actions.labelling.stored_labels import correct_labels
 from webclassify.labelling import Recipe
-from webclassify.labelling.progress import untracked
+from webclassify.progress import untracked
 from webclassify.store.database import Database
 
 NAMES = "体育：足球 球员\n财经：股票 银行\n美食：豆腐 火锅"

@@ -39,7 +39,7 @@ def extract(
     """
     from webclassify.actions.results.extract import Extraction
     from webclassify.files.warc import is_warc
-    from webclassify.labelling.progress import untracked
+    from webclassify.progress import untracked
 
     collect_garbage_seldom()
     with skipping() as skipped:

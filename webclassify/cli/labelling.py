@@ -233,7 +233,7 @@ def classify(
     from webclassify.actions.labelling.models import chosen_model
     from webclassify.files.paths import refuse_web_address
     from webclassify.labelling.corpus import read_texts
-    from webclassify.labelling.progress import by_share
+    from webclassify.progress import by_share
 
     refuse_web_address(source)
     if not os.path.exists(source):  # noqa: PTH110 - Path.exists raises for a long text

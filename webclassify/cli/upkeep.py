@@ -87,7 +87,7 @@ def prune(
 
 def _ask_and_do(database: Any, plan: "Plan", yes: bool) -> None:
     from webclassify.actions.results.deleting import carry_out
-    from webclassify.labelling.progress import working
+    from webclassify.progress import working
 
     if plan.is_empty:
         tell("There is nothing of that kind to delete.")

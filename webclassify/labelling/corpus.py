@@ -19,9 +19,9 @@ from webclassify.labelling.layouts import (
     some_names,
     text_files,
 )
-from webclassify.labelling.progress import Track, untracked
 from webclassify.page import UnreadablePageError, read_page
 from webclassify.page.urls import host_of
+from webclassify.progress import Track, untracked
 
 _OTHER_NAMES = {
     "label": ("类别", "分类", "category", "class", "标签", "类型", "類別", "分類"),

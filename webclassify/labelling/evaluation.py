@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from webclassify.labelling.corpus import Text
 from webclassify.labelling.model import Model, Verdict
-from webclassify.labelling.progress import Track, untracked
 from webclassify.labelling.recipe import Recipe
 from webclassify.labelling.segmented import Segmented
 from webclassify.labelling.space import Array
 from webclassify.labelling.training import fit
+from webclassify.progress import Track, untracked
 
 
 class Measures(NamedTuple):

@@ -15,9 +15,9 @@ from webclassify.labelling.background import background_counts
 from webclassify.labelling.corpus import Text
 from webclassify.labelling.model import Model
 from webclassify.labelling.pool import Pool
-from webclassify.labelling.progress import Track, untracked
 from webclassify.labelling.recipe import Recipe
 from webclassify.labelling.space import Array, GrowingVocabulary, character_terms, is_character, weighted_unit_rows
+from webclassify.progress import Track, untracked
 from webclassify.text import rarity
 
 _MAX_RARITY = 10.0  # beyond this, jieba's table tells only how unlucky a word was

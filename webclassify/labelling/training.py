@@ -16,11 +16,11 @@ from webclassify.labelling.linear import Guesses, Linear, membership
 from webclassify.labelling.model import Model, Unlabelled, confidence, starter_model
 from webclassify.labelling.neighbours import Neighbours
 from webclassify.labelling.pool import Pool
-from webclassify.labelling.progress import Track, untracked
 from webclassify.labelling.recipe import Recipe
 from webclassify.labelling.segmented import Segmented
 from webclassify.labelling.self_training import ENOUGH_WITHOUT_SEEDS, SelfTrainer
 from webclassify.labelling.space import Array, Vocabulary
+from webclassify.progress import Track, untracked
 
 METHOD = 1  # raise it when the same corpus and recipe come to give another model
 MAX_LABELS = 500

@@ -11,13 +11,13 @@ import numpy as np
 from webclassify.errors import UserError
 from webclassify.files import read_bytes, write_bytes
 from webclassify.files.paths import refuse_web_address
-from webclassify.labelling.progress import Track, untracked
 from webclassify.learn.structure.clustering import cluster
 from webclassify.learn.structure.outline import outline_of
 from webclassify.learn.structure.site_map import LinkedPage, SiteMap
 from webclassify.learn.structure.xhtml import to_xhtml
 from webclassify.page import Page, UnreadablePageError, read_page
 from webclassify.page.urls import Resolver, url_key
+from webclassify.progress import Track, untracked
 
 T = TypeVar("T")
 Skipped = Callable[[UserError], None]  # told of each file that cannot be read; the others are still done

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from webclassify.errors import UserError
 from webclassify.files import write_bytes
 from webclassify.files.writing import TABLE_SUFFIXES, Written, replacing, write_table
-from webclassify.labelling.progress import Track, untracked
 from webclassify.learn.columns import Column, changed
 from webclassify.learn.family import Family
 from webclassify.learn.queries import site_findings, site_graph
@@ -18,6 +17,7 @@ from webclassify.learn.sites import SiteState, StoredSite, find_site, load_state
 from webclassify.learn.structure.naming import readable
 from webclassify.learn.structure.site_map import SiteMap
 from webclassify.learn.structure.xhtml import to_xhtml
+from webclassify.progress import Track, untracked
 from webclassify.store.database import Database
 from webclassify.store.records import read_records
 from webclassify.templates import Template, rename

@@ -15,7 +15,6 @@ import sqlalchemy as sa
 
 from webclassify.entities import Verdict
 from webclassify.errors import UserError
-from webclassify.labelling.progress import Track, untracked
 from webclassify.learn.columns import Column, carried_over
 from webclassify.learn.family import Family
 from webclassify.learn.queries.site_findings import Place, load_families, replace_findings
@@ -26,6 +25,7 @@ from webclassify.learn.structure.naming import family_names
 from webclassify.learn.structure.outline import outline_of
 from webclassify.learn.structure.site_map import SiteMap
 from webclassify.page.urls import host_of
+from webclassify.progress import Track, untracked
 from webclassify.store.crawls import crawl_name
 from webclassify.store.database import Database
 from webclassify.store.records import Record, read_records

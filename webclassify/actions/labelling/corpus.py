@@ -15,7 +15,7 @@ from webclassify.files import write_bytes
 from webclassify.labelling import Recipe
 from webclassify.labelling.corpus import Text, read_corpus, read_texts
 from webclassify.labelling.layouts import text_files
-from webclassify.labelling.progress import Track, untracked
+from webclassify.progress import Track, untracked
 
 _FOLDER_NAME = re.compile(r'[^./\\:*?"<>|\x00-\x1f][^/\\:*?"<>|\x00-\x1f]{0,59}')
 _MAX_CANDIDATES_A_BAND = 50  # texts made from one form share bands without being duplicates

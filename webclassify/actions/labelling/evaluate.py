@@ -12,10 +12,10 @@ from webclassify.labelling import Model, Recipe, Verdict
 from webclassify.labelling.corpus import Text
 from webclassify.labelling.evaluation import Confusion, Measures, held_out_verdicts, model_verdicts
 from webclassify.labelling.pool import Pool
-from webclassify.labelling.progress import Track, untracked
 from webclassify.labelling.segmented import Segmented
 from webclassify.labelling.space import Array
 from webclassify.labelling.training import folds, label_indices
+from webclassify.progress import Track, untracked
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from webclassify.errors import UserError
 from webclassify.labelling import Model, Recipe, Verdict, starter_model
 from webclassify.labelling.corpus import Text
 from webclassify.labelling.pool import Pool
-from webclassify.labelling.progress import Track
+from webclassify.progress import Track
 from webclassify.store import labels, models, page_details
 from webclassify.store import training as store
 from webclassify.store.database import Database

@@ -8,8 +8,8 @@ from webclassify.actions.labelling.stored_labels import as_text
 from webclassify.errors import UserError
 from webclassify.labelling import Model
 from webclassify.labelling.pool import MAX_CHARACTERS
-from webclassify.labelling.progress import Track
 from webclassify.labelling.ranking import worth_labelling
+from webclassify.progress import Track
 from webclassify.store import labels
 from webclassify.store.database import Database
 

@@ -11,8 +11,8 @@ from webclassify.files import write_bytes
 from webclassify.labelling import Recipe, training
 from webclassify.labelling.corpus import Text, read_corpus, read_texts
 from webclassify.labelling.pool import Pool
-from webclassify.labelling.progress import Track, untracked
 from webclassify.opening import open_database
+from webclassify.progress import Track, untracked
 
 
 def train(

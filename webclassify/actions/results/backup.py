@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from webclassify.errors import UserError
-from webclassify.labelling.progress import Track, untracked, working
+from webclassify.progress import Track, untracked, working
 from webclassify.store.database import Database
 from webclassify.store.file_folders import is_there
 from webclassify.store.snapshots import snapshot_name, take_snapshot

@@ -22,7 +22,7 @@ from webclassify.facts import NAMES
 from webclassify.files.parquet import write_parquet
 from webclassify.files.warc import WARC_SUFFIXES, Capture, write_warc
 from webclassify.files.writing import TABLE_SUFFIXES, Written, suffix_of, write_table
-from webclassify.labelling.progress import Track, by_share, untracked
+from webclassify.progress import Track, by_share, untracked
 from webclassify.store.database import Database
 from webclassify.store.documents import load_bodies
 from webclassify.store.exports import not_yet_exported, note_exported

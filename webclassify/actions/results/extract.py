@@ -14,10 +14,10 @@ from webclassify.facts import read_facts
 from webclassify.files.paths import refuse_web_address
 from webclassify.files.plain import UnreadableFileError
 from webclassify.files.warc import MAX_PAGE_BYTES, Archive, Capture, Skip, is_warc
-from webclassify.labelling.progress import Track, by_share, untracked
 from webclassify.page import Block, Page, UnreadablePageError, read_page
 from webclassify.page.model import NotHtmlError, text_hash
 from webclassify.page.urls import Resolver
+from webclassify.progress import Track, by_share, untracked
 
 Row = dict[str, Any]
 

@@ -21,13 +21,13 @@ from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.files.paths import refuse_web_address
 from webclassify.files.warc import Archive, Capture, Skip
 from webclassify.items import Hooks, PageItem
-from webclassify.labelling.progress import Track, untracked
 from webclassify.names import checked_name
 from webclassify.page import Boilerplate, Page, UnreadablePageError, join_parts, read_page
 from webclassify.page.gates import is_gate
 from webclassify.page.model import NotHtmlError
 from webclassify.page.urls import Resolver, url_key
 from webclassify.pipelines.base import PagePipeline
+from webclassify.progress import Track, untracked
 from webclassify.settings import ITEM_PIPELINES
 from webclassify.store.database import Database
 from webclassify.store.documents import Body, note_kept, stored_pages

@@ -12,8 +12,8 @@ from webclassify.cores import on_all_cores
 from webclassify.errors import UserError
 from webclassify.facts import Facts, read_facts
 from webclassify.labelling import Model
-from webclassify.labelling.progress import Track, by_share, untracked
 from webclassify.page import Boilerplate, Page, UnreadablePageError, join_parts, read_page
+from webclassify.progress import Track, by_share, untracked
 from webclassify.store.attachments import reread_file
 from webclassify.store.database import Database
 from webclassify.store.documents import Body, load_bodies, page_columns

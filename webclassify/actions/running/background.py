@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, Generic, TypeVar
 
 from webclassify.errors import UserError
-from webclassify.labelling.progress import Track
+from webclassify.progress import Track
 
 T = TypeVar("T")
 logger = logging.getLogger(__name__)

@@ -10,11 +10,11 @@ from flask.typing import ResponseReturnValue
 from webclassify.actions.running.background import Background, Work
 from webclassify.actions.running.crawls import all_crawls
 from webclassify.actions.running.live import standing_of
-from webclassify.labelling.progress import Track
 from webclassify.learn import site_results as sites
 from webclassify.learn.kept_templates import list_kept
 from webclassify.learn.saved_pages import MAX_PAGES, NO_ADDRESS
 from webclassify.learn.sites import learn_site
+from webclassify.progress import Track
 from webclassify.web.language import _
 from webclassify.web.screens import database
 from webclassify.web.screens.crawl_form import CrawlForm

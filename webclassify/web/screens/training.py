@@ -17,7 +17,7 @@ from webclassify.actions.running.background import Background
 from webclassify.errors import UserError
 from webclassify.labelling import Recipe
 from webclassify.labelling.glossary import parse_glossary
-from webclassify.labelling.progress import Track
+from webclassify.progress import Track
 from webclassify.text.segmenters import listed_words
 from webclassify.text.weights import DEFAULT_FIELDS, MAX_WEIGHT
 from webclassify.web.language import _, told
