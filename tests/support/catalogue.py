@@ -61,7 +61,7 @@ def entries(domain):
     return [
         entry
         for path in sorted(FOLDER.glob(f"{domain}*.po"))
-        if "libraries" not in path.name
+        if "others" not in path.name
         for entry in polib.pofile(str(path))
     ]
 
