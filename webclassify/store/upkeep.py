@@ -86,10 +86,11 @@ def choose_crawl(connection: sa.Connection, name: str) -> Chosen:
 def count_losses(connection: sa.Connection, name: str) -> dict[str, int]:
     """What a person would miss of all that ``choose_crawl`` chooses, in a part of its time."""
     crawl_id = crawl_id_of(connection, name)
-    pages = _only_of(connection, crawl_id).with_only_columns(_COUNT, maintain_column_froms=True)
+    page = _only_of(connection, crawl_id).subquery().c.document_id
+    pages = sa.select(sa.func.count(page))
     is_corrected = documents.c.corrected_label.is_not(None)
     marked = {"starred": sa.select(stars.c.document_id), "corrected": sa.select(documents.c.id).where(is_corrected)}
-    queries = {"pages": pages} | {word: pages.where(documents.c.id.in_(ids)) for word, ids in marked.items()}
+    queries = {"pages": pages} | {word: pages.where(page.in_(ids)) for word, ids in marked.items()}
     counts = {word: connection.execute(query).scalar_one() for word, query in queries.items()}
     is_set_aside = (judged_pages.c.standing == Standing.SET_ASIDE.value) & judged_pages.c.document_id.is_not(None)
     own = count_kept(connection, crawl_id) + _count(connection, is_set_aside & (judged_pages.c.crawl_id == crawl_id))
@@ -189,7 +190,7 @@ def _running(connection: sa.Connection) -> set[str]:
 
 def _only_of(connection: sa.Connection, crawl_id: int) -> sa.Select[int]:
     """The pages that no other crawl has kept or set aside. A notice goes with no crawl but one that collected it."""
-    page, kept, judged = documents.c.id, crawl_pages.c, judged_pages.c
+    kept, judged = crawl_pages.c, judged_pages.c
     set_aside = sa.select(judged.document_id).where(
         judged.standing == Standing.SET_ASIDE.value, judged.document_id.is_not(None)
     )
@@ -201,7 +202,8 @@ def _only_of(connection: sa.Connection, crawl_id: int) -> sa.Select[int]:
     held = [sa.select(kept.document_id).where(kept.crawl_id != crawl_id), set_aside.where(judged.crawl_id != crawl_id)]
     if connection.scalar(sa.select(crawls.c.spider).where(crawls.c.id == crawl_id)) != "collect":
         held.append(sa.select(notices.c.document_id).where(notices.c.document_id.is_not(None)).correlate(None))
-    return sa.select(page).where(page.in_(own), *map(page.not_in, held))
+    page = own.subquery().c.document_id  # not by way of ``documents``, whose rows are large
+    return sa.select(page).where(*map(page.not_in, held))
 
 
 def _keep_away(connection: sa.Connection, notice_ids: Sequence[int]) -> None:
