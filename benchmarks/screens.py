@@ -95,12 +95,15 @@ def measure(client: FlaskClient, cpu: Callable[[], float], address: str) -> tupl
     started = cpu()
     reply = client.get(address)
     first = cpu() - started
-    times, started = [], cpu()
+    last, times, started = reply, [], cpu()
     for _ in range(5):
         before = time.perf_counter()
-        client.get(address)
+        last = client.get(address)
         times.append(time.perf_counter() - before)
     spent = {"ms": min(times), "CPU ms": (cpu() - started) / len(times), "first CPU ms": first}
+    deadline = time.monotonic() + 60
+    while "data-live" in last.text and time.monotonic() < deadline:  # or its work would count for the next screens
+        last = client.get(address)
     return reply, {name: round(1000 * seconds) for name, seconds in spent.items()} | {"address": address}
 
 
