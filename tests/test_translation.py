@@ -70,13 +70,15 @@ def test_each_message_is_known_again_once_its_fields_are_filled():
         ("No seed could be read: host not found (2).", "起始网址都无法读取：找不到这个域名（2）。"),
         (
             "There is no label '体肓'. Did you mean '体育'? Known: 体育, 财经. To make a new one, add --new-label.",
-            "没有“体肓”这个类别。是不是“体育”？现有：体育，财经。要新建类别，请加上 --new-label。",
+            "没有“体肓”这个类别。是不是“体育”？现有：体育, 财经。要新建类别，请加上 --new-label。",
         ),
         ("a.csv, rows 3, 4: it has only empty lines.", "a.csv 第 3, 4 行：只有空行。"),
         (
             "a.pdf: encrypted; b.doc: limit: not read within 60 s",
             "a.pdf：文件设有密码；b.doc：超出限制：60 秒内没能读完",
         ),
+        ("There is no file my data, final: v2.csv.", "没有 my data, final: v2.csv 这个文件。"),
+        (f"There is no column 'x'. Choose from: {'a, ' * 99}b.", f"没有“x”这一列。可选的有：{'a, ' * 99}b。"),
         ("Deleted.\n  empty reply", "已删除。\n  回复是空的"),
         ("Words of a library, which stay: as they are.", "Words of a library, which stay: as they are."),
     ],

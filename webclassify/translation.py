@@ -15,12 +15,12 @@ from itertools import product
 from typing import Any, NamedTuple
 
 LANGUAGES = ("zh", "en")
-_LONGEST_LINE, _MOST_JOINTS = 4000, 60  # more is a dump, not a message
+_LONGEST_LINE = 10_000  # a longer one is a dump, not a message
+_MOST_JOINTS = 25
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 _FIELD = re.compile(r"\{\d+\}")
-_STOPS = {".": "。", "?": "？"}
-_JOINTS = {". ": "。", "? ": "？", "; ": "；", ": ": "：", ", ": "，"}
-_JOINT = re.compile(r"(?!(?<=\d), \d)(?:" + "|".join(map(re.escape, _JOINTS)) + ")")  # not within a list of numbers
+_JOINTS = {"; ": "；", ": ": "：", ", ": "，"}
+_JOINT = re.compile(r"(?<=[.?]) |[;:] |(?<!\d), |, (?!\d)")  # not within a list of numbers
 
 
 def gettext(text: str, language: str, context: str | None = None) -> str:
@@ -87,48 +87,48 @@ class _Reading(NamedTuple):
 @lru_cache(maxsize=1024)
 def _in_chinese(line: str) -> str:
     """Of the ways to read a line as templates, their values and joints, take the one that explains most of it."""
-    if len(line) > _LONGEST_LINE or len(_JOINT.findall(line)) > _MOST_JOINTS:
-        return line
     plain, templates = _messages()
-    possible = [template for template in templates if all(words in line for words in template.words)]
+    possible = [template for template in templates if all(words in f"{line}." for words in template.words)]
 
     @cache
     def whole(text: str) -> _Reading:
-        stop = _STOPS.get(text[-1:], "")
-        bare = text[: len(text) - len(stop)]  # a message often loses its stop inside another
         if _QUOTED.fullmatch(text):  # the user's own words
             return _Reading(len(text), f"“{text[1:-1]}”")
-        if bare in plain:
-            return _Reading(len(text), plain[bare] + stop)
+        # Inside another message, one may gain a stop or lose its own.
+        forms = [(text[:-1], "。"), (text, "")] if text.endswith(".") else [(text, ""), (f"{text}.", "")]
         readings = [_Reading(0, text)]
-        for template, (said, end) in product(possible, [(bare, stop), (text, "")]):
+        readings += [_Reading(len(said), plain[said] + stop) for said, stop in forms if said in plain]
+        for template, (said, stop) in product(possible, forms):
             if (values := template.values(said)) is not None:
                 inner = [joined(value.strip()) for value in values]
-                explained = sum(map(len, template.words)) + sum(one.explained for one in inner) + len(end)
-                readings.append(_Reading(explained, template.filled([one.chinese for one in inner]) + end))
-        return max(readings, key=lambda reading: reading.explained)
+                explained = sum(map(len, template.words)) + sum(one.explained for one in inner)
+                lost = max(len(said) - len(text), 0)
+                readings.append(_Reading(explained - lost, template.filled([one.chinese for one in inner]) + stop))
+        best = max(readings, key=lambda reading: reading.explained)
+        return best if text.endswith(".") else best._replace(chinese=best.chinese.removesuffix("。"))
 
     @cache
     def joined(text: str) -> _Reading:
-        readings = []
-        for joint in _JOINT.finditer(text):
+        cuts: list[_Reading] = []
+        commas: list[_Reading] = []  # on a tie a comma loses, as it is more often inside a value
+        joints = list(_JOINT.finditer(text))
+        if len(joints) > _MOST_JOINTS:  # a list of names, which only sentences' ends may cut
+            joints = [joint for joint in joints if joint[0] == " "][:_MOST_JOINTS]
+        for joint in joints:
             head, tail = whole(text[: joint.start()]), joined(text[joint.end() :])
             if explained := head.explained + tail.explained:
-                readings.append(_Reading(explained + len(joint[0]), head.chinese + _JOINTS[joint[0]] + tail.chinese))
-        return max([*readings, whole(text)], key=lambda reading: reading.explained)
+                link = _JOINTS.get(joint[0]) or " " * head.chinese[-1:].isascii()
+                (commas if joint[0] == ", " else cuts).append(_Reading(explained, head.chinese + link + tail.chinese))
+        return max([*cuts, whole(text), *commas], key=lambda reading: reading.explained)
 
-    return re.sub("([。？])。", r"\1", joined(line).chinese)
+    return line if len(line) > _LONGEST_LINE else re.sub("([。？])。", r"\1", joined(line).chinese)
 
 
 @cache
 def _messages() -> tuple[dict[str, str], list[_Template]]:
     """The templates that say most come first: where two readings explain as much, they are the outer ones."""
-    entries = {
-        re.sub(r"[.?]$", "", text): re.sub("[。？]$", "", chinese)
-        for (_, text), chinese in _catalogue("messages").items()
-        if chinese != text
-    }
-    templates = [_Template(_FIELD.split(text), zh) for text, zh in entries.items() if _FIELD.search(text)]
+    entries = {text: chinese for (_, text), chinese in _catalogue("messages").items() if chinese != text}
+    templates = [_Template(_FIELD.split(text), chinese) for text, chinese in entries.items() if _FIELD.search(text)]
     return entries, sorted(templates, key=lambda template: -sum(map(len, template.words)))
 
 

@@ -62,6 +62,8 @@ def test_a_form_outlasts_a_restart_and_comes_back_after_a_new_sign_in(page, serv
         page.fill("#password", "芝麻开门")
         page.get_by_role("button", name="登录").click()
         expect(page.locator("#keywords")).to_have_value("充电桩")
+        page.get_by_role("button", name="退出登录").click()
+        expect(page.locator("#password")).to_be_visible()
 
 
 def test_a_form_that_has_expired_is_given_back(page):

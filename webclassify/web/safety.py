@@ -92,6 +92,12 @@ def sign_in() -> ResponseReturnValue:
     return render_template("sign_in.html", errors={"password": _("That is not the password.")}), 403
 
 
+@blueprint.post("/sign-out")
+def sign_out() -> ResponseReturnValue:
+    session.clear()
+    return redirect("/")
+
+
 def _is_own_name(host: str) -> bool:
     """Another site can point a name of its own at this machine, but it cannot be an IP address."""
     with suppress(ValueError):
