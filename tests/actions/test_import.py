@@ -25,10 +25,10 @@ HOME = "http://a.example"
 READ = "url, title, text, published_at, label, duplicate_of"
 
 
-def record(path, body="", day=1, status="200 OK", kind="response", **head):
+def record(path, body="", day=1, status="200 OK", kind="response", about=(), **head):
     stream, data = io.BytesIO(), body.encode() if isinstance(body, str) else body
     fields = {"Content-Type": "text/html"} | {name.replace("_", "-"): value for name, value in head.items()}
-    how = {"warc_headers_dict": {"WARC-Date": f"2024-03-0{day}T08:00:00Z"}}
+    how = {"warc_headers_dict": {"WARC-Date": f"2024-03-0{day}T08:00:00Z", **dict(about)}}
     how["http_headers"] = StatusAndHeaders(status, list(fields.items()), protocol="HTTP/1.1")
     writer = WARCWriter(stream, gzip=False)
     writer.write_record(writer.create_warc_record(HOME + path, kind, io.BytesIO(data), len(data), **how))
@@ -108,6 +108,43 @@ def test_parts_of_an_article_are_joined_though_they_lie_apart(sqlite_url, tmp_pa
 
     assert counts == {"stored": 2, "later_parts": 1}
     assert text.split() == " ".join([*STORIES[0].paragraphs, *STORIES[5].paragraphs]).split()
+
+
+def test_later_capture_of_only_the_first_part_leaves_the_whole_article(sqlite_url, tmp_path):
+    parts = split(STORIES[0])
+    with Database.open(sqlite_url) as database:
+        imported(database, tmp_path / "a.warc", *(record(*part) for part in parts.items()))
+        whole = rows(database)
+
+        assert imported(database, tmp_path / "b.warc", record("/s.html", parts["/s.html"], day=2)) == {"refused": 1}
+        assert rows(database) == whole
+
+
+@pytest.mark.parametrize("about", [{"WARC-Truncated": "length"}, {"WARC-Segment-Number": "1"}])
+def test_record_that_holds_a_part_of_its_reply_is_counted_and_is_no_page(sqlite_url, tmp_path, about):
+    page, path = article(STORIES[0]), tmp_path / "b.warc"
+    cut = record("/1", page[: page.index(STORIES[0].paragraphs[-1])], day=2, about=about)
+    with Database.open(sqlite_url) as database:
+        imported(database, tmp_path / "a.warc", record("/1", page))
+        whole = rows(database)
+
+        assert imported(database, path, cut) == {"truncated": 1}
+        assert rows(database) == whole
+    extracted = CliRunner().invoke(build_app(), ["extract", str(path)])
+    assert (extracted.stdout, "truncated 1" in extracted.stderr) == ("", True)
+
+
+def test_import_and_saved_site_go_on_with_the_crawl_that_has_the_title(sqlite_url, tmp_path):
+    (archive := tmp_path / "a.warc").write_bytes(record("/1", article(STORIES[0])))
+    (folder := tmp_path / "saved").mkdir()
+    (folder / "index.html").write_text(article(STORIES[1]), "utf-8")
+    for words, title_given in ((["import", archive], "存档"), (["site", "learn", folder], "旧站")):
+        run(*words, "--db", sqlite_url)
+        run("crawls", "rename", words[-1].name, title_given, "--db", sqlite_url)
+        run(*words, "--crawl", title_given, "--db", sqlite_url)
+
+    with Database.open(sqlite_url) as database:
+        assert rows(database, "SELECT name, title FROM crawls ORDER BY id") == [("a.warc", "存档"), ("saved", "旧站")]
 
 
 def test_exported_archive_gives_the_same_pages_again_and_leaves_its_own_database_alone(site, sqlite_url, tmp_path):

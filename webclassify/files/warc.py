@@ -26,6 +26,7 @@ class Skip(StrEnum):
     REVISIT = "revisits"  # it only says that the page was as before
     NOT_HTML = "not_html"
     TOO_LARGE = "too_large"
+    TRUNCATED = "truncated"  # the record itself says that it holds only a part of the reply
 
 
 class Capture(NamedTuple):
@@ -117,6 +118,8 @@ def _capture(record: Any) -> Capture | Skip | None:
     content_type = (head or fields).get_header("Content-Type") or ""
     if content_type.lower().startswith(("image/", "audio/", "video/", "font/", "text/css")):
         return Skip.NOT_HTML
+    if fields.get_header("WARC-Truncated") is not None or fields.get_header("WARC-Segment-Number"):
+        return Skip.TRUNCATED
     if len(data := record.content_stream().read(MAX_PAGE_BYTES)) == MAX_PAGE_BYTES:
         return Skip.TOO_LARGE
     return Capture(url, _moment(fields.get_header("WARC-Date")), content_type, data)

@@ -29,7 +29,7 @@ from webclassify.progress import Track, untracked
 from webclassify.store.crawls import crawl_name
 from webclassify.store.database import Database
 from webclassify.store.records import Record, read_records
-from webclassify.store.runs import Run, find_crawl
+from webclassify.store.runs import Run, name_for
 from webclassify.templates import Template, TemplateError, TemplateMismatchError, apply, induce
 
 INDUCED_FROM = 100  # pages of a family
@@ -88,9 +88,7 @@ def store_folder(
     database: Database, folder: Path, url: str, crawl: str | None, skipped: Skipped, track: Track = untracked
 ) -> str:
     """Keep a saved site's pages as if a crawl had fetched them, and return that crawl's name."""
-    name = crawl or folder.resolve().name
-    if (taken := find_crawl(database, name)) and taken.spider != _FROM_A_FOLDER:
-        raise UserError(f"The crawl {name!r} belongs to the {taken.spider} spider. Choose another name with --crawl.")
+    name = name_for(database, crawl or folder.resolve().name, _FROM_A_FOLDER)
     pages = read_folder(folder, url, skipped, track)
     run = Run.join(database, name, _FROM_A_FOLDER, {}, None)
     urls = []

@@ -13,7 +13,7 @@ import psutil
 import sqlalchemy as sa
 
 from webclassify.entities import Verdict
-from webclassify.errors import DatabaseUnavailableError
+from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.store.crawls import crawl_name
 from webclassify.store.database import Database, inserted_id, upsert
 from webclassify.store.tables.base import now
@@ -42,6 +42,15 @@ def find_crawl(database: Database, name: str) -> SavedCrawl | None:
     with database.read() as connection:
         row = connection.execute(query.where(crawls.c.name == crawl_name(connection, name))).first()
     return SavedCrawl(*row) if row else None
+
+
+def name_for(database: Database, typed: str, spider: str) -> str:
+    """The name to ``join`` by, for a ``--crawl`` that may be new, or a name, or a title."""
+    if not (taken := find_crawl(database, typed)):
+        return typed
+    if taken.spider != spider:
+        raise UserError(f"The crawl {typed!r} belongs to the {taken.spider} spider. Choose another name with --crawl.")
+    return taken.name
 
 
 def list_runs(connection: sa.Connection, limit: int, offset: int) -> list[dict[str, Any]]:

@@ -33,7 +33,7 @@ from webclassify.store.database import Database
 from webclassify.store.documents import Body, note_kept, stored_pages
 from webclassify.store.duplicates import require_scheme
 from webclassify.store.named_models import open_model
-from webclassify.store.runs import Run, find_crawl
+from webclassify.store.runs import Run, name_for
 from webclassify.store.tables.base import now
 
 SPIDER = "import"  # in a spider's place, in the crawl's row
@@ -53,12 +53,14 @@ class Imported:
     hubs: int = 0
     noindex: int = 0
     error_pages: int = 0  # with status 200: not found, a login, a captcha
+    refused: int = 0  # the stored article stays, as this lacks a later part of it, or only stands in for it
     watched: int = 0  # left as ``collect`` stored them
     unreadable: int = 0
     not_200: int = 0
     revisits: int = 0
     not_html: int = 0
     too_large: int = 0
+    truncated: int = 0
 
 
 class _Part(NamedTuple):
@@ -85,9 +87,7 @@ def import_archives(
         refuse_web_address(path)
         if not path.exists():
             raise UserError(f"There is no file {path}.")
-    name = checked_name(paths[0].name if crawl is None else crawl, "crawl")
-    if (taken := find_crawl(database, name)) and taken.spider != SPIDER:
-        raise UserError(f"The crawl {name!r} belongs to the {taken.spider} spider. Choose another name with --crawl.")
+    name = name_for(database, checked_name(paths[0].name if crawl is None else crawl, "crawl"), SPIDER)
     hooks = Hooks(open_model(model, database.url), bool(model), *[_nothing] * 5)
     with database.write() as connection:
         require_scheme(connection)
@@ -204,6 +204,8 @@ class _Importer:
 def _item(key: int, parts: Sequence[_Part]) -> PageItem:
     pages = [part.page for part in parts]
     visit = Visit(Lead(pages[0].url, key, 0), 0, bodies=[part.body for part in parts])
+    if following := pages[-1].next_part_url:
+        visit.missing[following] = "not in the archive"
     return PageItem(visit, join_parts(pages), parts[0].fetched_at or now(), pages)
 
 
@@ -211,7 +213,7 @@ def _counted_as(item: PageItem) -> str:
     assert item.visit.outcome
     if item.visit.outcome.kind is Kind.DISCARDED:
         return "noindex" if item.is_article else "hubs"
-    return {Kind.STORED: "stored", Kind.WATCHED: "watched"}.get(item.visit.outcome.kind, "error_pages")
+    return {Kind.STORED: "stored", Kind.WATCHED: "watched"}.get(item.visit.outcome.kind, "refused")
 
 
 def _whole_articles(parts: Iterable[_Part]) -> Iterator[list[_Part]]:
