@@ -30,6 +30,11 @@ def confined_settings(settings: Mapping[str, str]) -> dict[str, str]:
     return ({TRUST_SEEDS: "0"} if is_closed() else {}) | dict(settings)
 
 
+def for_other_seeds(settings: Mapping[str, str]) -> dict[str, str]:
+    """Leave to reach private networks was given for a crawl's own seeds."""
+    return {name: text for name, text in settings.items() if not (name == TRUST_SEEDS and _is_yes(text))}
+
+
 def confined_task(task: Task, before: Task | None) -> Task:
     """The task as it is to be saved. Any of its sources is a seed, and would open its network."""
     if before and not set(task.sources) - set(before.sources):

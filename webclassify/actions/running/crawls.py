@@ -9,7 +9,9 @@ import sqlalchemy as sa
 
 from webclassify.actions.results.failures import requeue_failures
 from webclassify.actions.running import jobs
-from webclassify.crawling.arguments import SECRET_ARGUMENTS, CrawlArguments
+from webclassify.crawling.arguments import CrawlArguments
+from webclassify.crawling.confinement import for_other_seeds
+from webclassify.crawling.host_secrets import unlocked
 from webclassify.crawling.plan import CrawlPlan, plan_crawl
 from webclassify.crawling.totals import has_read
 from webclassify.entities import Job
@@ -20,6 +22,7 @@ from webclassify.store.crawls import Crawl
 from webclassify.store.database import Database
 from webclassify.store.jobs import LOCK
 from webclassify.store.runs import running_crawls
+from webclassify.store.secret_values import reveal
 
 
 def all_crawls(database: Database) -> dict[str, Crawl]:
@@ -66,11 +69,18 @@ def has_begun(database: Database, crawl: Crawl) -> bool:
 
 
 def edited(crawl: Crawl | None, changes: Mapping[str, str]) -> dict[str, str]:
-    """The arguments of a crawl like this one. Its secrets were given for its own seeds, and stay with it."""
-    inherited = {
-        name: text for name, text in (crawl.arguments if crawl else {}).items() if name not in SECRET_ARGUMENTS
-    }
-    return inherited | dict(changes)
+    """The arguments of a crawl like this one. Cookies, headers and logins go only to the hosts that they name."""
+    return (crawl.arguments if crawl else {}) | dict(changes)
+
+
+def inherited_settings(database: Database, crawl: Crawl, changes: Mapping[str, str]) -> dict[str, str]:
+    """Its latest job's, for a job with these changes. Refused if a secret is locked, as nothing may go without it."""
+    wanted = jobs.arguments_class(crawl.spider).parse(_filled(edited(crawl, changes)))
+    wanted.credentials()
+    unlocked("proxy", reveal(wanted.proxy or ""))
+    latest = jobs.list_jobs(database, crawl_id=crawl.id, limit=1)
+    settings = jobs.unlocked_job(latest[0]).settings if latest else {}
+    return settings if set(wanted.seeds) <= set(crawl.seeds) else for_other_seeds(settings)
 
 
 def same_crawl(
@@ -87,22 +97,21 @@ def same_crawl(
     return None
 
 
-def start_afresh(database: Database, spider: str, arguments: Mapping[str, str], node: str | None = None) -> Job:
+def start_afresh(
+    database: Database, spider: str, arguments: Mapping[str, str], settings: Mapping[str, str], node: str | None = None
+) -> Job:
     """A new crawl, with a queue of its own, whatever crawls there are. An empty argument counts as not given."""
     plan, taken = _plan(database, spider, arguments), all_crawls(database)
     names = (plan.name if number == 1 else f"{plan.name}.{number}" for number in count(1))
-    return jobs.start_planned(
-        database, replace(plan, name=next(name for name in names if name not in taken)), node=node
-    )
+    plan = replace(plan, name=next(name for name in names if name not in taken))
+    return jobs.start_planned(database, plan, settings=settings, node=node)
 
 
 def go_on(database: Database, crawl: Crawl, changes: Mapping[str, str], node: str | None = None) -> Job:
     """With these arguments in place of its own. An empty one is taken back, and those not named stay."""
-    latest = next(iter(jobs.list_jobs(database, crawl_id=crawl.id, limit=1)), None)
-    plan = replace(_plan(database, crawl.spider, crawl.arguments | dict(changes)), name=crawl.name)
-    return jobs.start_planned(
-        database, plan, settings=latest.settings if latest and not latest.locked else {}, node=node
-    )
+    settings = inherited_settings(database, crawl, changes)
+    plan = replace(_plan(database, crawl.spider, edited(crawl, changes)), name=crawl.name)
+    return jobs.start_planned(database, plan, settings=settings, node=node)
 
 
 def retry_failures(database: Database, job_id: int, *, with_browser: bool = False) -> Job:

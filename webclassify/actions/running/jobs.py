@@ -91,6 +91,10 @@ def resumable_job(database: Database, job_id: int) -> Job:
     job = get_job(database, job_id)
     if job.task_id:
         raise UserError(f"Job {job.id} belongs to a task. Run the task to go on with it.")
+    return unlocked_job(job)
+
+
+def unlocked_job(job: Job) -> Job:
     if job.locked:
         raise UserError(
             f"Job {job.id} has secrets {job.locked}. Give them to: webclassify job start {job.spider} "

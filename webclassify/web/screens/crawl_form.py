@@ -104,8 +104,8 @@ class CrawlForm:
 
     def _start(self, changes: dict[str, str]) -> Job | None:
         edited, choice = self.edited.crawl if self.edited else None, request.form.get("start")
-        arguments, node = crawls.edited(edited, changes), _nodes().get(request.form.get("node", ""))
-        same = crawls.same_crawl(database(), self.spider, arguments, edited)
+        node = _nodes().get(request.form.get("node", ""))
+        same = crawls.same_crawl(database(), self.spider, crawls.edited(edited, changes), edited)
         if same and crawls.is_running(database(), same):
             self.earlier = standing_of(database(), same.name)
             self.errors["seeds"] = _("“{}” is crawling these already. Wait for it, or stop it.").format(same.title)
@@ -113,19 +113,20 @@ class CrawlForm:
         if same and same != edited and not choice and crawls.has_begun(database(), same):
             self.earlier = standing_of(database(), same.name)
             return None
-        same = None if choice == "afresh" else same
+        like, same = edited or same, None if choice == "afresh" else same
         replaced = edited if edited and edited != same and not crawls.has_begun(database(), edited) else None
         try:
             title = crawls.checked_title(database(), request.form.get("title", ""), same, replaced)
         except UserError as error:
             self.errors["title"] = told(error)
             return None
+        settings = crawls.inherited_settings(database(), like, changes) if like else {}  # before it is replaced
         if replaced:
             carry_out(database(), plan_deletion(database(), crawl=replaced.name))
         if same:
             job = crawls.go_on(database(), same, changes, node)
         else:
-            job = crawls.start_afresh(database(), self.spider, arguments, node)
+            job = crawls.start_afresh(database(), self.spider, crawls.edited(like, changes), settings, node)
         if title or same == edited:
             crawls.rename_crawl(database(), job.crawl, title or "")
         if edited and not (same or replaced):
