@@ -17,6 +17,7 @@ from tests.support.secrecy import stored_text
 from webclassify.actions.running import digests, jobs, tasks
 from webclassify.actions.running.delivery import sending
 from webclassify.cli import build_app
+from webclassify.crawling.arguments import CrawlArguments
 from webclassify.entities import Digest, Source, Task
 from webclassify.errors import UserError
 from webclassify.schedules import Schedule
@@ -204,3 +205,16 @@ def test_fullest_log_of_a_job_is_stored_without_its_secrets(db, site):
     assert (job.state, site.hits[-1].headers["Cookie"]) == ("finished", "sid=s3cret")
     assert "Crawled (200)" in jobs.job_log(db, job.id)
     assert "s3cret" not in stored_text(db)
+
+
+@pytest.mark.parametrize("at_first", [("http://gov.example.com/tzgg/",), ()])
+def test_cookie_of_a_task_reaches_its_host_as_the_sources_do_though_they_join_later(db, at_first):
+    given = {"cookies": "gov.example.com a=1\nfiles.example.com b=2"}
+    task = tasks.create_task(db, Task("t", Schedule.parse(), at_first, arguments=given))
+
+    sent = CrawlArguments.parse(task.arguments | {"seeds": "http://gov.example.com/tzgg/"}).credentials()
+
+    assert {url: one.cookies for url, one in sent} == {
+        "http://gov.example.com/": {"a": "1"},
+        "https://files.example.com/": {"b": "2"},
+    }

@@ -10,6 +10,7 @@ from parsel import Selector
 
 import webclassify
 from tests.support.columns import Column, title
+from tests.support.corpora import run
 from tests.support.crawling import NO_DELAY, wait_until
 from tests.support.site import Reply
 from tests.support.storing import store_page
@@ -145,14 +146,53 @@ def test_paused_column_raises_no_alarm_and_its_task_lets_its_turns_pass(client):
 
 
 def test_column_whose_check_is_late_or_breaks_down_does_not_look_well(client, site):
+    def told_to_programs():
+        [column] = client.get("/api/columns").json["columns"]
+        return client.get("/health").json["columns_needing_attention"], column["needs_attention"], column["paused"]
+
     task = tasks.create_task(client.database, Task("远程", HOURLY, (A,), node=site.origin))  # it answers 404
     with client.database.write() as connection:
         note_fault(connection, 1, Status.NOTHING_NEW, None)
 
     with time_machine.travel(now() + timedelta(days=1)):
         assert shown(client, "", "tbody .tag") == ["逾期未检查"]
+        assert told_to_programs() == (1, True, False)
     tasks.run_task(client.database, task.name)
     assert shown(client, "", "tbody .tag") == ["检查失败"]
+    assert told_to_programs() == (1, True, False)
+    assert len(run("source", "list", "--broken", "--db", client.database.url)) == 1
+    tasks.pause_task(client.database, task.name)
+    assert told_to_programs() == (0, False, True)
+
+
+def test_task_that_is_resumed_checks_its_column_again_or_says_why_not(client):
+    def problem(*words):
+        return run("task", *words, "--db", client.database.url)[0]["problem"]
+
+    tasks.create_task(client.database, Task("甲", HOURLY, (A,), paused=True))
+    client.post("/watch/columns/1/edit", data={"name": "甲", "schedule": "6h"})
+    assert shown(client, "", "tbody .tag") == ["已暂停"]
+    assert (problem("resume", "甲"), sources.list_sources(client.database)[0].paused) == (None, False)
+
+    client.post("/watch/columns/1/pause")
+    assert problem("resume", "甲") == problem("list") == "Every source of the task '甲' is paused. Resume one first."
+
+
+def test_no_check_is_promised_to_a_paused_column_and_a_saved_draft_is_dropped(client, site, make_site, quick_jobs):
+    column, busy, go_on = Column(site).add(1, 2, 3), make_site(), threading.Event()
+    tasks.create_task(client.database, Task("县里", Schedule.parse(), (column.url,)))
+    client.post("/watch/columns/1/pause")
+    assert "没有开始检查" in upload(client, f"名称,网址\n通知,{column.url}\n").text
+
+    busy["/"] = lambda _: go_on.wait(60) and Reply(status=404)
+    upload(client, f"名称,网址\n政策,{busy.url()}\n")
+    draft = client.post("/watch/new/from/1").location
+    saved = client.post(f"{draft}/schedule", data={"name": "通知", "schedule": "keep"}, follow_redirects=True)
+    go_on.set()
+    jobs.wait_for_job(client.database, 1)
+
+    assert "no check has started" in saved.text
+    assert client.get(draft).status_code == 410
 
 
 def test_task_that_is_named_after_its_column_is_renamed_with_it_and_no_other(client):

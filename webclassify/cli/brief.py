@@ -77,8 +77,10 @@ def brief(
         )
         if not tasks.get_task(database, task.name).sources:
             raise UserError(f"No column is watched yet. Try --all, or: webclassify source add URL --task {task.name}")
-        column_tasks.start_task(database, task)
-        tell(f"A check has started. The next brief is due at {shown(digest.due_at)}.")
+        if has_started := column_tasks.start_task(database, task):
+            tell(f"A check has started. The next brief is due at {shown(digest.due_at)}.")
+        else:
+            tell(f"No check has started, as the columns of the group {task.name!r} that wait for one are paused.")
         tell("Leave `webclassify scheduler` or `webclassify serve` running.")
-        if wait:
+        if wait and has_started:
             report(database, jobs.wait_for_job(database, jobs.list_jobs(database, task_id=task.id, limit=1)[0].id))

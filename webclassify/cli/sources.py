@@ -77,10 +77,12 @@ def list_(
 
     Example: webclassify source list --broken
     """
+    from webclassify.actions.running.board import watched_columns
     from webclassify.watch.sources import list_sources
 
     with open_database(db) as database:
-        _print([source for source in list_sources(database, task) if source.needs_attention or not broken])
+        shown_ids = {one.source.id for one in watched_columns(database) if one.needs_attention or not broken}
+        _print([source for source in list_sources(database, task) if source.id in shown_ids])
 
 
 @app.command()

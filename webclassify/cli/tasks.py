@@ -123,10 +123,12 @@ def resume(name: str, db: options.Database = None) -> None:
 
     Example: webclassify task resume 招标
     """
-    from webclassify.actions.running.tasks import resume_task
+    from webclassify.actions.running.tasks import resume_task, why_turns_pass
 
     with open_database(db) as database:
-        _print(database, [resume_task(database, name)])
+        _print(database, [task := resume_task(database, name)])
+        if cause := why_turns_pass(database, task):
+            tell(cause)
 
 
 @app.command()
@@ -205,7 +207,7 @@ def _urls(given: Iterable[str] | None) -> tuple[str, ...]:
 
 def _print(database: Any, tasks: Iterable["Task"]) -> None:
     from webclassify.actions.running.nodes import Node
-    from webclassify.actions.running.tasks import task_history
+    from webclassify.actions.running.tasks import task_history, why_turns_pass
     from webclassify.crawling.arguments import SECRET_ARGUMENTS
     from webclassify.entities import Locked
 
@@ -229,7 +231,7 @@ def _print(database: Any, tasks: Iterable["Task"]) -> None:
             "next_run_at": shown(task.next_run_at, task.schedule.zone),
             "last_run_at": latest and shown(latest.started_at, task.schedule.zone),
             "last_state": latest and latest.state,
-            "problem": task.locked,
+            "problem": task.locked or why_turns_pass(database, task),
         }
 
     print_rows(map(row, tasks), ["name", "sources", "schedule", "paused", "next_run_at", "last_state", "problem"])

@@ -34,26 +34,26 @@ class HostSecrets:
         return secrets
 
     def by_url(self, seeds: Sequence[str]) -> list[tuple[str, Credentials]]:
-        return [(url, self._read(rest)) for url, rest in self._tied(seeds)]
+        return [(_as_url(host), self._read(rest)) for host, rest in self._tied(seeds)]
 
     def sealed(self, seeds: Sequence[str]) -> str:
         """With each line's host written out, so that other seeds in a later run do not get it."""
         if isinstance(self.text, Locked):
             return self.text
-        return conceal("\n".join(f"{url} {rest}" for url, rest in self._tied(seeds)))
+        return conceal("\n".join(f"{host} {rest}" for host, rest in self._tied(seeds)))
 
     def _lines(self) -> Iterator[tuple[str | None, str]]:
         for line in filter(None, map(str.strip, unlocked(self.kind, self.text).splitlines())):
             yield (found[1], found[2]) if (found := _HOST_FIRST.fullmatch(line)) else (None, line)
 
     def _tied(self, seeds: Sequence[str]) -> Iterator[tuple[str, str]]:
-        """A bare host is reached as the seeds on it are, or else by https only."""
+        """A bare host is reached as the seeds on it are, or else by https only. It stays bare until it has a seed."""
         homes = sorted({f"{url.partition(':')[0]}://{host_of(url)}/" for url in seeds})
         for host, rest in self._lines():
             if host:
-                url = checked_url(host if "://" in host else f"https://{host}")
+                url = _as_url(host)
                 own = [] if "://" in host else [home for home in homes if host_of(home) == host_of(url)]
-                yield from ((home, rest) for home in own or [url])
+                yield from ((home, rest) for home in own or [url if "://" in host else host])
             elif len(set(map(host_of, homes))) == 1:
                 yield from ((home, rest) for home in homes)
             else:
@@ -69,6 +69,10 @@ class HostSecrets:
             credentials = Credentials(cookies=parse_cookies([re.sub(r"(?i)^cookie:", "", line)]))
         require_sendable(credentials.headers, credentials.cookies)
         return credentials
+
+
+def _as_url(host: str) -> str:
+    return checked_url(host if "://" in host else f"https://{host}")
 
 
 def unlocked(name: str, value: str) -> str:

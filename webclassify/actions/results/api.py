@@ -8,20 +8,20 @@ import numpy as np
 
 from webclassify.actions.results.export import full_pages
 from webclassify.actions.results.search import search
+from webclassify.actions.running.board import watched_columns
 from webclassify.store.database import Database
 from webclassify.store.digests import select_digests
 from webclassify.store.heartbeats import last_beat
 from webclassify.store.page_details import find_page
 from webclassify.store.runs import list_runs
 from webclassify.store.selection import Filters
-from webclassify.store.sources import list_sources
 from webclassify.store.tables.base import now
 from webclassify.watch.queries.changes import list_changes
 
 Answer = dict[str, Any]
 
 SILENT_SCHEDULER = timedelta(minutes=2)
-_COLUMN = ("id", "url", "name", "status", "problem", "paused", "checked_at", "last_success_at", "last_new_at")
+_COLUMN = ("id", "url", "name", "status", "problem", "checked_at", "last_success_at", "last_new_at")
 
 
 def pages(database: Database, words: str, filters: Filters, *, newest: bool, limit: int, offset: int) -> Answer:
@@ -47,13 +47,12 @@ def changes(database: Database, cursor: int, limit: int) -> Answer:
 
 
 def columns(database: Database) -> Answer:
-    with database.read() as connection:
-        sources = list_sources(connection)
     return {
         "columns": [
-            {name: getattr(one, name) for name in _COLUMN}
-            | {"missing": [lack._asdict() for lack in one.missing], "needs_attention": one.needs_attention}
-            for one in sources
+            {name: getattr(one.source, name) for name in _COLUMN}
+            | {"missing": [lack._asdict() for lack in one.source.missing]}
+            | {"paused": one.is_paused, "needs_attention": one.needs_attention}
+            for one in sorted(watched_columns(database), key=lambda one: one.source.id)
         ]
     }
 
@@ -65,17 +64,18 @@ def runs(database: Database, limit: int, offset: int) -> Answer:
 
 def health(database: Database) -> Answer:
     with database.read() as connection:
-        seen_at, sources, digests = last_beat(connection), list_sources(connection), select_digests(connection)
+        seen_at, digests = last_beat(connection), select_digests(connection)
+    watched = watched_columns(database)
     is_alive = bool(seen_at and now() - seen_at < SILENT_SCHEDULER)
     broken, failing = (
-        sum(one.needs_attention for one in sources),
+        sum(one.needs_attention for one in watched),
         sum(bool(one.failures or one.locked) for one in digests),
     )
     return {
         "ok": is_alive and not broken and not failing,
         "scheduler_alive": is_alive,
         "scheduler_seen_at": seen_at,
-        "columns": len(sources),
+        "columns": len(watched),
         "columns_needing_attention": broken,
         "digests_failing": failing,
     }

@@ -46,7 +46,8 @@ def schedule_source(database: Database, source: Source, when: Schedule | Task) -
     """
     before = tasks_of(database, source)
     own = next((task for task in before if len(task.sources) == 1), None)
-    if is_paused(source, before):  # first, as a task that is new to it may be due
+    stays = any(task.id == when.id for task in before) if isinstance(when, Task) else bool(own)
+    if is_paused(source, before) and not stays:  # first, as a task that is new to it may be due
         set_paused(database, source, True)
     if isinstance(when, Task):
         task = tasks.edit_task(database, when.name, lambda old: replace(old, sources=(*old.sources, source.url)))
@@ -123,8 +124,8 @@ def import_upload(
             raise
     if task.paused:
         tell(f"The group {name!r} is paused, so its columns are not checked until it is resumed.")
-    else:
-        start_task(database, task)
+    elif not start_task(database, task):
+        tell(f"No check has started, as the columns of the group {name!r} that wait for one are paused.")
     return imported
 
 

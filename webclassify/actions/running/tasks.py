@@ -27,7 +27,8 @@ _SET_BY_THE_TASK = {
 
 
 class AllPausedError(UserError):
-    """The task has sources, and each of them is paused."""
+    def __init__(self, task: Task) -> None:
+        super().__init__(f"Every source of the task {task.name!r} is paused. Resume one first.")
 
 
 def create_task(database: Database, task: Task) -> Task:
@@ -82,6 +83,13 @@ def list_tasks(database: Database) -> list[Task]:
         return store.select_tasks(connection)
 
 
+def why_turns_pass(database: Database, task: Task) -> str | None:
+    """Why it checks nothing when it is due, though it has sources."""
+    with database.read() as connection:
+        sources = list_sources(connection, task.sources) if task.sources else []
+    return str(AllPausedError(task)) if sources and all(source.paused for source in sources) else None
+
+
 def task_history(database: Database, name: str, limit: int | None = None) -> list[Job]:
     """Newest first."""
     return jobs.list_jobs(database, task_id=get_task(database, name).id, limit=limit)
@@ -130,7 +138,7 @@ def _add_job(
         if not task.sources:
             raise UserError(f"The task {task.name!r} has no source. Add one first.")
         if not checked:
-            raise AllPausedError(f"Every source of the task {task.name!r} is paused. Resume one first.")
+            raise AllPausedError(task)
         own = {"seeds": "\n".join(source.url for source in checked), "reread_days": str(task.reread_days)}
         own |= {name: "yes" for name, is_so in (("quick", task.quick), ("scheduled", is_scheduled)) if is_so}
         crawl, arguments = f"task-{task.id}", task.arguments | own
@@ -161,11 +169,14 @@ def _checked(task: Task) -> Task:
         raise UserError(f"The re-read window is from 0 to {ALL_DAYS:,} days, not {task.reread_days}.")
     if task.spider == "topic" and (task.sources or "seeds" not in task.arguments):
         raise UserError("A topic task has seeds in place of sources: -a seeds=https://example.com/news/")
-    saved = task.arguments and jobs.arguments_class(task.spider).parse(task.arguments).to_save(task.arguments)
+    sources, saved = tuple(checked_url(url.strip()) for url in task.sources), {}
+    if task.arguments:
+        parsed = jobs.arguments_class(task.spider).parse(task.arguments)
+        saved = replace(parsed, seeds=parsed.seeds or sources).to_save(task.arguments)
     return replace(
         task,
         name=checked_name(task.name, "task"),
-        sources=tuple(checked_url(url.strip()) for url in task.sources),
+        sources=sources,
         arguments={name: saved[name] for name in (*task.arguments, "logins") if name in saved},
         settings=jobs.checked_settings(task.settings),
         node=jobs.checked_node(task.node),

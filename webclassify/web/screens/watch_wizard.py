@@ -106,8 +106,11 @@ def schedule(token: str) -> ResponseReturnValue:
             source = wizard.save(database(), draft, name)
             if plan:
                 column_tasks.schedule_source(database(), source, plan)
-            column_tasks.check_now(database(), source)
-            flash(_("The column is watched, and a check has started."))
+            if column_tasks.check_now(database(), source):
+                flash(_("The column is watched, and a check has started."))
+            else:
+                flash(_("The column is saved. It is paused, so no check has started."), "warn")
+            _drop(token)
             return redirect(url_for("watch.column", source_id=source.id))
     groups = column_tasks.collect_tasks(database())
     return form_page(
@@ -153,6 +156,13 @@ def _keep(token: str, draft: Draft) -> str:
         if len(sealed := wizard.sealed(draft)) <= _LONGEST_IN_A_COOKIE:
             session["draft"] = {token: sealed}
     return token
+
+
+def _drop(token: str) -> None:
+    with _keeping:
+        _drafts().pop(token, None)
+    if token in session.get("draft", {}):
+        del session["draft"]
 
 
 def _draft(token: str) -> Draft:
