@@ -15,6 +15,7 @@ from tests.support.site import STORIES, Reply, hub
 from tests.support.storing import store_page
 from webclassify.actions.results.deleting import carry_out, plan_deletion, plan_pruning
 from webclassify.actions.results.search import search
+from webclassify.actions.running.crawls import rename_crawl
 from webclassify.actions.running.delivery.sending import preview_digest, send_digest
 from webclassify.actions.running.digests import create_digest
 from webclassify.cli import build_app
@@ -114,6 +115,28 @@ def test_deleted_crawl_leaves_a_watched_notice_even_if_no_other_crawl_has_it(dat
     assert watched.news_after() == []
 
 
+def test_deleted_crawl_whose_runs_stay_gives_up_its_title(database, site, tmp_path):
+    Watched(database, site, tmp_path)
+    rename_crawl(database, "c", "通知")
+
+    carry_out(database, plan_deletion(database, crawl="通知"))
+
+    assert values(database, "SELECT title FROM crawls") == [None]
+    with pytest.raises(UserError, match="The latest are: none"):
+        plan_deletion(database, crawl="通知")
+
+
+def test_only_a_command_writes_the_file_anew(sqlite_url):
+    with Database.open(sqlite_url) as database:
+        for host in "ab":
+            store_page(database, f"http://{host}.example/", text="长文" * 50_000)
+
+        carry_out(database, plan_deletion(database, site="a.example"))
+        assert values(database, "PRAGMA freelist_count") > [0]
+        CliRunner().invoke(build_app(), ["delete", "--site", "b.example", "--yes", "--db", sqlite_url])
+        assert values(database, "PRAGMA freelist_count") == [0]
+
+
 def test_crawl_that_stored_nothing_is_deleted_while_another_runs(database, site):
     site["/"] = hub(["/absent"])
     crawl(database, "topic", site.url(), crawl="empty")
@@ -162,7 +185,7 @@ def test_pruning_keeps_what_collect_and_digests_still_need(database, site, tmp_p
     plan = plan_pruning(database, LATER, raw=True, versions=True, logs=True)
     carry_out(database, plan)
 
-    assert plan.counts == {"raw pages": 1, "versions": 2, "logs": 0, "files": 1}
+    assert plan.counts == {"raw pages": 1, "excerpts": 0, "versions": 2, "logs": 0, "files": 1}
     assert [values(database, f"SELECT count(*) FROM {view}") for view in ("pages", "raw_pages")] == [[6], [5]]
     assert all(diff_of_change(database, change.id) for change in recent_changes(database))
     assert watched.news_after() == [("changed", title(2))]

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 from tests.support.crawling import ONE_AT_A_TIME, wait_until
 from tests.support.markets import APPLES, COMPUTERS, PEARS, TOPIC, open_market
 from tests.support.site import Reply, article, hub
-from webclassify.actions.results.deleting import carry_out, plan_deletion
+from webclassify.actions.results.deleting import carry_out, plan_deletion, plan_pruning
 from webclassify.actions.results.search import parse_filters, search
 from webclassify.cli import build_app
 from webclassify.errors import UserError
@@ -143,3 +143,35 @@ def test_command_lists_marks_and_refuses_and_a_deleted_crawl_takes_what_it_set_a
     carry_out(market, plan_deletion(market, crawl="c"))
 
     assert crawls.rows() == crawls.rows("SELECT 1 FROM judged_pages") == []
+
+
+def test_page_that_is_set_aside_and_fetched_again_still_goes_with_its_crawl(site, crawls, market):
+    mark(market, site, [(APPLES[0], False)])
+    crawls.run(crawl="c", keep="all")
+    assert site.fetched.count(APPLES[0].path) == 2
+
+    carry_out(market, plan_deletion(market, crawl="c"))
+
+    assert crawls.rows() == []
+
+
+def test_deleting_and_pruning_take_excerpts_and_leave_marks(site, crawls, market):
+    def judged():
+        found = crawls.rows("SELECT url, excerpt FROM judged_pages")
+        return {urlsplit(row.url).path: bool(row.excerpt) for row in found}
+
+    marked = [APPLES[0], COMPUTERS[0], PEARS[0]]
+    mark(market, site, zip(marked, (True, False, False), strict=True))
+    plan = plan_deletion(market, before="2099-01-01")
+    carry_out(market, plan)
+    assert "The marks on 2 of these pages stay" in plan.remarks[0]
+    assert judged() == dict.fromkeys(paths(marked), False) | dict.fromkeys(paths(PEARS), True)
+
+    assert plan_deletion(market, site=site.url()).counts["excerpts"] == 4
+    assert plan_pruning(market, "1d", raw=True, versions=False, logs=False).is_empty
+    carry_out(market, plan_pruning(market, "2099-01-01", raw=True, versions=False, logs=False))
+    assert judged() == dict.fromkeys(paths(marked), False) | {PEARS[0].path: True}
+
+    carry_out(market, plan_deletion(market, site=site.url()))
+    assert judged() == dict.fromkeys(paths(marked), False)
+    assert len(marks.review(market, "c").marked) == 3

@@ -4,6 +4,7 @@ import re
 from datetime import timedelta
 
 import pytest
+from cryptography.fernet import Fernet
 from parsel import Selector
 from playwright.sync_api import expect
 
@@ -179,6 +180,53 @@ def test_editing_keeps_what_only_a_command_can_give(client, site, crawls):
 
     [crawl] = all_crawls(client.database).values()
     assert [crawl.arguments[name] for name in ("topic", "exclude", "max_pages")] == ["体育,财经", "彩票", "50"]
+
+
+def test_new_crawl_inherits_secrets_for_their_hosts_and_settings_unless_they_are_locked(
+    client, site, make_site, monkeypatch
+):
+    other, settings = make_site(), {"USER_AGENT": "mine", "WEBCLASSIFY_TRUST_SEEDS": "1"}
+    site.publish(SPORT), other.publish(SPORT)
+    arguments = {"seeds": site.url(), "topic": "体育", "crawl": "c", "cookies": "sid=hush", "headers": "X-Key: k"}
+    jobs.wait_for_job(client.database, jobs.start_job(client.database, "topic", arguments, settings=settings).id)
+    site.hits.clear()
+
+    start(client, site.url(), start="afresh")
+    start(client, other.url(), "/find/?edit=c")
+
+    assert {(hit.headers["Cookie"], hit.headers["X-Key"]) for hit in site.hits} == {("sid=hush", "k")}
+    assert {(hit.headers.get("Cookie"), hit.headers["User-Agent"]) for hit in other.hits} == {(None, "mine")}
+    assert [job.settings for job in jobs.list_jobs(client.database)] == [{"USER_AGENT": "mine"}, settings, settings]
+
+    monkeypatch.setenv("WEBCLASSIFY_KEY", Fernet.generate_key().decode())
+    for choice in ("on", "afresh"):
+        assert "cannot be read without its key" in start(client, site.url(), start=choice).text
+    assert len(jobs.list_jobs(client.database)) == 3
+
+
+def test_crawl_that_never_began_hands_its_proxy_to_the_one_that_replaces_it(client, site):
+    site.publish(SPORT)
+    arguments = {"seeds": site.url("/sprot/"), "topic": "体育", "crawl": "c"}
+    proxy = {"proxy": f"http://127.0.0.1:{free_port()}"}
+    job = jobs.start_job(client.database, "topic", arguments | proxy, settings={"RETRY_TIMES": "0"})
+    jobs.wait_for_job(client.database, job.id)
+
+    start(client, site.url(), "/find/?edit=c")
+
+    [crawl], [job] = all_crawls(client.database).values(), jobs.list_jobs(client.database)
+    assert (crawl.arguments["proxy"], job.settings, site.hits) == (proxy["proxy"], {"RETRY_TIMES": "0"}, [])
+
+
+def test_removal_says_that_it_must_wait_for_a_check_of_columns(client, site):
+    site.publish(SPORT)
+    start(client, site.url())
+    [name] = all_crawls(client.database)
+    Run.join(client.database, "县里", "collect", {}, None)
+    client.environ_base["HTTP_ACCEPT_LANGUAGE"] = "zh"
+
+    refusal = send(client, f"/crawls/manage?crawl={name}", pages=2)
+
+    assert "正在检查监测的栏目（县里），暂时不能删除" in text_of(refusal, "[role=alert]")
 
 
 def test_crawl_runs_on_a_real_node_and_one_that_is_down_is_told(client, site, tmp_path, monkeypatch):

@@ -67,7 +67,9 @@ def delete(
 @app.command()
 def prune(
     before: Annotated[str, typer.Option(metavar="DATE", help=f"What is older than {_DAY}.")],
-    raw: Annotated[bool, typer.Option("--raw", help="Pages' raw bytes, but for watched notices'.")] = False,
+    raw: Annotated[
+        bool, typer.Option("--raw", help="Raw bytes, but for watched notices', and excerpts of discarded articles.")
+    ] = False,
     versions: Annotated[bool, typer.Option("--versions", help="Texts and files that were replaced.")] = False,
     logs: Annotated[bool, typer.Option("--logs", help="Jobs' logs.")] = False,
     yes: Yes = False,
@@ -102,7 +104,7 @@ def _ask_and_do(database: Any, plan: "Plan", yes: bool) -> None:
         raise UserError("Nothing is deleted. Answer y, or add --yes.")
     with skipping() as skipped:
         with working(track, "Deleting"):
-            errors = carry_out(database, plan)
+            errors = carry_out(database, plan, shrink=True)
         tell("Deleted.")
         for error in errors:
             skipped(error)

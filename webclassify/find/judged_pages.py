@@ -14,7 +14,7 @@ Page = sa.Row[*tuple[Any, ...]]
 
 _OWN = judged_pages.c.crawl_id == sa.bindparam("crawl")
 _AMONG = _OWN & judged_pages.c.key.in_(sa.bindparam("keys", expanding=True))
-_KNOWN = sa.select(judged_pages.c.key, judged_pages.c.document_id).where(_AMONG)
+_KNOWN = sa.select(*judged_pages.c["key", "document_id", "standing"]).where(_AMONG)
 _INSERT = judged_pages.insert()
 _UPDATE = judged_pages.update().where(_OWN, judged_pages.c.key == sa.bindparam("page"))
 _REVISION = sa.select(lessons.c.revision).where(lessons.c.crawl_id == sa.bindparam("crawl"))
@@ -29,12 +29,18 @@ class SavedLesson(NamedTuple):
 
 
 def save_pages(connection: sa.Connection, crawl_id: int, rows: Mapping[int, dict[str, Any]]) -> None:
-    """By key. A page that is judged again keeps its mark, and its stored row."""
-    known = dict(connection.execute(_KNOWN, {"crawl": crawl_id, "keys": list(rows)}).all())
+    """By key. A page that is judged again keeps its mark, and its stored row.
+
+    One that was set aside and is discarded again is still stored, and still this crawl's to delete.
+    """
+    known = {page.key: page for page in connection.execute(_KNOWN, {"crawl": crawl_id, "keys": list(rows)})}
     if new := [row | {"crawl_id": crawl_id, "key": key} for key, row in rows.items() if key not in known]:
         connection.execute(_INSERT, new)
-    for key, document_id in known.items():
-        change(connection, crawl_id, key, **rows[key] | {"document_id": rows[key]["document_id"] or document_id})
+    for key, before in known.items():
+        row = rows[key] | {"document_id": rows[key]["document_id"] or before.document_id}
+        if (before.standing, row["standing"]) == (Standing.SET_ASIDE, Standing.DISCARDED):
+            row["standing"] = before.standing
+        change(connection, crawl_id, key, **row)
 
 
 def change(connection: sa.Connection, crawl_id: int, key: int, **values: Any) -> None:

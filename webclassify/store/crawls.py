@@ -70,7 +70,7 @@ def crawl_id_of(connection: sa.Connection, typed: str) -> int:
     """By its name, or by the title that it was given."""
     if found := connection.scalar(sa.select(crawls.c.id).where(crawls.c.name == crawl_name(connection, typed))):
         return int(found)
-    latest = list(connection.scalars(sa.select(sa.func.coalesce(crawls.c.title, crawls.c.name)).order_by(crawls.c.id)))
+    latest = [crawl.given_title or crawl.name for crawl in select_crawls(connection).values()]
     raise UserError(f"There is no crawl {typed!r}. The latest are: {', '.join(latest[-10:]) or 'none'}.")
 
 

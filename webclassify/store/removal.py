@@ -16,6 +16,7 @@ from webclassify.store.selection import among
 from webclassify.store.tables.base import metadata, now
 from webclassify.store.tables.crawling import crawls, frontier, hosts, runs
 from webclassify.store.tables.documents import crawl_pages, documents, owed_repairs, run_pages
+from webclassify.store.tables.marks import Standing, judged_pages
 from webclassify.store.tables.watching import changes, listings, notices, sources, versions
 
 for _module in pkgutil.iter_modules(tables.__path__):
@@ -68,6 +69,8 @@ class Removal:
     def cut(self, key: sa.ForeignKey, which: Condition) -> None:
         """Deal with these rows, whose reference is to something that goes or is gone."""
         column, table = key.parent, key.parent.table
+        if column is judged_pages.c.document_id:
+            return self.forget_judged(which)
         if not column.nullable or key.ondelete == "CASCADE" or column is notices.c.document_id:
             return self.delete(table, which)
         if column is documents.c.duplicate_of_id:
@@ -78,6 +81,15 @@ class Removal:
         as_archive = {"first_run": True, "read_at": None} if column is listings.c.notice_id else {}
         self._connection.execute(table.update().where(which).values({column.name: None, **as_archive}))
         return None
+
+    def forget_judged(self, which: Condition) -> None:
+        """A mark is a person's work, and its crawl's lesson is made of it. So it stays, without its page's text."""
+        standing = judged_pages.c.standing
+        unstored = sa.case((standing == Standing.SET_ASIDE.value, Standing.DISCARDED.value), else_=standing)
+        self._connection.execute(judged_pages.delete().where(which, judged_pages.c.mark.is_(None)))
+        self._connection.execute(
+            judged_pages.update().where(which).values(document_id=None, excerpt="", standing=unstored)
+        )
 
     def delete_crawl(self, crawl_id: int) -> None:
         """All but its pages. If what is watched names some of its runs, they stay, under another name."""
@@ -98,7 +110,7 @@ class Removal:
         this = crawls.c.id == crawl_id
         if self._connection.scalar(sa.select(runs.c.id).where(own).limit(1)):
             self._connection.execute(
-                crawls.update().where(this).values(name=deleted_name(crawl_id), arguments={}, state={})
+                crawls.update().where(this).values(name=deleted_name(crawl_id), title=None, arguments={}, state={})
             )
             self._connection.execute(runs.update().where(own, runs.c.finished_at.is_(None)).values(finished_at=now()))
         else:

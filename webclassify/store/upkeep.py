@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import groupby
+from operator import itemgetter
 
 import sqlalchemy as sa
 
@@ -30,6 +32,7 @@ File = sa.Row[str, str, str, int]  # ``sha256``, ``folder``, ``path`` and ``size
 
 _FILES_AT_ONCE = 1000
 _COUNT = sa.func.count()
+_IS_MARKED, _IS_UNSTORED = judged_pages.c.mark.is_not(None), judged_pages.c.document_id.is_(None)
 
 
 @dataclass
@@ -39,6 +42,8 @@ class Chosen:
     rows: dict[sa.Table, Sequence[int]] = field(default_factory=dict)  # by their ids
     crawl_id: int | None = None
     raw_pages: Sequence[int] = ()
+    excerpts: Sequence[tuple[int, int]] = ()  # of articles that were judged and not stored: the crawl, and the key
+    marks: int = 0  # on what goes. They stay
     logs: Sequence[int] = ()
     files: Sequence[File] = ()
     counts: dict[str, int] = field(default_factory=dict)  # in the user's words
@@ -58,7 +63,18 @@ def choose_pages(connection: sa.Connection, filters: Filters, before: datetime |
     if filters.site and not (before or filters.crawl):
         for table in (notices, extracted, site_graph):
             rows[table] = sorted({*rows.get(table, ()), *_of_site(connection, table, filters.site)})
-    return _with_pages(connection, pages, Chosen(rows))
+    chosen = Chosen(rows, marks=_count(connection, _IS_MARKED & judged_pages.c.document_id.in_(pages)))
+    if filters.site and not before:
+        query = sa.select(*judged_pages.c["crawl_id", "key", "url", "mark"]).where(
+            _IS_UNSTORED, ~_IS_MARKED | (judged_pages.c.excerpt != ""), _may_be_of(judged_pages, filters.site)
+        )
+        if filters.crawl:
+            query = query.where(judged_pages.c.crawl_id == crawl_id_of(connection, filters.crawl))
+        judged = [row for row in connection.execute(query) if _is_of(row.url, filters.site)]
+        chosen.excerpts = [(row.crawl_id, row.key) for row in judged]
+        chosen.marks += sum(row.mark is not None for row in judged)
+        chosen.counts["excerpts"] = len(judged)
+    return _with_pages(connection, pages, chosen)
 
 
 def choose_crawl(connection: sa.Connection, name: str) -> Chosen:
@@ -110,7 +126,8 @@ def choose_old(connection: sa.Connection, before: datetime, *, raw: bool, earlie
         )
         has_bytes = sa.exists().where(bodies.c.document_id == documents.c.id)
         chosen.raw_pages = _ids(connection, documents, documents.c.fetched_at < before, has_bytes, ~is_watched)
-        chosen.counts["raw pages"] = len(chosen.raw_pages)
+        chosen.excerpts = _discarded_before(connection, before)
+        chosen.counts |= {"raw pages": len(chosen.raw_pages), "excerpts": len(chosen.excerpts)}
     if earlier:
         chosen.rows[page_versions] = _ids(connection, page_versions, _was_replaced(before))
         chosen.rows[versions] = _ids(connection, versions, _was_superseded(before))
@@ -137,6 +154,9 @@ def remove(database: Database, chosen: Chosen) -> list[File]:
             removal.delete_crawl(chosen.crawl_id)
         for which in in_chunks(bodies.c.document_id, chosen.raw_pages):
             removal.delete(bodies, which)
+        for crawl_id, own in groupby(sorted(chosen.excerpts), itemgetter(0)):
+            for which in in_chunks(judged_pages.c.key, [key for _, key in own]):
+                removal.forget_judged((judged_pages.c.crawl_id == crawl_id) & which & _IS_UNSTORED)
         for which in in_chunks(jobs.c.id, chosen.logs):
             connection.execute(jobs.update().where(which).values(log=None))
         held = set(connection.scalars(sa.select(page_files.c.sha256))) if chosen.files else set()
@@ -179,8 +199,14 @@ def _alone(database: Database) -> Iterator[sa.Connection]:
     with database.write(LOCK) as connection:
         database.dialect.lock_tables(connection, runs, workers)  # one that starts now waits
         if names := _running(connection):
-            running = [crawl.title for crawl in select_crawls(connection).values() if crawl.name in names]
-            raise UserError(f"Nothing is deleted while a crawl runs: {', '.join(running)}. Wait for it, or stop it.")
+            running = [crawl for crawl in select_crawls(connection).values() if crawl.name in names]
+            titles = ", ".join(crawl.title for crawl in running)
+            if all(crawl.spider == "collect" for crawl in running):
+                raise UserError(
+                    f"Nothing is deleted while watched columns are being checked: {titles}. "
+                    "Try again when the check has ended."
+                )
+            raise UserError(f"Nothing is deleted while a crawl runs: {titles}. Wait for it, or stop it.")
         yield connection
 
 
@@ -234,6 +260,15 @@ def _files_held_only_by(connection: sa.Connection, holders: Condition) -> Sequen
     return [file for file in files if file.sha256 not in held]
 
 
+def _discarded_before(connection: sa.Connection, before: datetime) -> list[tuple[int, int]]:
+    judged = judged_pages.c
+    is_old = sa.exists().where(
+        frontier.c.crawl_id == judged.crawl_id, frontier.c.key == judged.link, frontier.c.settled_at < before
+    )
+    which = (judged.standing == Standing.DISCARDED.value) & _IS_UNSTORED & ~_IS_MARKED & is_old
+    return [(row.crawl_id, row.key) for row in connection.execute(sa.select(judged.crawl_id, judged.key).where(which))]
+
+
 def _was_replaced(before: datetime) -> Condition:
     """A version's own time is when it was last fetched, so the time of its successor tells."""
     later = page_versions.alias()
@@ -251,9 +286,17 @@ def _was_superseded(before: datetime) -> Condition:
 
 
 def _of_site(connection: sa.Connection, table: sa.Table, site: str) -> list[int]:
+    rows = connection.execute(sa.select(table.c.id, table.c.url).where(_may_be_of(table, site)))
+    return [row.id for row in rows if _is_of(row.url, site)]
+
+
+def _may_be_of(table: sa.Table, site: str) -> Condition:
+    return table.c.url.icontains(site, autoescape=True)
+
+
+def _is_of(url: str, site: str) -> bool:
     """As ``Filters.site`` has it: with its subdomains, and on any port unless it names one."""
-    rows = connection.execute(sa.select(table.c.id, table.c.url).where(table.c.url.icontains(site, autoescape=True)))
-    return [row.id for row in rows if f".{site}:" in f".{host_of(row.url)}:"]
+    return f".{site}:" in f".{host_of(url)}:"
 
 
 def _ids(connection: sa.Connection, table: sa.Table, *conditions: Condition) -> Sequence[int]:

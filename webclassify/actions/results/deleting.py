@@ -33,10 +33,15 @@ class Plan:
     def remarks(self) -> list[str]:
         own = [file.size for file in self.chosen.files if Path(file.folder) == self.folder]
         others = sorted({file.folder for file in self.chosen.files if Path(file.folder) != self.folder})
-        return [f"{len(own):,} files ({sum(own) / 1e6:,.1f} MB) go from {self.folder}."] * bool(own) + [
+        remarks = [f"{len(own):,} files ({sum(own) / 1e6:,.1f} MB) go from {self.folder}."] * bool(own) + [
             f"Files in {folder} stay on the disk. If only this database uses it, name it in WEBCLASSIFY_FILES."
             for folder in others
         ]
+        if marks := self.chosen.marks:
+            remarks.append(
+                f"The marks on {marks:,} of these pages stay with their crawls, each with its title and terms."
+            )
+        return remarks
 
 
 def plan_deletion(
@@ -54,7 +59,7 @@ def plan_deletion(
             chosen = upkeep.choose_crawl(connection, filters.crawl)
         else:
             chosen = upkeep.choose_pages(connection, filters, moment)
-    if not any(chosen.rows.values()):
+    if not (any(chosen.rows.values()) or chosen.excerpts):
         require_known(database, filters)
     return Plan(chosen, files_folder(database))
 
@@ -73,8 +78,11 @@ def plan_pruning(database: Database, before: str, *, raw: bool, versions: bool, 
     return Plan(chosen, files_folder(database))
 
 
-def carry_out(database: Database, plan: Plan) -> list[UserError]:
-    """The rows go, all or none. Return what could not be done after that."""
+def carry_out(database: Database, plan: Plan, *, shrink: bool = False) -> list[UserError]:
+    """The rows go, all or none. Return what could not be done after that.
+
+    To ``shrink`` a SQLite file is to write it anew, which may take minutes. Otherwise later pages fill its free space.
+    """
     list_jobs(database, active=True)  # records the end of any that has died
     if upkeep.remove_if_bare(database, plan.chosen):
         return []
@@ -88,7 +96,7 @@ def carry_out(database: Database, plan: Plan) -> list[UserError]:
             with suppress(OSError):  # its folders, if they are empty now
                 for parent in Path(file.path).parents[:-1]:
                     (plan.folder / parent).rmdir()
-    if database.is_sqlite and (cause := upkeep.shrink(database)):
+    if shrink and database.is_sqlite and (cause := upkeep.shrink(database)):
         errors.append(UserError(f"The rows are deleted, but the database's file keeps its size: {cause}."))
     return errors
 
