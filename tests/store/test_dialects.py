@@ -2,8 +2,11 @@
 
 import math
 import random
+import sqlite3
+from contextlib import closing
 from datetime import datetime, timedelta, timezone
 
+import pytest
 import sqlalchemy as sa
 
 from tests.support.storing import store_page
@@ -11,6 +14,8 @@ from webclassify.crawling.frontier import Frontier
 from webclassify.crawling.lead import Lead
 from webclassify.dedup import Sketch
 from webclassify.page.urls import Resolver, host_of, url_key
+from webclassify.store.database import Database
+from webclassify.store.dialects import mysql
 from webclassify.store.documents import Body, load_bodies, save_document
 from webclassify.store.records import Record, read_records, save_records
 from webclassify.store.runs import Run
@@ -63,3 +68,16 @@ def test_every_host_that_a_link_can_have_is_kept(database):
 
         assert [host.name for host in frontier.hosts.leading(connection, math.inf, 1)] == [host_of(longest)]
     assert too_long is None
+    assert [Resolver("")(f"http://{'a' * size}/1.html") is None for size in (254, 255)] == [False, True]
+
+
+@pytest.mark.parametrize(("gone", "is_noticed"), [("id = 0", False), ("id = 1", True), ("id = 3", True), ("1", True)])
+def test_pages_that_are_lost_at_either_end_are_noticed_without_triggers(sqlite_url, monkeypatch, gone, is_noticed):
+    monkeypatch.setattr(mysql, "PAGES_PROBED", 1)
+    with Database.open(sqlite_url) as database, closing(sqlite3.connect(database.location)) as by_hand:
+        for number in range(3):
+            store_page(database, f"http://a.example/{number}")
+        by_hand.executescript(f"DELETE FROM documents WHERE {gone}")
+
+        with database.read() as connection:
+            assert bool(mysql.MySQL().tables_that_lost_rows(connection)) is is_noticed

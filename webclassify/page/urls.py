@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 # Most links need no repair, and matching these costs a tenth of urllib's parsing.
 _PLAIN_TAIL = r"(?:/(?![./])[\w.~,=+-]*+)++"
-_PLAIN_ORIGIN = r"https?://[a-z0-9][a-z0-9.-]*+(?::(?!80/|443/)[1-9]\d{1,3}|:[1-5]\d{4})?"
+_PLAIN_ORIGIN = r"https?://[a-z0-9][a-z0-9.-]{0,253}+(?::(?!80/|443/)[1-9]\d{1,3}|:[1-5]\d{4})?"
 _NORMAL = re.compile(_PLAIN_ORIGIN + _PLAIN_TAIL, re.ASCII)
 _PLAIN_LINK = re.compile(rf"({_PLAIN_ORIGIN})?{_PLAIN_TAIL}(?:\?[\w.~,=+&%/:-]+)?", re.ASCII)
 _PLAIN_NAME = re.compile(r"(?:\./)?(\w[\w.-]*+(?:/\w[\w.-]*+)*+/?(?:\?[\w.~,=+&%/:-]+)?)", re.ASCII)

@@ -13,6 +13,7 @@ from webclassify.store.tables.documents import documents, page_traits
 from webclassify.store.tables.results import search_batches, search_queue
 
 IDLE_SECONDS = 8 * 3600
+PAGES_PROBED = 1000
 _IDLE_SECONDS_WITH_LOCK = 300  # a node that loses power would otherwise hold the lock for hours
 _DEADLOCK, _NO_ACCESS, _WRONG_PASSWORD, _UNKNOWN_DATABASE = 1213, 1044, 1045, 1049
 
@@ -76,13 +77,16 @@ class MySQL(Dialect):
         return " ".join(map(str, connection.scalars(ids).all()))
 
     def tables_that_lost_rows(self, connection: sa.Connection) -> set[str]:
-        """Few users may make triggers, and TRUNCATE fires none. So deleted pages are known by what they leave."""
-        pages, traits, queued, batches = (
-            sa.select(sa.func.count()).select_from(table).scalar_subquery()
-            for table in (documents, page_traits, search_queue, search_batches)
-        )
-        counts = connection.execute(sa.select(pages, traits, queued + batches)).one()
-        return {documents.name} if counts[0] < counts[1] or (counts[2] and not counts[0]) else set()
+        """Few users may make triggers, and TRUNCATE fires none. So deleted pages are known by what they leave.
+
+        This runs at every opening, so it looks only at the oldest pages, and at the newest, whose ids may come again.
+        """
+        page = page_traits.c.document_id
+        ends = (sa.select(page).order_by(order).limit(PAGES_PROBED).subquery() for order in (page, page.desc()))
+        signs = [sa.select(end).where(~sa.exists().where(documents.c.id == end.c.document_id)) for end in ends]
+        if not connection.scalar(sa.select(documents.c.id).limit(1)):
+            signs += [sa.select(*table.primary_key) for table in (search_queue, search_batches)]
+        return {documents.name} if any(connection.execute(sign.limit(1)).first() for sign in signs) else set()
 
     def migrating(self, connection: sa.Connection) -> AbstractContextManager[object]:
         from webclassify.store.dialects.mysql_migrating import migrating
