@@ -11,7 +11,7 @@ from webclassify.errors import UserError
 from webclassify.learn import site_results
 from webclassify.learn import sites as learning
 from webclassify.learn.columns import Column, carried_over, columns_of
-from webclassify.learn.kept_templates import NameTakenError, keep_template, list_kept, remove_kept
+from webclassify.learn.kept_templates import TemplateExistsError, keep_template, list_kept, remove_kept
 from webclassify.learn.saved_pages import map_folder
 from webclassify.learn.sites import learn_site, store_folder
 from webclassify.store.database import Database
@@ -109,7 +109,7 @@ def test_a_kept_template_is_listed_with_its_family_and_is_not_replaced_unasked(d
     keep_template(database, "图书", books, example=example)
     keep_template(database, "图书", books, example=example)
 
-    with pytest.raises(NameTakenError):
+    with pytest.raises(TemplateExistsError):
         keep_template(database, " 图书", stories)
     learn(database, folder)
 

@@ -13,7 +13,7 @@ from webclassify.store.sources import list_sources
 from webclassify.templates import Template
 
 
-class NameTakenError(UserError):
+class TemplateExistsError(UserError):
     """Another template is kept under this name."""
 
 
@@ -34,7 +34,7 @@ def keep_template(
     with database.write(LOCK) as connection:
         is_taken = name in (saved.name for saved in store.list_templates(connection))
         if is_taken and not replace and not is_same(store.load_template(connection, name), template):
-            raise NameTakenError(f"Another template is named {name!r}. Choose another name, or add --replace.")
+            raise TemplateExistsError(f"Another template is named {name!r}. Choose another name, or add --replace.")
         store.save_template(connection, name, template, url_key(example) if example else None)
 
 

@@ -11,7 +11,7 @@ from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.learn import site_results as sites
 from webclassify.learn.columns import Column, ColumnError
 from webclassify.learn.family import Family
-from webclassify.learn.kept_templates import NameTakenError, is_same, keep_template, list_kept, open_kept
+from webclassify.learn.kept_templates import TemplateExistsError, is_same, keep_template, list_kept, open_kept
 from webclassify.templates import describe, to_text
 from webclassify.web.language import _, told
 from webclassify.web.screens import database, form_page
@@ -47,7 +47,7 @@ def show(number: int) -> ResponseReturnValue:
         try:
             is_agreed = request.form.get("replace") == name
             keep_template(database(), name, template, example=family.example, replace=is_agreed)
-        except NameTakenError:
+        except TemplateExistsError:
             taken = next((one for one in list_kept(database()) if one.name == name), None)
             errors["name"] = _("Another template has this name. Choose another name, or replace it.")
         except DatabaseUnavailableError:
