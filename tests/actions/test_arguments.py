@@ -67,7 +67,7 @@ def test_seeds_are_read_from_a_workbook(tmp_path):
 def test_mistyped_url_in_a_file_is_not_skipped_in_silence(tmp_path):
     (tmp_path / "seeds.txt").write_text(f"{A}\nhtps://b.example/\n")
 
-    with pytest.raises(UserError, match=r"seeds\.txt, line 2: .htps://b\.example/"):
+    with pytest.raises(UserError, match=r"seeds\.txt, row 2: .htps://b\.example/"):
         read_seeds(str(tmp_path / "seeds.txt"))
 
 

@@ -186,6 +186,7 @@ def test_new_crawl_inherits_secrets_for_their_hosts_and_settings_unless_they_are
     client, site, make_site, monkeypatch
 ):
     other, settings = make_site(), {"USER_AGENT": "mine", "WEBCLASSIFY_TRUST_SEEDS": "1"}
+    settings["DEFAULT_REQUEST_HEADERS"] = '{"X-Token": "hush"}'
     site.publish(SPORT), other.publish(SPORT)
     arguments = {"seeds": site.url(), "topic": "体育", "crawl": "c", "cookies": "sid=hush", "headers": "X-Key: k"}
     jobs.wait_for_job(client.database, jobs.start_job(client.database, "topic", arguments, settings=settings).id)

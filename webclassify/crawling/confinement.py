@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from webclassify.entities import Task
 from webclassify.errors import UserError
+from webclassify.store.harmless import is_harmless_setting
 
 TRUST_SEEDS = "WEBCLASSIFY_TRUST_SEEDS"
 
@@ -31,8 +32,9 @@ def confined_settings(settings: Mapping[str, str]) -> dict[str, str]:
 
 
 def for_other_seeds(settings: Mapping[str, str]) -> dict[str, str]:
-    """Leave to reach private networks was given for a crawl's own seeds."""
-    return {name: text for name, text in settings.items() if not (name == TRUST_SEEDS and _is_yes(text))}
+    """Leave to reach private networks was given for a crawl's own seeds, and so was what may be a secret."""
+    harmless = {name: text for name, text in settings.items() if is_harmless_setting(name)}
+    return {name: text for name, text in harmless.items() if not (name == TRUST_SEEDS and _is_yes(text))}
 
 
 def confined_task(task: Task, before: Task | None) -> Task:

@@ -30,7 +30,7 @@ def create_server(database: object, host: str, port: int, password: str | None, 
             password=password,
             token=os.environ.get("WEBCLASSIFY_TOKEN"),
             host_names=(host, *host_names),
-            cookie_key=lasting_key(f"sessions on port {port} under {password!r}"),  # a new password signs everyone out
+            cookie_key=lasting_key(f"session:{port}:{password!r}"),  # a new password signs everyone out
         )
         limit = 2 * MAX_UPLOAD_MIB * 2**20  # above the app's own, which explains itself
         return waitress.create_server(app, host=addresses[0], port=port, threads=THREADS, max_request_body_size=limit)
