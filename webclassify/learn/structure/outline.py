@@ -16,7 +16,7 @@ MAX_DEPTH = 100
 MAX_PATHS = 3000
 _MAX_NAMES = 12  # of one element
 _STEPS_FROM_A_NAME = 3
-_MAX_PHRASES = 200
+_PHRASES_AT_AN_END = 100
 _LONGEST_PHRASE = 60  # characters
 
 PATH = np.dtype([("place", "u4"), ("end", "u4"), ("text", "u4"), ("length", "u4"), ("linked", "?")])
@@ -59,21 +59,22 @@ def outline_of(page: bytes | str) -> Outline:
     root = parse(decode(page)[0] if isinstance(page, bytes) else page).root
     paths: list[list[int]] = []
     names: list[tuple[int, int, int]] = []
-    phrases: set[str] = set()
+    texts: list[str] = []
 
     def flatten(path: _Path, place: tuple[str, ...], depth: int, linked: bool) -> None:
         text = " ".join("".join(path.texts).split())
         row = [_hash(" ".join(place)), 0, _hash(text), len(text), linked]
         paths.append(row)
-        phrases.update(map(str.strip, path.texts))
+        texts.extend(map(str.strip, path.texts))
         for (tag, called), child in path.children.items():
             names.extend((len(paths), _hash(f"{tag}.{name}"), _hash(f"{depth} {tag}.{name}")) for name in called)
             flatten(child, _place(place, tag, called), depth + 1, linked or tag == "a")
         row[1] = len(paths)
 
     flatten(_folded(root) if root else _Path(), ("html",), 0, False)
-    # The lowest hashes are a sample that takes the same phrases from every page that has them.
-    sample = sorted({_hash(text) for text in phrases if 1 < len(text) <= _LONGEST_PHRASE})[:_MAX_PHRASES]
+    phrases = list(dict.fromkeys(text for text in texts if 1 < len(text) <= _LONGEST_PHRASE))
+    # A template's words are at the top and the foot. In a long page, the page's own would drown them.
+    sample = sorted(set(map(_hash, phrases[:_PHRASES_AT_AN_END] + phrases[-_PHRASES_AT_AN_END:])))
     return Outline(np.array(list(map(tuple, paths)), PATH), np.array(names, NAME), np.array(sample, np.uint32))
 
 
