@@ -61,7 +61,7 @@ def test_a_branch_knows_the_way_to_it_and_how_many_children_it_has(learned):
     whole, part = (site_results.open_branch(learned, None, books["id"], *window) for window in ((), (2, 2)))
 
     assert [page["title"] for page in part.trail] == ["山海书店", "图书"]
-    assert (part.children, part.count) == (whole.children[2:4], len(whole.children))
+    assert (part.children, part.total) == (whole.children[2:4], len(whole.children))
     assert site_results.open_branch(learned, None, 10**30) == site_results.open_branch(learned, None)
 
 

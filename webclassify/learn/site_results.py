@@ -59,7 +59,7 @@ class Branch(NamedTuple):
 
     trail: list[dict[str, Any]]  # the last steps down to the branch's own page; none above several roots
     children: list[dict[str, Any]]
-    count: int  # of all its children
+    total: int  # of all its children
     number: int  # of the part of them that is given, from 1
     has_several_roots: bool
 
