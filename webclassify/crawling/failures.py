@@ -1,11 +1,12 @@
 """The links that crawls gave up on, or still owe."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from typing import Any
 
 import sqlalchemy as sa
 
+from webclassify.crawling.frontier import attached_key
 from webclassify.crawling.hosts import Hosts
 from webclassify.crawling.outcomes import TryLater, VisitError
 from webclassify.page.urls import url_key
@@ -29,6 +30,14 @@ def failure_of(connection: sa.Connection, crawl_id: int, key: int) -> VisitError
     this_link = (frontier.c.crawl_id == crawl_id) & (frontier.c.key == key) & (frontier.c.state == "failed")
     row = connection.execute(sa.select(frontier.c.outcome, frontier.c.owed_since).where(this_link)).first()
     return (TryLater if row.owed_since else VisitError)(row.outcome) if row else None
+
+
+def file_failures(connection: sa.Connection, urls: Iterable[str]) -> dict[str, str]:
+    """Of these files, those that some crawl could not fetch, each with its latest cause."""
+    in_any_crawl = frontier.c.crawl_id.in_(sa.select(crawls.c.id))  # so that the index serves
+    query = sa.select(frontier.c.url, frontier.c.outcome).where(in_any_crawl, frontier.c.state == "missing")
+    query = query.where(frontier.c.key.in_([attached_key(url) for url in urls]))
+    return dict(connection.execute(query.order_by(frontier.c.settled_at)).all())
 
 
 def requeue_owed(connection: sa.Connection, crawl_id: int, run_id: int) -> None:

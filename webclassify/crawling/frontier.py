@@ -300,15 +300,15 @@ class Frontier:
 
     def _note_missing(self, connection: sa.Connection, visit: Visit) -> bool:
         """Keep a row for each file or part that the page lacks. Return whether the next run is to try again."""
-        had = [_attached_key(file.url) for file in visit.files] + [_attached_key(part.url) for part in visit.bodies[1:]]
+        had = [attached_key(file.url) for file in visit.files] + [attached_key(part.url) for part in visit.bodies[1:]]
         if had:
-            had.append(_attached_key(visit.unlinked_url))
+            had.append(attached_key(visit.unlinked_url))
             connection.execute(
                 frontier.delete().where(_OF_CRAWL, frontier.c.key.in_(had)), {"crawl": self.run.crawl_id}
             )
         if not visit.missing:
             return False
-        keys = [_attached_key(url) for url in visit.missing]
+        keys = [attached_key(url) for url in visit.missing]
         first = sa.select(sa.func.min(frontier.c.owed_since)).where(_OF_CRAWL, frontier.c.key.in_(keys))
         since = connection.scalar(first, {"crawl": self.run.crawl_id}) or now()
         is_owed = visit.owes_files and now() - since < FILE_PATIENCE
@@ -349,6 +349,6 @@ class Frontier:
         return row | {"crawl_id": self.run.crawl_id, "host": host_of(lead.url), "state": "queued"}
 
 
-def _attached_key(url: str) -> int:
+def attached_key(url: str) -> int:
     """Of a page's file or later part, apart from that of the same URL as a page."""
     return url_key(f"file {url}")

@@ -22,6 +22,13 @@ def find_page(connection: sa.Connection, url: str) -> sa.Row[Any] | None:
     return connection.execute(sa.select(*columns).where(documents.c.key == url_key(url))).first()
 
 
+def files_not_kept(connection: sa.Connection, document_id: int) -> dict[str, str]:
+    """The name of each attachment that the page links to and does not have, by URL."""
+    kept = set(connection.scalars(sa.select(page_files.c.url).where(page_files.c.document_id == document_id)))
+    media = connection.scalar(sa.select(documents.c.media).where(documents.c.id == document_id)) or ()
+    return {one["url"]: one["name"] for one in media if one["kind"] == "attachment" and one["url"] not in kept}
+
+
 def copies_of(connection: sa.Connection, document_id: int, limit: int = _MOST_COPIES) -> Sequence[sa.Row[Any]]:
     """The first pages with its text, itself too, with the original at their head."""
     query = sa.select(*documents.c["id", "key", "url", "title", "site", "published_at", "removed_at"])

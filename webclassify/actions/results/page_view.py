@@ -8,6 +8,8 @@ import numpy as np
 
 from webclassify.actions.labelling.in_database import kept_model
 from webclassify.actions.results.story import Story, story_of
+from webclassify.crawling.failures import file_failures
+from webclassify.entities import Missing
 from webclassify.labelling import Model
 from webclassify.labelling.explanation import deciding_terms, nearest_texts
 from webclassify.store import page_details, selection
@@ -35,6 +37,7 @@ class Reading:
     model_label: str | None
     corrected: bool
     attachments: list[dict[str, Any]]
+    missing: list[Missing]  # the attachments that could not be fetched
     copy_count: int
     copies: list[Any]
     explanation: Explanation | None
@@ -49,6 +52,8 @@ def read_stored_page(database: Database, url: str) -> Reading | None:
             return None
         [[page]] = selection.read_pages(connection, np.array([found.id]))
         attachments = selection.read_attachments(connection, [found.id]).get(found.id, [])
+        names = page_details.files_not_kept(connection, found.id)
+        causes = file_failures(connection, names)
         copies = [copy for copy in page_details.copies_of(connection, found.id, MAX_COPIES + 1) if copy.id != found.id]
         copy_count = page_details.count_copies(connection, found.id) - 1
         labels = page_details.used_labels(connection)
@@ -59,6 +64,7 @@ def read_stored_page(database: Database, url: str) -> Reading | None:
         model_label=found.label,
         corrected=found.corrected_label is not None,
         attachments=attachments,
+        missing=[Missing(url, name, causes[url]) for url, name in names.items() if url in causes],
         copy_count=copy_count,
         copies=copies[:MAX_COPIES],
         explanation=_explain(model, page, found.label) if model else None,

@@ -13,14 +13,12 @@ from webclassify.watch.notices.rereading import RETRY_DAYS
 
 MOST_KEPT = 100
 
-# An archive has dead links that nobody will mend. Only those on its first page are worth a warning.
-_IS_IN_VIEW = ~listings.c.first_run | (listings.c.page == 1)
-
 
 def note_missing(connection: sa.Connection, source_id: int, crawl_id: int) -> None:
     """Each stays until it has arrived, has left the list or its notice, or is a month old.
 
     One that this crawl has not asked for, as after a spent budget, keeps the cause that it had.
+    News comes before the archive, whose dead links may be many.
     """
     this = sources.c.id == source_id
     causes = {
@@ -37,7 +35,6 @@ def _notices(connection: sa.Connection, source_id: int, crawl_id: int, causes: M
         .outerjoin(frontier, (frontier.c.key == listings.c.key) & (frontier.c.crawl_id == crawl_id))
         .where(listings.c.source_id == source_id, listings.c.notice_id.is_(None), listings.c.page.is_not(None))
         .where(~listings.c.is_deleted, listings.c.first_seen_at > now() - timedelta(RETRY_DAYS))
-        .where(_IS_IN_VIEW | frontier.c.owed_since.is_not(None))
         .order_by(listings.c.first_run, listings.c.page, listings.c.published_at.desc())
     )
     for url, title, state, outcome in connection.execute(query).all():
@@ -55,7 +52,7 @@ def _files(connection: sa.Connection, source_id: int, crawl_id: int, causes: Map
     query = (
         sa.select(versions.c.title, versions.c.files)
         .join_from(listings, versions, versions.c.id == latest)
-        .where(listings.c.source_id == source_id, listings.c.page.is_not(None), ~listings.c.is_deleted, _IS_IN_VIEW)
+        .where(listings.c.source_id == source_id, listings.c.page.is_not(None), ~listings.c.is_deleted)
         .where(versions.c.seen_at > now() - timedelta(RETRY_DAYS))
         .order_by(listings.c.first_run, listings.c.page, listings.c.published_at.desc())
     )
