@@ -62,6 +62,20 @@ def test_redirects_and_retries_count_against_the_budget(site, crawls):
     assert len(site.fetched) == 9
 
 
+@pytest.mark.parametrize("budget", [2, 4])
+def test_error_whose_retry_the_budget_cuts_off_is_told_and_owed(site, crawls, budget):
+    site.publish(STORIES[:4])
+    for story in STORIES[:4]:
+        site[story.path] = Reply(status=503)
+
+    log = crawls.run(seeds=site.url(), max_pages=budget)
+
+    assert len(site.fetched) == budget
+    assert crawls.failures() == {site.url(path): "HTTP 503" for path in site.fetched[1:]}
+    assert "Partial: " in log
+    assert "Failures: HTTP 503" in log
+
+
 def test_bad_pages_are_recorded_with_their_cause_and_the_crawl_goes_on(site, crawls, tmp_path):
     secret = tmp_path / "secret.html"
     secret.write_text(article(STORIES[1]), encoding="utf-8")

@@ -14,6 +14,7 @@ from webclassify.crawling.components import find
 from webclassify.crawling.hosts import Host
 from webclassify.crawling.lead import SEED_PRIORITY
 from webclassify.crawling.session import Session
+from webclassify.crawling.visit import last_failure
 from webclassify.page.urls import host_of
 
 HOSTS_IN_VIEW = 64  # beside those with a request under way
@@ -54,15 +55,20 @@ class FrontierScheduler(BaseScheduler):
         return True
 
     def has_pending_requests(self) -> bool:
-        if self._session.run.budget_spent or self._session.error:
+        if self._session.error:
             return False
+        if self._session.run.budget_spent:
+            return any(map(last_failure, self._follow_ups))
         with self._session.stopping_on_database_errors():
             return bool(self._follow_ups or self._leaving or self._session.has_work(self._max_wait))
         return False
 
     def next_request(self) -> Request | None:
-        if self._session.run.budget_spent or self._session.error or self._room() <= 0:
+        if self._session.error or self._room() <= 0:
             return None
+        if self._session.run.budget_spent:  # a retry goes as far as the middleware, which records its failure
+            self._follow_ups = list(filter(last_failure, self._follow_ups))
+            return self._follow_ups.pop() if self._follow_ups else None
         if not self._leaving:
             with self._session.stopping_on_database_errors():
                 self._leaving.extend(self._next_requests(_Traffic(self._load)))

@@ -34,6 +34,12 @@ class Visit:
         return f"{self.lead.url}#attachments"
 
 
+def last_failure(request: Request) -> str | None:
+    """If the request is a retry, why the try before it failed."""
+    failure: str | None = request.meta.get("last_failure")
+    return failure
+
+
 def new_token() -> int:
     return secrets.randbits(62)
 

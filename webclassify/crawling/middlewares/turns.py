@@ -15,9 +15,9 @@ from webclassify.crawling._scrapy import Load
 from webclassify.crawling.batching import Batcher
 from webclassify.crawling.components import require
 from webclassify.crawling.middlewares.robots import robot_name
-from webclassify.crawling.outcomes import Released, TryLater
+from webclassify.crawling.outcomes import Owed, Released, TryLater, cause_of, error_for_status
 from webclassify.crawling.session import LONGEST_PAUSE, Session
-from webclassify.crawling.visit import visit_of
+from webclassify.crawling.visit import Visit, last_failure, visit_of
 from webclassify.errors import Cause
 from webclassify.page.urls import host_of
 
@@ -30,6 +30,7 @@ class TurnMiddleware:
     """Obey ``Crawl-delay`` and ``Retry-After``, which Scrapy ignores, and count requests against ``max_pages``.
 
     A host that asks for a longer wait than ``WEBCLASSIFY_MAX_WAIT`` keeps its links queued for a later run.
+    A request whose retry cannot leave has failed, and is owed.
     """
 
     def __init__(self, session: Session, load: Load, max_wait: float, agent: str) -> None:
@@ -49,6 +50,18 @@ class TurnMiddleware:
         host = request.meta["download_slot"] = host_of(request.url)
         if not (visit := visit_of(request)):
             return
+        run, failure = self._session.run, last_failure(request)
+        if failure and run.budget_spent:
+            raise Owed(failure)
+        try:
+            await self._take_turn(visit, host)
+        except Released:
+            # A run that is stopped will be resumed, and a seed that waits for its host is told as such.
+            if failure and (run.budget_spent or (self._session.is_running and visit.lead.depth)):
+                raise Owed(failure) from None
+            raise
+
+    async def _take_turn(self, visit: Visit, host: str) -> None:
         # Held back by Scrapy after taking its turn, a request would come too close to the next one.
         while (wait := self._load.wait(host) or await self._turns.submit((host, self._gap(host)))) > 0:
             # Put back, a link on a free host would be fetched again at once, only to come here again.
@@ -59,11 +72,15 @@ class TurnMiddleware:
             await asyncio.sleep(min(wait, _NAP_SECONDS))
 
     def process_response(self, request: Request, response: Response) -> Response:
+        request.meta["last_failure"] = str(error_for_status(response.status)) if response.status >= 400 else None
         if response.status in (429, 503) and (wait := retry_after(response.headers.get("Retry-After"))):
             self._session.pause(host := host_of(request.url), wait)
             if wait > self._max_wait:
                 logger.warning("%s asks for a pause of %d s: its links stay queued.", host, wait)
         return response
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        request.meta["last_failure"] = str(cause_of(exception))
 
     def _gap(self, host: str) -> float:
         return max(self._load.delay(host), self._crawl_delays.get(host, 0))
