@@ -205,6 +205,29 @@ def test_new_crawl_inherits_secrets_for_their_hosts_and_settings_unless_they_are
     assert len(jobs.list_jobs(client.database)) == 3
 
 
+@pytest.mark.parametrize("path", ["/find/", "/learn/"])
+def test_cookie_from_the_form_gets_what_was_refused_and_is_kept_sealed(client, site, path):
+    site.publish(SPORT)
+    site[SPORT[0].path] = lambda hit: article(SPORT[0]) if hit.headers.get("Cookie") == "a=hush" else Reply(status=403)
+    assert "1 of them: The site refused" in text_of(start(client, site.url(), path))
+    [name] = all_crawls(client.database)
+    edit = f"{path}?edit={name}"
+
+    mistyped = start(client, site.url(), edit, cookies="hush")
+    asked = start(client, site.url(), path, cookies="a=hush")
+    done = start(client, site.url(), edit, cookies="a=hush")
+
+    assert text_of(mistyped, "#cookies-note.error")
+    assert Selector(asked.text).css("details[open] #cookies[required]")
+    assert "refused" not in text_of(done)
+    saved = all_crawls(client.database)[name].arguments
+    assert "hush" not in mistyped.text + asked.text + done.text + client.get(edit).text + repr(saved)
+    for form, sent in (({"cookies": ""}, "a=hush"), ({"forget_cookies": "on"}, None)):
+        site.hits.clear()
+        start(client, site.url(), edit, **form)
+        assert {hit.headers.get("Cookie") for hit in site.hits} == {sent}
+
+
 def test_crawl_that_never_began_hands_its_proxy_to_the_one_that_replaces_it(client, site):
     site.publish(SPORT)
     arguments = {"seeds": site.url("/sprot/"), "topic": "体育", "crawl": "c"}

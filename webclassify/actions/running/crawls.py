@@ -108,9 +108,14 @@ def start_afresh(
 
 
 def go_on(database: Database, crawl: Crawl, changes: Mapping[str, str], node: str | None = None) -> Job:
-    """With these arguments in place of its own. An empty one is taken back, and those not named stay."""
+    """With these arguments in place of its own. An empty one is taken back, and those not named stay.
+
+    With a new cookie, what has failed is tried again.
+    """
     settings = inherited_settings(database, crawl, changes)
     plan = replace(_plan(database, crawl.spider, edited(crawl, changes)), name=crawl.name)
+    if changes.get("cookies"):
+        requeue_failures(database, crawl.name)
     return jobs.start_planned(database, plan, settings=settings, node=node)
 
 

@@ -14,6 +14,7 @@ from webclassify.actions.running.jobs import arguments_class
 from webclassify.actions.running.live import ROWS_SHOWN, Standing, failed_links, list_crawls, standing_of
 from webclassify.actions.running.nodes import Node
 from webclassify.crawling.arguments import page_count
+from webclassify.crawling.host_secrets import HostSecrets
 from webclassify.crawling.seeds import read_seeds
 from webclassify.entities import Job, State
 from webclassify.errors import DatabaseUnavailableError, UserError
@@ -88,6 +89,10 @@ class CrawlForm:
             changes["max_pages"] = str(page_count(request.form.get("max_pages", "").strip()))
         except ValueError:
             self.errors["max_pages"] = _("Enter a whole number above 0.")
+        try:
+            changes |= _sent_cookies(changes["seeds"].splitlines()) if "seeds" in changes else {}
+        except UserError as error:
+            self.errors["cookies"] = told(error)
         days: dict[str, str] = {}
         for name, text in given.items():
             try:
@@ -141,6 +146,15 @@ class CrawlForm:
         else:
             was_turned_away = failed.job and failed.job.node and not failed.job.handle
             self.errors["node" if was_turned_away and _nodes() else "form"] = told(failed.problem or "")
+
+
+def _sent_cookies(seeds: list[str]) -> dict[str, str]:
+    """Sealed at once, so that they are never taken for a file on the server. An empty field changes none."""
+    if not (typed := request.form.get("cookies", "").strip()):
+        return {"cookies": ""} if "forget_cookies" in request.form else {}
+    cookies = HostSecrets("cookies", typed)
+    cookies.by_url(seeds)  # refuses what cannot be sent
+    return {"cookies": cookies.sealed(seeds)}
 
 
 def _nodes() -> dict[str, str]:
