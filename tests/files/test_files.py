@@ -98,7 +98,7 @@ def test_any_cell_survives_any_separator(tmp_path_factory, cells, separator):
     ("name", "content", "message"),
     [
         ("a.csv", "name,text\na,b", "no column 'label'.*it has 'name', 'text'"),
-        ("a.csv", "", "no column 'label' or 'text'"),
+        ("a.csv", "", "a.csv is empty"),
         ("a.csv", "label,text,text\na,b,c", "more than one column 'text'"),
         ("a.csv", "label,text\na,b\nc,d,e", "row 3: it has 3 cells"),
         ("a.csv", 'label,text\na,b\nc,"d\ne,f', "row 3: a quoted cell"),

@@ -89,7 +89,7 @@ def test_corpus_exported_from_results_can_be_uploaded(client):
     [
         ("", b"x", "Choose a file", "请先选择文件"),
         ("a.docx", b"x", "a.docx is not a csv", "不支持 a.docx 这种文件"),
-        ("a.csv", b"name,words\nx,y", "a.csv has no column", "需要的列是 label（类别），text（正文）"),
+        ("a.csv", b"name,words\nx,y", "a.csv has no column", "缺少“label”（类别），“text”（正文）列"),
         ("a.csv", b"label,text\nx,y", "at least two labels", "至少要有两个类别"),
         ("a.csv", b"label,text" + b"".join(b"\n%d,y" % n for n in range(501)), "at most 500", "最多 500 个"),
         ("a.zip", b"not a zip", "damaged", "无法解压 a.zip：文件已损坏"),

@@ -35,7 +35,9 @@ ANY_TABLE = [
     ("甲.jsonl", b"7", "不是 JSON 对象"),
 ]
 CORPORA = [
-    ("甲.csv", b"", "缺少"),
+    ("甲.csv", b"", "是空的"),
+    ("甲.jsonl", b"", "是空的"),
+    ("甲.csv", "名称,网址\n通知,https://a.example/\n".encode(), "现有的是“名称”，“网址”"),
     ("甲.csv", '类别,正文\n体育,"两\n行"\n,没有类别\n'.encode("gbk"), "第 3 行"),
     ("甲.csv", "类别,正文\n体育,主队,获胜\n".encode(), "第 2 行：有 3 个单元格"),
     ("甲.csv", "类别,正文\n体育,\n财经,股市\n".encode(), "类别 体育 没有文本"),
@@ -66,3 +68,20 @@ def test_wrong_upload_is_refused_in_chinese_beside_its_field(client, path, field
     assert name in said
     assert cause in said
     assert not re.search("[A-Za-z]{2,} [a-z]{2,}", said), said
+
+
+@pytest.mark.parametrize(
+    ("path", "field", "name", "content", "remark"),
+    [
+        ("/model/", "corpus", "甲.zip", zipped({"体育/坏.docx": "PK", "财经/坏.docx": "PK"}), "体育/坏.docx"),
+        ("/watch/import", "file", "甲.xlsx", workbook(["网址", "模板"], ["无"], ["a.example/b/", "没有的"]), "第 2 行"),
+    ],
+    ids=["corpus", "columns"],
+)
+def test_refused_upload_shows_what_was_skipped_before(client, path, field, name, content, remark):
+    form = {field: (BytesIO(content), name), "schedule": "manual"}
+
+    reply = client.post(path, data=form, headers={"Accept-Language": "zh-CN"})
+
+    assert reply.status_code == 400
+    assert remark in " ".join(Selector(reply.text).css(".notice.warn::text").getall())

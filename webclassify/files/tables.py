@@ -55,13 +55,17 @@ def _format_suffix(path: Path) -> str:
 
 
 def _missing_column(
-    where: str, required: Sequence[str], names: Sequence[str], aliases: Mapping[str, str]
+    where: str, required: Sequence[str], written: Sequence[str], aliases: Mapping[str, str]
 ) -> UnreadableFileError:
-    missing = ", ".join(repr(name) for name in required if name not in names)
+    found = ", ".join(repr(heading[:20]) for heading in written[:10]) or "nothing"
+    return UnreadableFileError(f"{where} has no column {_lacking(required, written, aliases)}; it has {found}.")
+
+
+def _lacking(required: Sequence[str], written: Sequence[str], aliases: Mapping[str, str]) -> str:
+    """The columns that these headings lack, each with its Chinese name."""
     in_chinese = {name: other for other, name in reversed(list(aliases.items())) if not other.isascii()}
-    needed = ", ".join(f"{name} ({in_chinese[name]})" if name in in_chinese else name for name in required)
-    found = ", ".join(repr(name[:20]) for name in names[:10]) or "nothing"
-    return UnreadableFileError(f"{where} has no column {missing}. It needs {needed}; it has {found}.")
+    lacking = [name for name in required if name not in column_names(written, aliases)]
+    return ", ".join(f"{name!r} ({in_chinese[name]})" if name in in_chinese else repr(name) for name in lacking)
 
 
 def _json_records(path: Path, required: Sequence[str], aliases: Mapping[str, str]) -> Iterator[Record]:
@@ -71,7 +75,7 @@ def _json_records(path: Path, required: Sequence[str], aliases: Mapping[str, str
             raise UnreadableFileError(f"{where} is not a JSON object.")
         names = headers.get(keys := tuple(value)) or headers.setdefault(keys, column_names(keys, aliases))
         if not set(required) <= set(names):
-            raise _missing_column(where, required, names, aliases)
+            raise _missing_column(where, required, keys, aliases)
         yield Record(dict(zip(names, value.values(), strict=True)), Place(path), line)
 
 
@@ -102,7 +106,8 @@ def _sheet_records(path: Path, required: Sequence[str], aliases: Mapping[str, st
     for place, rows, _ in read_sheets(path, tell):
         below = iter(rows)
         for header in islice(below, MAX_ROWS_ABOVE_HEADER + 1):
-            headers.append(names := column_names(header.cells, aliases))
+            headers.append(header.cells)
+            names = column_names(header.cells, aliases)
             if set(required) <= set(names):
                 break
         else:
@@ -119,8 +124,10 @@ def _sheet_records(path: Path, required: Sequence[str], aliases: Mapping[str, st
             if row.cells != header.cells:  # files joined end to end repeat it
                 padded = row.cells + [""] * (len(names) - len(row.cells))
                 yield Record({name: cell for name, cell in zip(names, padded, strict=False) if name}, place, row.number)
-    closest = max(headers, key=lambda names: len(set(required) & set(names)), default=[])
-    if not set(required) <= set(closest):
+    if not headers:
+        raise UnreadableFileError(f"{path} is empty.")
+    closest = max(headers, key=lambda written: len(set(required) & set(column_names(written, aliases))))
+    if _lacking(required, closest, aliases):
         raise _missing_column(str(path), required, closest, aliases)
     for place in unread:
-        tell(place.remark(f"skipped, as it has no columns {', '.join(required)}"))
+        tell(place.remark(f"skipped, as it has no columns {_lacking(required, (), aliases)}"))

@@ -68,6 +68,8 @@ def read_corpus(path: Path, track: Track = untracked, tell: Tell = log_remark) -
     """
     if not path.is_dir():
         texts = list(_table_texts(path, tell, labelled=True) if is_table(path) else _tabbed_texts(path))
+        if not texts and not path.stat().st_size:
+            raise UserError(f"{path} is empty.")
         return _without_blanks(texts, (text.label for text in texts), path)
     folders = label_folders(path, tell)
     files = [(file, label) for folder, label in folders.items() for file in text_files(folder, tell)]

@@ -16,6 +16,7 @@ from webclassify.actions.labelling.stored_labels import (
 from webclassify.actions.labelling.uploads import read_upload
 from webclassify.attachments.names import safe_name
 from webclassify.errors import UserError
+from webclassify.files.remarks import Tell
 from webclassify.labelling import Model, Recipe, Verdict, starter_model
 from webclassify.labelling.corpus import Text
 from webclassify.labelling.pool import Pool
@@ -47,12 +48,16 @@ class Choices:
     corrected_urls: Sequence[str] = ()  # of the pages that it learnt people's labels from
 
 
-def add_corpus(database: Database, stream: IO[bytes], name: str) -> int:
-    """What is left out of the file is kept with the corpus, as its ``remarks``."""
+def add_corpus(database: Database, stream: IO[bytes], name: str, tell: Tell = lambda _: None) -> int:
+    """What is left out of the file is kept with the corpus, as its ``remarks``. ``tell`` hears them in any case."""
     from webclassify.labelling.training import MAX_LABELS
 
     remarks: list[str] = []
-    texts = read_upload(stream, name, remarks.append)
+    try:
+        texts = read_upload(stream, name, remarks.append)
+    finally:
+        for remark in remarks:
+            tell(remark)
     sizes = Counter(text.label for text in texts)
     if not 2 <= len(sizes) <= MAX_LABELS:
         raise UserError(f"A corpus needs at least two labels and at most {MAX_LABELS}, not {len(sizes):,}.")
@@ -85,6 +90,8 @@ def count_uncorrected(database: Database) -> int:
 
 
 def check_model_name(name: str) -> None:
+    if not name:
+        raise UserError("Give the model a name.")
     if "@" in name or name == STARTER or not REFERENCE.fullmatch(name):
         raise UserError(
             f"A model cannot be called {name!r}. Use up to 80 letters, digits, - and _, and not {STARTER!r}."

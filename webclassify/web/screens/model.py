@@ -14,7 +14,7 @@ from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.labelling import Model, starter_model
 from webclassify.text.weights import DEFAULT_FIELDS
 from webclassify.web.app import MAX_UPLOAD_MIB
-from webclassify.web.language import _, told
+from webclassify.web.language import _, flash_remarks, told
 from webclassify.web.screens import database, form_page
 from webclassify.web.screens.training import background, begin
 
@@ -31,13 +31,15 @@ def index() -> ResponseReturnValue:
         if not (file := request.files.get("corpus")):
             errors["corpus"] = _("Choose a file first.")
         else:
+            remarks: list[str] = []
             try:
-                corpus_id = in_database.add_corpus(database(), file.stream, file.filename or "")
+                corpus_id = in_database.add_corpus(database(), file.stream, file.filename or "", remarks.append)
                 return redirect(url_for("training.train", corpus=corpus_id))
             except DatabaseUnavailableError:
                 raise
             except UserError as error:
                 errors["corpus"] = told(error)
+                flash_remarks(remarks)
     return form_page(
         "model/index.html",
         errors,

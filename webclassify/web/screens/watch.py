@@ -130,18 +130,19 @@ def run(source_id: int, job_id: int) -> str:
 def import_sheet() -> ResponseReturnValue:
     errors = {}
     if request.method == "POST":
-        field = "time"
+        field, remarks = "time", list[str]()
         try:
             schedule = sent_schedule()
             field = "file"
             if not (upload := request.files.get("file")):
                 raise UserError(_("Choose a file."))
-            group, remarks = request.form.get("group", ""), list[str]()
+            group = request.form.get("group", "")
             done = column_tasks.import_upload(
                 database(), upload.stream, upload.filename or "", group, schedule, remarks.append
             )
         except UserError as error:
             errors[field] = explain(error)
+            flash_remarks(remarks)
         else:
             flash(_imported(done))
             flash_remarks(remarks)

@@ -129,7 +129,8 @@ def _uploaded() -> list[Home]:
     if not (upload := request.files.get("file")):
         return []
     remarks: list[str] = []
-    with column_tasks.uploaded_sheet(upload.stream, upload.filename or "", remarks.append) as (path, tell):
-        homes = home_pages.homes_in_sheet(path, tell)
-    flash_remarks(remarks)
-    return homes
+    try:
+        with column_tasks.uploaded_sheet(upload.stream, upload.filename or "", remarks.append) as (path, tell):
+            return home_pages.homes_in_sheet(path, tell)
+    finally:
+        flash_remarks(remarks)
