@@ -128,6 +128,20 @@ def test_a_lists_links_are_fields_and_a_menus_are_not():
     assert record["news_link"][0] == "http://example.com/a/30.html"
 
 
+@pytest.mark.parametrize(
+    ("heading", "names"), [("", ["title", "link"]), ("<h1>第{}组</h1>", ["title", "link", "link_text"])]
+)
+def test_unnamed_headlines_of_a_list_are_its_title_unless_the_page_has_one(heading, names):
+    def page(n):
+        rows = "".join(f"<li><a href={n}{row}.html>关于第{n}{row}次停水检修的通知</a>" for row in range(12))
+        return f"{heading.format(n)}<ul>{rows}</ul>"
+
+    record = apply(induce([page(1), page(2)]), page(3), "http://example.com/a/")
+
+    assert list(record) == names
+    assert record["link_text" if heading else "title"][0] == "关于第30次停水检修的通知"
+
+
 def test_a_part_first_seen_on_a_late_page_joins_the_pattern():
     pages = [f"<h1>第{n}号</h1>" + f"<p><b>更正：</b>见{n}</p>" * (n == 90) for n in range(100)]
 

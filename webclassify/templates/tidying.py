@@ -80,9 +80,21 @@ def tidy(pattern: Slot, members: Members, records: Sequence[Values], roles: Mapp
     around = _around_the_article(columns)
     wanted = _joined([one for one in columns if one.role or not (one in around or _is_boilerplate(one, members))])
     wanted = _distinct([column for column in wanted if column.role or not _is_stray(column)])
+    _name_headlines(wanted)
     for column, name in zip(wanted, number_names([column.stem for column in wanted]), strict=True):
         for hole in column.holes:
             hole.name = name
+
+
+def _name_headlines(columns: Sequence[_Column]) -> None:
+    """The words of a list's links, if nothing else names them. They are the title, where the page has none."""
+    sizes = {
+        column: median(size_of(value) for cell in column.filled for value in cell)
+        for column in columns
+        if column.stem == "field" and column.in_list and column.is_link and any(column.filled)
+    }
+    if sizes and sizes[longest := max(sizes, key=sizes.__getitem__)] >= _TEASER:
+        longest.stem = "link_text" if any(column.stem == "title" for column in columns) else "title"
 
 
 def _paths(path: list[Slot]) -> Iterator[list[Slot]]:

@@ -31,6 +31,8 @@ def with_headings(family: Family) -> Family:
         "date": _("date", "a column"),
         "text": _("text", "a column"),
         "page_title": _("page_title", "a column"),
+        "link": _("link", "a column"),
+        "link_text": _("link_text", "a column"),
     }
     columns = family.columns
     free = {field: word for field, word in words.items() if word not in (column.name for column in columns)}
