@@ -62,6 +62,9 @@ def test_notice_and_file_that_do_not_arrive_are_named_until_they_do(database, si
     rows = shown(client, "columns/1", ".watch-notices li > :first-child")
     assert rows[:3] == [title(6), f"{title(5)} ↗ 正文未取到", f"{title(4)} 附件 1 1 个未下载"]
     assert shown(client, "changes/", ".watch-feed a") == [title(n) for n in (6, 4, 3, 2, 1)]
+    link = Selector(client.get("/watch/columns/1").text).xpath("//a[.=$title]/@href", title=title(4)).get()
+    file = Selector(client.get(link, headers=CHINESE).text).css(".entries .missing").get()
+    assert all(words in file for words in ("验收清单.txt", "未下载", "404"))
 
     column.add(5)
     site["/f.txt"] = Reply("监护仪两台", headers={"Content-Type": "text/plain"})
@@ -69,6 +72,32 @@ def test_notice_and_file_that_do_not_arrive_are_named_until_they_do(database, si
     assert shown(client, "", ".watch-missing li, tbody .tag.warn") == []
     assert shown(client, "columns/1", ".watch-notices .tag") == ["附件 1"]
     assert shown(client, "changes/?kind=new", ".watch-feed a") == [title(n) for n in (5, 6, 4)]
+
+
+def test_first_check_names_what_it_could_not_fetch_from_a_later_list_page(database, site):
+    column = Column(site).add(*range(1, 13))
+    column.notices[1] += '<p><a href="/f.txt">验收清单.txt</a></p>'
+    site["/a/2.html"] = Reply(status=404)
+
+    webclassify.crawl("collect", seeds=[column.url], db=database.url, settings=NO_DELAY | NO_RETRY)
+
+    notice, file = shown(create_app(database).test_client(), "columns/1", ".watch-missing li")
+    assert (title(2) in notice, "验收清单.txt" in file) == (True, True)
+
+
+def test_column_that_is_imported_into_a_second_group_says_so_and_names_both(client):
+    for name in ("甲组", "乙组"):
+        tasks.create_task(client.database, Task(name, HOURLY, paused=True))
+    upload(client, f"名称,网址\n通知,{A}\n招标,{B}", "甲组")
+
+    reply = upload(client, f"名称,网址\n公告,{A}", "乙组")
+
+    assert "“通知”已改名为“公告”" in reply.text
+    assert "仍在分组“甲组”中" in reply.text
+    for name in ("甲组", "乙组"):
+        assert name in " ".join(shown(client, "columns/1", "#checks .hint"))
+        tasks.resume_task(client.database, name)
+    assert "每小时" in shown(client, "columns/1", ".watch-facts dd")
 
 
 def test_columns_of_a_group_have_their_own_checks_pauses_and_history(client, site, make_site):

@@ -1,7 +1,7 @@
 """Add, edit, import and remove the columns that are watched."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, groupby
 from pathlib import Path
@@ -13,7 +13,7 @@ from webclassify.crawling.arguments import yes_or_no
 from webclassify.crawling.confinement import confined_task
 from webclassify.crawling.network.credentials import checked_proxy, parse_cookies, parse_headers, require_sendable
 from webclassify.crawling.seeds import checked_url, located
-from webclassify.entities import Locked, Source
+from webclassify.entities import Locked, Source, Task
 from webclassify.errors import UserError
 from webclassify.files.address_lists import Entry, read_addresses
 from webclassify.files.paths import typed_path
@@ -92,31 +92,46 @@ def list_sources(database: Database, task: str | None = None) -> list[Source]:
 def import_sources(database: Database, path: Path, task: str | None = None, tell: Tell = log_remark) -> Imported:
     """All rows or none. For a known source, a filled cell replaces its option and an empty one leaves it.
 
-    ``tell`` hears of what is skipped, and of addresses that look like home pages.
+    ``tell`` hears of what is skipped, renamed or in another group too, and of addresses that look like home pages.
     """
     imported, errors = Imported(), []
     entries = read_addresses(path, tell)
     members: dict[str, list[str]] = {}
+    remarks: list[str] = []
     with database.write(LOCK) as connection:
+        tasks = select_tasks(connection, spider="collect")
         for entry in entries:
             try:
                 url = checked_url(entry.address)
                 known = store.get_source(connection, url)
-                _save(connection, replace(known or Source(url), **_options_in(entry.options)), known)
+                saved = _save(connection, replace(known or Source(url), **_options_in(entry.options)), known)
             except UserError as error:
                 errors.append(located(entry, error))
                 continue
             imported.added += not known
             imported.known += bool(known)
-            for name in filter(None, {task, entry.options.get("task")}):
+            groups = set(filter(None, {task, entry.options.get("task")}))
+            for name in groups:
                 members.setdefault(name, []).append(url)
+            remarks += _side_effects(entry, known, saved, groups, tasks) if known else ()
         if errors:
             listed = "".join(f"\n  {error}" for error in errors[:_MOST_ERRORS_SHOWN])
             raise UserError(f"Nothing was imported. Rows to put right: {len(errors)}.{listed}")
         for name, urls in members.items():
             _join(connection, name, urls)
+    for remark in remarks:
+        tell(remark)
     _tell_of_homes(entries, tell)
     return imported
+
+
+def _side_effects(entry: Entry, known: Source, saved: Source, groups: set[str], tasks: Iterable[Task]) -> Iterator[str]:
+    """What a row does to a source that was there before."""
+    if known.name and known.name != saved.name:
+        yield entry.place.remark(f"the column {known.name!r} is now called {saved.name!r}", [entry.row])
+    before = {task.name for task in tasks if known.url in task.sources}
+    if groups - before and (others := ", ".join(map(repr, sorted(before - groups)))):
+        yield entry.place.remark(f"the column also stays in the group {others}, and each group checks it", [entry.row])
 
 
 def _tell_of_homes(entries: Iterable[Entry], tell: Tell) -> None:

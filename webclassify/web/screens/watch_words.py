@@ -33,7 +33,8 @@ def without_password(url: str) -> str:
 def describe(schedule: Schedule) -> str:
     if every := re.fullmatch(r"(\d+)([mhdw])", schedule.every or ""):
         units = {"m": _("Every {} min"), "h": _("Every {} h"), "d": _("Every {} d"), "w": _("Every {} w")}
-        return units[every[2]].format(every[1])
+        ones = {"1m": _("Every minute"), "1h": _("Every hour"), "1d": _("Every day"), "1w": _("Every week")}
+        return ones.get(every[0]) or units[every[2]].format(every[1])
     if cron := re.fullmatch(r"(\d+) (\d+) \* \* (\*|1-5|1)", schedule.cron or ""):
         days = {"*": _("Daily"), "1-5": _("Weekdays"), "1": _("Mondays")}[cron[3]]
         elsewhere = f" ({schedule.timezone})" * (schedule.zone != time_zone())
