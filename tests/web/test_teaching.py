@@ -43,6 +43,7 @@ def test_user_gets_from_names_to_a_scored_model_by_keyboard_on_a_phone(page, sql
 
     for place in range(1, 13):
         expect(page.locator("#place")).to_have_text(f"{place} / 12")
+        expect(page.locator("[aria-keyshortcuts=Enter]")).to_have_count(int(place > 1))
         page.wait_for_load_state()
         page.keyboard.press(str(1 + sorted(WORDS).index(label_of(page.locator(".prose").inner_text()))))
     expect(page.get_by_role("heading", level=2)).to_contain_text("已标注 12 个网页")

@@ -36,7 +36,10 @@ def print_rows(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> Non
     table = Table(*(Column(Text(name), overflow="fold") for name in columns), box=None)
     for row in rows:
         table.add_row(*(Text(as_plain_text(row.get(name))) for name in columns))
-    Console().print(table)
+    if table.row_count:
+        Console().print(table)
+    else:
+        tell("There are none.")
 
 
 def tell(*remarks: str) -> None:
