@@ -142,7 +142,7 @@ def test_corpus_is_read_through_merged_labels_and_without_its_footer(tmp_path):
     assert [(text.label, text.body) for text in texts] == [("体育", "主队获胜"), ("体育", "客队告负")]
     assert [translate(remark, "zh").removeprefix(f"{path} 的") for remark in remarks] == [
         "工作表“甲”：采用了“文章分类”列作为 label，未采用“标签”列。",
-        "工作表“乙”：缺少所需的列（label, text），已跳过。",
+        "工作表“乙”：缺少“label”（类别），“text”（正文）列，已跳过。",
         "工作表“甲” 第 4 行：是合计或落款（“合计”），已跳过。",
     ]
 
