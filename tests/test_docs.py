@@ -13,6 +13,7 @@ import sqlalchemy as sa
 from typer.main import get_command
 
 from tests.support.crawling import ROOT
+from tests.support.forking import fork
 from webclassify.actions.running.jobs import SPIDERS
 from webclassify.cli import build_app
 
@@ -177,8 +178,9 @@ def test_walk_through_can_be_followed(name, tmp_path):
             for line in "".join(re.findall(r"```bash\n(.*?)```", step, re.S)).splitlines():
                 words = shlex.split(line.replace(PRACTICE_SITE, home))
                 command = [sys.executable, "-m", *words, *(NO_DELAY if words[1] == "crawl" else [])]
-                done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
-                assert done.returncode == 0, (line, done.stderr)
-                printed += done.stdout + done.stderr
+                (log := tmp_path / "printed.log").write_text("")
+                (process := fork(command, log, cwd=tmp_path)).join()
+                printed += log.read_text("utf-8")
+                assert process.exitcode == 0, (line, printed)
             shown = re.findall(r"^ *((?:Topic|Labels|Notices|Learned the site):.*)", step, re.M)
             assert [line for line in shown if line not in printed] == [], printed

@@ -1,6 +1,6 @@
 """``python -m MODULE`` in a process of its own, forked from one that has done the imports.
 
-They are three quarters of a short crawl's time. The tests of tasks, scrapyd and the docs still start from nothing.
+They are three quarters of a short crawl's time. The tests of tasks, scrapyd and the README still start from nothing.
 """
 
 import importlib

@@ -4,6 +4,7 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import uuid
 from contextlib import contextmanager, suppress
@@ -12,7 +13,8 @@ from pathlib import Path
 import pymysql
 import pytest
 
-from tests.support.crawling import wait_until
+from tests.support.crawling import ROOT, wait_until
+from tests.support.forking import fork
 from webclassify.crawling.network.browser import find_chromium
 from webclassify.errors import UserError
 from webclassify.store import migrate
@@ -39,6 +41,20 @@ def needs_chromium():
 def is_listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def serving(db, port, log, **variables):
+    """``webclassify serve``, with these variables in its environment. Yields its address."""
+    command = [sys.executable, "-m", "webclassify", "serve", "--db", db, "--port", str(port)]
+    process = fork(command, log, cwd=ROOT, env=os.environ | variables)
+    try:
+        wait_until(lambda: not process.is_alive() or is_listening(port))
+        assert process.is_alive(), log.read_text("utf-8")
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        process.terminate()
+        process.join()
 
 
 @contextmanager

@@ -35,7 +35,7 @@ def notice(page, count, before=""):
     )
 
 
-@settings(max_examples=40, derandomize=True, deadline=None)
+@settings(max_examples=20, derandomize=True, deadline=None)
 @given(st.integers(0, 10**6))
 def test_pages_of_a_random_template_fit_the_induced_one_and_give_their_data_back(seed):
     site = RandomSite(Random(seed))

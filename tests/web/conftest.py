@@ -1,5 +1,4 @@
 import subprocess
-import sys
 from types import SimpleNamespace
 
 import pytest
@@ -7,7 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.crawling import NO_DELAY, ROOT, TIME_LIMIT
 from tests.support.forking import fork
-from tests.support.servers import free_port, listening, needs_chromium
+from tests.support.servers import free_port, needs_chromium, serving
 from webclassify.actions.running import processes
 from webclassify.store.database import Database
 from webclassify.web.app import create_app
@@ -38,16 +37,15 @@ def quick_jobs(monkeypatch):
 
 
 @pytest.fixture
-def page(sqlite_url):
+def page(sqlite_url, tmp_path_factory):
     """Real Chromium, in Chinese, at the home page of ``webclassify serve`` on an empty database.
 
     A script error, or anything that the content security policy blocks on a screen of ours, fails the test.
     """
-    chromium, port, faults = needs_chromium(), free_port(), []
-    command = [sys.executable, "-m", "webclassify", "serve", "--db", sqlite_url, "--port", str(port)]
-    with listening(command, port, cwd=ROOT), sync_playwright() as playwright:
+    chromium, faults, log = needs_chromium(), [], tmp_path_factory.mktemp("serve") / "log"
+    with serving(sqlite_url, free_port(), log) as home, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_page(base_url=f"http://127.0.0.1:{port}", locale="zh-CN")
+        page = browser.new_page(base_url=home, locale="zh-CN")
         page.set_default_timeout(1000 * TIME_LIMIT)
         expect.set_options(timeout=1000 * TIME_LIMIT)
         page.on("pageerror", faults.append)

@@ -77,8 +77,9 @@ def test_a_stopped_site_is_no_failure_and_can_be_learned_from_what_is_there(clie
     def long_book(n):
         return book(n) + "".join(f"<ul class=c{row % 9}><li><b>{n} {row}</b></ul>" for row in range(400))
 
-    site["/"] = hub([f"/{n}" for n in range(8)] + ["/slow"] * (stage == "fetching"))
-    site.routes.update({f"/{n}": long_book(n) for n in range(8)} | {"/slow": Reply(hub(["/later"]), delay=2)})
+    site["/"] = hub([f"/{n}" for n in range(8)] + ["/slow/0"] * (stage == "fetching"))
+    site.routes.update({f"/{n}": long_book(n) for n in range(8)})
+    site.routes.update({f"/slow/{n}": Reply(hub([f"/slow/{n + 1}"]), delay=1) for n in range(40)})  # to be stopped in
     address = client.post("/learn/", data={"seeds": site.url(), "max_pages": "50"}).location
     (job,) = jobs.list_jobs(client.database)
     if stage == "fetching":

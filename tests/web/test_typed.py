@@ -1,30 +1,19 @@
 """What was typed survives an error, a switch of language and a restart of the server."""
 
-import os
-import sys
-from contextlib import contextmanager
+from functools import partial
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.columns import Column, title
-from tests.support.crawling import ROOT
-from tests.support.servers import free_port, listening
+from tests.support.servers import free_port, serving
 
 PHONE = {"width": 390, "height": 600}
 
 
 @pytest.fixture
-def server(sqlite_url):
-    port = free_port()
-
-    @contextmanager
-    def running(**variables):
-        command = [sys.executable, "-m", "webclassify", "serve", "--db", sqlite_url, "--port", str(port)]
-        with listening(command, port, cwd=ROOT, env=os.environ | variables):
-            yield f"http://127.0.0.1:{port}"
-
-    return running
+def server(sqlite_url, tmp_path):
+    return partial(serving, sqlite_url, free_port(), tmp_path / "serve.log")
 
 
 def test_an_error_is_in_view_on_a_phone_and_the_form_survives_it_and_a_switch_of_language(page):
