@@ -95,6 +95,17 @@ def test_brief_tells_a_subjects_stories_once_by_kind_and_deadline(database, site
     assert (len(rows), rows[-1][0]) == (5, "栏目状况")
 
 
+@pytest.mark.parametrize("columns", [("/zbgg/", "/tzgg/"), ("/tzgg/", "/zbgg/")])
+def test_reposts_of_one_day_give_the_same_entry_whichever_is_fetched_first(db, site, columns):
+    collect_county(db, site, is_second_day=False, columns=columns)
+    digests.create_digest(db, Digest("d", site.url("/hook"), keywords=["监护仪"], schedule=NEVER))
+    for column in columns:
+        collect_county(db, site, columns=[column])
+
+    [entry] = sent(db, site)[0]["entries"]
+    assert [one["url"] for one in (entry, *entry["also"])] == [site.url("/tzgg/11.html"), site.url("/zbgg/10.html")]
+
+
 def test_late_repost_is_only_counted_and_an_edit_says_what_changed(db, site):
     def edited(pages):
         old, new = (f"{one.year}年{one.month}月{one.day}日" for one in (day(13), day(14)))

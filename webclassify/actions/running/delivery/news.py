@@ -163,10 +163,15 @@ def _folded(connection: sa.Connection, entries: Iterable[Entry], told: set[str])
             turns[story], latest[story] = len(folded), entry.kind
             folded[story, turns[story]] = entry
         else:
-            head, other = sorted([first, entry], key=lambda one: (one.published_at or "9")[:10])  # the original leads
-            also = [*first.also, *[Repost(other.source, other.url)] * (other.url != head.url)]
+            head, other = sorted([first, entry], key=_seniority)
+            also = sorted([*first.also, *[Repost(other.source, other.url)] * (other.url != head.url)])
             folded[story, turns[story]] = replace(head, also=also, marks=[*first.marks, *entry.marks])
     return list(folded.values()), repeats
+
+
+def _seniority(entry: Entry) -> tuple[str, str, str]:
+    """The original leads. Within a day the address decides, as the order in which replies come is chance."""
+    return (entry.published_at or "9")[:10], entry.url, entry.source
 
 
 def _reminders(connection: sa.Connection, digest: Digest, coverage: Coverage, told: set[str]) -> Iterator[Entry]:
