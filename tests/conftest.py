@@ -52,7 +52,7 @@ def key_file(tmp_path_factory, monkeypatch):
 
 @pytest.fixture(scope="session")
 def postgres_server():
-    with servers.postgresql() as server:
+    with servers.running(servers.Postgres) as server:
         yield server.url
 
 
@@ -67,7 +67,7 @@ def postgres_url(postgres_server):
 
 @pytest.fixture(scope="session")
 def mysql_server():
-    with servers.mysql() as server:
+    with servers.running(servers.MySQL) as server:
         yield server
 
 

@@ -54,7 +54,7 @@ def test_twenty_kills_give_the_rows_of_an_unbroken_run(site, crawls, tmp_path):
 
 
 def test_postgresql_restart_stops_the_crawl_with_a_message(slow_site, crawls):
-    with servers.postgresql() as server:
+    with servers.running(servers.Postgres) as server:
         crawls.db = f"{server.url}/postgres"
         process = crawls.start(seeds=slow_site.url())
         wait_until(lambda: len(slow_site.fetched) > 5)

@@ -104,17 +104,6 @@ class Postgres:
         subprocess.run(command, user=self._user, cwd=self._folder, check=True, capture_output=True)
 
 
-@contextmanager
-def postgresql():
-    with tempfile.TemporaryDirectory() as folder:
-        server = Postgres(folder)
-        server.start()
-        try:
-            yield server
-        finally:
-            server.stop()
-
-
 class MySQL:
     """A throwaway MariaDB, or the MySQL whose ``mysqld`` the variable ``TEST_MYSQLD`` names.
 
@@ -186,9 +175,10 @@ class MySQL:
 
 
 @contextmanager
-def mysql():
+def running(kind):
+    """A ``Postgres`` or a ``MySQL``, until the block ends."""
     with tempfile.TemporaryDirectory() as folder:
-        server = MySQL(folder)
+        server = kind(folder)
         server.start()
         try:
             yield server
