@@ -1,13 +1,16 @@
 """What crawls are called."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.support.corpora import run
 from tests.support.storing import store_page
+from webclassify.actions.results.subjects import save_subject
 from webclassify.actions.running.crawls import all_crawls, rename_crawl
 from webclassify.actions.running.tasks import create_task
 from webclassify.crawling.plan import plan_crawl
-from webclassify.entities import Source, Task, Verdict
+from webclassify.entities import Source, Subject, Task, Verdict
 from webclassify.errors import UserError
 from webclassify.find.arguments import TopicArguments
 from webclassify.find.harvest import topic_runs
@@ -68,3 +71,22 @@ def test_title_that_is_taken_or_unfit_is_refused(database, title):
     with pytest.raises(UserError, match="name"):
         rename_crawl(database, MADE_UP, title)
     assert all_crawls(database)[MADE_UP].given_title is None
+
+
+def test_made_up_name_follows_a_renamed_subject_and_a_given_one_stays(database):
+    subject = save_subject(database, Subject("器械", "监护仪"))
+    for name in (f"{MADE_UP}-器械", "每日-器械"):
+        crawled(database, name, subject="器械")
+
+    save_subject(database, replace(subject, name="设备"))
+
+    subjects = {name: crawl.arguments["subject"] for name, crawl in all_crawls(database).items()}
+    assert subjects == {f"{MADE_UP}-设备": "设备", "每日-器械": "设备"}
+
+
+def test_subject_keeps_its_name_while_a_terminal_crawls_for_it(database):
+    subject = save_subject(database, Subject("器械", "监护仪"))
+    Run.join(database, f"{MADE_UP}-器械", "topic", {"seeds": HOME, "subject": "器械"}, None)
+
+    with pytest.raises(UserError, match="is running"):
+        save_subject(database, replace(subject, name="设备"))

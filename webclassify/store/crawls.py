@@ -1,4 +1,7 @@
-"""Crawls as people know them. A crawl's ``name`` is its key and never changes. People call it by its ``title``."""
+"""Crawls as people know them. A run finds its crawl by the ``name``, and people call it by its ``title``.
+
+A name that the user gave stays for good. One that was made up ends with its subject's, and follows when that changes.
+"""
 
 import re
 from collections import Counter
@@ -51,12 +54,16 @@ def select_crawls(connection: sa.Connection) -> dict[str, Crawl]:
         of_task = _OF_A_TASK.fullmatch(row.name)
         task = task_names.get(of_task[1]) if of_task else None
         if not (title := row.title):
-            is_made_up = of_task or re.fullmatch(rf"{re.escape(row.spider)}-[0-9a-f]{{8}}([-.].*)?", row.name)
-            title = task or (_described(row, columns) if is_made_up else row.name)
+            title = task or (_described(row, columns) if is_made_up(row.name, row.spider) else row.name)
             uses[row.spider, title] += 1
             title += f" ({uses[row.spider, title]})" * (uses[row.spider, title] > 1)
         found[row.name] = Crawl(row.id, row.name, row.spider, title, row.title, task, row.created_at, row.arguments)
     return found
+
+
+def is_made_up(name: str, spider: str) -> bool:
+    """From the crawl's arguments or its task, as the user gave it none."""
+    return bool(_OF_A_TASK.fullmatch(name) or re.fullmatch(rf"{re.escape(spider)}-[0-9a-f]{{8}}([-.].*)?", name))
 
 
 def crawl_name(connection: sa.Connection, typed: str) -> str:
@@ -97,8 +104,11 @@ def last_starts(connection: sa.Connection) -> dict[int, datetime]:
     return dict(connection.execute(query).all())
 
 
-def own_runs(crawl_id: int) -> sa.Select[int]:
-    return sa.select(runs.c.id).where(runs.c.crawl_id == crawl_id)
+def own_runs(crawl: int | sa.Select[int]) -> sa.Select[int]:
+    """Of the crawl with this id, or of all that a query of ids gives."""
+    return sa.select(runs.c.id).where(
+        runs.c.crawl_id == crawl if isinstance(crawl, int) else runs.c.crawl_id.in_(crawl)
+    )
 
 
 def deleted_name(crawl_id: int) -> str:

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from webclassify.entities import Subject
 from webclassify.errors import UserError
 from webclassify.names import alternatives, checked_name
+from webclassify.store.crawls import is_made_up
 from webclassify.store.database import Database
 from webclassify.store.facts import FactFilters
 from webclassify.store.search_index import Searcher
@@ -49,10 +50,11 @@ def crawls_on(connection: sa.Connection, name: str) -> dict[int, tuple[str, dict
 
 
 def rename_in_crawls(connection: sa.Connection, old: str, new: str) -> None:
-    """A crawl's default name ends with its subject's, and is what the next run finds its queue by."""
+    """A made-up name ends with the subject's, and is what the next run finds its queue by. A given name stays."""
     taken = set(connection.scalars(sa.select(crawls.c.name)))
     for crawl_id, (name, arguments) in crawls_on(connection, old).items():
-        if name.endswith(f"-{old}") and (renamed := name.removesuffix(old) + new) not in taken:
+        renamed = name.removesuffix(old) + new
+        if is_made_up(name, "topic") and name.endswith(f"-{old}") and renamed not in taken:
             name = renamed
         this = crawls.update().where(crawls.c.id == crawl_id)
         connection.execute(this.values(name=name, arguments=arguments | {"subject": new}))

@@ -22,6 +22,7 @@ from webclassify.store import subjects as store
 from webclassify.store.database import Database
 from webclassify.store.digests import select_digests
 from webclassify.store.jobs import LOCK, select_jobs
+from webclassify.store.runs import running_crawls
 from webclassify.store.search_index import Searcher
 from webclassify.store.selection import Filters, OnSubject
 from webclassify.store.tables.base import now
@@ -76,7 +77,8 @@ def save_subject(database: Database, subject: Subject) -> Subject:
 def _follow_rename(connection: sa.Connection, old: str, new: str) -> None:
     """Tasks and crawls know a subject by its name."""
     crawls = store.crawls_on(connection, old)
-    if any(job.crawl_id in crawls for job in select_jobs(connection, active=True)):
+    is_joined = not running_crawls(connection).isdisjoint(name for name, _ in crawls.values())  # as from a terminal
+    if is_joined or any(job.crawl_id in crawls for job in select_jobs(connection, active=True)):
         raise InUseError(f"A crawl of the subject {old!r} is running. Rename it when that has ended.")
     store.rename_in_crawls(connection, old, new)
     for task in select_tasks(connection):
