@@ -22,6 +22,11 @@ def checked_name(name: str, kind: str) -> str:
     return tidy
 
 
+def as_one_line(text: str) -> str:
+    """For a name that is taken as it comes: with single spaces, and nothing that cannot be printed."""
+    return "".join(filter(str.isprintable, " ".join(text.split())))
+
+
 def alternatives(typed: str, known: Sequence[str]) -> str:
     """What to say after refusing a name: the nearest of those ``known``, and the first of them."""
     folded = {name.casefold(): name for name in known}

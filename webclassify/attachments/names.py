@@ -7,6 +7,7 @@ from email.header import decode_header
 from urllib.parse import unquote_to_bytes
 
 from webclassify.attachments.kinds import extension_of
+from webclassify.names import as_one_line
 
 MAX_NAME_CHARACTERS = 255
 _MAX_STEM_BYTES = 180
@@ -97,4 +98,4 @@ def _stem(name: str) -> str:
 
 
 def _tidy(name: str) -> str:
-    return "".join(filter(str.isprintable, " ".join(name.split())))[:MAX_NAME_CHARACTERS]
+    return as_one_line(name)[:MAX_NAME_CHARACTERS]

@@ -62,7 +62,7 @@ class Hosts:
             connection.execute(_REFRESH, keys)
 
     def requeue(self, connection: sa.Connection, update: sa.Update, **parameters: Any) -> int:
-        """Run an UPDATE that queues links again, and return how many there are."""
+        """Run an UPDATE that puts links back in the queue or takes them out, and return how many there are."""
         rows = updated_rows(connection, update.returning(frontier.c.host), **parameters)
         self.refresh(connection, {row.host for row in rows})
         return len(rows)

@@ -64,7 +64,8 @@ def _missing_column(
 def _lacking(required: Sequence[str], written: Sequence[str], aliases: Mapping[str, str]) -> str:
     """The columns that these headings lack, each with its Chinese name."""
     in_chinese = {name: other for other, name in reversed(list(aliases.items())) if not other.isascii()}
-    lacking = [name for name in required if name not in column_names(written, aliases)]
+    present = column_names(written, aliases)
+    lacking = [name for name in required if name not in present]
     return ", ".join(f"{name!r} ({in_chinese[name]})" if name in in_chinese else repr(name) for name in lacking)
 
 

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from webclassify.find.focus.lesson import RULED_OUT, Example, Lesson
 from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import crawls, frontier
-from webclassify.store.tables.marks import Standing, judged_pages, lessons
+from webclassify.store.tables.marks import IS_MARKED, Standing, judged_pages, lessons
 
 Page = sa.Row[*tuple[Any, ...]]
 
@@ -18,7 +18,6 @@ _KNOWN = sa.select(*judged_pages.c["key", "document_id", "standing"]).where(_AMO
 _INSERT = judged_pages.insert()
 _UPDATE = judged_pages.update().where(_OWN, judged_pages.c.key == sa.bindparam("page"))
 _REVISION = sa.select(lessons.c.revision).where(lessons.c.crawl_id == sa.bindparam("crawl"))
-_IS_MARKED = judged_pages.c.mark.in_([True, False])  # which, unlike IS NOT NULL, every database looks up in the index
 _ITS_LINK = (frontier.c.crawl_id == judged_pages.c.crawl_id) & (frontier.c.key == judged_pages.c.link)
 
 
@@ -87,7 +86,7 @@ def near_the_borderline(connection: sa.Connection, crawl_id: int, standing: Stan
 
 def marked_pages(connection: sa.Connection, crawl_id: int) -> list[Page]:
     """The latest first."""
-    query = sa.select(*(column for column in judged_pages.c if column.name != "terms")).where(_OWN, _IS_MARKED)
+    query = sa.select(*(column for column in judged_pages.c if column.name != "terms")).where(_OWN, IS_MARKED)
     return sorted(connection.execute(query, {"crawl": crawl_id}), key=lambda page: page.marked_at, reverse=True)
 
 
@@ -106,7 +105,7 @@ def count_returning(connection: sa.Connection, crawl_id: int) -> tuple[int, int]
 
 
 def examples(connection: sa.Connection, crawl_id: int) -> list[Example]:
-    query = sa.select(*judged_pages.c["key", "mark", "odds", "terms"]).where(_OWN, _IS_MARKED)
+    query = sa.select(*judged_pages.c["key", "mark", "odds", "terms"]).where(_OWN, IS_MARKED)
     return [Example(*row) for row in connection.execute(query, {"crawl": crawl_id})]
 
 

@@ -80,11 +80,11 @@ class _Link:
         self._it = (frontier.c.crawl_id == crawl_id) & (frontier.c.key == key)
 
     def change(self, *only_if: sa.ColumnElement[bool], **values: Any) -> None:
-        has_changed = self._connection.execute(frontier.update().where(self._it, *only_if).values(values)).rowcount
-        if has_changed and "state" in values:
-            self._hosts.refresh(
-                self._connection, set(self._connection.scalars(sa.select(frontier.c.host).where(self._it)))
-            )
+        update = frontier.update().where(self._it, *only_if).values(values)
+        if "state" in values:
+            self._hosts.requeue(self._connection, update)
+        else:
+            self._connection.execute(update)
 
 
 def _take_in(connection: sa.Connection, page: Page, link: _Link) -> Standing:

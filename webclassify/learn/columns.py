@@ -5,10 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from webclassify.errors import UserError
+from webclassify.names import MAX_NAME
 from webclassify.templates.errors import Values
 from webclassify.templates.naming import number_names
 
-MAX_NAME = 100
 _RESERVED = "{}:!"  # in a pattern
 
 

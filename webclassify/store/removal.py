@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from webclassify.store import duplicates, tables
-from webclassify.store.crawls import deleted_name
+from webclassify.store.crawls import deleted_name, own_runs
 from webclassify.store.dialects import dialect_of
 from webclassify.store.search_index import drop_deleted
 from webclassify.store.selection import among
@@ -93,26 +93,28 @@ class Removal:
 
     def delete_crawl(self, crawl_id: int) -> None:
         """All but its pages. If what is watched names some of its runs, they stay, under another name."""
-        own = runs.c.crawl_id == crawl_id
+        own = own_runs(crawl_id)
         self._connection.execute(crawl_pages.delete().where(crawl_pages.c.crawl_id == crawl_id))
-        self._hand_over_pages(sa.select(runs.c.id).where(own))
+        self._hand_over_pages(own)
         for key in references(crawls):
             if key.parent.table is not runs:
                 self.delete(key.parent.table, key.parent == crawl_id)
         for key in references(runs):
             if not any(key.parent is holder for holder in HOLDERS_OF_RUNS):
-                self.cut(key, key.parent.in_(sa.select(runs.c.id).where(own)))
+                self.cut(key, key.parent.in_(own))
         is_free = [
             runs.c.id.not_in(sa.select(holder).where(holder.is_not(None)).distinct()) for holder in HOLDERS_OF_RUNS
         ]
-        for which in in_chunks(runs.c.id, self._connection.scalars(sa.select(runs.c.id).where(own, *is_free)).all()):
+        for which in in_chunks(runs.c.id, self._connection.scalars(own.where(*is_free)).all()):
             self.delete(runs, which)
         this = crawls.c.id == crawl_id
-        if self._connection.scalar(sa.select(runs.c.id).where(own).limit(1)):
+        if self._connection.scalar(own.limit(1)):
             self._connection.execute(
                 crawls.update().where(this).values(name=deleted_name(crawl_id), title=None, arguments={}, state={})
             )
-            self._connection.execute(runs.update().where(own, runs.c.finished_at.is_(None)).values(finished_at=now()))
+            self._connection.execute(
+                runs.update().where(runs.c.crawl_id == crawl_id, runs.c.finished_at.is_(None)).values(finished_at=now())
+            )
         else:
             self.delete(crawls, this)
 
@@ -134,17 +136,17 @@ class Removal:
             connection.execute(sa.text(f"DROP INDEX {name}"))
         connection.execute(owed_repairs.delete())
 
-    def _hand_over_pages(self, own_runs: sa.Select[int]) -> None:
+    def _hand_over_pages(self, leaving: sa.Select[int]) -> None:
         """A page that another crawl has too counts as stored by that one. A notice stays ``collect``'s."""
         stored = sa.select(sa.func.max(run_pages.c.run_id)).where(
-            run_pages.c.document_id == documents.c.id, run_pages.c.run_id.not_in(own_runs)
+            run_pages.c.document_id == documents.c.id, run_pages.c.run_id.not_in(leaving)
         )
         kept = sa.select(sa.func.max(runs.c.id)).join(crawl_pages, crawl_pages.c.crawl_id == runs.c.crawl_id)
         kept = kept.where(crawl_pages.c.document_id == documents.c.id)
         is_notice = sa.exists().where(notices.c.document_id == documents.c.id)
         heir = sa.func.coalesce(stored.scalar_subquery(), kept.scalar_subquery())
         self._index(crawl_pages.c.document_id)
-        pages = documents.update().where(documents.c.run_id.in_(own_runs), ~is_notice)
+        pages = documents.update().where(documents.c.run_id.in_(leaving), ~is_notice)
         self._connection.execute(pages.values(run_id=heir))
 
     def _index(self, column: sa.Column[int]) -> None:

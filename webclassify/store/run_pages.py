@@ -7,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from webclassify.entities import State
+from webclassify.store.crawls import own_runs
 from webclassify.store.database import upsert
 from webclassify.store.tables.crawling import frontier, runs
 from webclassify.store.tables.documents import documents, run_pages
@@ -39,7 +40,7 @@ def count_new(connection: sa.Connection, crawl_id: int, run_id: int) -> int:
     earlier = run_pages.alias()
     was_kept = sa.exists().where(
         earlier.c.document_id == run_pages.c.document_id,
-        (earlier.c.run_id + 0).in_(sa.select(runs.c.id).where(runs.c.crawl_id == crawl_id, runs.c.id < run_id)),
+        (earlier.c.run_id + 0).in_(own_runs(crawl_id).where(runs.c.id < run_id)),
     )
     query = sa.select(sa.func.count()).where(run_pages.c.run_id == run_id, run_pages.c.is_stored, ~was_kept)
     return connection.execute(query).scalar_one()
@@ -65,10 +66,9 @@ def pages_of_task(connection: sa.Connection, task_id: int, *, after: int, limit:
     """
     of_task = jobs.c.task_id == task_id
     own_crawls = sa.select(jobs.c.crawl_id).where(of_task)
-    own_runs = sa.select(runs.c.id).where(runs.c.crawl_id.in_(own_crawls))
     first_run = sa.select(sa.func.min(jobs.c.run_id)).where(of_task, jobs.c.state != State.FAILED).scalar_subquery()
     earlier, copy, group = run_pages.alias(), documents.alias(), sa.func.coalesce(*documents.c["duplicate_of_id", "id"])
-    was_kept = sa.exists().where(earlier.c.id < run_pages.c.id, (earlier.c.run_id + 0).in_(own_runs))
+    was_kept = sa.exists().where(earlier.c.id < run_pages.c.id, (earlier.c.run_id + 0).in_(own_runs(own_crawls)))
     was_read = sa.exists().where(
         frontier.c.crawl_id.in_(own_crawls),
         frontier.c.key == documents.c.key,
@@ -86,7 +86,7 @@ def pages_of_task(connection: sa.Connection, task_id: int, *, after: int, limit:
     ).join_from(run_pages, documents, documents.c.id == run_pages.c.document_id)
     query = query.where(
         run_pages.c.id > after,
-        (run_pages.c.run_id + 0).in_(own_runs.where(runs.c.id > first_run)),
+        (run_pages.c.run_id + 0).in_(own_runs(own_crawls).where(runs.c.id > first_run)),
         ~was_read,
         ~is_set_aside,
         ~was_kept.where(earlier.c.document_id == group),

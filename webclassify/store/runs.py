@@ -14,7 +14,7 @@ import sqlalchemy as sa
 
 from webclassify.entities import Verdict
 from webclassify.errors import DatabaseUnavailableError, UserError
-from webclassify.store.crawls import crawl_name
+from webclassify.store.crawls import crawl_name, own_runs
 from webclassify.store.database import Database, inserted_id, upsert
 from webclassify.store.tables.base import now
 from webclassify.store.tables.crawling import crawls, runs, workers
@@ -91,7 +91,7 @@ class Run:
             crawl_id = connection.execute(sa.select(crawls.c.id).where(crawls.c.name == name)).scalar_one()
         run = cls(database, name, crawl_id, uuid.uuid4().hex[:12])
         with run.transaction() as connection:
-            unfinished = sa.select(runs.c.id).where(runs.c.crawl_id == crawl_id, runs.c.finished_at.is_(None))
+            unfinished = own_runs(crawl_id).where(runs.c.finished_at.is_(None))
             run.id = connection.scalar(unfinished) or 0
             run.resumed = bool(run.id)
             if not run.resumed:

@@ -13,7 +13,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from webclassify.errors import UserError
-from webclassify.store.crawls import crawl_id_of
+from webclassify.store.crawls import crawl_id_of, own_runs
 from webclassify.store.dialects import dialect_of
 from webclassify.store.facts import FactFilters
 from webclassify.store.tables.attachments import kept_files, page_files
@@ -124,7 +124,7 @@ def kept_by(connection: sa.Connection, crawl: str, pages: sa.FromClause = docume
 
 
 def run_ids(connection: sa.Connection, crawl: str) -> list[int]:
-    return list(connection.scalars(sa.select(runs.c.id).where(runs.c.crawl_id == crawl_id_of(connection, crawl))))
+    return list(connection.scalars(own_runs(crawl_id_of(connection, crawl))))
 
 
 def has_pages(connection: sa.Connection, filters: Filters) -> bool:

@@ -6,12 +6,11 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from webclassify.errors import UserError
+from webclassify.names import MAX_NAME
 from webclassify.store.database import upsert
 from webclassify.store.tables.base import now
 from webclassify.store.tables.records import named_templates
 from webclassify.templates import Template, from_text, to_text
-
-MAX_NAME = 100
 
 
 class SavedTemplate(NamedTuple):

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from webclassify.errors import UserError
 from webclassify.page.urls import host_of
-from webclassify.store.crawls import count_kept, crawl_id_of, select_crawls
+from webclassify.store.crawls import count_kept, crawl_id_of, own_runs, select_crawls
 from webclassify.store.database import Database
 from webclassify.store.jobs import LOCK, select_jobs
 from webclassify.store.removal import Condition, Removal, delete_bare_crawl, in_chunks, removing
@@ -21,7 +21,7 @@ from webclassify.store.selection import Filters
 from webclassify.store.tables.attachments import kept_files, page_files
 from webclassify.store.tables.crawling import crawls, frontier, runs, workers
 from webclassify.store.tables.documents import bodies, crawl_pages, documents, page_versions
-from webclassify.store.tables.marks import Standing, judged_pages
+from webclassify.store.tables.marks import IS_MARKED, Standing, judged_pages
 from webclassify.store.tables.records import extracted
 from webclassify.store.tables.sites import site_families, site_graph, site_tree
 from webclassify.store.tables.subjects import stars
@@ -32,7 +32,7 @@ File = sa.Row[str, str, str, int]  # ``sha256``, ``folder``, ``path`` and ``size
 
 _FILES_AT_ONCE = 1000
 _COUNT = sa.func.count()
-_IS_MARKED, _IS_UNSTORED = judged_pages.c.mark.is_not(None), judged_pages.c.document_id.is_(None)
+_IS_UNMARKED, _IS_UNSTORED = judged_pages.c.mark.is_(None), judged_pages.c.document_id.is_(None)
 
 
 @dataclass
@@ -63,10 +63,10 @@ def choose_pages(connection: sa.Connection, filters: Filters, before: datetime |
     if filters.site and not (before or filters.crawl):
         for table in (notices, extracted, site_graph):
             rows[table] = sorted({*rows.get(table, ()), *_of_site(connection, table, filters.site)})
-    chosen = Chosen(rows, marks=_count(connection, _IS_MARKED & judged_pages.c.document_id.in_(pages)))
+    chosen = Chosen(rows, marks=_count(connection, IS_MARKED & judged_pages.c.document_id.in_(pages)))
     if filters.site and not before:
         query = sa.select(*judged_pages.c["crawl_id", "key", "url", "mark"]).where(
-            _IS_UNSTORED, ~_IS_MARKED | (judged_pages.c.excerpt != ""), _may_be_of(judged_pages, filters.site)
+            _IS_UNSTORED, _IS_UNMARKED | (judged_pages.c.excerpt != ""), _may_be_of(judged_pages, filters.site)
         )
         if filters.crawl:
             query = query.where(judged_pages.c.crawl_id == crawl_id_of(connection, filters.crawl))
@@ -81,13 +81,12 @@ def choose_crawl(connection: sa.Connection, name: str) -> Chosen:
     """With the pages that only it has."""
     crawl_id = crawl_id_of(connection, name)
     pages = _only_of(connection, crawl_id)
-    own_runs = sa.select(runs.c.id).where(runs.c.crawl_id == crawl_id)
     # A row of a list that has no page of its own is tracked too.
-    is_theirs = notices.c.id.in_(sa.select(versions.c.notice_id).where(versions.c.run_id.not_in(own_runs)))
+    is_theirs = notices.c.id.in_(sa.select(versions.c.notice_id).where(versions.c.run_id.not_in(own_runs(crawl_id))))
     is_own = notices.c.document_id.in_(pages) | (notices.c.document_id.is_(None) & ~is_theirs)
     rows = {
         notices: _ids(connection, notices, is_own),
-        extracted: _ids(connection, extracted, extracted.c.run_id.in_(own_runs)),
+        extracted: _ids(connection, extracted, extracted.c.run_id.in_(own_runs(crawl_id))),
         site_graph: _ids(connection, site_graph, site_graph.c.crawl_id == crawl_id),
     }
     counts = {
@@ -265,7 +264,7 @@ def _discarded_before(connection: sa.Connection, before: datetime) -> list[tuple
     is_old = sa.exists().where(
         frontier.c.crawl_id == judged.crawl_id, frontier.c.key == judged.link, frontier.c.settled_at < before
     )
-    which = (judged.standing == Standing.DISCARDED.value) & _IS_UNSTORED & ~_IS_MARKED & is_old
+    which = (judged.standing == Standing.DISCARDED.value) & _IS_UNSTORED & _IS_UNMARKED & is_old
     return [(row.crawl_id, row.key) for row in connection.execute(sa.select(judged.crawl_id, judged.key).where(which))]
 
 

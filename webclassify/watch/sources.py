@@ -18,7 +18,7 @@ from webclassify.errors import UserError
 from webclassify.files.address_lists import Entry, read_addresses
 from webclassify.files.paths import typed_path
 from webclassify.files.remarks import Tell, log_remark
-from webclassify.names import MAX_NAME
+from webclassify.names import MAX_NAME, as_one_line
 from webclassify.page.urls import host_of
 from webclassify.store import sources as store
 from webclassify.store.database import Database
@@ -204,7 +204,7 @@ def _checked(connection: sa.Connection, source: Source, before: Source | None = 
     template = source.template or None
     if template and template != (before and before.template):
         template = _template_reference(connection, template)
-    name = "".join(filter(str.isprintable, " ".join(source.name.split())))
+    name = as_one_line(source.name)
     return replace(
         source, url=checked_url(source.url.strip()), name=name, template=template, proxy=source.proxy or None
     )

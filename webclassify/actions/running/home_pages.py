@@ -15,7 +15,7 @@ from webclassify.entities import Source, Task
 from webclassify.errors import UserError
 from webclassify.files.address_lists import read_addresses
 from webclassify.files.remarks import Tell, log_remark
-from webclassify.names import MAX_NAME, checked_name
+from webclassify.names import MAX_NAME, as_one_line, checked_name
 from webclassify.page.urls import host_of, url_key
 from webclassify.schedules import Schedule
 from webclassify.store.database import Database
@@ -43,7 +43,7 @@ def typed_home(url: str, name: str = "") -> Home:
     source = Source(checked_url(url.strip()))
     if source.headers:
         raise UserError(f"{source.url} is given with a password. Add the columns of such a site one by one.")
-    return Home(source.url, "".join(filter(str.isprintable, " ".join(name.split())))[:MAX_NAME])
+    return Home(source.url, as_one_line(name)[:MAX_NAME])
 
 
 def homes_in_sheet(path: Path, tell: Tell = log_remark) -> list[Home]:

@@ -2,6 +2,7 @@
 
 import re
 
+from webclassify.crawling.verdict import is_refusal
 from webclassify.entities import ENTER_AGAIN
 from webclassify.errors import Cause
 
@@ -67,6 +68,6 @@ def in_plain_words(problem: str) -> str:
 def _of_status(status: str) -> str:
     if status in ("404", "410"):
         return f"The site has no such page (HTTP {status})."
-    if status in ("401", "403", "412"):
+    if is_refusal(f"HTTP {status}"):
         return f"The site refused (HTTP {status}). It may need a cookie or a browser."
     return f"The site answered with an error (HTTP {status})."

@@ -8,8 +8,9 @@ import sqlalchemy as sa
 
 from webclassify.learn.columns import Column
 from webclassify.learn.family import Family
+from webclassify.store.crawls import own_runs
 from webclassify.store.records import Record, save_records
-from webclassify.store.tables.crawling import crawls, runs
+from webclassify.store.tables.crawling import crawls
 from webclassify.store.tables.records import extracted
 from webclassify.store.tables.sites import site_families, site_graph, site_tree
 from webclassify.templates import Template, from_text, to_text
@@ -35,8 +36,7 @@ def replace_findings(
     records: Iterable[Record],
 ) -> None:
     """All that was learned before goes, its records too: a page's family may have changed."""
-    its_runs = sa.select(runs.c.id).where(runs.c.crawl_id == crawl_id)
-    connection.execute(extracted.delete().where(extracted.c.run_id.in_(its_runs)))
+    connection.execute(extracted.delete().where(extracted.c.run_id.in_(own_runs(crawl_id))))
     for table in (site_tree, site_families):
         connection.execute(table.delete().where(table.c.crawl_id == crawl_id))
     connection.execute(site_tree.insert().values(crawl_id=crawl_id), [place._asdict() for place in places])

@@ -33,6 +33,8 @@ judged_pages = sa.Table(
 )
 sa.Index("ix_judged_pages_odds", *judged_pages.c["crawl_id", "standing", "odds"])
 sa.Index("ix_judged_pages_mark", *judged_pages.c["crawl_id", "mark"])
+# Unlike IS NOT NULL, every database looks this up in the index. Its negation matches no row.
+IS_MARKED = judged_pages.c.mark.in_([True, False])
 
 lessons = sa.Table(
     "lessons",

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 from webclassify.errors import UserError
 from webclassify.facts.deadlines import due_at
 from webclassify.facts.stories import Change
+from webclassify.names import as_one_line
 
 KINDS = ("new", "changed", "removed")
 SECTIONS = ("due", "tender", "correction", "award", "policy", "other")
@@ -138,5 +139,5 @@ def is_web_link(url: str | None) -> bool:
 
 
 def one_line(text: str, longest: int) -> str:
-    line = "".join(filter(str.isprintable, " ".join(text.split())))
+    line = as_one_line(text)
     return line if len(line) <= longest else line[: longest - 1] + "…"
