@@ -1,14 +1,13 @@
 """Read a corpus that was uploaded as one file."""
 
-import os
 import re
 import shutil
-import tempfile
 import zipfile
 import zlib
 from pathlib import Path
 from typing import IO
 
+from webclassify.actions.uploads import upload_path
 from webclassify.attachments.names import decode_name, safe_name
 from webclassify.errors import UserError
 from webclassify.files import is_table
@@ -28,12 +27,7 @@ def read_upload(stream: IO[bytes], name: str, tell: Tell = log_remark) -> list[T
     name = safe_name(name)
     if (suffix := Path(name).suffix.lower()) not in SUFFIXES:
         raise UserError(f"{name} is not a csv, xlsx, jsonl or zip file. Save it as one of these.")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, name)
-
-        def tell_here(remark: str) -> None:
-            tell(remark.replace(folder + os.sep, ""))
-
+    with upload_path(name, tell) as (path, tell_here):
         try:
             if suffix in (".zip", ".xlsx") or zipfile.is_zipfile(stream):
                 _check_size(stream, name)
@@ -43,8 +37,6 @@ def read_upload(stream: IO[bytes], name: str, tell: Tell = log_remark) -> list[T
             with path.open("wb") as copy:
                 shutil.copyfileobj(stream, copy)
             return read_corpus(path, tell=tell_here)
-        except UserError as error:
-            raise UserError(str(error).replace(folder + os.sep, "")) from None
         except _DAMAGE as error:
             cause = getattr(error, "strerror", None) or "it is damaged, or has a password"
             raise UserError(f"Cannot unpack {name}: {cause}.") from None

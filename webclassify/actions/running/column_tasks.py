@@ -1,7 +1,6 @@
 """Put columns on a schedule and take them off, for those who think in columns rather than in tasks."""
 
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,6 +11,7 @@ from webclassify.actions.running import tasks
 from webclassify.actions.running.board import is_paused, watched_columns
 from webclassify.actions.running.digests import follow_source, list_digests
 from webclassify.actions.running.jobs import AlreadyRunningError
+from webclassify.actions.uploads import upload_path
 from webclassify.entities import Source, Task
 from webclassify.errors import UserError
 from webclassify.files import is_table
@@ -135,14 +135,10 @@ def uploaded_sheet(upload: IO[bytes], filename: str, tell: Tell) -> Iterator[tup
     sent = PurePosixPath(filename)
     if not is_table(Path(sent.name)) or sent.suffix.lower() == ".gz":
         raise UserError(f"{sent.name} is not a spreadsheet. Save it as .xlsx or .csv.")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, f"upload{sent.suffix}")
+    with upload_path(sent.name, tell) as (path, tell_here):
         with path.open("wb") as file:
             shutil.copyfileobj(upload, file)
-        try:
-            yield path, lambda remark: tell(remark.replace(str(path), sent.name))
-        except UserError as error:
-            raise UserError(str(error).replace(str(path), sent.name)) from None
+        yield path, tell_here
 
 
 def _refuse_server_options(path: Path) -> None:
