@@ -1,16 +1,18 @@
 """Whatever a screen or a command can say, it can say in Chinese."""
 
+import logging
 import os
 import re
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import catalogue
-from webclassify.translation import gettext, locale_language, translate
+from webclassify.translation import gettext, locale_language, translate, translate_logs
 
 HOW = "Run `python -m tests.support.catalogue`, and fill in webclassify/locale/zh"
 
@@ -117,6 +119,7 @@ def test_the_locale_is_read_as_gettext_reads_it(monkeypatch, variables, language
         (["--help"], "从这里开始"),
         (["search", "--help"], "按日期排序"),
         (["brief", "--help"], '示例: webclassify brief 医疗器械 sites.xlsx --words "医疗设备, 医用耗材 -物业"'),
+        (["crawls"], "列出各项采集及其累计保留的网页数"),
         (["search", "--limit", "many"], "的值不对"),
         (["extract", "gone.html"], "错误：无法读取 gone.html：没有这个文件或文件夹。"),
         (["crawl", "topic", "-a", "seeds=体育"], "错误：“体育”不是网址。"),
@@ -126,6 +129,17 @@ def test_commands_follow_the_locale(tmp_path, words, said):
     done = run(*words, cwd=tmp_path)
 
     assert said in done.stdout + done.stderr
+
+
+def test_log_line_is_translated_once_though_two_fronts_ask_for_it(monkeypatch, request, caplog):
+    request.addfinalizer(partial(logging.setLogRecordFactory, logging.getLogRecordFactory()))
+    monkeypatch.setenv("LANGUAGE", "zh")
+    translate_logs()
+    translate_logs()
+
+    logging.getLogger("webclassify").warning("The crawl %r has been removed.", "a, timed out, b")
+
+    assert "“a, timed out, b”" in caplog.text
 
 
 def test_a_crawl_sums_up_in_chinese_and_its_data_stay_the_same(tmp_path, site):

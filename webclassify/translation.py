@@ -9,6 +9,7 @@ import locale
 import logging
 import os
 import re
+from collections.abc import Callable
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import product
@@ -45,17 +46,20 @@ def in_the_locale(message: object) -> str:
 
 
 def translate_logs() -> None:
-    """Have this process's own log lines follow its locale."""
+    """Have this process's own log lines follow its locale. Each front asks for it, and one may run another."""
     make_record = logging.getLogRecordFactory()
+    if locale_language() != "en" and not isinstance(make_record, _TranslatedRecords):
+        logging.setLogRecordFactory(_TranslatedRecords(make_record))
 
-    def translated(*args: Any, **kwargs: Any) -> logging.LogRecord:
-        record = make_record(*args, **kwargs)
+
+class _TranslatedRecords(NamedTuple):
+    make_record: Callable[..., logging.LogRecord]
+
+    def __call__(self, *args: Any, **kwargs: Any) -> logging.LogRecord:
+        record = self.make_record(*args, **kwargs)
         if (record.name or "").startswith("webclassify"):
             record.msg, record.args = in_the_locale(record.getMessage()), ()
         return record
-
-    if locale_language() != "en":
-        logging.setLogRecordFactory(translated)
 
 
 class _Template(NamedTuple):

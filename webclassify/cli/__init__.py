@@ -31,7 +31,7 @@ GROUPS = {
 class _ByJob(TyperGroup):
     def main(self, *args: Any, **kwargs: Any) -> Any:
         if locale_language() != "en":
-            _translate_help(self)
+            _translate_help_when_shown(self)
         return super().main(*args, **kwargs)
 
     def invoke(self, ctx: Any) -> Any:
@@ -51,12 +51,19 @@ class _ByJob(TyperGroup):
                     formatter.write_dl(rows)
 
 
-def _translate_help(command: Any) -> None:
-    for described in (command, *command.params):
-        if getattr(described, "help", None):
-            described.help = "\n\n".join(map(_translated, paragraphs(described.help)))
+class _TranslatingContext(typer.Context):
+    def get_help(self) -> str:
+        command: Any = self.command
+        for described in (command, *command.params, *getattr(command, "commands", {}).values()):
+            if getattr(described, "help", None):
+                described.help = "\n\n".join(map(_translated, paragraphs(described.help)))
+        return super().get_help()
+
+
+def _translate_help_when_shown(command: Any) -> None:
+    command.context_class = _TranslatingContext
     for inner in getattr(command, "commands", {}).values():
-        _translate_help(inner)
+        _translate_help_when_shown(inner)
 
 
 def _translated(paragraph: str) -> str:
