@@ -3,6 +3,7 @@ import shlex
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
@@ -21,7 +22,7 @@ from webclassify.actions.running.digests import create_digest
 from webclassify.cli import build_app
 from webclassify.entities import Digest, Verdict
 from webclassify.errors import UserError
-from webclassify.store import search_index
+from webclassify.store import erasing, search_index
 from webclassify.store.database import Database
 from webclassify.store.duplicates import Original
 from webclassify.store.runs import Run
@@ -126,7 +127,8 @@ def test_deleted_crawl_whose_runs_stay_gives_up_its_title(database, site, tmp_pa
         plan_deletion(database, crawl="通知")
 
 
-def test_only_a_command_writes_the_file_anew(sqlite_url):
+def test_only_a_command_writes_a_large_file_anew(sqlite_url, monkeypatch):
+    monkeypatch.setattr(erasing, "QUICK_BYTES", 0)
     with Database.open(sqlite_url) as database:
         for host in "ab":
             store_page(database, f"http://{host}.example/", text="长文" * 50_000)
@@ -244,3 +246,57 @@ def test_nothing_goes_unasked_or_under_a_running_crawl(database):
 
     assert json.loads(run("delete --site a.example", "y\n").stdout.splitlines()[0])["pages"] == 1
     assert values(database, "SELECT url FROM pages") == []
+
+
+@pytest.fixture
+def half_of_one_site(sqlite_url, monkeypatch):
+    """With SQLite as most Pythons have it, which leaves deleted bytes where they are."""
+
+    def connect(*arguments, **options):
+        connection = plain_connect(*arguments, **options)
+        connection.execute("PRAGMA secure_delete=OFF")
+        return connection
+
+    plain_connect = sqlite3.connect
+    for module in (sqlite3, sqlite3.dbapi2):
+        monkeypatch.setattr(module, "connect", connect)
+    with Database.open(sqlite_url) as database:
+        for n in range(8):
+            store_page(database, f"http://{'ab'[n % 2]}.example/{n}", text=("机密名单", "公开通知")[n % 2] * 900)
+        yield database
+
+
+def words_on_disk(database):
+    path = Path(database.location)
+    content = b"".join(file.read_bytes() for file in path.parent.glob(f"{path.name}*") if file.is_file())
+    return [word for word in ("机密名单", "公开通知") if word.encode() in content]
+
+
+def test_deleted_text_is_neither_in_the_file_nor_in_its_log(half_of_one_site):
+    database = half_of_one_site
+
+    assert carry_out(database, plan_deletion(database, site="a.example")) == []
+
+    assert words_on_disk(database) == ["公开通知"]
+
+
+def test_file_too_large_to_write_anew_at_once_is_overwritten_and_said_to_hold_scraps(half_of_one_site, monkeypatch):
+    database = half_of_one_site
+    monkeypatch.setattr(erasing, "QUICK_BYTES", 0)
+
+    [error] = carry_out(database, plan_deletion(database, site="a.example"))
+
+    assert "scraps" in str(error)
+    assert words_on_disk(database) == ["公开通知"]
+    assert carry_out(database, plan_deletion(database, site="b.example"), is_patient=True) == []
+
+
+def test_reader_who_keeps_deleted_text_alive_is_reported(half_of_one_site, monkeypatch):
+    database = half_of_one_site
+    monkeypatch.setattr(erasing, "WAIT_SECONDS", 0)
+    with closing(sqlite3.connect(database.location)) as reader:
+        reader.execute("BEGIN").execute("SELECT * FROM documents").fetchall()
+
+        [error] = carry_out(database, plan_deletion(database, site="a.example"), is_patient=True)
+
+    assert "another program is using it" in str(error)

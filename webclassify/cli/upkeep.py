@@ -104,7 +104,7 @@ def _ask_and_do(database: Any, plan: "Plan", yes: bool) -> None:
         raise UserError("Nothing is deleted. Answer y, or add --yes.")
     with skipping() as skipped:
         with working(track, "Deleting"):
-            errors = carry_out(database, plan, shrink=True)
+            errors = carry_out(database, plan, is_patient=True)
         tell("Deleted.")
         for error in errors:
             skipped(error)

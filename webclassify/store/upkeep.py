@@ -1,8 +1,7 @@
 """What ``delete`` and ``prune`` choose, and how it goes."""
 
-import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import groupby
@@ -43,6 +42,7 @@ class Chosen:
     crawl_id: int | None = None
     raw_pages: Sequence[int] = ()
     excerpts: Sequence[tuple[int, int]] = ()  # of articles that were judged and not stored: the crawl, and the key
+    has_excerpts: bool = False  # the crawl that goes
     marks: int = 0  # on what goes. They stay
     logs: Sequence[int] = ()
     files: Sequence[File] = ()
@@ -95,7 +95,8 @@ def choose_crawl(connection: sa.Connection, name: str) -> Chosen:
         "jobs": _count(connection, jobs.c.crawl_id == crawl_id),
         "links": _count(connection, frontier.c.crawl_id == crawl_id),
     }
-    return _with_pages(connection, pages, Chosen(rows, crawl_id, counts=counts))
+    has_excerpts = bool(_count(connection, judged_pages.c.crawl_id == crawl_id))
+    return _with_pages(connection, pages, Chosen(rows, crawl_id, has_excerpts=has_excerpts, counts=counts))
 
 
 def count_losses(connection: sa.Connection, name: str) -> dict[str, int]:
@@ -179,17 +180,6 @@ def remove_if_bare(database: Database, chosen: Chosen) -> bool:
             return False
         delete_bare_crawl(connection, crawl_id)
     return True
-
-
-def shrink(database: Database) -> str | None:
-    """Give a SQLite file's free space back to the disk. Return why that could not be done."""
-    try:
-        with closing(sqlite3.connect(database.location, isolation_level=None)) as connection:
-            connection.execute("VACUUM")
-            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-    except sqlite3.OperationalError as error:
-        return str(error)
-    return None
 
 
 @contextmanager

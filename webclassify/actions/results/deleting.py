@@ -10,7 +10,7 @@ from webclassify.actions.results.search import parse_filters, require_known
 from webclassify.actions.running.jobs import list_jobs
 from webclassify.crawling.arguments import day
 from webclassify.errors import UserError
-from webclassify.store import upkeep
+from webclassify.store import erasing, upkeep
 from webclassify.store.database import Database
 from webclassify.store.file_folders import files_folder
 from webclassify.store.tables.base import now
@@ -78,14 +78,14 @@ def plan_pruning(database: Database, before: str, *, raw: bool, versions: bool, 
     return Plan(chosen, files_folder(database))
 
 
-def carry_out(database: Database, plan: Plan, *, shrink: bool = False) -> list[UserError]:
+def carry_out(database: Database, plan: Plan, *, is_patient: bool = False) -> list[UserError]:
     """The rows go, all or none. Return what could not be done after that.
 
-    To ``shrink`` a SQLite file is to write it anew, which may take minutes. Otherwise later pages fill its free space.
+    A SQLite file is then written anew. A large one takes minutes, and is left unless the user ``is_patient``.
     """
     list_jobs(database, active=True)  # records the end of any that has died
     if upkeep.remove_if_bare(database, plan.chosen):
-        return []
+        return _erase(database, is_patient) if plan.chosen.has_excerpts else []
     errors = []
     for file in upkeep.remove(database, plan.chosen):
         if Path(file.folder) == plan.folder and (path := plan.folder / file.path).resolve().is_relative_to(plan.folder):
@@ -96,9 +96,16 @@ def carry_out(database: Database, plan: Plan, *, shrink: bool = False) -> list[U
             with suppress(OSError):  # its folders, if they are empty now
                 for parent in Path(file.path).parents[:-1]:
                     (plan.folder / parent).rmdir()
-    if shrink and database.is_sqlite and (cause := upkeep.shrink(database)):
-        errors.append(UserError(f"The rows are deleted, but the database's file keeps its size: {cause}."))
-    return errors
+    return errors + _erase(database, is_patient)
+
+
+def _erase(database: Database, is_patient: bool) -> list[UserError]:
+    try:
+        if database.is_sqlite:
+            erasing.erase_deleted(database.location, is_patient=is_patient)
+    except UserError as error:
+        return [error]
+    return []
 
 
 def _moment(text: str) -> datetime:

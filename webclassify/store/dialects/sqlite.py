@@ -53,3 +53,5 @@ def _configure(connection: Any, _: object) -> None:
     connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON;")
     # Index pages are written over and over. A longer log copies each to the file once, not ten times.
     connection.execute("PRAGMA wal_autocheckpoint=10000")
+    # Always, since an update frees a copy of the text too. Only some builds have this on by themselves.
+    connection.execute("PRAGMA secure_delete=ON")

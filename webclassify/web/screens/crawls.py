@@ -135,6 +135,6 @@ def _remove(crawl: Standing) -> ResponseReturnValue:
         raise UserError("More pages would go than were shown. Check the numbers again.")
     errors = carry_out(database(), plan)
     flash(_("“{}” is removed. Pages deleted with it: {:,}.").format(crawl.crawl.title, plan.counts["pages"]))
-    if errors:
-        flash(told(errors[0]))
+    for error in dict.fromkeys(errors[:1] + errors[-1:]):  # one of the files, and the database's own
+        flash(told(error))
     return redirect(section_path(crawl.crawl.spider))
