@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
+import sqlalchemy as sa
+
 from webclassify.actions.running.jobs import list_jobs
 from webclassify.entities import Job, Source, State, Task
 from webclassify.store.database import Database
@@ -49,25 +51,37 @@ class Watched:
 
     @property
     def is_waiting(self) -> bool:
-        return self._is_due_for(timedelta()) and not self.is_overdue
+        return bool(self.next_check and self.next_check <= now() and not self.running and not self.is_overdue)
 
     @property
     def is_overdue(self) -> bool:
-        return self._is_due_for(OVERDUE)
+        """The one rule, for the board, ``/health`` and digests. A check that has passed it over was not its turn."""
+        if not self.next_check or self.running:
+            return False
+        turns: list[datetime | None] = [self.next_check]
+        if self.is_passed_over and (last := self.source.checked_at):
+            turns += [task.schedule.next_after(last) for task in self.tasks if not task.paused]
+        return is_overdue(min(filter(None, turns)))
+
+    @property
+    def is_passed_over(self) -> bool:
+        """Its last check has ended before it got to it."""
+        job, checked_at = self.last_check, self.source.checked_at
+        return bool(job and not job.is_active and not (checked_at and checked_at >= job.started_at))
 
     @property
     def failed_check(self) -> Job | None:
         """The last one, if it broke down before it reached the source, which then still looks as well as it was."""
-        job, checked_at = self.last_check, self.source.checked_at
-        has_failed = job and job.state in (State.FAILED, State.INTERRUPTED)
-        return job if job and has_failed and not (checked_at and checked_at >= job.started_at) else None
+        job = self.last_check
+        return job if job and self.is_passed_over and job.state in (State.FAILED, State.INTERRUPTED) else None
 
     @property
     def needs_attention(self) -> bool:
         return not self.is_paused and (self.source.needs_attention or self.is_overdue or bool(self.failed_check))
 
-    def _is_due_for(self, time: timedelta) -> bool:
-        return bool(self.next_check and self.next_check <= now() - time and not self.running)
+
+def is_overdue(turn: datetime | None) -> bool:
+    return bool(turn and turn <= now() - OVERDUE)
 
 
 def is_paused(source: Source, its_tasks: Sequence[Task]) -> bool:
@@ -78,14 +92,18 @@ def is_paused(source: Source, its_tasks: Sequence[Task]) -> bool:
 def watched_columns(database: Database) -> list[Watched]:
     """Those that need attention first, then the newest."""
     list_jobs(database, active=True)  # notes those that have ended
-    tasks = defaultdict(list)
     with database.read() as connection:
-        for task in select_tasks(connection, spider="collect"):
-            for url in task.sources:
-                tasks[url].append(task)
-        checks = latest_checks(connection)
-        columns = [Watched(source, tasks[source.url], checks.get(source.id)) for source in list_sources(connection)]
+        columns = as_watched(connection, list_sources(connection))
     return sorted(columns, key=lambda column: (not column.needs_attention, -column.source.id))
+
+
+def as_watched(connection: sa.Connection, sources: Sequence[Source]) -> list[Watched]:
+    tasks = defaultdict(list)
+    for task in select_tasks(connection, spider="collect"):
+        for url in task.sources:
+            tasks[url].append(task)
+    checks = latest_checks(connection)
+    return [Watched(source, tasks[source.url], checks.get(source.id)) for source in sources]
 
 
 def notice_counts(database: Database, columns: Sequence[Watched]) -> dict[int, int]:

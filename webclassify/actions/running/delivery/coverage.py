@@ -8,7 +8,7 @@ from typing import Self
 
 import sqlalchemy as sa
 
-from webclassify.actions.running.board import OVERDUE, is_paused
+from webclassify.actions.running.board import as_watched, is_overdue, is_paused
 from webclassify.actions.running.delivery.report import Health, Trouble
 from webclassify.actions.running.delivery.troubles import Reported, due_troubles, ending_of
 from webclassify.entities import Digest, Job, Source, State, Task
@@ -21,7 +21,6 @@ from webclassify.store.tasks import select_tasks
 from webclassify.watch.queries.home_pages import count_offers
 
 LONGEST_WAIT = timedelta(hours=1)  # of a digest, for a check that is under way
-_BY_HAND = timedelta(days=1)  # for a column that no schedule checks
 
 
 @dataclass(frozen=True)
@@ -67,11 +66,12 @@ class Coverage:
 
     def health(self, repeats: int) -> Health:
         troubled = {trouble.subject for trouble in self._standing}
-        troubled |= {source.url for source in self.sources if source.needs_attention}
-        read = {source.url: self._read_at(source) for source in self.sources if not source.paused}
+        columns = as_watched(self.connection, [source for source in self.sources if not source.paused])
+        troubled |= {one.source.url for one in columns if one.source.needs_attention or one.failed_check}
+        read = {one.source.url: None if one.is_overdue else one.source.checked_at for one in columns}
         for task in self.topic_tasks:
             if not task.paused:
-                read[task.name] = None if _is_idle(task) else self._last_success(task)
+                read[task.name] = None if is_overdue(task.next_run_at) else self._last_success(task)
         others = [moment for subject, moment in read.items() if subject not in troubled]
         well = [moment for moment in others if moment]
         counts = len(well), len(read) - len(others), len(others) - len(well)
@@ -81,14 +81,6 @@ class Coverage:
     @cached_property
     def _standing(self) -> list[Trouble]:
         return [*self._failed(), *self._broken()]
-
-    def _read_at(self, source: Source) -> datetime | None:
-        """None unless it has been read as its tasks want. A run that fails early leaves it looking well."""
-        tasks = [task for task in self.tasks if source.url in task.sources]
-        if not (last := source.checked_at) or (tasks and all(map(_is_idle, tasks))):
-            return None
-        turns = [turn for task in tasks if not task.paused and (turn := task.schedule.next_after(last))]
-        return None if min(turns, default=last + _BY_HAND) < now() - OVERDUE else last
 
     def _ended(self, task: Task) -> list[Job]:
         return [job for job in select_jobs(self.connection, task_id=task.id, limit=3) if not job.is_active]
@@ -128,7 +120,3 @@ def _with_pauses(tasks: list[Task], sources: list[Source]) -> tuple[list[Task], 
         [replace(task, paused=True) if task.sources and paused.issuperset(task.sources) else task for task in tasks],
         [replace(one, paused=is_paused(one, [task for task in tasks if one.url in task.sources])) for one in sources],
     )
-
-
-def _is_idle(task: Task) -> bool:
-    return task.paused or bool(task.next_run_at and task.next_run_at < now() - OVERDUE)
