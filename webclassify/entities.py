@@ -45,6 +45,7 @@ class Missing(NamedTuple):
     name: str
     cause: str
     attached_to: str | None = None
+    is_dead: bool = False  # not expected any more: it is still listed, and is no warning
 
 
 @dataclass(frozen=True)
@@ -80,13 +81,17 @@ class Source:
         return self.status not in (None, Status.OK, Status.NOTHING_NEW)
 
     @property
+    def awaited(self) -> list[Missing]:
+        return [one for one in self.missing if not one.is_dead]
+
+    @property
     def lacks_something(self) -> bool:
         """A column that is only silent has been read in full."""
-        return bool(self.missing) or (self.is_broken and self.status is not Status.SILENT)
+        return bool(self.awaited) or (self.is_broken and self.status is not Status.SILENT)
 
     @property
     def needs_attention(self) -> bool:
-        return (self.is_broken or bool(self.missing)) and not self.paused
+        return (self.is_broken or bool(self.awaited)) and not self.paused
 
     @property
     def locked(self) -> str | None:

@@ -1,6 +1,7 @@
 """What the Watch screens say when a check does not get everything, and when columns are paused, moved and renamed."""
 
 import threading
+from contextlib import suppress
 from datetime import timedelta
 from io import BytesIO
 
@@ -19,9 +20,13 @@ from webclassify.actions.running import digests, jobs, tasks
 from webclassify.actions.running.delivery.report import DeliveryError
 from webclassify.actions.running.delivery.sending import preview_digest, send_digest
 from webclassify.actions.running.scheduling import Scheduler
-from webclassify.entities import Digest, Source, Status, Task
+from webclassify.entities import Digest, Source, State, Status, Task
+from webclassify.errors import UserError
 from webclassify.schedules import Schedule
 from webclassify.store.attachments import Attachment, keep_file, set_attachments
+from webclassify.store.jobs import add_job, update_active_job
+from webclassify.store.source_checks import add_checks
+from webclassify.store.sources import list_sources
 from webclassify.store.tables.base import now
 from webclassify.watch import sources
 from webclassify.watch.queries.health import note_fault
@@ -83,6 +88,47 @@ def test_first_check_names_what_it_could_not_fetch_from_a_later_list_page(databa
 
     notice, file = shown(create_app(database).test_client(), "columns/1", ".watch-missing li")
     assert (title(2) in notice, "验收清单.txt" in file) == (True, True)
+
+
+def test_dead_links_in_the_archive_stay_listed_and_only_news_that_fails_is_a_warning(database, site):
+    def check():
+        webclassify.crawl("collect", seeds=[column.url], db=database.url, settings=NO_DELAY | NO_RETRY, scheduled="yes")
+        verdict = client.get("/api/runs").json["runs"][0]["verdict"]
+        return verdict, client.get("/health").json["columns_needing_attention"], len(dead())
+
+    def dead():
+        return shown(client, "columns/1", "#dead li")
+
+    client, column = create_app(database).test_client(), Column(site).add(1, 2, 3, 4, 5)
+    column.notices[5] += '<p><a href="/f.txt">验收清单.txt</a></p>'
+    for n in (1, 2, 3):
+        site[f"/a/{n}.html"] = Reply(status=404)
+    assert check() == check() == ("complete", 0, 4)  # the second asks for nothing but the list and the dead links
+    assert shown(client, "", ".watch-missing li, tbody .tag.warn, tbody .tag.bad") == []
+    assert (title(3) in dead()[0], "验收清单.txt" in dead()[3]) == (True, True)
+
+    column.add(6, 7).notices[5] += '<p><a href="/g.txt">补充名单.txt</a></p>'
+    site["/a/6.html"] = Reply(status=404)
+    with time_machine.travel(now() + timedelta(40)):
+        assert check()[1:] == (1, 4)
+        notice, file = shown(client, "", ".watch-missing li")
+    assert (title(6) in notice, "补充名单.txt" in file) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("statuses", "moment"),
+    [({1: 403}, "2030-01-01"), ({1: 404}, "2024-03-05"), ({1: 404, 2: 404, 3: 404}, "2030-01-01")],
+    ids=["refused", "days old", "all of them"],
+)
+def test_archive_notice_that_may_yet_be_had_is_a_warning(client, site, statuses, moment):
+    column = Column(site).add(1, 2, 3)
+    for n, status in statuses.items():
+        site[f"/a/{n}.html"] = Reply(status=status)
+
+    with time_machine.travel(moment), suppress(UserError):
+        webclassify.crawl("collect", seeds=[column.url], db=client.database.url, settings=NO_DELAY | NO_RETRY)
+
+    assert len(shown(client, "columns/1", "#missing li")) == len(statuses)
 
 
 def test_column_that_is_imported_into_a_second_group_says_so_and_names_both(client):
@@ -192,6 +238,31 @@ def test_column_whose_check_is_late_or_breaks_down_does_not_look_well(client, si
     assert len(run("source", "list", "--broken", "--db", client.database.url)) == 1
     tasks.pause_task(client.database, task.name)
     assert told_to_programs() == (0, False, True)
+
+
+def test_board_and_digest_agree_on_which_checks_are_overdue(client):
+    def overdue():
+        on_board = shown(client, "", "tbody .tag").count("逾期未检查")
+        assert preview_digest(database, "日报").health.unchecked == on_board
+        return on_board
+
+    database = client.database
+    task = tasks.create_task(database, Task("县里", HOURLY, (A,), paused=True))
+    by_hand = tasks.create_task(database, Task("手动", Schedule.parse(), (B,)))
+    digests.create_digest(database, Digest("日报", "http://127.0.0.1/hook", task_ids=[task.id, by_hand.id]))
+    with database.write() as connection:
+        for source_id in (1, 2):
+            note_fault(connection, source_id, Status.NOTHING_NEW, None)
+
+    with time_machine.travel(now() + timedelta(3)):
+        tasks.resume_task(database, task.name)
+        assert overdue() == 0
+        with database.write() as connection:  # a check that ends before it gets to the column, as on a small budget
+            job = add_job(connection, "task-1", "collect", {}, task_id=task.id, settings={}, node=None)
+            add_checks(connection, job.id, list_sources(connection, [A]))
+            update_active_job(connection, job.id, state=State.PARTIAL, finished_at=now())
+        assert overdue() == 1
+        assert "还没轮到" in shown(client, "columns/1", ".notice.warn")[0]
 
 
 def test_task_that_is_resumed_checks_its_column_again_or_says_why_not(client):

@@ -158,5 +158,7 @@ def _print(sources: Sequence["Source"]) -> None:
     ]
     print_rows(rows, ["id", "name", "url", "status", "paused", "last_success_at", "last_new_at", "problem"])
     for source in sources:
-        for one in source.missing:
+        for one in source.awaited:
             tell(f"{source.name or source.url}: could not fetch {one.name!r} from {one.url}: {one.cause}")
+        if dead := len(source.missing) - len(source.awaited):
+            tell(f"{source.name or source.url}: dead links in older notices: {dead}. The JSON output names them.")

@@ -74,7 +74,8 @@ class Reporting:
             if progress:
                 # The budget may have gone on what an earlier run left queued.
                 has_untried_seed = self._run.budget_spent and session.has_untried_seed()
-                verdict, problem = judge_run(progress, session.policy.findings(), has_untried_seed=has_untried_seed)
+                findings, dead = session.policy.findings(), session.policy.count_dead_links()
+                verdict, problem = judge_run(progress, findings, has_untried_seed=has_untried_seed, dead_links=dead)
         session.leave(verdict, problem)
         if verdict is Verdict.FAILED:
             session.error = session.error or UserError(problem or "")

@@ -53,6 +53,7 @@ class Policy:
     has_topic: bool = False
     rules: UrlRules = field(default_factory=UrlRules)
     is_link: Callable[[Lead], bool] = lambda _: True  # as against a place to start from, which needs no ``allow``
+    count_dead_links: Callable[[], int] = lambda: 0
 
 
 class Session:

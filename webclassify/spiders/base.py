@@ -83,7 +83,7 @@ class FrontierSpider(Spider, Generic[Arguments]):
             if arguments.downloads and run.is_alone:
                 make_lost_files_due(connection, run.crawl_id, arguments.downloads, folder)
         decisions = self.request_for, self.in_scope, self.findings, self.worth_waiting_below, self.has_topic
-        policy = Policy(self.seed_leads(), *decisions, arguments.rules, self.is_link)
+        policy = Policy(self.seed_leads(), *decisions, arguments.rules, self.is_link, self.count_dead_links)
         self.session = Session(crawler, run, policy)
         self.fetcher = Fetcher(lambda request: crawler.engine.download_async(request))
         self.files = FileFetcher(self.fetcher, arguments.downloads, run.database, folder, self.session.abort)
@@ -152,6 +152,10 @@ class FrontierSpider(Spider, Generic[Arguments]):
     def findings(self) -> Sequence[Finding]:
         """What the run has left undone, beside the links that are owed."""
         return ()
+
+    def count_dead_links(self) -> int:
+        """How many of the run's failures were to be expected, and so do not count against it."""
+        return 0
 
     # From a reply to the end of its visit
 

@@ -35,7 +35,7 @@ from webclassify.watch.notices.model import Reply, Row
 from webclassify.watch.notices.rereading import Turns
 from webclassify.watch.outages import Witnesses, save_notice_failure
 from webclassify.watch.preview import open_template
-from webclassify.watch.queries import health, listed_rows, tracking
+from webclassify.watch.queries import health, listed_rows, missing, tracking
 from webclassify.watch.queries.changes import count_changes
 from webclassify.watch.script_files import ScriptFiles
 
@@ -222,6 +222,11 @@ class CollectSpider(FrontierSpider[CollectArguments]):
         if run.budget_spent and (queued := len(self.session.queued())):
             found.append(Finding(f"The budget is spent, and {queued} pages wait for the next run."))
         return found
+
+    def count_dead_links(self) -> int:
+        with self.run.database.read() as connection:
+            found = [missing.dead_links(connection, one, self.run.crawl_id, self.run.id) for one in self._walks]
+        return len(set[str]().union(*found))
 
     def closed(self, reason: str) -> None:
         try:

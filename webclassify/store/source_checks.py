@@ -39,8 +39,8 @@ def _ending(source: Source, job: Job) -> tuple[State, str | None]:
         return State.FINISHED, None
     if not (source.last_success_at and source.last_success_at >= job.started_at):
         return State.FAILED, source.problem
-    lacking = f"Notices or files that could not be fetched: {len(source.missing)}."
-    return State.PARTIAL, lacking if source.missing else source.problem
+    lacking = f"Notices or files that could not be fetched: {len(source.awaited)}."
+    return State.PARTIAL, lacking if source.awaited else source.problem
 
 
 def checks_of(connection: sa.Connection, source_id: int, *, skip: int = 0, limit: int, **equal: object) -> list[Job]:

@@ -70,7 +70,7 @@ def delete_source(connection: sa.Connection, url: str) -> bool:
 
 def _source(row: dict[str, Any]) -> Source:
     row["status"] = row["status"] and Status(row["status"])
-    row["missing"] = tuple(map(Missing._make, row["missing"] or ()))
+    row["missing"] = tuple(Missing(*one) for one in row["missing"] or ())
     row |= {name: reveal_values(row[name]) for name in ("headers", "cookies")}
     row["proxy"] = row["proxy"] and reveal(row["proxy"])
     source = Source(**row)

@@ -13,7 +13,7 @@ from webclassify.store.tables.crawling import frontier, runs
 from webclassify.store.tables.documents import documents
 from webclassify.store.tables.watching import listings, notices, sources
 from webclassify.watch.notices.rereading import RETRY_DAYS
-from webclassify.watch.queries.missing import note_missing
+from webclassify.watch.queries.missing import dead_links, note_missing
 
 _RHYTHM_DAYS = range(8, 30)  # on which it published: the fewest that make a rhythm, and the most that are looked at
 _SILENCE_IN_GAPS, _LEAST_SILENCE = 3, 21  # times its longest gap; days
@@ -87,14 +87,17 @@ def assess(connection: sa.Connection, source_id: int, crawl_id: int, run_id: int
 
 
 def refusal(connection: sa.Connection, source_id: int, crawl_id: int, run_id: int) -> str | None:
-    """Why every notice failed that the run asked for, if they were more than one."""
+    """Why every notice failed that the run asked for, if they were more than one. Dead links do not count."""
     tried = connection.execute(
-        sa.select(frontier.c.state, frontier.c.outcome)
+        sa.select(listings.c.url, frontier.c.state, frontier.c.outcome)
         .join_from(frontier, listings, (listings.c.key == frontier.c.key) & (listings.c.source_id == source_id))
         .where(frontier.c.crawl_id == crawl_id, frontier.c.run_id == run_id, frontier.c.state.in_(["done", "failed"]))
     ).all()
-    is_refused = len(tried) > 1 and all(link.state == "failed" for link in tried)
-    return f"none of {len(tried)} notices could be read: {tried[0].outcome}" if is_refused else None
+    if len(tried) < 2 or any(link.state == "done" for link in tried):
+        return None
+    dead = dead_links(connection, source_id, crawl_id, run_id)
+    tried = [link for link in tried if link.url not in dead]
+    return f"none of {len(tried)} notices could be read: {tried[0].outcome}" if len(tried) > 1 else None
 
 
 def has_given_nothing(connection: sa.Connection, source: Source, crawl_id: int, run_id: int) -> bool:
