@@ -33,7 +33,7 @@ def test_label_topic_keeps_its_articles_whole_and_nothing_else(site, crawls, db_
     feed = (tmp_path / "out.jsonl").read_text(encoding="utf-8")
     assert story.title in feed
     assert {json.loads(line)["title"] for line in feed.splitlines()} == titles(SPORT)
-    assert f"fetched {len(STORIES) + 1}/1000, kept 6, harvest 26%, queue 0" in log
+    assert f"fetched {len(STORIES) + 1}, requests {len(STORIES) + 1}/1000, kept 6, harvest 26%, queue 0" in log
     assert "体育 (6)" in log
     assert "FROM pages" in log
 

@@ -63,5 +63,5 @@ def test_workers_option_shares_one_budget_and_gives_one_report(site, crawls):
     log = crawls.wait(process)
 
     assert len(site.fetched) == len(set(site.fetched)) == 70
-    assert log.count("Finished: fetched 70/70") == 1
+    assert log.count("Finished: fetched") == 1 and "requests 70/70" in log
     assert len(crawls.rows("SELECT * FROM runs WHERE finished_at IS NOT NULL")) == 1

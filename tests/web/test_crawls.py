@@ -282,3 +282,17 @@ def test_node_that_goes_down_under_a_crawl_is_told_at_once(client, site, make_si
 
     assert [text_of(one, ".heading .tag") for one in (waiting, ended)] == ["Running", "Interrupted"]
     assert all("Cannot reach the scrapyd" in text_of(one, ".notice.warn") for one in (waiting, ended))
+
+
+def test_page_that_is_retried_is_fetched_once_and_costs_two_requests(client, site):
+    site.publish(SPORT)
+    replies = [site.routes[SPORT[0].path], Reply(status=500)]
+    site[SPORT[0].path] = lambda _: replies.pop()
+
+    done = start(client, site.url())
+
+    [job] = jobs.list_jobs(client.database)
+    assert "Finished: fetched 3, requests 4/" in jobs.job_log(client.database, job.id)
+    assert jobs.job_counts(client.database, job)["requests"] == 4
+    assert text_of(done, ".figures").startswith("3 Fetched in all")
+    assert "Run 1: 4 of at most" in text_of(done)

@@ -115,4 +115,4 @@ def print_jobs(database: Any, jobs: Iterable["Job"]) -> None:
         named = {"job": job.id, "crawl": job.crawl, "spider": job.spider, "run_id": job.run_id, "state": job.state}
         return named | times | job_counts(database, job) | {"verdict": job.verdict, "problem": job.problem}
 
-    print_rows(map(row, jobs), ["job", "crawl", "state", "started_at", "fetched", "new", "changed", "problem"])
+    print_rows(map(row, jobs), ["job", "crawl", "state", "started_at", "requests", "new", "changed", "problem"])

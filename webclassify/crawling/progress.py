@@ -19,10 +19,10 @@ _LISTS = ("hub", "feed", Kind.LIST_PAGE)
 class Progress:
     """The counts of one run, over all its workers and all the times it was resumed."""
 
-    fetched: int
+    requests: int  # as the budget counts them: with redirects, retries, files and failures
     budget: int | None
-    read: int
-    articles: int  # those read that are no lists
+    fetched: int  # pages, each once
+    articles: int  # those of them that are no lists
     on_topic: int
     kept: int
     duplicates: int
@@ -37,7 +37,7 @@ class Progress:
     @property
     def harvest(self) -> float:
         """The share of requests that brought an article on the topic."""
-        return self.on_topic / self.fetched if self.fetched else 0.0
+        return self.on_topic / self.requests if self.requests else 0.0
 
 
 def progress_of(connection: sa.Connection, run_id: int) -> Progress:
@@ -69,9 +69,9 @@ def progress_of(connection: sa.Connection, run_id: int) -> Progress:
     is_owed = frontier.c.state.in_(["failed", "missing"]) & frontier.c.owed_since.is_not(None)
     owed = sa.select(frontier.c.outcome, count).where(frontier.c.run_id == run_id, is_owed).group_by(frontier.c.outcome)
     return Progress(
-        fetched=run.spent,
+        requests=run.spent,
         budget=run.budget,
-        read=read.total(),
+        fetched=read.total(),
         articles=sum(pages for outcome, pages in read.items() if outcome not in _LISTS),
         on_topic=on_topic,
         kept=labels.total(),

@@ -107,4 +107,7 @@ class Reporting:
         budget = f"/{progress.budget}" if progress.budget else ""
         copies = f" ({progress.duplicates} duplicate)" if progress.duplicates else ""
         harvest = f"harvest {progress.harvest:.0%}, " if self._session.policy.has_topic else ""
-        return f"fetched {progress.fetched}{budget}, kept {progress.kept}{copies}, {harvest}queue {progress.queued}"
+        return (
+            f"fetched {progress.fetched}, requests {progress.requests}{budget}, kept {progress.kept}{copies}, "
+            f"{harvest}queue {progress.queued}"
+        )

@@ -17,19 +17,19 @@ LABELS_COUNTED = 10_000  # each costs a look-up
 @dataclass(frozen=True)
 class Totals:
     runs: int
-    fetched: int
+    requests: int
     on_topic: int
     queued: int
     outcomes: dict[str, int]  # what the pages that were read turned out to be
 
     @property
-    def read(self) -> int:
+    def fetched(self) -> int:
         return sum(self.outcomes.values())
 
     @property
     def harvest(self) -> float:
         """The share of requests that brought an article on the topic."""
-        return self.on_topic / self.fetched if self.fetched else 0.0
+        return self.on_topic / self.requests if self.requests else 0.0
 
 
 def totals_of(connection: sa.Connection, crawl_id: int) -> Totals:
@@ -46,7 +46,7 @@ def totals_of(connection: sa.Connection, crawl_id: int) -> Totals:
     queued = sa.select(_COUNT).where(frontier.c.crawl_id == crawl_id, frontier.c.state == "queued")
     return Totals(
         runs=len(spent),
-        fetched=sum(spent),
+        requests=sum(spent),
         on_topic=on_topic,
         queued=connection.execute(queued).scalar_one(),
         outcomes=dict(outcomes.most_common()),

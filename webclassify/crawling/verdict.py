@@ -21,16 +21,16 @@ def judge_run(
     progress: Progress, findings: Sequence[Finding], *, has_untried_seed: bool, dead_links: int
 ) -> tuple[Verdict, str | None]:
     """With what is owed and why, unless the run is complete. ``findings`` and ``dead_links`` are the spider's."""
-    if progress.failures and not progress.read and not has_untried_seed:
+    if progress.failures and not progress.fetched and not has_untried_seed:
         return Verdict.FAILED, f"No seed could be read: {counts(progress.failures)}."
     texts = [finding.text for finding in findings]
     if progress.owed:
         texts.append(f"The next run asks again for {sum(progress.owed.values())} URLs: {counts(progress.owed)}.")
-    elif sum(progress.failures.values()) - progress.failures.get(Cause.DENIED, 0) - dead_links > progress.read:
+    elif sum(progress.failures.values()) - progress.failures.get(Cause.DENIED, 0) - dead_links > progress.fetched:
         texts.append(f"Most URLs could not be fetched: {counts(progress.failures)}.")
     elif sum(count for cause, count in progress.failures.items() if is_refusal(cause)) > progress.articles:
         texts.append(f"Most articles could not be fetched: {counts(progress.failures)}.")
-    if progress.queued and (progress.budget is None or progress.fetched < progress.budget):
+    if progress.queued and (progress.budget is None or progress.requests < progress.budget):
         texts.append(f"{progress.queued} links wait for hosts that are down or ask for a pause.")
     if not texts:
         return Verdict.COMPLETE, None

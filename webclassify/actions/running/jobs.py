@@ -144,11 +144,11 @@ def job_log(database: Database, job_id: int) -> str:
 
 
 def job_counts(database: Database, job: Job) -> dict[str, int]:
-    """Of the job's run, so with those of any job that it resumed: fetched, new, changed and removed."""
+    """Of the job's run, so with those of any job that it resumed: requests, new, changed and removed."""
     with database.read() as connection:
-        fetched, stored = store.run_totals(connection, job)
+        requests, stored = store.run_totals(connection, job)
         changes = count_changes(connection, job.run_id or 0)
-    return {"fetched": fetched} | changes | ({} if job.spider == "collect" else {"new": stored})
+    return {"requests": requests} | changes | ({} if job.spider == "collect" else {"new": stored})
 
 
 def state_after(verdict: str | None) -> State:
