@@ -18,7 +18,7 @@ class Access:
 
     def __init__(self, settings: BaseSettings, arguments: CrawlArguments, sources: Iterable[Source]) -> None:
         seeds = arguments.seeds
-        self.seeds = frozenset(seeds)
+        self.seeds, self.rules = frozenset(seeds), arguments.rules
         trusted = seeds if settings.getbool("WEBCLASSIFY_TRUST_SEEDS") else ()
         self.addresses = AddressRules(settings.getlist("WEBCLASSIFY_ALLOWED_NETWORKS"), trusted)
         given = settings.getdict("DEFAULT_REQUEST_HEADERS").items()

@@ -1,6 +1,7 @@
 """Download directly, through the user's proxy, or with a browser, always under the address rules."""
 
 import base64
+import logging
 import time
 from contextlib import suppress
 from typing import Self
@@ -27,7 +28,11 @@ from webclassify.crawling.network.credentials import Keyring, is_public
 from webclassify.crawling.network.tls import Contexts, too_old
 from webclassify.crawling.outcomes import TryLater
 from webclassify.page.controls import is_control
+from webclassify.page.urls import url_key
 
+logger = logging.getLogger("webclassify")
+
+_DENIED_STAT = "webclassify/dropped/denied in the browser"
 _ANYWHERE = ("0.0.0.0/0", "::/0")
 _BROWSERS_OWN = ("accept", "accept-encoding", "referer")
 _ISSUER_LIMITS = {"download_maxsize": 2**16, "download_timeout": 15}
@@ -56,7 +61,11 @@ class GuardedDownloadHandler:
         self._divert = files.spool.divert if (files := find(crawler, FileFetcher)) else None
         self._direct = AiohttpHandler(crawler, self._rules, self._tls, self._divert)
         self._proxied: AiohttpHandler | None = None
-        self._browser = Browser(self._rules, verify=crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"))
+        self._browser = Browser(
+            self._rules,
+            verify=crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
+            denies=self._denies if access and access.rules.deny else None,
+        )
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -107,6 +116,16 @@ class GuardedDownloadHandler:
                     return response.body
                 url = urljoin(url, location.decode())
         return b""
+
+    def _denies(self, url: str) -> bool:
+        """Of what a rendered page loads. A rule that was meant for links may keep its text away, so the user is told."""
+        assert self._access
+        if not self._access.rules.refusal(url, is_link=False) or url_key(url) in map(url_key, self._access.seeds):
+            return False
+        if not self._crawler.stats.get_value(_DENIED_STAT):
+            logger.info("deny keeps the browser from loading %s, and perhaps more.", url.partition("?")[0])
+        self._crawler.stats.inc_value(_DENIED_STAT)
+        return True
 
     async def _render(self, request: Request) -> Response | None:
         """None for a file, which needs no browser."""

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import shutil
-from collections.abc import Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -74,10 +74,13 @@ class Shown(NamedTuple):
 
 
 class Browser:
-    """It has an event loop of its own, since the one that Twisted needs on Windows cannot start a process."""
+    """It has an event loop of its own, since the one that Twisted needs on Windows cannot start a process.
 
-    def __init__(self, rules: AddressRules, *, verify: bool) -> None:
-        self._socks, self._verify = SocksProxy(rules), verify
+    ``denies`` is asked about each URL that a page loads, and is called in that loop's thread.
+    """
+
+    def __init__(self, rules: AddressRules, *, verify: bool, denies: Callable[[str], bool] | None = None) -> None:
+        self._socks, self._verify, self._denies = SocksProxy(rules), verify, denies
         self._loop: asyncio.AbstractEventLoop | None = None
         self._starting, self._launching, self._opened = asyncio.Lock(), asyncio.Lock(), AsyncExitStack()
         self._playwright: Any = None
@@ -158,6 +161,8 @@ class Browser:
                 options = {"executable_path": find_chromium(), "args": _FLAGS, "proxy": _proxy(self._socks.url)}
                 self._chromium, self._contexts = await self._playwright.chromium.launch(**options), {}
                 self._opened.push_async_callback(self._chromium.close)
+                if self._denies:
+                    await _hold_back(self._chromium, self._denies)
             if key not in self._contexts:
                 self._contexts[key] = await self._chromium.new_context(
                     user_agent=errand.headers.get("User-Agent"),
@@ -165,7 +170,26 @@ class Browser:
                     accept_downloads=False,
                     proxy=errand.proxy and _proxy(errand.proxy),
                 )
+                if self._denies:  # no other interception sees a WebSocket
+                    await self._contexts[key].route_web_socket(self._denies, lambda socket: socket.close())
         return self._contexts[key]
+
+
+async def _hold_back(chromium: Any, denies: Callable[[str], bool]) -> None:
+    """In the whole browser, as a page's own session sees no request of another site's frame or of a service worker."""
+    from playwright.async_api import Error
+
+    async def decide(paused: dict[str, Any]) -> None:
+        which = {"requestId": paused["requestId"]}
+        with suppress(Error):  # the page may have closed
+            if denies(paused["request"]["url"]):
+                await session.send("Fetch.failRequest", which | {"errorReason": "BlockedByClient"})
+            else:
+                await session.send("Fetch.continueRequest", which)
+
+    session = await chromium.new_browser_cdp_session()
+    session.on("Fetch.requestPaused", decide)
+    await session.send("Fetch.enable")
 
 
 async def _settled(page: Any, escort: "_Escort") -> bytes:
