@@ -118,7 +118,7 @@ class GuardedDownloadHandler:
         return b""
 
     def _denies(self, url: str) -> bool:
-        """Of what a rendered page loads. A rule that was meant for links may keep its text away, so the user is told."""
+        """Of what a rendered page loads. A rule meant for links may keep its text away, so the user is told."""
         assert self._access
         if not self._access.rules.refusal(url, is_link=False) or url_key(url) in map(url_key, self._access.seeds):
             return False
