@@ -7,10 +7,11 @@ With a folder of saved pages of one family, they are repeated up to each size. W
 
 import random
 import sys
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
+
+from measuring import cpu_seconds
 
 from webclassify.templates import apply, induce
 
@@ -36,12 +37,6 @@ def generated(rows: int | None = None) -> Iterator[str]:
             f"<ul class=menu>{menu}</ul><h1>{words(16)}</h1><p>来源：{words(4)} 时间：2024-03-{dice.randint(10, 28)}"
             f"</p><table>{facts}</table><div id=lots>{lots}</div><div id=text>{text}</div>"
         )
-
-
-def cpu_seconds(work: Callable[..., object], *arguments: object) -> float:
-    start = time.process_time()
-    work(*arguments)
-    return time.process_time() - start
 
 
 def main() -> None:

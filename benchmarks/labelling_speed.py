@@ -8,10 +8,12 @@ With --texts, the corpus is grown to that size with texts mixed from the sentenc
 import argparse
 import json
 import random
-import resource
 import time
 from collections import defaultdict
 from pathlib import Path
+from statistics import fmean
+
+from measuring import peak_mib
 
 from webclassify.labelling.corpus import Text, read_corpus
 from webclassify.labelling.training import train
@@ -42,10 +44,8 @@ def measure(corpus: Path, test: Path, size: int) -> dict[str, float]:
         started = time.process_time()
         values = [step(value) for value in values]
         figures[f"{name}_ms"] = 1000 * (time.process_time() - started) / len(pages)
-    figures["accuracy"] = sum(said.best_label == page.label for [said], page in zip(values, pages, strict=True)) / len(
-        pages
-    )
-    figures["peak_mib"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    figures["accuracy"] = fmean(said.best_label == page.label for [said], page in zip(values, pages, strict=True))
+    figures["peak_mib"] = peak_mib()
     return {name: round(value, 3) for name, value in figures.items()}
 
 

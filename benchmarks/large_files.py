@@ -19,7 +19,7 @@ import psutil
 
 from tests.support.attachments import pdf
 from tests.support.columns import Column
-from tests.support.crawling import Crawls
+from tests.support.crawling import NO_DELAY_OPTIONS, Crawls
 from tests.support.site import Reply, Site
 
 KINDS = ("pdf", "zip", "txt", "rar")
@@ -51,10 +51,8 @@ def main(count: int = 24, megabytes: int = 60) -> None:
     with tempfile.TemporaryDirectory() as folder:
         crawls, own, together = Crawls(f"sqlite:///{folder}/large.db"), 0, 0
         # Started from nothing: one that is forked as the tests do would count their imports.
-        words = f"collect -a seeds={column.url} -a db={crawls.db} -s DOWNLOAD_DELAY=0 -s AUTOTHROTTLE_ENABLED=0"
-        process = subprocess.Popen(
-            [sys.executable, "-m", "webclassify", "crawl", *words.split()], stderr=subprocess.DEVNULL
-        )
+        words = ["collect", "-a", f"seeds={column.url}", "-a", f"db={crawls.db}", *NO_DELAY_OPTIONS]
+        process = subprocess.Popen([sys.executable, "-m", "webclassify", "crawl", *words], stderr=subprocess.DEVNULL)
         while process.poll() is None:
             with suppress(psutil.Error):
                 crawl = psutil.Process(process.pid)

@@ -6,9 +6,10 @@ Each made-up list page brings 500 new links. A line is printed after each fifth 
 """
 
 import json
-import resource
 import sys
 import time
+
+from measuring import peak_mib
 
 from webclassify.crawling.lead import Lead
 from webclassify.find.focus.link_scorer import LinkScorer
@@ -35,8 +36,7 @@ def main() -> None:
         scorer.changes()
         if number % fifth == 0:
             cost = round(1e6 * (time.process_time() - started) / (fifth * LINKS_A_PAGE))
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-            print(json.dumps({"links": number * LINKS_A_PAGE, "microseconds_a_link": cost, "peak_mib": peak}))
+            print(json.dumps({"links": number * LINKS_A_PAGE, "microseconds_a_link": cost, "peak_mib": peak_mib()}))
             started = time.process_time()
 
 

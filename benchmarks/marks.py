@@ -7,8 +7,8 @@ import json
 import random
 import sys
 import tempfile
-import time
-from collections.abc import Callable
+
+from measuring import cpu_seconds
 
 from webclassify.find import marks
 from webclassify.page.urls import url_key
@@ -33,13 +33,6 @@ def fill(database: Database, pages: int) -> None:
             connection.execute(judged_pages.insert(), rows)
 
 
-def milliseconds(work: Callable[[], object]) -> int:
-    """Of the processor's time."""
-    started = time.process_time()
-    work()
-    return round(1000 * (time.process_time() - started))
-
-
 def main() -> None:
     pages = int(sys.argv[1]) if sys.argv[1:] else 100_000
     with tempfile.TemporaryDirectory() as folder, Database.open(f"sqlite:///{folder}/marks.db") as database:
@@ -47,9 +40,9 @@ def main() -> None:
         review = marks.review(database, "c")
         answers = {page["url"]: number % 2 == 0 for number, page in enumerate(review.kept + review.discarded)}
         times = {
-            "ten_marks_ms": milliseconds(lambda: marks.mark_pages(database, "c", answers)),
-            "judging_again_ms": milliseconds(lambda: marks.judge_again(database, "c")),
-            "screen_ms": milliseconds(lambda: marks.review(database, "c")),
+            "ten_marks_ms": round(1000 * cpu_seconds(marks.mark_pages, database, "c", answers)),
+            "judging_again_ms": round(1000 * cpu_seconds(marks.judge_again, database, "c")),
+            "screen_ms": round(1000 * cpu_seconds(marks.review, database, "c")),
         }
     print(json.dumps({"pages": pages} | times))
 

@@ -1,13 +1,25 @@
-"""What a command costs, with all its processes."""
+"""What a call costs, and a command with all its processes."""
 
+import resource
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import count
 
 import psutil
+
+
+def cpu_seconds(work: Callable[..., object], *arguments: object) -> float:
+    started = time.process_time()
+    work(*arguments)
+    return time.process_time() - started
+
+
+def peak_mib() -> int:
+    """Of this process, so far."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
 
 
 def measure(command: Sequence[object]) -> dict[str, float]:

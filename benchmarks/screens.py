@@ -28,6 +28,7 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.test import TestResponse
 
 from benchmarks.search import WORDS, cpu_clock, fill
+from tests.support.crawling import NO_DELAY
 from webclassify.actions.labelling import in_database
 from webclassify.actions.results.search import search
 from webclassify.actions.results.subjects import save_subject
@@ -54,15 +55,15 @@ NOT_SCREENS = {  # files and redirects
 
 
 def furnish(database: Database, corpus: Path, home: str) -> None:
-    column, quick = f"{home}channel1/", {"DOWNLOAD_DELAY": 0, "AUTOTHROTTLE_ENABLED": 0}
+    column = f"{home}channel1/"
     add_sources(database, [Source(column)])
     tasks.create_task(database, Task("column", Schedule.parse(), (column,)))
     digests.create_digest(database, Digest("digest", f"{home}robot", schedule=Schedule.parse(every="1h")))
     save_subject(database, Subject("体育", "比赛"))
     seeds = f"{home} {home}absent"
-    started = [
-        jobs.start_job(database, "topic", {"seeds": seeds, "crawl": "benchmark"}, settings=quick),  # has all the pages
-        jobs.start_job(database, "site", {"seeds": home}, settings=quick),
+    started = [  # the crawl "benchmark" has all the pages
+        jobs.start_job(database, "topic", {"seeds": seeds, "crawl": "benchmark"}, settings=NO_DELAY),
+        jobs.start_job(database, "site", {"seeds": home}, settings=NO_DELAY),
         tasks.run_task(database, "column"),
     ]
     for job in started:

@@ -6,7 +6,6 @@ The site is the tests' generated bookshop. Clustering includes reading the pages
 """
 
 import json
-import resource
 import tempfile
 import time
 from collections.abc import Iterable
@@ -14,6 +13,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TypeVar
 
+from benchmarks.measuring import peak_mib
 from tests.support.bookshop import BOOKS_ON_A_LIST, bookshop, save
 from webclassify.learn.sites import learn_site, store_folder
 from webclassify.store.database import Database
@@ -35,7 +35,7 @@ def measure(pages: int, folder: Path) -> dict[str, float]:
     return dict(zip(("clustering", "induction", "extraction"), seconds, strict=True)) | {
         "pages": sum(family.pages for family in families),
         "families": len(families),
-        "peak_mib": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
+        "peak_mib": peak_mib(),
     }
 
 

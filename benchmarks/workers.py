@@ -9,6 +9,7 @@ import subprocess
 import sys
 import uuid
 
+from tests.support.crawling import NO_DELAY_OPTIONS
 from tests.support.site import STORIES, Reply, Site, article, hub
 
 HOSTS, PAGES_A_HOST, REPLY_SECONDS, AT_ONCE = 8, 60, 0.5, 8
@@ -24,8 +25,7 @@ def pages_per_second(db: str, workers: int) -> float:
     command = [sys.executable, "-m", "webclassify", "crawl", "topic", "-L", "WARNING"]
     for argument in (f"seeds={','.join(site.url() for site in sites)}", f"db={db}", f"crawl={uuid.uuid4().hex}"):
         command += ["-a", argument]
-    for setting in ("DOWNLOAD_DELAY=0", "AUTOTHROTTLE_ENABLED=0", f"CONCURRENT_REQUESTS={AT_ONCE}"):
-        command += ["-s", setting]
+    command += [*NO_DELAY_OPTIONS, "-s", f"CONCURRENT_REQUESTS={AT_ONCE}"]
     processes = [subprocess.Popen([*command, "-a", "strategy=bfs"]) for _ in range(workers)]
     if any([process.wait() for process in processes]):  # noqa: C419 (wait for all of them)
         sys.exit("A worker failed.")

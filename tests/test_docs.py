@@ -12,7 +12,7 @@ import pytest
 import sqlalchemy as sa
 from typer.main import get_command
 
-from tests.support.crawling import ROOT
+from tests.support.crawling import NO_DELAY_OPTIONS, ROOT
 from tests.support.forking import fork
 from webclassify.actions.running.jobs import SPIDERS
 from webclassify.cli import build_app
@@ -22,7 +22,6 @@ READMES = sorted(ROOT.glob("README*.md"))
 PAGES = [*READMES, *sorted(DOCS.rglob("*.md"))]
 WALK_THROUGHS = ["find.md", "watch.md", "discover.md", "brief.md", "learn.md"]
 PRACTICE_SITE = "http://127.0.0.1:8800/"
-NO_DELAY = ["-s", "DOWNLOAD_DELAY=0", "-s", "AUTOTHROTTLE_ENABLED=0"]
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
@@ -177,7 +176,7 @@ def test_walk_through_can_be_followed(name, tmp_path):
             printed = ""
             for line in "".join(re.findall(r"```bash\n(.*?)```", step, re.S)).splitlines():
                 words = shlex.split(line.replace(PRACTICE_SITE, home))
-                command = [sys.executable, "-m", *words, *(NO_DELAY if words[1] == "crawl" else [])]
+                command = [sys.executable, "-m", *words, *(NO_DELAY_OPTIONS if words[1] == "crawl" else [])]
                 (log := tmp_path / "printed.log").write_text("")
                 (process := fork(command, log, cwd=tmp_path)).join()
                 printed += log.read_text("utf-8")

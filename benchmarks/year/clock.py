@@ -2,13 +2,10 @@
 
 import time
 from contextlib import contextmanager
-from types import SimpleNamespace
-from unittest import mock
 
 import time_machine
 
-from tests.support.forking import fork
-from webclassify.actions.running import processes
+from tests.support.forking import fork, forked_jobs
 
 
 class Clock:
@@ -19,15 +16,14 @@ class Clock:
 
     @contextmanager
     def running(self, start):
-        launcher = SimpleNamespace(Popen=self._launch, DEVNULL=None)
-        with time_machine.travel(start) as self._traveller, mock.patch.object(processes, "subprocess", launcher):
+        with time_machine.travel(start) as self._traveller, forked_jobs(self._launch):
             yield self
 
     def move_to(self, moment):
         self._traveller.move_to(moment)
         self.crawls.clear()
 
-    def _launch(self, command, *, env, stdout, **_):
-        crawl = fork(command, stdout.name, env=env, moment=time.time())
+    def _launch(self, command, log, env):
+        crawl = fork(command, log, env=env, moment=time.time())
         self.crawls.append((command, crawl))
-        return SimpleNamespace(pid=crawl.pid, wait=crawl.join)
+        return crawl

@@ -12,6 +12,7 @@ from pathlib import Path
 from benchmarks.year.clock import Clock
 from benchmarks.year.columns import Column, Style
 from benchmarks.year.news import A_DAY, TOPIC, News
+from tests.support.crawling import NO_DELAY
 from tests.support.site import Reply, Site
 from webclassify.actions.running.digests import create_digest
 from webclassify.actions.running.jobs import list_jobs
@@ -38,7 +39,6 @@ STYLES = (
     Style("北川镇", archive=40, rate=0.3, is_dated=False, is_pinned=True),
     LARGE,
 )
-_NO_DELAY = {"DOWNLOAD_DELAY": "0", "AUTOTHROTTLE_ENABLED": "0"}
 _TICK = 0.2
 
 
@@ -99,9 +99,9 @@ class Simulation:
 
     def _set_up(self, database):
         daily, urls = Schedule.parse(every="1d"), tuple(column.url for column in self.history.columns)
-        self._collecting = create_task(database, Task("通知", daily, urls, settings=_NO_DELAY))
+        self._collecting = create_task(database, Task("通知", daily, urls, settings=NO_DELAY))
         arguments = {"seeds": self.history.news.site.url(), "topic": TOPIC, "max_pages": str(3 * A_DAY + 20)}
-        create_task(database, Task(TOPIC, daily, spider="topic", arguments=arguments, settings=_NO_DELAY))
+        create_task(database, Task(TOPIC, daily, spider="topic", arguments=arguments, settings=NO_DELAY))
         create_digest(database, Digest("简报", self._webhook.url(), "json", task_ids=[self._collecting.id]))
 
     def _live(self, day):

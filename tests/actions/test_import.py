@@ -6,7 +6,6 @@ import json
 from datetime import UTC, datetime
 
 import pytest
-import sqlalchemy as sa
 from typer.testing import CliRunner
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
@@ -16,6 +15,7 @@ from tests.support.columns import Column, title
 from tests.support.corpora import run
 from tests.support.crawling import NO_DELAY
 from tests.support.site import STORIES, article, document, hub
+from tests.support.storing import select
 from webclassify.cli import build_app
 from webclassify.errors import UserError
 from webclassify.files.warc import Archive
@@ -42,8 +42,7 @@ def imported(database, path, *records):
 
 
 def rows(database, query=f"SELECT {READ} FROM pages ORDER BY url"):
-    with database.read() as connection:
-        return connection.execute(sa.text(query)).all()
+    return select(database, query)
 
 
 def split(story):

@@ -3,9 +3,9 @@ import json
 from xml.etree import ElementTree
 
 import pytest
-import sqlalchemy as sa
 
 from tests.support.bookshop import book, book_title, bookshop, save
+from tests.support.storing import select
 from webclassify.entities import Source
 from webclassify.errors import UserError
 from webclassify.learn import site_results
@@ -35,11 +35,6 @@ def learned(sqlite_url, folder):
 
 def learn(database, folder):
     return learn_site(database, store_folder(database, folder, "", None, pytest.fail))
-
-
-def select(database, query):
-    with database.read() as connection:
-        return connection.execute(sa.text(query)).all()
 
 
 def test_saved_site_becomes_families_a_tree_and_records(database, folder):

@@ -19,10 +19,6 @@ from webclassify.watch.preview import preview_column
 BASIC = "Basic " + b64encode(b"li:p@ss-hush").decode()
 
 
-def heard(site, secret):
-    return {hit.path for hit in site.hits if secret in str(hit.headers)}
-
-
 def test_headers_of_the_settings_go_to_the_seeds_hosts_unless_they_are_harmless(site, make_site, crawls):
     other = make_site()  # the same machine, by another port
     site["/"], site["/away"] = hub([other.url("/a"), "/away", "/c"]), redirect(other.url("/b"))
@@ -31,9 +27,9 @@ def test_headers_of_the_settings_go_to_the_seeds_hosts_unless_they_are_harmless(
 
     crawls.run(seeds=site.url(), settings={"DEFAULT_REQUEST_HEADERS": json.dumps(headers)})
 
-    assert heard(site, "hush") & heard(site, "crumb") >= {"/", "/c"}
-    assert (heard(other, "hush"), heard(other, "crumb")) == (set(), set())
-    assert heard(other, "tlh") >= {"/a", "/b"}
+    assert site.heard("hush") & site.heard("crumb") >= {"/", "/c"}
+    assert (other.heard("hush"), other.heard("crumb")) == (set(), set())
+    assert other.heard("tlh") >= {"/a", "/b"}
 
 
 def test_what_was_given_for_https_never_travels_by_http():
@@ -55,7 +51,7 @@ def test_password_in_a_seed_signs_in_and_is_not_kept_in_sight(site, crawls, spid
     site.hits.clear()
     log += crawls.run(spider, crawl="named", max_pages=30)
 
-    assert heard(site, BASIC) == {hit.path for hit in site.hits} >= {column.path, "/a/1.html"}
+    assert site.heard(BASIC) == {hit.path for hit in site.hits} >= {column.path, "/a/1.html"}
     stored = b"".join(path.read_bytes() for path in Path(crawls.db.removeprefix("sqlite:///")).parent.glob("*.db*"))
     assert "hush" not in log
     assert b"hush" not in stored
@@ -88,11 +84,11 @@ def test_sources_secrets_reach_its_host_and_follow_no_redirect(site, make_site, 
     assert crawls.titles() == {title(1), title(3)}
     assert crawls.failures() == {site.url("/a/2.html"): "forbidden by robots.txt"}
     assert "/2" not in other.fetched
-    assert (heard(neighbour, "hush"), heard(neighbour, "crumb")) == (set(), set())
+    assert (neighbour.heard("hush"), neighbour.heard("crumb")) == (set(), set())
     assert len(preview_column(source).rows) == 3
-    assert (heard(other, "hush"), heard(other, "crumb")) == (set(), set())
+    assert (other.heard("hush"), other.heard("crumb")) == (set(), set())
     for secret in ("Bearer hush", "hush2", "crumb1", "crumb2"):
-        assert heard(site, secret) >= {column.path, "/a/3.html"} | ({"/data"} if render else set())
+        assert site.heard(secret) >= {column.path, "/a/3.html"} | ({"/data"} if render else set())
 
 
 def test_tasks_keep_the_passwords_of_their_urls_out_of_sight(site, crawls):

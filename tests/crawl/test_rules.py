@@ -16,10 +16,6 @@ from webclassify.store.database import Database
 HOME = "https://a.example/"
 
 
-def heard(site, secret):
-    return {hit.path for hit in site.hits if secret in str(hit.headers)}
-
-
 def rules(**given):
     return CrawlArguments.parse(given).rules
 
@@ -129,9 +125,9 @@ def test_headers_and_cookies_go_to_their_host_alone_and_are_kept_sealed(site, ma
     log = crawls.run(spider, seeds=column.url, crawl="c", max_pages=1, options=["-L", "DEBUG"], **given)
     log += crawls.run(spider, crawl="c", max_pages=60)
 
-    assert heard(site, "hush1") == heard(site, "sid=hush2") == {hit.path for hit in site.hits}
-    assert (heard(other, "hush1"), heard(other, "hush2"), heard(site, "hush3")) == (set(), set(), set())
-    assert "/3" in heard(other, "hush3")
+    assert site.heard("hush1") == site.heard("sid=hush2") == {hit.path for hit in site.hits}
+    assert (other.heard("hush1"), other.heard("hush2"), site.heard("hush3")) == (set(), set(), set())
+    assert "/3" in other.heard("hush3")
     with Database.open(crawls.db) as database:
         assert "hush" not in log + stored_text(database)
 
@@ -184,7 +180,7 @@ def test_crawl_without_its_key_asks_for_the_secret_and_fetches_nothing(site, cra
 
     assert ("Give cookies again" in crawls.run(crawl="c", status=1), site.hits) == (True, [])
     crawls.run(crawl="c", cookies="a=2")
-    assert "/" in heard(site, "a=2")
+    assert "/" in site.heard("a=2")
 
 
 def test_task_goes_by_its_proxy_and_shows_no_secret(site, make_site, crawls, tmp_path):
@@ -197,7 +193,7 @@ def test_task_goes_by_its_proxy_and_shows_no_secret(site, make_site, crawls, tmp
     run("export", tmp_path / "a.csv", "--manifest", *db)
 
     assert (site.hits, crawls.titles()) == ([], {STORIES[0].title})
-    assert heard(proxy, b64encode(b"li:hush").decode()) == {site.url(path) for path in ("/robots.txt", "/", "/b")}
+    assert proxy.heard(b64encode(b"li:hush").decode()) == {site.url(path) for path in ("/robots.txt", "/", "/b")}
     with Database.open(crawls.db) as database:
         assert "hush" not in str(shown) + stored_text(database) + (tmp_path / "a.csv.manifest.json").read_text()
     assert "sealed" not in str(shown)
@@ -215,4 +211,4 @@ def test_rendered_crawl_follows_scripted_links_reads_feeds_and_keeps_cookies_hom
     crawls.run(seeds=site.url(), render="yes", cookies="sid=hush", strategy="bfs")
 
     assert crawls.titles() == {story.title for story in STORIES[:2]}
-    assert (heard(site, "hush") >= {"/", "/b"}, heard(neighbour, "hush")) == (True, set())
+    assert (site.heard("hush") >= {"/", "/b"}, neighbour.heard("hush")) == (True, set())

@@ -9,6 +9,7 @@ from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.statscollectors import StatsCollector
 
+from tests.support.storing import select
 from webclassify.crawling.lead import Lead
 from webclassify.crawling.outcomes import Kind, Outcome
 from webclassify.crawling.session import Policy, Session
@@ -39,8 +40,7 @@ def settle(session, visit, kind, reason=None, **details):
 
 
 def rows(database, query="SELECT state, outcome FROM frontier ORDER BY frontier.key"):
-    with database.read() as connection:
-        return connection.execute(sa.text(query)).all()
+    return select(database, query)
 
 
 def stall(session):

@@ -12,6 +12,7 @@ from tests.support.forking import fork
 
 ROOT = Path(__file__).parents[2]
 NO_DELAY = {"DOWNLOAD_DELAY": 0, "AUTOTHROTTLE_ENABLED": 0}
+NO_DELAY_OPTIONS = [word for name, value in NO_DELAY.items() for word in ("-s", f"{name}={value}")]
 ONE_AT_A_TIME = {"CONCURRENT_REQUESTS": 1}
 TIME_LIMIT = 120
 

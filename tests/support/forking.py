@@ -9,8 +9,10 @@ import os
 import resource
 import runpy
 import sys
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
 
 import time_machine
 
@@ -24,6 +26,18 @@ def fork(command, log, *, cwd=".", env=None, moment=None, largest_file=None):
     process = _FORKS.Process(target=_run, args=arguments)
     process.start()
     return process
+
+
+@contextmanager
+def forked_jobs(start):
+    """Jobs are started by ``start(command, log, env)``, which gives a forked process."""
+
+    def popen(command, *, env, stdout, **_):
+        process = start(command, stdout.name, env)
+        return SimpleNamespace(pid=process.pid, wait=process.join)
+
+    with mock.patch("webclassify.actions.running.processes.subprocess", SimpleNamespace(Popen=popen, DEVNULL=None)):
+        yield
 
 
 def _run(command, log, cwd, env, moment, largest_file):

@@ -48,6 +48,10 @@ class Site:
         """The paths asked for, in order, without robots.txt."""
         return [hit.path for hit in self.hits if hit.path != "/robots.txt"]
 
+    def heard(self, secret):
+        """The paths whose requests had it in their headers."""
+        return {hit.path for hit in self.hits if secret in str(hit.headers)}
+
     def publish(self, stories, at="/"):
         """Add the stories, and a list of them."""
         for story in stories:

@@ -1,4 +1,4 @@
-"""Put pages in a database without crawling them."""
+"""Put pages in a database without crawling them, and look at what it holds."""
 
 import sqlalchemy as sa
 
@@ -18,3 +18,8 @@ def store_page(database, url, title="通知", text="正文", *, original=None, *
             note_kept(connection, crawl_id, [document_id])
             note_run_pages(connection, columns["run_id"], [document_id])
     return document_id
+
+
+def select(database, query):
+    with database.read() as connection:
+        return connection.execute(sa.text(query)).all()

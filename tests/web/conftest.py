@@ -1,13 +1,9 @@
-import subprocess
-from types import SimpleNamespace
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.crawling import NO_DELAY, ROOT, TIME_LIMIT
-from tests.support.forking import fork
+from tests.support.crawling import NO_DELAY_OPTIONS, ROOT, TIME_LIMIT
+from tests.support.forking import fork, forked_jobs
 from tests.support.servers import free_port, needs_chromium, serving
-from webclassify.actions.running import processes
 from webclassify.store.database import Database
 from webclassify.web.app import create_app
 
@@ -25,15 +21,10 @@ def client(sqlite_url):
 
 
 @pytest.fixture
-def quick_jobs(monkeypatch):
+def quick_jobs():
     """The jobs that this process starts are real ones, but skip their imports and do not wait between requests."""
-
-    def start(command, *, env, stdout, **_):
-        settings = [word for name, value in NO_DELAY.items() for word in ("-s", f"{name}={value}")]
-        process = fork([*command, *settings], stdout.name, cwd=ROOT, env=env)
-        return SimpleNamespace(pid=process.pid, wait=process.join)
-
-    monkeypatch.setattr(processes, "subprocess", SimpleNamespace(Popen=start, DEVNULL=subprocess.DEVNULL))
+    with forked_jobs(lambda command, log, env: fork([*command, *NO_DELAY_OPTIONS], log, cwd=ROOT, env=env)):
+        yield
 
 
 @pytest.fixture

@@ -1,14 +1,13 @@
 import io
 import tempfile
 import threading
-import zipfile
 
 import openpyxl
 import pytest
 from parsel import Selector
 from playwright.sync_api import expect
 
-from tests.support.attachments import docx
+from tests.support.attachments import docx, zipped
 from tests.support.corpora import WORDS, made_up_texts, write_jsonl
 from tests.support.crawling import wait_until
 from tests.support.storing import store_page
@@ -21,13 +20,6 @@ from webclassify.store.database import Database
 from webclassify.web.screens.training import begin
 
 TWO_FILES = {"语料/体育/1.txt": "足球联赛", "语料/财经/1.txt": "股票基金"}
-
-
-def zipped(files):
-    with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return stream.getvalue()
 
 
 def zipped_by_chinese_windows():

@@ -1,12 +1,13 @@
 """A wrong file is refused in Chinese, by its own name and cause."""
 
 import re
-import zipfile
 from io import BytesIO
 
 import openpyxl
 import pytest
 from parsel import Selector
+
+from tests.support.attachments import zipped
 
 
 def workbook(*rows):
@@ -15,13 +16,6 @@ def workbook(*rows):
     for row in rows:
         book.active.append(row)
     book.save(file := BytesIO())
-    return file.getvalue()
-
-
-def zipped(files):
-    with zipfile.ZipFile(file := BytesIO(), "w") as archive:
-        for name, text in files.items():
-            archive.writestr(name, text)
     return file.getvalue()
 
 
