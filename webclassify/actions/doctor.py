@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from webclassify.attachments.legacy import find_libreoffice
 from webclassify.crawling.network.browser import find_program
-from webclassify.store.snapshots import find_mysqldump
+from webclassify.store.dialects.mysql_dump import find_mysqldump
 
 
 class Part(NamedTuple):

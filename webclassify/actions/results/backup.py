@@ -9,7 +9,7 @@ from webclassify.errors import UserError
 from webclassify.progress import Track, untracked, working
 from webclassify.store.database import Database
 from webclassify.store.file_folders import is_there
-from webclassify.store.snapshots import snapshot_name, take_snapshot
+from webclassify.store.snapshots import take_snapshot
 
 FILES = "webclassify.files"
 
@@ -23,7 +23,7 @@ class Backup:
 
 def backup(database: Database, folder: Path, track: Track = untracked) -> Backup:
     """Crawls may go on meanwhile. The database's copy appears last, so a backup that has one is whole."""
-    target = folder.resolve() / snapshot_name(database)
+    target = folder.resolve() / database.dialect.snapshot_name
     # SQLite would apply another database's log to the copy.
     if taken := [name for name in (target.name, f"{target.name}-wal", FILES) if is_there(folder, name)]:
         raise UserError(f"{folder / taken[0]} exists, and a backup replaces nothing. Name a new folder.")

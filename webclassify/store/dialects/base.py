@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
@@ -21,6 +22,7 @@ class TooLargeError(UserError):
 
 class Dialect(ABC):
     schemes: tuple[str, ...]  # of its URLs
+    snapshot_name: str
     enforces_foreign_keys = False  # also against a DELETE that is made by hand
     indexes_foreign_keys = False
 
@@ -42,6 +44,10 @@ class Dialect(ABC):
     @abstractmethod
     def those_in(self, connection: sa.Connection, column: sa.Column[int], numbers: list[int]) -> Iterable[int]:
         """The numbers that an indexed column holds, without reading every row of a number that has many."""
+
+    @abstractmethod
+    def snapshot(self, connection: sa.Connection, target: Path, location: str) -> sa.URL | None:
+        """Write the database as it is at one moment to a file. Return its URL, if it can be opened as it is."""
 
     def insert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
         return sqlite.insert(table)

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
@@ -20,6 +21,7 @@ _DEADLOCK, _NO_ACCESS, _WRONG_PASSWORD, _UNKNOWN_DATABASE = 1213, 1044, 1045, 10
 
 class MySQL(Dialect):
     schemes = ("mysql", "mariadb")
+    snapshot_name = "webclassify.sql"
     indexes_foreign_keys = True
 
     def whole_url(self, url: sa.URL) -> sa.URL:
@@ -64,6 +66,11 @@ class MySQL(Dialect):
 
     def those_in(self, connection: sa.Connection, column: sa.Column[int], numbers: list[int]) -> Iterable[int]:
         return connection.scalars(sa.select(column).where(column.in_(numbers)).distinct())
+
+    def snapshot(self, connection: sa.Connection, target: Path, location: str) -> None:
+        from webclassify.store.dialects.mysql_dump import dump
+
+        dump(connection, target, location)
 
     def updated(self, connection: sa.Connection, update: Any, parameters: dict[str, Any]) -> Sequence[Any]:
         """An UPDATE returns no rows here, so they are read before it."""

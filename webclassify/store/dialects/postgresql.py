@@ -1,7 +1,11 @@
 """PostgreSQL."""
 
+import os
+import shutil
+import subprocess
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
@@ -18,6 +22,7 @@ _KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_cou
 
 class PostgreSQL(Dialect):
     schemes = ("postgresql", "postgres")
+    snapshot_name = "webclassify.dump"
     enforces_foreign_keys = True
 
     def whole_url(self, url: sa.URL) -> sa.URL:
@@ -47,6 +52,26 @@ class PostgreSQL(Dialect):
         given = "SELECT value::bigint FROM json_array_elements_text(CAST(:numbers AS json))"
         is_held = f"EXISTS (SELECT 1 FROM {column.table} WHERE {column} = value::bigint)"
         return connection.scalars(sa.text(f"{given} WHERE {is_held}"), {"numbers": str(numbers)})
+
+    def snapshot(self, connection: sa.Connection, target: Path, location: str) -> None:
+        """For ``pg_restore``. The password goes by the environment, as every user can see a command line."""
+        if not (program := shutil.which("pg_dump")):
+            raise UserError(
+                "A PostgreSQL database is backed up with pg_dump, which is not on the PATH. Install PostgreSQL's "
+                "client programs (apt-get install postgresql-client), in the server's version or a later one."
+            )
+        url = connection.engine.url
+        password = url.password or url.query.get("password")
+        public = url._replace(drivername="postgresql", password=None).difference_update_query(["password"])
+        done = subprocess.run(
+            [program, "--format=custom", "--no-password", f"--file={target}", f"--dbname={public.render_as_string()}"],
+            env=os.environ | ({"PGPASSWORD": str(password)} if password else {}),
+            capture_output=True,
+            text=True,
+            errors="replace",
+        )
+        if done.returncode:
+            raise UserError(f"pg_dump could not copy {location}: {' '.join(done.stderr.split())}")
 
     def insert(self, table: sa.Table) -> postgresql.Insert:
         return postgresql.insert(table)

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
@@ -16,6 +17,7 @@ WAIT_SECONDS = 60
 
 class SQLite(Dialect):
     schemes = ("sqlite",)
+    snapshot_name = "webclassify.db"
 
     def whole_url(self, url: sa.URL) -> sa.URL:
         if url.host or url.database in (None, "", ":memory:"):
@@ -46,6 +48,13 @@ class SQLite(Dialect):
     def those_in(self, connection: sa.Connection, column: sa.Column[int], numbers: list[int]) -> Iterable[int]:
         is_held = f"EXISTS (SELECT 1 FROM {column.table} WHERE {column} = value)"
         return connection.exec_driver_sql(f"SELECT value FROM json_each(?) WHERE {is_held}", (str(numbers),)).scalars()
+
+    def snapshot(self, connection: sa.Connection, target: Path, location: str) -> sa.URL:
+        try:
+            connection.connection.cursor().execute("VACUUM INTO ?", (str(target),))
+        except sqlite3.Error as error:
+            raise UserError(f"Cannot copy {location}: {error}.") from None
+        return sa.URL.create("sqlite", database=str(target))
 
 
 def _configure(connection: Any, _: object) -> None:
