@@ -16,9 +16,11 @@ from tests.support.corpora import run
 from tests.support.crawling import NO_DELAY
 from tests.support.site import STORIES, article, document, hub
 from tests.support.storing import select
+from webclassify.actions.results.importing import import_archives
 from webclassify.cli import build_app
 from webclassify.errors import UserError
 from webclassify.files.warc import Archive
+from webclassify.pipelines import store
 from webclassify.store.database import Database
 
 HOME = "http://a.example"
@@ -96,6 +98,21 @@ def test_latest_capture_of_a_page_is_its_row_in_any_order(database, tmp_path):
     run("export", tmp_path / "a.jsonl", "--db", database.url)
     fetched_at = json.loads((tmp_path / "a.jsonl").read_text("utf-8"))["fetched_at"]
     assert datetime.fromisoformat(fetched_at) == datetime(2024, 3, 3, 8, tzinfo=UTC)
+
+
+def test_fault_in_a_pipeline_costs_only_its_page(sqlite_url, tmp_path, monkeypatch):
+    def read_facts(page, sound=store.read_facts):
+        return {}["fault"] if page.url == f"{HOME}/1" else sound(page)
+
+    monkeypatch.setattr(store, "read_facts", read_facts)
+    (path := tmp_path / "a.warc").write_bytes(b"".join(record(f"/{n}", article(STORIES[n])) for n in range(3)))
+
+    with Database.open(sqlite_url) as database:
+        counts = import_archives(database, [path], (errors := []).append)
+
+        assert [row.url for row in rows(database)] == [f"{HOME}/0", f"{HOME}/2"]
+    assert (counts.stored, counts.unreadable) == (2, 1)
+    assert [f"{HOME}/1" in str(error) for error in errors] == [True]
 
 
 def test_parts_of_an_article_are_joined_though_they_lie_apart(sqlite_url, tmp_path):

@@ -1,6 +1,7 @@
 import asyncio
 
 from webclassify.crawling.batching import Batcher
+from webclassify.errors import DatabaseUnavailableError
 
 
 def gathered(batcher, jobs):
@@ -32,3 +33,14 @@ def test_full_batch_does_not_wait():
     batcher = Batcher(lambda jobs: [len(jobs)] * len(jobs), patience=3600, is_enough=lambda count: count == 2)
 
     assert gathered(batcher, "abcd") == [2, 2, 2, 2]
+
+
+def test_batch_waits_for_an_unavailable_database_only_once():
+    tries = []
+
+    def store(jobs):
+        tries.append(list(jobs))
+        raise DatabaseUnavailableError("It is locked.")
+
+    assert [type(result) for result in gathered(Batcher(store), [1, 2])] == [DatabaseUnavailableError] * 2
+    assert tries == [[1, 2]]

@@ -4,11 +4,13 @@ import asyncio
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
+from webclassify.errors import DatabaseUnavailableError
+
 Job = TypeVar("Job")
 
 
 class Batcher(Generic[Job]):
-    """``work`` gives each job's result, or the exception that is its result. If it raises, each job is tried alone.
+    """``work`` is as for ``results_of``.
 
     A batch is done when no job has joined it for ``patience`` seconds, or when ``is_enough`` says so of its size.
     """
@@ -39,12 +41,16 @@ class Batcher(Generic[Job]):
         if self._timer:
             self._timer.cancel()
         batch, self._waiting, self._timer = self._waiting, [], None
-        for (_, outcome), result in zip(batch, self._results([job for job, _ in batch]), strict=True):
+        for (_, outcome), result in zip(batch, results_of(self._work, [job for job, _ in batch]), strict=True):
             if not outcome.cancelled():
                 (outcome.set_exception if isinstance(result, Exception) else outcome.set_result)(result)
 
-    def _results(self, jobs: Sequence[Job]) -> Sequence[Any]:
-        try:
-            return self._work(jobs)
-        except Exception as error:
-            return [error] if len(jobs) == 1 else [self._results([job])[0] for job in jobs]
+
+def results_of(work: Callable[[Sequence[Job]], Sequence[Any]], jobs: Sequence[Job]) -> Sequence[Any]:
+    """``work`` gives each job's result, or the exception that is its result. If it raises, each job is tried alone."""
+    try:
+        return work(jobs)
+    except DatabaseUnavailableError as error:  # no job's fault, and each try may wait long for it
+        return [error] * len(jobs)
+    except Exception as error:
+        return [error] if len(jobs) == 1 else [results_of(work, [job])[0] for job in jobs]

@@ -31,6 +31,7 @@ from webclassify.crawling.visit import Visit, new_token
 from webclassify.entities import Verdict
 from webclassify.errors import Cause, DatabaseUnavailableError, UserError
 from webclassify.page.urls import host_of, url_key
+from webclassify.store.database import retry_on_clash
 from webclassify.store.runs import Run
 
 LONGEST_PAUSE = 24 * 3600  # a mistyped header must not shut a host out for good
@@ -207,10 +208,7 @@ class Session:
         A visit whose lease has passed to another is not written, and counts as released.
         """
         with self.stopping_on_database_errors():
-            try:
-                self._settle(visits, write)
-            except (sa.exc.IntegrityError, sa.exc.OperationalError):
-                self._settle(visits, write)  # another crawl stored one of these URLs at the same moment
+            retry_on_clash(lambda: self._settle(visits, write))
         for visit in visits:
             outcome = visit.outcome = visit.outcome or Outcome(Kind.RELEASED)
             self.count(

@@ -1,10 +1,10 @@
 """Open the result database, and give out its connections and transactions."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
@@ -13,6 +13,8 @@ from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.store import erasing, migrate
 from webclassify.store.dialects import BY_SCHEME, dialect_of
 from webclassify.store.file_folders import follow_moved_files
+
+T = TypeVar("T")
 
 DEFAULT_URL = "sqlite:///webclassify.db"
 SECRET_OPTIONS = ("password", "passwd", "sslpassword", "ssl_key_password")  # of a URL's query
@@ -100,6 +102,14 @@ class Database:
 
     def _unavailable(self, error: sa.exc.DBAPIError) -> DatabaseUnavailableError:
         return DatabaseUnavailableError(self.dialect.explain(error, self.location))
+
+
+def retry_on_clash(transaction: Callable[[], T]) -> T:
+    """Run it once more if another has stored one of its keys at the same moment, or deadlocked with it."""
+    try:
+        return transaction()
+    except (sa.exc.IntegrityError, sa.exc.OperationalError):
+        return transaction()
 
 
 def upsert(connection: sa.Connection, table: sa.Table) -> sqlite.Insert | postgresql.Insert:

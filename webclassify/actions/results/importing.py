@@ -8,12 +8,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import sqlalchemy as sa
+from scrapy.exceptions import DropItem
 from scrapy.utils.misc import load_object
 
 from webclassify.actions.results.extract import until_damage
+from webclassify.crawling.batching import results_of
 from webclassify.crawling.lead import Lead
-from webclassify.crawling.outcomes import Kind, cause_of
+from webclassify.crawling.outcomes import Kind, Outcome, cause_of
 from webclassify.crawling.session import Writer
 from webclassify.crawling.visit import Visit
 from webclassify.entities import Verdict
@@ -29,7 +30,7 @@ from webclassify.page.urls import Resolver, url_key
 from webclassify.pipelines.base import PagePipeline
 from webclassify.progress import Track, untracked
 from webclassify.settings import ITEM_PIPELINES
-from webclassify.store.database import Database
+from webclassify.store.database import Database, retry_on_clash
 from webclassify.store.documents import Body, note_kept, stored_pages
 from webclassify.store.duplicates import require_scheme
 from webclassify.store.named_models import open_model
@@ -137,13 +138,11 @@ class _Importer:
         self._store_batch(batch)
 
     def settle(self, visits: Sequence[Visit], write: Writer) -> None:
-        try:
+        def commit() -> Sequence[Outcome]:
             with self.run.transaction() as connection:
-                outcomes = write(connection, visits)
-        except (sa.exc.IntegrityError, sa.exc.OperationalError):  # a crawl stored one of these URLs at the same moment
-            with self.run.transaction() as connection:
-                outcomes = write(connection, visits)
-        for visit, outcome in zip(visits, outcomes, strict=True):
+                return write(connection, visits)
+
+        for visit, outcome in zip(visits, retry_on_clash(commit), strict=True):
             visit.outcome = outcome
 
     def count(self, stat: str, amount: Any = 1) -> None:
@@ -176,34 +175,34 @@ class _Importer:
             }
             note_kept(connection, self.run.crawl_id, known.values())
         self.counts["known"] += len(known)
-        if new := {key: parts for key, parts in batch.items() if key not in known}:
-            self._process(new)
+        self._process([parts for key, parts in batch.items() if key not in known])
 
-    def _process(self, batch: dict[int, Sequence[_Part]]) -> None:
+    def _process(self, articles: Sequence[Sequence[_Part]]) -> None:
         """As in a crawl, a fault in the code costs no more than its page."""
-        try:
-            items = [_item(key, parts) for key, parts in batch.items()]
-            for pipeline in self._pipelines[:-1]:
-                if error := next((one for one in pipeline.process_pages(items) if isinstance(one, Exception)), None):
-                    raise error
-            rows = self._pipelines[-1].process_pages(items)
-        except DatabaseUnavailableError:
-            raise
-        except Exception as error:
-            for key, parts in batch.items():
-                self._process({key: parts}) if len(batch) > 1 else self._give_up(parts[0].page.url, error)
-        else:
-            self.counts.update(map(_counted_as, items))
-            self.counts["duplicates"] += sum(isinstance(row, dict) and bool(row["duplicate_of"]) for row in rows)
+        made = results_of(lambda some: list(map(_item, some)), articles)
+        items = [item for parts, item in zip(articles, made, strict=True) if self._is_sound(parts[0].page, item)]
+        for pipeline in self._pipelines:
+            results = results_of(pipeline.process_pages, items) if items else []
+            items = [item for item, result in zip(items, results, strict=True) if self._is_sound(item.page, result)]
+        self.counts.update(map(_counted_as, items))
+        self.counts["duplicates"] += sum(isinstance(row, dict) and bool(row["duplicate_of"]) for row in results)
+
+    def _is_sound(self, page: Page, result: object) -> bool:
+        if isinstance(result, DatabaseUnavailableError):
+            raise result
+        if isinstance(result, Exception) and not isinstance(result, DropItem):
+            self._give_up(page.url, result)
+            return False
+        return True
 
     def _give_up(self, url: str, error: Exception) -> None:
         self.counts["unreadable"] += 1
         self._skipped(UserError(f"Cannot read {url}: {cause_of(error)}."))
 
 
-def _item(key: int, parts: Sequence[_Part]) -> PageItem:
+def _item(parts: Sequence[_Part]) -> PageItem:
     pages = [part.page for part in parts]
-    visit = Visit(Lead(pages[0].url, key, 0), 0, bodies=[part.body for part in parts])
+    visit = Visit(Lead(pages[0].url, url_key(pages[0].url), 0), 0, bodies=[part.body for part in parts])
     if following := pages[-1].next_part_url:
         visit.missing[following] = "not in the archive"
     return PageItem(visit, join_parts(pages), parts[0].fetched_at or now(), pages)
