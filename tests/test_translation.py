@@ -12,13 +12,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import catalogue
+from webclassify.cli import output
 from webclassify.translation import gettext, locale_language, translate, translate_logs
 
 HOW = "Run `python -m tests.support.catalogue`, and fill in webclassify/locale/zh"
 
 
-def run(*words, cwd, language="zh_CN.UTF-8"):
-    environment = os.environ | {"LANGUAGE": "", "LC_ALL": "", "LC_MESSAGES": "", "LANG": language, "COLUMNS": "200"}
+def run(*words, cwd, language="zh_CN.UTF-8", width=200):
+    environment = os.environ | {"LANGUAGE": "", "LC_ALL": "", "LC_MESSAGES": "", "LANG": language, "COLUMNS": str(width)}
     command = [sys.executable, "-m", "webclassify", *words]
     return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, encoding="utf-8")
 
@@ -35,6 +36,45 @@ def test_every_message_has_chinese_and_none_is_left_over():
 
     assert [text for text, is_needed in messages.items() if is_needed and text not in translated] == [], HOW
     assert translated - messages.keys() == set(), HOW
+
+
+def test_catalogue_knows_which_fields_of_a_message_hold_names():
+    noted = {entry.msgid: entry.comment for entry in catalogue.entries("messages") if entry.comment}
+    known = {entry.msgid for entry in catalogue.entries("messages")}
+
+    assert noted == {text: note for text, note in catalogue.name_notes().items() if text in known}, HOW
+
+
+def test_every_heading_of_a_table_has_chinese():
+    translated = {entry.msgid for entry in catalogue.entries("headings") if entry.msgstr}
+
+    assert set(catalogue.headings()) - translated == set(), "Add them to webclassify/locale/zh/headings.po"
+
+
+def test_table_on_a_terminal_has_chinese_headings_unless_they_are_the_users(monkeypatch, capsys):
+    monkeypatch.setenv("LANGUAGE", "zh")
+    monkeypatch.setattr(output, "for_a_person", lambda: True)
+
+    output.print_rows([{"title": "none", "paused": True}], ["title", "paused"])
+    output.print_rows([{"title": "none"}], ["title"], are_names=True)
+
+    assert capsys.readouterr().out.split() == ["标题", "已暂停", "none", "是", "title", "none"]
+
+
+@pytest.mark.parametrize("words", [["--help"], ["task", "--help"], ["diff", "--help"], ["diff", "--no"], ["nothing"]])
+def test_frame_of_the_help_is_chinese(tmp_path, words):
+    done = run(*words, cwd=tmp_path, width=80)
+
+    said = done.stdout + done.stderr
+    assert "用法：" in said
+    assert re.findall(r"Usage|Options|Arguments|Commands|Error|Try|Show this|No such|default:|required|… ", said) == []
+
+
+def test_saved_subject_is_never_called_by_the_word_for_a_topic():
+    entries = [*catalogue.entries("screens"), *catalogue.entries("messages")]
+    about_subjects = [entry for entry in entries if re.search(r"(?<![-\w])(?<!classify )[Ss]ubject", entry.msgid)]
+
+    assert [entry.msgid for entry in about_subjects if "主题" in entry.msgstr and "opic" not in entry.msgid] == []
 
 
 @pytest.mark.parametrize("domain", ["screens", "messages"])
@@ -81,6 +121,11 @@ def test_each_message_is_known_again_once_its_fields_are_filled():
         ),
         ("There is no file my data, final: v2.csv.", "没有 my data, final: v2.csv 这个文件。"),
         (f"There is no column 'x'. Choose from: {'a, ' * 99}b.", f"没有“x”这一列。可选的有：{'a, ' * 99}b。"),
+        ("Removed the subject none.", "已删除关注项none。"),
+        ("There is no file Documents.", "没有 Documents 这个文件。"),
+        ("Labels:   budget (3), none (1)", "类别：budget (3), none (1)"),
+        ("There is no task named 'a'. The tasks are: digest, none.", "没有名为“a”的任务。现有：digest, none。"),
+        ("There is no task named 'a'. The tasks are: (none).", "没有名为“a”的任务。现有：（无）。"),
         ("Deleted.\n  empty reply", "已删除。\n  回复是空的"),
         ("Words of a library, which stay: as they are.", "Words of a library, which stay: as they are."),
     ],

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 from webclassify.errors import UserError
+from webclassify.translation import NO_NAMES
 
 MAX_NAME = 100
 _MOST_LISTED = 20
@@ -33,4 +34,4 @@ def alternatives(typed: str, known: Sequence[str]) -> str:
     nearest = get_close_matches(typed.casefold(), folded, n=1, cutoff=0.5)
     guess = f"Did you mean {folded[nearest[0]]!r}? " if nearest else ""
     rest = f" and {len(known) - _MOST_LISTED:,} more" if len(known) > _MOST_LISTED else ""
-    return f"{guess}Known: {', '.join(known[:_MOST_LISTED]) or 'none'}{rest}."
+    return f"{guess}Known: {', '.join(known[:_MOST_LISTED]) or NO_NAMES}{rest}."

@@ -2,7 +2,8 @@
 
 A screen's own text is looked up as usual, before its fields are filled. A message (an error, a remark, a cause) is
 made in English, because it may cross a process, be stored, or be matched by a program. It is translated where it is
-shown: the finished text is matched against the catalogue's templates, and so is each value in it.
+shown: the finished text is matched against the catalogue's templates, and so is each value in it, but for
+those that are quoted, or that the catalogue notes as names.
 """
 
 import locale
@@ -16,6 +17,8 @@ from itertools import product
 from typing import Any, NamedTuple
 
 LANGUAGES = ("zh", "en")
+NAMES_NOTE = "names: "  # a comment of the catalogue, before the numbers of the fields that hold names
+NO_NAMES = "(none)"  # in place of a list of them, as one may be called none
 _LONGEST_LINE = 10_000  # a longer one is a dump, not a message
 _MOST_JOINTS = 25
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
@@ -26,6 +29,11 @@ _JOINT = re.compile(r"(?<=[.?]) |[;:] |(?<!\d), |, (?!\d)")  # not within a list
 
 def gettext(text: str, language: str, context: str | None = None) -> str:
     return text if language == "en" else _catalogue("screens").get((context, text), text)
+
+
+def heading(word: str) -> str:
+    """A word of a terminal's frames: a table's heading, by its key in the JSON, its yes or no, or one of Typer's."""
+    return word if locale_language() == "en" else _catalogue("headings").get((None, word), word)
 
 
 def translate(message: object, language: str) -> str:
@@ -65,6 +73,7 @@ class _TranslatedRecords(NamedTuple):
 class _Template(NamedTuple):
     words: list[str]  # what stands between its fields
     chinese: str
+    names: list[int]  # the fields that hold them
 
     def values(self, text: str) -> list[str] | None:
         """What its fields hold in a text that was made from it."""
@@ -94,6 +103,11 @@ def _in_chinese(line: str) -> str:
     plain, templates = _messages()
     possible = [template for template in templates if all(words in f"{line}." for words in template.words)]
 
+    def named(text: str) -> _Reading:
+        """It explains as much as if it were translated, or a reading that does translate it would win."""
+        names = [name for name in text.split(", ") if not _JOINT.search(name)]
+        return whole(text) if text == NO_NAMES else _Reading(sum(whole(name).explained for name in names), text)
+
     @cache
     def whole(text: str) -> _Reading:
         if _QUOTED.fullmatch(text):  # the user's own words
@@ -104,7 +118,7 @@ def _in_chinese(line: str) -> str:
         readings += [_Reading(len(said), plain[said] + stop) for said, stop in forms if said in plain]
         for template, (said, stop) in product(possible, forms):
             if (values := template.values(said)) is not None:
-                inner = [joined(value.strip()) for value in values]
+                inner = [(named if n in template.names else joined)(value.strip()) for n, value in enumerate(values)]
                 explained = sum(map(len, template.words)) + sum(one.explained for one in inner)
                 lost = max(len(said) - len(text), 0)
                 readings.append(_Reading(explained - lost, template.filled([one.chinese for one in inner]) + stop))
@@ -132,14 +146,23 @@ def _in_chinese(line: str) -> str:
 def _messages() -> tuple[dict[str, str], list[_Template]]:
     """The templates that say most come first: where two readings explain as much, they are the outer ones."""
     entries = {text: chinese for (_, text), chinese in _catalogue("messages").items() if chinese != text}
-    templates = [_Template(_FIELD.split(text), chinese) for text, chinese in entries.items() if _FIELD.search(text)]
+    notes = {entry.msgid: entry.comment.partition(NAMES_NOTE)[2] for entry in _entries("messages")}
+    templates = [
+        _Template(_FIELD.split(text), chinese, [*map(int, notes[text].split())])
+        for text, chinese in entries.items()
+        if _FIELD.search(text)
+    ]
     return entries, sorted(templates, key=lambda template: -sum(map(len, template.words)))
 
 
 @cache
 def _catalogue(domain: str) -> dict[tuple[str | None, str], str]:
+    return {(entry.msgctxt, entry.msgid): entry.msgstr for entry in _entries(domain)}
+
+
+@cache
+def _entries(domain: str) -> list[Any]:
     import polib
 
     found = [one for one in (files("webclassify") / "locale" / "zh").iterdir() if one.name.startswith(domain)]
-    entries = [entry for one in found for entry in polib.pofile(one.read_text("utf-8")).translated_entries()]
-    return {(entry.msgctxt, entry.msgid): entry.msgstr for entry in entries}
+    return [entry for one in found for entry in polib.pofile(one.read_text("utf-8")).translated_entries()]

@@ -123,7 +123,7 @@ def test_deleted_crawl_whose_runs_stay_gives_up_its_title(database, site, tmp_pa
     carry_out(database, plan_deletion(database, crawl="通知"))
 
     assert values(database, "SELECT title FROM crawls") == [None]
-    with pytest.raises(UserError, match="The latest are: none"):
+    with pytest.raises(UserError, match=r"The latest are: \(none\)"):
         plan_deletion(database, crawl="通知")
 
 

@@ -8,6 +8,8 @@ import importlib
 import io
 import pkgutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
@@ -15,7 +17,7 @@ from typer.core import TyperGroup
 
 from webclassify import __version__
 from webclassify.errors import UserError
-from webclassify.translation import in_the_locale, locale_language, translate_logs
+from webclassify.translation import heading, in_the_locale, locale_language, translate_logs
 
 GROUPS = {
     "Start here": ("demo", "serve", "crawl", "brief", "search", "export", "doctor"),
@@ -26,38 +28,76 @@ GROUPS = {
     "Schedules": ("task", "digest", "scheduler", "job", "egg"),
     "The database": ("crawls", "stats", "import", "reprocess", "backup", "delete", "prune"),
 }
+_RICH_FRAME = (
+    *("ARGUMENTS_PANEL_TITLE", "OPTIONS_PANEL_TITLE", "COMMANDS_PANEL_TITLE", "ERRORS_PANEL_TITLE"),
+    *("DEFAULT_STRING", "ENVVAR_STRING", "REQUIRED_LONG_STRING", "ABORTED_TEXT", "RICH_HELP"),
+)
 
 
 class _ByJob(TyperGroup):
     def main(self, *args: Any, **kwargs: Any) -> Any:
         if locale_language() != "en":
             _translate_help_when_shown(self)
+            _translate_frame(with_rich=self.rich_markup_mode is not None)
         return super().main(*args, **kwargs)
 
+    def make_context(self, *args: Any, **kwargs: Any) -> Any:
+        with _translating_errors():
+            return super().make_context(*args, **kwargs)
+
     def invoke(self, ctx: Any) -> Any:
-        try:
+        with _translating_errors():
             return super().invoke(ctx)
-        except Exception as error:
-            if hasattr(error, "format_message"):  # Typer's own, on a wrong option
-                message = in_the_locale(error.format_message())
-                error.format_message = lambda: message
-            raise
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         listed = {name for names in GROUPS.values() for name in names}
-        for heading, names in {**GROUPS, "More": sorted(self.commands.keys() - listed)}.items():
+        for title, names in {**GROUPS, "More": sorted(self.commands.keys() - listed)}.items():
             if rows := [(name.ljust(9), self.commands[name].get_short_help_str(100)) for name in names]:
-                with formatter.section(in_the_locale(heading)):
+                with formatter.section(in_the_locale(title)):
                     formatter.write_dl(rows)
 
 
+@contextmanager
+def _translating_errors() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if hasattr(error, "format_message"):  # Typer's own, on a wrong option
+            message = in_the_locale(error.format_message())
+            error.format_message = lambda: message
+        raise
+
+
+class _TranslatingFormatter(typer.Context.formatter_class):  # type: ignore[misc, valid-type]
+    def write_usage(self, prog: str, args: str = "", prefix: str | None = None) -> None:
+        super().write_usage(prog, args, heading("Usage: "))
+
+
 class _TranslatingContext(typer.Context):
+    formatter_class = _TranslatingFormatter
+
     def get_help(self) -> str:
         command: Any = self.command
-        for described in (command, *command.params, *getattr(command, "commands", {}).values()):
+        for described in (command, *command.get_params(self), *getattr(command, "commands", {}).values()):
             if getattr(described, "help", None):
                 described.help = "\n\n".join(map(_translated, paragraphs(described.help)))
         return super().get_help()
+
+
+def _translate_frame(*, with_rich: bool) -> None:
+    """Typer asks gettext for these words, but has no catalogue. Those of its Rich layout are constants."""
+    vars(typer.core)["_"] = heading
+    if with_rich:
+        from typer import rich_utils
+
+        class _Folding(rich_utils.OptionHighlighter):
+            def highlight(self, text: Any) -> None:
+                text.overflow = "fold"  # Chinese has no spaces to break at, and would be cut off
+                super().highlight(text)
+
+        words = vars(rich_utils)
+        words |= {name: heading(words[name]) for name in _RICH_FRAME if name in words}
+        words["highlighter"] = _Folding()
 
 
 def _translate_help_when_shown(command: Any) -> None:

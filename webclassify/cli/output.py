@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import typer
 
 from webclassify.errors import UserError
-from webclassify.translation import in_the_locale
+from webclassify.translation import heading, in_the_locale
 
 T = TypeVar("T")
 
@@ -23,8 +23,11 @@ def print_json(row: Mapping[str, Any]) -> None:
     print(json.dumps(row, ensure_ascii=False, default=str))
 
 
-def print_rows(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> None:
-    """Print whole rows as JSON lines or, on a terminal, their ``columns`` as a table."""
+def print_rows(rows: Iterable[Mapping[str, Any]], columns: Sequence[str], *, are_names: bool = False) -> None:
+    """Print whole rows as JSON lines or, on a terminal, their ``columns`` as a table.
+
+    Its headings follow the locale, unless they ``are_names`` that a user or a site gave.
+    """
     if not for_a_person():
         for row in rows:
             print_json(row)
@@ -33,7 +36,8 @@ def print_rows(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> Non
     from rich.table import Column, Table
     from rich.text import Text
 
-    table = Table(*(Column(Text(name), overflow="fold") for name in columns), box=None)
+    headings = columns if are_names else map(heading, columns)
+    table = Table(*(Column(Text(as_plain_text(one)), overflow="fold") for one in headings), box=None)
     for row in rows:
         table.add_row(*(Text(as_plain_text(row.get(name))) for name in columns))
     if table.row_count:
@@ -105,7 +109,7 @@ def _in_words(value: object) -> str:
         case None:
             return ""
         case bool():
-            return "yes" if value else "no"
+            return heading("yes" if value else "no")
         case float():
             return f"{value:z.3f}"
         case Mapping():

@@ -170,7 +170,9 @@ def table(
         else:
             rows = map(site_results.as_cells, site_results.table_rows(database, family, _ROWS_SHOWN))
             print_rows(
-                ({name: excerpt(cell) for name, cell in row.items()} for row in rows), columns[1:][:_FIELDS_SHOWN]
+                ({name: excerpt(cell) for name, cell in row.items()} for row in rows),
+                columns[1:][:_FIELDS_SHOWN],
+                are_names=True,
             )
             say(f"Rows: {family.records:,}. Fields: {len(family.shown)}. For all of it, add --out table.xlsx")
 

@@ -147,7 +147,9 @@ def _print_result(path: Path, result: Mapping[str, Any]) -> None:
         if values:
             print(as_plain_text(f"  {name}: {_brief(values)}"))
     if rows := result.get("rows"):
-        print_rows(({name: _brief(values) for name, values in row.items()} for row in rows), list(rows[0]))
+        print_rows(
+            ({name: _brief(values) for name, values in row.items()} for row in rows), list(rows[0]), are_names=True
+        )
         print(as_plain_text(f"  next: {result['next'] or 'none'}"))
 
 

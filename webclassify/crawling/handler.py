@@ -32,7 +32,7 @@ from webclassify.page.urls import url_key
 
 logger = logging.getLogger("webclassify")
 
-_DENIED_STAT = "webclassify/dropped/denied in the browser"
+_DENIED_STAT = "webclassify/dropped/browser"
 _ANYWHERE = ("0.0.0.0/0", "::/0")
 _BROWSERS_OWN = ("accept", "accept-encoding", "referer")
 _ISSUER_LIMITS = {"download_maxsize": 2**16, "download_timeout": 15}

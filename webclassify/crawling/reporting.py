@@ -86,7 +86,8 @@ class Reporting:
         lines = [f"{_HEADINGS[verdict]}: {self._line(progress)}", *([f"Owed:     {problem}"] if problem else [])]
         if progress.watched:
             lines += [f"Watched:  {progress.watched} more were left as collect stored them, and do not count as kept"]
-        lines += [f"Labels:   {counts(progress.labels)}", f"Failures: {counts(progress.failures)}"]
+        lines += [f"Labels:   {counts(progress.labels)}" if progress.labels else "Labels:   none"]
+        lines += [f"Failures: {counts(progress.failures)}"]
         if progress.controls:
             with self._run.database.read() as connection:
                 example = control_example(connection, self._run.id)

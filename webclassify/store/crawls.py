@@ -18,6 +18,7 @@ from webclassify.store.tables.crawling import crawls, runs
 from webclassify.store.tables.documents import crawl_pages
 from webclassify.store.tables.tasks import tasks
 from webclassify.store.tables.watching import sources
+from webclassify.translation import NO_NAMES
 
 _OF_A_TASK = re.compile(r"task-(\d+)(?:-[0-9a-f]{8}.*)?")
 _DELETED = re.compile(r"\(deleted crawl \d+\)")
@@ -78,7 +79,7 @@ def crawl_id_of(connection: sa.Connection, typed: str) -> int:
     if found := connection.scalar(sa.select(crawls.c.id).where(crawls.c.name == crawl_name(connection, typed))):
         return int(found)
     latest = [crawl.given_title or crawl.name for crawl in select_crawls(connection).values()]
-    raise UserError(f"There is no crawl {typed!r}. The latest are: {', '.join(latest[-10:]) or 'none'}.")
+    raise UserError(f"There is no crawl {typed!r}. The latest are: {', '.join(latest[-10:]) or NO_NAMES}.")
 
 
 def set_title(connection: sa.Connection, crawl_id: int, title: str | None) -> None:

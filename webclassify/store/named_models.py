@@ -6,6 +6,7 @@ from pathlib import Path
 from webclassify.errors import UserError
 from webclassify.files.paths import typed_path
 from webclassify.labelling import Model, starter_model
+from webclassify.translation import NO_NAMES
 
 STARTER = "starter"
 REFERENCE = re.compile(r"(?P<name>\w[\w-]{0,79})(@(?P<version>\d{1,9}))?")
@@ -29,5 +30,5 @@ def open_model(reference: str | None, db: str | None = None) -> Model:
     with database, database.read() as connection:
         if model := models.load(connection, named["name"], int(named["version"]) if named["version"] else None):
             return model
-        stored = ", ".join(row["model"] for row in models.describe_all(connection)) or "none"
+        stored = ", ".join(row["model"] for row in models.describe_all(connection)) or NO_NAMES
     raise UserError(f"There is no model {reference}, as a file or in {database.location}. Models there: {stored}.")

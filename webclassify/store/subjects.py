@@ -26,8 +26,8 @@ def select_subjects(connection: sa.Connection, **equal: object) -> list[Subject]
 
 def find_subject(connection: sa.Connection, name: str) -> Subject:
     if not (found := select_subjects(connection, name=checked_name(name, "subject"))):
-        known = alternatives(name, [subject.name for subject in select_subjects(connection)])
-        raise UserError(f"There is no subject named {name!r}. {known}")
+        hint = alternatives(name, [subject.name for subject in select_subjects(connection)])
+        raise UserError(f"There is no subject named {name!r}. {hint}")
     return found[0]
 
 

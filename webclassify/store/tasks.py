@@ -15,6 +15,7 @@ from webclassify.store.secret_values import conceal_launch, reveal, reveal_value
 from webclassify.store.sources import source_of
 from webclassify.store.tables.tasks import digests, task_sources, tasks
 from webclassify.store.tables.watching import sources
+from webclassify.translation import NO_NAMES
 
 
 def select_tasks(connection: sa.Connection, **equal: object) -> list[Task]:
@@ -38,7 +39,7 @@ def select_tasks(connection: sa.Connection, **equal: object) -> list[Task]:
 
 def find_task(connection: sa.Connection, name: str) -> Task:
     if not (found := select_tasks(connection, name=checked_name(name, "task"))):
-        known = ", ".join(task.name for task in select_tasks(connection)) or "none"
+        known = ", ".join(task.name for task in select_tasks(connection)) or NO_NAMES
         raise UserError(f"There is no task named {name!r}. The tasks are: {known}.")
     return found[0]
 

@@ -11,6 +11,7 @@ from webclassify.store.database import upsert
 from webclassify.store.tables.base import now
 from webclassify.store.tables.records import named_templates
 from webclassify.templates import Template, from_text, to_text
+from webclassify.translation import NO_NAMES
 
 
 class SavedTemplate(NamedTuple):
@@ -36,7 +37,7 @@ def save_template(connection: sa.Connection, name: str, template: Template, exam
 def load_template(connection: sa.Connection, name: str) -> Template:
     text = connection.scalar(sa.select(named_templates.c.text).where(named_templates.c.name == name.strip()))
     if text is None:
-        known = ", ".join(saved.name for saved in list_templates(connection)) or "none"
+        known = ", ".join(saved.name for saved in list_templates(connection)) or NO_NAMES
         raise UserError(f"The database has no template named {name!r}. It has: {known}.")
     return from_text(text, source=f"The template {name!r}")
 

@@ -198,17 +198,17 @@ def _hit(page: dict[str, Any], attached: Sequence[dict[str, Any]], words: Sequen
     return Hit(page, mark(page["title"], words), best, source, facts)
 
 
-def _typed(name: str, text: str | None) -> str | None:
+def _typed(option: str, text: str | None) -> str | None:
     if text and not text.strip().isprintable():
-        raise UserError(f"{name} has characters that cannot be printed: {text!r}.")
+        raise UserError(f"{option} has characters that cannot be printed: {text!r}.")
     return (text or "").strip() or None
 
 
-def _parsed(name: str, text: str | None, parse: Callable[[str], Any]) -> Any:
+def _parsed(option: str, text: str | None, parse: Callable[[str], Any]) -> Any:
     try:
         return parse(text.strip()) if text and text.strip() else None
     except ValueError as expected:
-        raise UserError(f"{name} must be {expected}, not {text!r}.") from None
+        raise UserError(f"{option} must be {expected}, not {text!r}.") from None
 
 
 def _share(text: str) -> float:

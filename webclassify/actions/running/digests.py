@@ -24,7 +24,7 @@ from webclassify.store.run_pages import last_kept_id
 from webclassify.store.sources import list_sources
 from webclassify.store.tables.base import now
 from webclassify.store.tasks import select_tasks
-from webclassify.translation import LANGUAGES, locale_language
+from webclassify.translation import LANGUAGES, NO_NAMES, locale_language
 from webclassify.watch.queries.changes import last_change_id
 
 _FILE_FORMATS = {".xlsx": "xlsx", ".xml": "atom", ".atom": "atom"}
@@ -103,7 +103,7 @@ def shown_target(digest: Digest) -> str:
 
 def find_digest(connection: sa.Connection, name: str) -> Digest:
     if not (found := store.select_digests(connection, name=checked_name(name, "digest"))):
-        known = ", ".join(digest.name for digest in store.select_digests(connection)) or "none"
+        known = ", ".join(digest.name for digest in store.select_digests(connection)) or NO_NAMES
         raise UserError(f"There is no digest named {name!r}. The digests are: {known}.")
     return found[0]
 
