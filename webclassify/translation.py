@@ -60,11 +60,12 @@ def translate_logs() -> None:
         logging.setLogRecordFactory(_TranslatedRecords(make_record))
 
 
-class _TranslatedRecords(NamedTuple):
-    make_record: Callable[..., logging.LogRecord]
+class _TranslatedRecords:
+    def __init__(self, make_record: Callable[..., logging.LogRecord]) -> None:
+        self._make_record = make_record
 
     def __call__(self, *args: Any, **kwargs: Any) -> logging.LogRecord:
-        record = self.make_record(*args, **kwargs)
+        record = self._make_record(*args, **kwargs)
         if (record.name or "").startswith("webclassify"):
             record.msg, record.args = in_the_locale(record.getMessage()), ()
         return record

@@ -15,6 +15,7 @@ from webclassify.actions.results.stars import star
 from webclassify.actions.running import jobs
 from webclassify.actions.running.crawls import all_crawls
 from webclassify.store.runs import Run
+from webclassify.web.screens.crawl_form import CRAWLS_SHOWN
 
 SPORT = stories("体育")[:2]
 SHELL = document("新闻", '<noscript>请启用 JavaScript</noscript><div id="app"></div><script src="/app.js"></script>')
@@ -296,3 +297,12 @@ def test_page_that_is_retried_is_fetched_once_and_costs_two_requests(client, sit
     assert jobs.job_counts(client.database, job)["requests"] == 4
     assert text_of(done, ".figures").startswith("3 Fetched in all")
     assert "Run 1: 4 of at most" in text_of(done)
+
+
+def test_list_of_crawls_ends_at_its_last_page(client):
+    for number in range(CRAWLS_SHOWN + 1):
+        Run.join(client.database, f"第{number}次", "topic", {"seeds": "http://a.example/"}, None)
+
+    assert text_of(client.get("/find/"), ".pager") == "Page 1 of 2 Next →"
+    assert text_of(client.get("/find/?page=9"), ".pager") == "← Previous Page 2 of 2"
+    assert text_of(client.get("/find/?page=9"), "#history td a").count("次") == 1

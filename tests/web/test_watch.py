@@ -22,7 +22,7 @@ from webclassify.watch import preview, sources
 from webclassify.watch.notices.diff import Version
 from webclassify.watch.queries import tracking
 from webclassify.web.app import create_app
-from webclassify.web.screens.watch_words import explain
+from webclassify.web.language import explain
 
 DAILY = {"name": "通知公告", "schedule": "daily", "time": "07:30"}
 CHINESE = {"Accept-Language": "zh-CN"}
@@ -221,6 +221,14 @@ def test_board_is_paged_and_searched(client):
         return re.findall(r"栏目(\d+)号", client.get(f"/watch/?{query}").text)
 
     assert (len(names("")), names("page=2"), names("q=/17/")) == (25, ["4", "3", "2", "1", "0"], ["17"])
+
+
+def test_board_that_refuses_an_address_still_links_to_its_own_next_page(client):
+    sources.add_sources(client.database, [Source(f"http://a.example/{n}/", f"栏目{n}号") for n in range(30)])
+
+    refused = client.post("/watch/new", data={"url": "", "screen": "/watch/"})
+
+    assert (refused.status_code, re.findall('rel="next" href="(.*?)"', refused.text)) == (400, ["/watch/?page=2"])
 
 
 def test_changes_are_paged_filtered_and_shown_word_by_word(client):

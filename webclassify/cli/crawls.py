@@ -17,10 +17,11 @@ def list_(db: options.Database = None) -> None:
 
     Example: webclassify crawls list
     """
-    from webclassify.actions.running.live import list_crawls
+    from webclassify.actions.running.crawls import all_crawls
+    from webclassify.actions.running.live import latest_standings
 
     with open_database(db) as database:
-        found, _ = list_crawls(database)
+        found = latest_standings(database, all_crawls(database).values())
     rows = (
         {"crawl": one.crawl.name, "title": one.crawl.title, "spider": one.crawl.spider, "state": one.state}
         | {"kept": one.kept, "failed": one.failed, "started_at": shown(one.started_at), "seeds": one.crawl.seeds}

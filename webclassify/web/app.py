@@ -10,8 +10,10 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from webclassify.errors import DatabaseUnavailableError, UserError
+from webclassify.names import MAX_NAME
 from webclassify.web import language, safety, screens
 from webclassify.web.language import _, time_zone, told
+from webclassify.web.paths import without_password
 
 MAX_UPLOAD_MIB = 200
 
@@ -49,6 +51,8 @@ def create_app(
             app.register_blueprint(module.blueprint)
     app.add_url_rule("/", "home", lambda: redirect("/find/"))
     app.add_template_filter(_moment, "moment")
+    app.add_template_filter(without_password)
+    app.jinja_env.globals["MAX_NAME"] = MAX_NAME
     app.register_error_handler(UserError, _explain_refusal)
     app.register_error_handler(HTTPException, _explain_status)
     return app

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 from flask import Blueprint, flash, g, redirect, request
 from flask.typing import ResponseReturnValue
 
+from webclassify.actions.running.problems import in_plain_words
 from webclassify.errors import UserError
 from webclassify.schedules import Schedule
 from webclassify.translation import LANGUAGES, gettext, translate
@@ -48,6 +49,12 @@ def time_zone() -> ZoneInfo:
 def told(message: object) -> str:
     """An error, a remark or a stored problem."""
     return translate(message, language())
+
+
+@blueprint.app_template_filter()
+def explain(problem: UserError | str | None) -> str:
+    """As ``told``, but a cause that is known is put in plain words."""
+    return told(in_plain_words(str(problem or "")))
 
 
 def flash_remarks(remarks: Sequence[str]) -> None:

@@ -1,6 +1,7 @@
-"""Where a request may send the browser next."""
+"""Where a screen may send the browser."""
 
 import re
+from urllib.parse import urlsplit
 
 from flask import request
 from werkzeug.exceptions import HTTPException
@@ -19,3 +20,8 @@ def screen_path() -> str:
         return local_path(request.form.get("screen"))
     except HTTPException:  # too large to be read
         return "/"
+
+
+def without_password(url: str) -> str:
+    parts = urlsplit(url)
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()

@@ -78,9 +78,24 @@ class Background:
         self.latest: Work | None = None
         self._starting = threading.Lock()
 
+    @property
+    def is_busy(self) -> bool:
+        return bool(self.latest and self.latest.state == "running")
+
     def start(self, kind: str, subject: str, task: Callable[[Track], str], asked: Any = None) -> None:
         with self._starting:
-            if self.latest and self.latest.state == "running":
+            if self.latest and self.is_busy:
                 raise UserError(f"Work on the model {self.latest.subject} is under way. Wait for it, or stop it.")
-            self.latest = Work(kind, subject, asked)
-            threading.Thread(target=self.latest.run, args=(task,), daemon=True).start()
+            self._launch(Work(kind, subject, asked), task)
+
+    def take_over(self, kind: str, subject: str, task: Callable[[Track], str], patience: float = 0) -> None:
+        """For work that ends by itself once later work has begun. Wait so many seconds for it."""
+        with self._starting:
+            thread = self._launch(Work(kind, subject), task)
+        thread.join(patience)
+
+    def _launch(self, work: Work, task: Callable[[Track], str]) -> threading.Thread:
+        self.latest = work
+        thread = threading.Thread(target=work.run, args=(task,), daemon=True)
+        thread.start()
+        return thread

@@ -31,16 +31,6 @@ def all_crawls(database: Database) -> dict[str, Crawl]:
         return store.select_crawls(connection)
 
 
-def get_crawl(database: Database, typed: str) -> Crawl:
-    """By its name, or by the title that it was given."""
-    with database.read() as connection:
-        crawl_id = store.crawl_id_of(connection, typed)
-        found = [crawl for crawl in store.select_crawls(connection).values() if crawl.id == crawl_id]
-    if not found:
-        raise UserError(f"The crawl {typed!r} has been removed.")
-    return found[0]
-
-
 def checked_title(database: Database, title: str, *holders: Crawl | None) -> str | None:
     """None for an empty one. No crawl may have it already, but for ``holders``."""
     with database.read() as connection:
@@ -49,10 +39,12 @@ def checked_title(database: Database, title: str, *holders: Crawl | None) -> str
 
 def rename_crawl(database: Database, typed: str, title: str) -> Crawl:
     """Its name goes on working. With an empty title, it is known again by what it seeks and where."""
-    crawl = get_crawl(database, typed)
     with database.write(LOCK) as connection:
+        crawl_id = store.crawl_id_of(connection, typed)
+        if not (crawl := next((one for one in store.select_crawls(connection).values() if one.id == crawl_id), None)):
+            raise UserError(f"The crawl {typed!r} has been removed.")
         store.set_title(connection, crawl.id, _free_title(connection, title, crawl))
-    return get_crawl(database, crawl.name)
+        return store.select_crawls(connection)[crawl.name]
 
 
 def is_running(database: Database, crawl: Crawl) -> bool:

@@ -1,13 +1,12 @@
 """Crawls as a person follows them, and finds them again."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
 
-from webclassify.actions.running.crawls import get_crawl
 from webclassify.actions.running.jobs import list_jobs, state_after
 from webclassify.crawling import totals
 from webclassify.crawling.progress import queue_head
@@ -64,28 +63,25 @@ class LiveCrawl(Standing):
         return self.kept > totals.LABELS_COUNTED
 
 
-def list_crawls(
-    database: Database, spider: str | None = None, limit: int | None = None, offset: int = 0
-) -> tuple[list[Standing], int]:
-    """Those that ran last come first. With how many there are in all."""
+def latest_standings(
+    database: Database, crawls: Iterable[Crawl], limit: int | None = None, skip: int = 0
+) -> list[Standing]:
+    """Those that ran last come first."""
     list_jobs(database, active=True)  # records the end of any that has died
     with database.read() as connection:
         started, running = store.last_starts(connection), running_crawls(connection)
-        found = [crawl for crawl in store.select_crawls(connection).values() if spider in (None, crawl.spider)]
-        found.sort(key=lambda crawl: started.get(crawl.id) or crawl.created_at, reverse=True)
-        return [_standing(connection, crawl, running) for crawl in found[offset:][:limit]], len(found)
+        found = sorted(crawls, key=lambda crawl: started.get(crawl.id) or crawl.created_at, reverse=True)
+        return [_standing(connection, crawl, running) for crawl in found[skip:][:limit]]
 
 
-def standing_of(database: Database, name: str) -> Standing:
-    crawl = get_crawl(database, name)
+def standing_of(database: Database, crawl: Crawl) -> Standing:
     list_jobs(database, crawl_id=crawl.id, active=True)
     with database.read() as connection:
         return _standing(connection, crawl, running_crawls(connection))
 
 
-def follow(database: Database, job: Job) -> LiveCrawl:
-    """The crawl of a job that has just been looked up. Its own ``job`` may be a later one."""
-    crawl = get_crawl(database, job.crawl)
+def follow(database: Database, crawl: Crawl) -> LiveCrawl:
+    """One of its jobs has just been looked up. Its own ``job`` may be a later one."""
     with database.read() as connection:
         standing = _standing(connection, crawl, running_crawls(connection))
         return LiveCrawl(
@@ -98,9 +94,9 @@ def follow(database: Database, job: Job) -> LiveCrawl:
         )
 
 
-def failed_links(database: Database, crawl: Crawl, limit: int, offset: int = 0) -> Sequence[Any]:
+def failed_links(database: Database, crawl: Crawl, limit: int, skip: int = 0) -> Sequence[Any]:
     with database.read() as connection:
-        return totals.failed_links(connection, crawl.id, limit, offset)
+        return totals.failed_links(connection, crawl.id, limit, skip)
 
 
 def _standing(connection: sa.Connection, crawl: Crawl, running: set[str]) -> Standing:

@@ -7,7 +7,6 @@ from webclassify.entities import ENTER_AGAIN
 from webclassify.errors import Cause
 
 _UNREACHABLE = "The site cannot be reached. Check the address."
-_SCRIPTED = "Scripts write this list. Load it with a browser."
 _REDESIGNED = "The site seems to be redesigned. Detect the list again."
 # What to say of each cause. {} is what follows it in the problem.
 _CAUSES = {
@@ -32,8 +31,8 @@ _CAUSES = {
     Cause.KILLED: "Its check is killed before it ends. Memory may be short.",
     Cause.NO_LIST: "No list of notices was found on the page.",
     Cause.NO_ROWS: "The list has no rows.",
-    Cause.NO_SCRIPTED_ROWS: _SCRIPTED,
-    Cause.EMPTY_SHELL: _SCRIPTED,
+    Cause.NO_SCRIPTED_ROWS: "Scripts write this list. Load it with a browser.",
+    Cause.EMPTY_SHELL: "Scripts write this page, so only a browser can read it.",
     Cause.LIST_GONE: _REDESIGNED,
     Cause.LIST_MOVED: _REDESIGNED,
     Cause.LIST_RESHAPED: _REDESIGNED,

@@ -2,8 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from functools import cached_property
-from math import ceil
+from functools import cached_property, partial
 
 from flask import abort, flash, redirect, request
 from flask.typing import ResponseReturnValue
@@ -11,16 +10,17 @@ from flask.typing import ResponseReturnValue
 from webclassify.actions.results.deleting import carry_out, plan_deletion
 from webclassify.actions.running import crawls
 from webclassify.actions.running.jobs import arguments_class
-from webclassify.actions.running.live import ROWS_SHOWN, Standing, failed_links, list_crawls, standing_of
+from webclassify.actions.running.live import ROWS_SHOWN, Standing, failed_links, latest_standings, standing_of
 from webclassify.actions.running.nodes import Node
 from webclassify.crawling.arguments import page_count
 from webclassify.crawling.host_secrets import HostSecrets
 from webclassify.crawling.seeds import read_seeds
 from webclassify.entities import Job, State
-from webclassify.errors import DatabaseUnavailableError, UserError
-from webclassify.web.language import _, told
-from webclassify.web.screens import database, form_page
-from webclassify.web.screens.crawls import cause_in_words, job_path
+from webclassify.errors import UserError
+from webclassify.web.language import _, explain, told
+from webclassify.web.paging import paged
+from webclassify.web.screens import database, error_beside, form_page
+from webclassify.web.screens.crawls import job_path, known_crawls
 
 CRAWLS_SHOWN = 30
 _DAYS = ("since", "until")
@@ -37,11 +37,11 @@ class CrawlForm:
 
     @cached_property
     def edited(self) -> Standing | None:
-        if not (crawl := crawls.all_crawls(database()).get(request.args.get("edit", ""))):
+        if not (crawl := known_crawls().get(request.args.get("edit", ""))):
             return None
         if crawl.spider != self.spider or crawl.task:
             abort(404)
-        return standing_of(database(), crawl.name)
+        return standing_of(database(), crawl)
 
     @cached_property
     def filled(self) -> dict[str, str]:
@@ -62,21 +62,16 @@ class CrawlForm:
         """Start the crawl, or show the form. ``arguments`` are the spider's own, each from the field of its name."""
         if request.method == "POST" and (job := self._submit(arguments)):
             return redirect(job_path(job))
-        number = max(1, request.args.get("page", 1, int))
-        listed, total = list_crawls(database(), self.spider, CRAWLS_SHOWN, (number - 1) * CRAWLS_SHOWN)
-        paging = {"number": number, "last": ceil(total / CRAWLS_SHOWN)}
-        page, status = form_page(template, self.errors, form=self, crawls=listed, paging=paging, **values)
+        own = [crawl for crawl in known_crawls().values() if crawl.spider == self.spider]
+        listed = paged(partial(latest_standings, database(), own), CRAWLS_SHOWN, total=len(own))
+        page, status = form_page(template, self.errors, form=self, crawls=listed, **values)
         return page, status if request.method == "POST" else 200
 
     def _submit(self, arguments: Mapping[str, str]) -> Job | None:
         changes = self._checked({**arguments, "render": request.form.get("render", "")})
-        try:
+        with error_beside(self.errors, "form"):
             return None if self.errors else self._start(changes)
-        except DatabaseUnavailableError:
-            raise
-        except UserError as error:
-            self.errors["form"] = told(error)
-            return None
+        return None
 
     def _checked(self, given: Mapping[str, str]) -> dict[str, str]:
         kind, seeds, changes = arguments_class(self.spider), request.form.get("seeds", ""), dict(given)
@@ -89,10 +84,8 @@ class CrawlForm:
             changes["max_pages"] = str(page_count(request.form.get("max_pages", "").strip()))
         except ValueError:
             self.errors["max_pages"] = _("Enter a whole number above 0.")
-        try:
+        with error_beside(self.errors, "cookies"):
             changes |= _sent_cookies(changes["seeds"].splitlines()) if "seeds" in changes else {}
-        except UserError as error:
-            self.errors["cookies"] = told(error)
         days: dict[str, str] = {}
         for name, text in given.items():
             try:
@@ -112,11 +105,11 @@ class CrawlForm:
         node = _nodes().get(request.form.get("node", ""))
         same = crawls.same_crawl(database(), self.spider, crawls.edited(edited, changes), edited)
         if same and crawls.is_running(database(), same):
-            self.earlier = standing_of(database(), same.name)
+            self.earlier = standing_of(database(), same)
             self.errors["seeds"] = _("“{}” is crawling these already. Wait for it, or stop it.").format(same.title)
             return None
         if same and same != edited and not choice and crawls.has_begun(database(), same):
-            self.earlier = standing_of(database(), same.name)
+            self.earlier = standing_of(database(), same)
             return None
         like, same = edited or same, None if choice == "afresh" else same
         replaced = edited if edited and edited != same and not crawls.has_begun(database(), edited) else None
@@ -125,7 +118,8 @@ class CrawlForm:
         except UserError as error:
             self.errors["title"] = told(error)
             return None
-        settings = crawls.inherited_settings(database(), like, changes) if like else {}  # before it is replaced
+        # Read before that crawl is replaced. One that goes on reads its own.
+        settings = crawls.inherited_settings(database(), like, changes) if like and not same else {}
         if replaced:
             carry_out(database(), plan_deletion(database(), crawl=replaced.name))
         if same:
@@ -141,7 +135,7 @@ class CrawlForm:
     def _tell_failure(self, failed: Standing) -> None:
         if failed.failures and failed.run and failed.problem == failed.run.problem:
             links = failed_links(database(), failed.crawl, ROWS_SHOWN)
-            told_of = (_("{}: {}").format(link.url, cause_in_words(link.reason)) for link in links)
+            told_of = (_("{}: {}").format(link.url, explain(link.reason)) for link in links)
             self.errors["seeds"] = " ".join(told_of)
         else:
             was_turned_away = failed.job and failed.job.node and not failed.job.handle

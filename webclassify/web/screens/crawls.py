@@ -1,6 +1,6 @@
 """What Find and Learn share: follow a crawl, stop it, go on with it, rename it and remove it."""
 
-from math import ceil
+from functools import partial
 from typing import Any
 
 from flask import Blueprint, abort, flash, g, redirect, render_template, request, url_for
@@ -10,11 +10,11 @@ from webclassify.actions.results.deleting import carry_out, crawl_losses, plan_d
 from webclassify.actions.running.crawls import all_crawls, has_begun, rename_crawl, retry_failures
 from webclassify.actions.running.jobs import AlreadyRunningError, get_job, job_log, list_jobs, resume_job, stop_job
 from webclassify.actions.running.live import LiveCrawl, Standing, failed_links, follow, standing_of
-from webclassify.actions.running.problems import in_plain_words
 from webclassify.entities import Job, State
-from webclassify.errors import Cause, DatabaseUnavailableError, UserError
+from webclassify.errors import UserError
 from webclassify.web.language import _, told
-from webclassify.web.screens import database, form_page
+from webclassify.web.paging import paged
+from webclassify.web.screens import database, error_beside, form_page
 
 blueprint = Blueprint("crawls", __name__, url_prefix="/crawls")
 FAILURES_SHOWN = 100
@@ -44,25 +44,24 @@ def edit_path(crawl: Any) -> str:
 @blueprint.app_template_global()
 def crawl_title(name: str, *, with_section: bool = False) -> str:
     """What a screen calls the crawl of this name. ``with_section`` is for where the three kinds are mixed."""
-    if "crawls" not in g:
-        g.crawls = all_crawls(database())
-    if not (crawl := g.crawls.get(name)):
+    if not (crawl := known_crawls().get(name)):
         return _("A crawl that was removed")
     section = {"topic": _("Find"), "collect": _("Watch"), "site": _("Learn a site")}.get(crawl.spider)
     return _("{}: {}").format(section, crawl.title) if with_section and section else str(crawl.title)
 
 
-@blueprint.app_template_global()
-def cause_in_words(reason: str) -> str:
-    if reason == Cause.EMPTY_SHELL:
-        return _("Scripts write this page, so only a browser can read it.")
-    return told(in_plain_words(reason))
+def known_crawls() -> dict[str, Any]:
+    """As they were when this request first asked. Their titles depend on each other, so all are read at once."""
+    if "crawls" not in g:
+        g.crawls = all_crawls(database())
+    known: dict[str, Any] = g.crawls
+    return known
 
 
 def followed(job_id: int, spider: str) -> LiveCrawl:
     """Or off to where the crawl now is: at a later job, or back in its form if it could not begin."""
     job = next(iter(list_jobs(database(), id=min(job_id, 2**31 - 1), spider=spider)), None) or abort(404)
-    live = follow(database(), job)
+    live = follow(database(), known_crawls().get(job.crawl) or abort(404))
     if live.job.id != job.id:
         abort(redirect(job_path(live.job)))
     if live.state is State.FAILED and not (live.was_refused or live.crawl.task or has_begun(database(), live.crawl)):
@@ -95,30 +94,24 @@ def log(job_id: int) -> ResponseReturnValue:
 @blueprint.get("/failures")
 def failures() -> ResponseReturnValue:
     crawl = _chosen()
-    last = max(1, ceil(crawl.failed / FAILURES_SHOWN))
-    number = min(max(1, request.args.get("page", 1, int)), last)
-    links = failed_links(database(), crawl.crawl, FAILURES_SHOWN, (number - 1) * FAILURES_SHOWN)
-    return render_template("crawls/failures.html", crawl=crawl, links=links, paging={"number": number, "last": last})
+    links = paged(partial(failed_links, database(), crawl.crawl), FAILURES_SHOWN, total=crawl.failed)
+    return render_template("crawls/failures.html", crawl=crawl, links=links)
 
 
 @blueprint.route("/manage", methods=["GET", "POST"])
 def manage() -> ResponseReturnValue:
-    crawl, errors = _chosen(), {}
+    crawl, errors = _chosen(), dict[str, str]()
     if request.method == "POST":
         field = "title" if "title" in request.form else "remove"
-        try:
+        with error_beside(errors, field):
             return _rename(crawl) if field == "title" else _remove(crawl)
-        except DatabaseUnavailableError:
-            raise
-        except UserError as error:
-            errors[field] = told(error)
     return form_page("crawls/manage.html", errors, crawl=crawl, losses=crawl_losses(database(), crawl.crawl.name))
 
 
 def _chosen() -> Standing:
     """A column's crawl is managed under Watch."""
-    crawl = all_crawls(database()).get(request.args.get("crawl", ""))
-    return standing_of(database(), crawl.name) if crawl and crawl.spider != "collect" else abort(404)
+    crawl = known_crawls().get(request.args.get("crawl", ""))
+    return standing_of(database(), crawl) if crawl and crawl.spider != "collect" else abort(404)
 
 
 def _rename(crawl: Standing) -> ResponseReturnValue:

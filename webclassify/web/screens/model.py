@@ -10,13 +10,12 @@ from flask.typing import ResponseReturnValue
 
 from webclassify.actions.labelling import in_database, teaching, uploads
 from webclassify.actions.results.reprocess import reprocess
-from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.labelling import Model, starter_model
 from webclassify.text.weights import DEFAULT_FIELDS
 from webclassify.web.app import MAX_UPLOAD_MIB
-from webclassify.web.language import _, flash_remarks, told
-from webclassify.web.screens import database, form_page
-from webclassify.web.screens.training import background, begin
+from webclassify.web.language import _, flash_remarks
+from webclassify.web.screens import background, database, error_beside, form_page
+from webclassify.web.screens.training import begin
 
 blueprint = Blueprint("model", __name__, url_prefix="/model")
 
@@ -26,20 +25,16 @@ _TYPICAL_WORDS = 8
 
 @blueprint.route("/", methods=["GET", "POST"])
 def index() -> ResponseReturnValue:
-    errors = {}
+    errors: dict[str, str] = {}
     if request.method == "POST":
         if not (file := request.files.get("corpus")):
             errors["corpus"] = _("Choose a file first.")
         else:
             remarks: list[str] = []
-            try:
+            with error_beside(errors, "corpus"):
                 corpus_id = in_database.add_corpus(database(), file.stream, file.filename or "", remarks.append)
                 return redirect(url_for("training.train", corpus=corpus_id))
-            except DatabaseUnavailableError:
-                raise
-            except UserError as error:
-                errors["corpus"] = told(error)
-                flash_remarks(remarks)
+            flash_remarks(remarks)
     return form_page(
         "model/index.html",
         errors,
@@ -48,7 +43,7 @@ def index() -> ResponseReturnValue:
         report_of=partial(in_database.report_of, database()),
         corpora=in_database.list_corpora(database()).values(),
         corrected=in_database.corrected_sizes(database()),
-        work=background().latest,
+        work=background("model").latest,
         suffixes=uploads.SUFFIXES,
         limit=MAX_UPLOAD_MIB,
     )

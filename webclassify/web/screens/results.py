@@ -2,7 +2,6 @@
 
 from datetime import date
 from functools import partial
-from math import ceil
 from typing import Any
 
 from flask import Blueprint, abort, flash, redirect, render_template, request, send_file, url_for
@@ -13,12 +12,13 @@ from webclassify.actions.results.export import export_stream, preview_corpus
 from webclassify.actions.results.page_view import attachment_file, filter_choices, read_stored_page
 from webclassify.actions.results.search import MAX_CHARACTERS, MAX_WORDS, parse_filters, parse_search, search
 from webclassify.actions.results.subjects import list_subjects, on_subject
-from webclassify.errors import DatabaseUnavailableError, UserError
+from webclassify.errors import UserError
 from webclassify.facts.stories import shown as fact_shown
 from webclassify.text.query import parse_query, words_of
 from webclassify.text.snippets import Marked, mark
 from webclassify.web.language import _, told
-from webclassify.web.screens import database, form_page
+from webclassify.web.paging import Paged, asked_page, last_page
+from webclassify.web.screens import database, error_beside, form_page
 from webclassify.web.screens.crawls import crawl_title
 
 blueprint = Blueprint("results", __name__, url_prefix="/results")
@@ -37,35 +37,30 @@ def index() -> ResponseReturnValue:
     labels, crawls = filter_choices(database())
     subjects = [subject.name for subject in list_subjects(database())]
     query, errors = _query(), _mistakes(crawls, subjects)
-    number, found, last = max(1, request.args.get("page", 1, int)), None, 1
+    number, found, last = asked_page(), None, 1
     if not errors:
         stretch = {"limit": PAGE_SIZE, "offset": (number - 1) * PAGE_SIZE}
         found = search(database(), query.get("words", ""), _filters(), newest="newest" in query, **stretch)
-        if number > (last := max(1, ceil(found.total / PAGE_SIZE))):
+        if number > (last := last_page(found.total, PAGE_SIZE)):
             return redirect(url_for(".index", page=last, **query))
     if query.get("label", UNLABELLED) not in (UNLABELLED, *labels):
         labels.append(query["label"])
     choices = {"labels": [(label, label) for label in labels]}
     choices["crawls"] = [(name, crawl_title(name, with_section=True)) for name in crawls]
     choices["subjects"] = [(name, name) for name in subjects]
-    shown = {"found": found, "query": query, "number": number, "last": last}
+    shown = {"found": found, "query": query, "listed": Paged(found.hits if found else (), number, last)}
     return form_page("results/index.html", errors, unlabelled=UNLABELLED, **choices, **shown)
 
 
 @blueprint.route("/page", methods=["GET", "POST"])
 def page() -> ResponseReturnValue:
-    url, errors = request.args.get("url", ""), {}
+    url, errors = request.args.get("url", ""), dict[str, str]()
     if not (reading := read_stored_page(database(), url)):
         return render_template("results/missing.html", url=url), 404
     if request.method == "POST":
         label = None if "undo" in request.form else request.form.get("correction", "")
-        try:
+        with error_beside(errors, "correction"):
             correct_labels(database(), {url: label}, duplicates="duplicates" in request.form)
-        except DatabaseUnavailableError:
-            raise
-        except UserError as error:
-            errors["correction"] = told(error)
-        else:
             flash(_("The label is saved."))
             return redirect(request.full_path)
     words = words_of(parse_query(request.args.get("words", "")[:MAX_CHARACTERS]))[:MAX_WORDS]
@@ -143,8 +138,6 @@ def _mistakes(crawls: list[str], subjects: list[str]) -> dict[str, str]:
         errors["crawl"] = _("There is no such crawl. It may have been removed.")
     if (subject := query.get("subject")) and subject not in subjects:
         errors["subject"] = _("There is no subject called {}.").format(subject)
-    try:
+    with error_beside(errors, "words"):
         parse_search(query.get("words", ""))
-    except UserError as error:
-        errors["words"] = told(error)
     return errors

@@ -8,12 +8,11 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from flask import Blueprint, abort, current_app, redirect, render_template, request, url_for
+from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from webclassify.actions.labelling import in_database
 from webclassify.actions.labelling.stored_labels import check_label
-from webclassify.actions.running.background import Background
 from webclassify.errors import UserError
 from webclassify.labelling import Recipe
 from webclassify.labelling.glossary import parse_glossary
@@ -21,7 +20,7 @@ from webclassify.progress import Track
 from webclassify.text.segmenters import listed_words
 from webclassify.text.weights import DEFAULT_FIELDS, MAX_WEIGHT
 from webclassify.web.language import _, told
-from webclassify.web.screens import database, form_page
+from webclassify.web.screens import background, database, error_beside, form_page
 
 blueprint = Blueprint("training", __name__, url_prefix="/model")
 
@@ -37,13 +36,8 @@ class _Form(NamedTuple):
     choices: in_database.Choices = in_database.Choices()
 
 
-def background() -> Background:
-    shared: Background = current_app.extensions.setdefault("background", Background())
-    return shared
-
-
 def begin(kind: str, subject: str, task: Callable[[Track], str], asked: _Form | None = None) -> ResponseReturnValue:
-    background().start(kind, subject, task, asked)
+    background("model").start(kind, subject, task, asked)
     return redirect(url_for("training.progress"))
 
 
@@ -73,10 +67,8 @@ def train() -> ResponseReturnValue:
             made = in_database.Choices(
                 corpus["id"] if corpus else None, corrections, new_labels, stored_pages, excerpts
             )
-            try:
+            with error_beside(errors, "form"):  # other work may be under way
                 return begin("train", name, task, _Form(name, recipe, made))
-            except UserError as error:  # other work is under way
-                errors["form"] = told(error)
     name, offered, choices = _offered(errors)
     return form_page(
         "model/train.html",
@@ -104,7 +96,7 @@ def training_path(choices: in_database.Choices, **more: Any) -> str:
 
 @blueprint.get("/progress")
 def progress() -> ResponseReturnValue:
-    work, report = background().latest, None
+    work, report = background("model").latest, None
     if work and work.kind in ("train", "teach") and (model := in_database.kept_model(database(), work.result)):
         report = in_database.report_of(database(), model.fingerprint)
     return render_template("model/progress.html", work=work, report=report)
@@ -112,13 +104,13 @@ def progress() -> ResponseReturnValue:
 
 @blueprint.post("/progress/stop")
 def stop() -> ResponseReturnValue:
-    if work := background().latest:
+    if work := background("model").latest:
         work.stopping = True
     return redirect(url_for(".progress"))
 
 
 def _offered(errors: dict[str, str]) -> _Form:
-    if "again" in request.args and (work := background().latest) and isinstance(work.asked, _Form):
+    if "again" in request.args and (work := background("model").latest) and isinstance(work.asked, _Form):
         if work.problem and request.method == "GET":
             errors["form"] = told(work.problem)
         return work.asked
@@ -129,10 +121,8 @@ def _offered(errors: dict[str, str]) -> _Form:
 
 
 def _name(errors: dict[str, str]) -> str:
-    try:
+    with error_beside(errors, "name"):
         in_database.check_model_name(name := request.form.get("name", "").strip())
-    except UserError as error:
-        errors["name"] = told(error)
     return name
 
 
@@ -166,11 +156,9 @@ def _recipe(errors: dict[str, str]) -> Recipe | None:
     for field, count in {"terms": len(terms), "noise_words": len(noise_words)}.items():
         if count > MAX_WORDS:
             errors[field] = _("Give at most {:,} words.").format(MAX_WORDS)
-    try:
+    with error_beside(errors, "terms"):
         return None if errors else in_database.weighted_recipe(fields, terms, noise_words)
-    except UserError as error:
-        errors["terms"] = told(error)
-        return None
+    return None
 
 
 def _terms(errors: dict[str, str]) -> dict[str, float]:

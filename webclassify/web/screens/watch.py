@@ -15,10 +15,10 @@ from webclassify.errors import UserError
 from webclassify.names import checked_name
 from webclassify.templates import TemplateError
 from webclassify.watch import sources
-from webclassify.web.language import _, flash_remarks
+from webclassify.web.language import _, explain, flash_remarks
+from webclassify.web.paging import paged, paged_list
 from webclassify.web.screens import database, form_page
-from webclassify.web.screens.watch_paging import paged
-from webclassify.web.screens.watch_words import explain, sent_plan, sent_schedule
+from webclassify.web.screens.watch_words import sent_plan, sent_schedule
 
 blueprint = Blueprint("watch", __name__, url_prefix="/watch")
 
@@ -35,7 +35,7 @@ def columns(errors: dict[str, str] | None = None) -> str:
     every = board.watched_columns(database())
     words = request.args.get("q", "").strip().casefold()
     found = [column for column in every if words in f"{column.source.name} {column.source.url}".casefold()]
-    shown = paged(lambda skip, limit: found[skip : skip + limit], COLUMNS_PER_PAGE)
+    shown = paged_list(found, COLUMNS_PER_PAGE)
     return render_template(
         "watch/board.html",
         every=every,

@@ -7,9 +7,9 @@ from flask import Blueprint, abort, render_template, request
 from webclassify.actions.running import board
 from webclassify.actions.running.delivery.report import KINDS
 from webclassify.watch.changes import diff_of_change
+from webclassify.web.paging import paged
 from webclassify.web.screens import database
 from webclassify.web.screens.watch import MAX_ID, find_column
-from webclassify.web.screens.watch_paging import paged
 
 blueprint = Blueprint("watch_changes", __name__, url_prefix="/watch/changes")
 

@@ -16,9 +16,9 @@ from webclassify.entities import Digest
 from webclassify.errors import UserError
 from webclassify.names import NameTakenError, checked_name
 from webclassify.text.segmenters import listed_words
-from webclassify.web.language import _, language, time_zone
+from webclassify.web.language import _, explain, language, time_zone
 from webclassify.web.screens import database, form_page
-from webclassify.web.screens.watch_words import explain, sent_schedule
+from webclassify.web.screens.watch_words import sent_schedule
 
 blueprint = Blueprint("watch_digests", __name__, url_prefix="/watch/digests")
 

@@ -12,10 +12,11 @@ from webclassify.actions.running.home_pages import Home
 from webclassify.entities import Subject, Task
 from webclassify.errors import UserError
 from webclassify.watch.sources import list_sources
-from webclassify.web.language import _, flash_remarks, time_zone
+from webclassify.web.language import _, explain, flash_remarks, time_zone
+from webclassify.web.paths import without_password
 from webclassify.web.screens import database, form_page
 from webclassify.web.screens.watch_digests import field_of, sent_delivery
-from webclassify.web.screens.watch_words import explain, sent_plan, without_password
+from webclassify.web.screens.watch_words import sent_plan
 
 blueprint = Blueprint("watch_sites", __name__, url_prefix="/watch/sites")
 

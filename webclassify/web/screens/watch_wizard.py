@@ -16,10 +16,10 @@ from webclassify.names import MAX_NAME, checked_name
 from webclassify.templates.picking import hits_of
 from webclassify.watch import wizard
 from webclassify.watch.wizard import Draft, Part
-from webclassify.web.language import _
+from webclassify.web.language import _, explain
 from webclassify.web.screens import database, form_page, watch, watch_sites
 from webclassify.web.screens.watch_sandbox import sandboxed
-from webclassify.web.screens.watch_words import explain, sent_plan
+from webclassify.web.screens.watch_words import sent_plan
 
 blueprint = Blueprint("watch_wizard", __name__, url_prefix="/watch/new")
 

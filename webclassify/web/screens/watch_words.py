@@ -1,32 +1,19 @@
-"""What the Watch screens say of problems and schedules, in both languages, and how their forms name a schedule."""
+"""What the Watch screens say of a schedule, in both languages, and how their forms name one."""
 
 import re
-from urllib.parse import urlsplit
 
 from flask import Blueprint, request
 
 from webclassify.actions.running.column_tasks import collect_tasks
-from webclassify.actions.running.problems import in_plain_words
 from webclassify.entities import Task
 from webclassify.errors import UserError
 from webclassify.schedules import Schedule, time_of_day
-from webclassify.web.language import _, time_zone, told
+from webclassify.web.language import _, time_zone
 from webclassify.web.screens import database
 
 blueprint = Blueprint("watch_words", __name__)
 
 _WEEKDAYS = {"daily": "*", "weekdays": "1-5", "weekly": "1"}
-
-
-@blueprint.app_template_filter("watch_problem")
-def explain(problem: UserError | str | None) -> str:
-    return told(in_plain_words(str(problem or "")))
-
-
-@blueprint.app_template_filter("watch_url")
-def without_password(url: str) -> str:
-    parts = urlsplit(url)
-    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
 
 
 @blueprint.app_template_filter("watch_schedule")
