@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from tests.support.corpora import WORDS, made_up_texts, verdict
 from webclassify.errors import UserError
@@ -191,3 +192,16 @@ def test_labelling_imports_neither_scikit_learn_nor_jieba():
     )
 
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_small_corpus_is_fitted_in_one_thread():
+    def track(steps, description):
+        if description == "Fitting":
+            threads.update(pool["num_threads"] for pool in threadpool_info())
+        return steps
+
+    threads = set()
+    with threadpool_limits(2):
+        train(made_up_texts(3), Recipe(background=False), track=track)
+
+    assert threads == {1}

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import vstack
 from sklearn.preprocessing import normalize
+from threadpoolctl import threadpool_limits
 
 from webclassify.errors import UserError
 from webclassify.labelling.corpus import Text
@@ -26,6 +27,7 @@ METHOD = 1  # raise it when the same corpus and recipe come to give another mode
 MAX_LABELS = 500
 _FOLDS = 5
 _ENOUGH_HELD_OUT = 5000
+_WORTH_THREADS = 5000  # texts. On smaller matrices, BLAS and OpenMP spend most of their time waiting for each other
 _FEWEST_SCORES = 10
 _UNTESTED_THRESHOLD = 0.005
 
@@ -58,6 +60,12 @@ def fit(
     corpus: Segmented, recipe: Recipe, *, name: str = "", excerpts: bool = False, track: Track = untracked
 ) -> Model:
     """With ``excerpts`` the model holds each text's opening words, which explanations then show."""
+    is_small = len(corpus.texts) + len(corpus.pool.texts) < _WORTH_THREADS
+    with threadpool_limits(1 if is_small else None):
+        return _fit(corpus, recipe, name, excerpts, track)
+
+
+def _fit(corpus: Segmented, recipe: Recipe, name: str, excerpts: bool, track: Track) -> Model:
     labels, classes = label_indices(corpus.texts, recipe.glossary)
     if corpus.texts and not corpus.counts.nnz:
         raise UserError("The corpus has no words to learn from, only stop words, numbers and punctuation.")
