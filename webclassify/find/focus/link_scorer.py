@@ -46,6 +46,7 @@ LATER_PAGES = 3  # a list with a pager is taken to have so many pages like the f
 CHANGE_WORTH_WRITING = 0.15  # as a share of the priority
 LEAST_CHANGE = 0.002  # beyond the head; most of a long queue is worth less, and is never reached
 CHANGES_A_PAGE = 24
+LONGEST_WAIT = 48  # pages between two re-scorings: as many as are under way, and so chosen on old scores anyway
 TOP_PRIORITY = 100  # no score comes to more
 HEAD = 16  # the links that are kept in exact order
 
@@ -167,7 +168,7 @@ class LinkScorer:
     @property
     def _wait(self) -> int:
         """The pages between two re-scorings."""
-        return min(1 + self.pages // 100, 20) + len(self._links.by_key) // 2000
+        return min(1 + (self.pages // 100) ** 2, LONGEST_WAIT) + len(self._links.by_key) // 2000
 
     def missed(self, lead: Lead) -> None:
         """Learn from a link that brought no page."""
