@@ -193,6 +193,17 @@ def test_damaged_file_is_an_error_that_costs_neither_its_first_pages_nor_other_f
     assert (result.stderr.count("cut short"), result.stderr.count("not a web archive")) == (1, 2)
 
 
+def test_damaged_gzip_member_gives_no_page_and_costs_none_before_it(tmp_path):
+    long, path, read = "<p>甲</p>" * 20_000, tmp_path / "a.warc.gz", []
+    whole = gzip.compress(record("/1", long)) + bytes(9) + gzip.compress(record("/2", "<p>乙</p>"))
+    path.write_bytes(whole + gzip.compress(record("/3", "<p>third</p>"), compresslevel=0).replace(b"third", b"thirt"))
+
+    with pytest.raises(UserError, match="damaged after 2 records"):
+        read.extend(capture.data.decode() for capture in Archive(path))
+
+    assert read == [long, "<p>乙</p>"]
+
+
 def test_archive_that_is_cut_anywhere_in_a_record_is_not_taken_for_whole(tmp_path):
     whole, path = record("/1", "<p>甲</p>"), tmp_path / "a.warc"
     for last in (record("/2", "<p>乙</p>"), record("/a.png", b"\x89PNG", Content_Type="image/png")):

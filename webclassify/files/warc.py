@@ -1,15 +1,16 @@
 """Web archives (WARC), a record at a time."""
 
-import gzip
 import io
 import os
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
+
+from isal import isal_zlib
 
 from webclassify.files.plain import UnreadableFileError
 from webclassify.files.writing import replacing
@@ -17,6 +18,7 @@ from webclassify.files.writing import replacing
 WARC_SUFFIXES = (".warc", ".warc.gz")
 MAX_PAGE_BYTES = 64 * 2**20
 _GZIP = b"\x1f\x8b"
+_BLOCK = 2**14
 
 
 class Skip(StrEnum):
@@ -63,7 +65,9 @@ class Archive:
             with self.path.open("rb") as file:
                 size = os.fstat(file.fileno()).st_size
                 # Unpacked here, since warcio takes a gzip stream that is cut short for a whole one.
-                stream = _Strict(gzip.open(file) if file.peek(2).startswith(_GZIP) else file)  # noqa: SIM115
+                stream = _Stream(
+                    _unpacked(file) if file.peek(2).startswith(_GZIP) else iter(partial(file.read, _BLOCK), b"")
+                )
                 for record in (reader := ArchiveIterator(stream)):
                     found = _capture(record)
                     _require_whole(record)
@@ -74,7 +78,7 @@ class Archive:
                         self.skipped[found] += 1
                 if reader.offset < stream.position:
                     raise _CutShortError
-        except (_CutShortError, zlib.error, gzip.BadGzipFile, *malformed):
+        except (_CutShortError, isal_zlib.error, *malformed):  # type: ignore[misc]  # the stub calls it an instance
             if records:
                 raise UnreadableFileError(
                     f"{self.path} is cut short or damaged after {records:,} records. Those were read."
@@ -89,20 +93,35 @@ class _CutShortError(Exception):
     pass
 
 
-class _Strict:
-    """warcio ends quietly at an ``EOFError``, and in the middle of a record's head."""
+class _Stream:
+    """What warcio reads. Its ``position`` tells whether warcio has ended quietly in the middle of a record's head."""
 
-    def __init__(self, stream: Any) -> None:
-        self._stream = stream
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks, self._block = blocks, io.BytesIO()
         self.position = 0
 
-    def read(self, size: int = -1) -> Any:
-        try:
-            data = self._stream.read1(size)
-        except EOFError:
-            raise _CutShortError from None
+    def read(self, size: int = -1) -> bytes:
+        if not (data := self._block.read(size)):
+            self._block = io.BytesIO(next(self._blocks, b""))
+            data = self._block.read(size)
         self.position += len(data)
         return data
+
+
+def _unpacked(file: BinaryIO) -> Iterator[bytes]:
+    """No block spans two gzip members, so damage loses no record before it. isal's own reader would lose some."""
+    data = b""
+    while data or (data := file.read(_BLOCK)):
+        if not (data := data.lstrip(b"\0")):  # padding
+            continue
+        member = isal_zlib.decompressobj(16 + isal_zlib.MAX_WBITS)
+        while not member.eof:
+            if block := member.decompress(data, _BLOCK):
+                yield block
+            data = member.unconsumed_tail
+            if not (block or data or member.eof or (data := file.read(_BLOCK))):
+                raise _CutShortError
+        data = member.unused_data
 
 
 def _capture(record: Any) -> Capture | Skip | None:
