@@ -19,7 +19,13 @@ HOW = "Run `python -m tests.support.catalogue`, and fill in webclassify/locale/z
 
 
 def run(*words, cwd, language="zh_CN.UTF-8", width=200):
-    environment = os.environ | {"LANGUAGE": "", "LC_ALL": "", "LC_MESSAGES": "", "LANG": language, "COLUMNS": str(width)}
+    environment = os.environ | {
+        "LANGUAGE": "",
+        "LC_ALL": "",
+        "LC_MESSAGES": "",
+        "LANG": language,
+        "COLUMNS": str(width),
+    }
     command = [sys.executable, "-m", "webclassify", *words]
     return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, encoding="utf-8")
 

@@ -202,3 +202,14 @@ def test_parts_join_into_one_page():
 )
 def test_page_that_only_sends_the_browser_on_is_a_redirect(markup, path):
     assert read(markup).refresh_url == (path and f"http://www.example.gov.cn{path}")
+
+
+def test_a_frame_that_shows_nothing_is_no_link():
+    assert urls('<iframe src="#"></iframe><iframe src="a.html"></iframe>') == [f"{NEWS}a.html"]
+
+
+def test_a_hubs_body_is_its_listed_titles_whether_or_not_links_are_resolved():
+    markup = site(f"<ul>{rows()}</ul>", "通知公告")
+
+    assert "第8批示范农场" in read(markup).fields["body"]
+    assert read(markup, resolved=False).fields == read(markup).fields

@@ -61,6 +61,12 @@ def test_the_quick_way_of_resolving_agrees_with_urllib(href):
     assert normalise_url(Resolver(base)(href)) == normalise_url(urljoin(base, href))
 
 
+@pytest.mark.parametrize("base", ["https://example.com/", "https://example.com:81/x/y/z.html?from=a/b"])
+@pytest.mark.parametrize("href", ["../a.html", "./../../a/", "../../../a?b=1", "//other.example/a", "a.html#top"])
+def test_links_upwards_and_without_a_scheme_are_resolved_as_by_urllib(base, href):
+    assert Resolver(base)(href) == urljoin(base, href).partition("#")[0]
+
+
 @pytest.mark.parametrize(
     ("url", "host", "site"),
     [

@@ -8,7 +8,7 @@ from itertools import islice
 from webclassify.facts import deadlines, documents, procurement
 from webclassify.facts.doc_numbers import number_key, references
 from webclassify.facts.kinds import kind_of
-from webclassify.facts.labelled import Text
+from webclassify.facts.labelled import HAN, Text
 from webclassify.facts.model import Fact, Facts, File, Kind, Number
 from webclassify.page import Page
 from webclassify.page.sentences import letters
@@ -23,6 +23,7 @@ _CARD_LINES = 25
 _COVER_NOTE = 300  # a page with less text than this only hands over its files
 _MOST_PROJECT_NUMBERS = 4  # with more, the page lists several projects
 
+_HAN = re.compile(f"[{HAN}]")
 _SEE_FILES = re.compile("见.{0,6}附件|见(?:招标|采购|磋商|谈判)(?:文件|公告)")
 
 
@@ -35,6 +36,8 @@ def read_facts(page: Page, files: Iterable[File] = ()) -> Facts:
     """
     if page.page_type == "hub":
         return Facts()
+    if "号" not in page.text and not _HAN.search(page.title + page.text[:_BESIDE]):  # the rules know only Chinese
+        return with_files(Facts(), page, files)
     return with_files(_read(page.title, page.text[:MAX_CHARACTERS], *_beside(page), page.published_at), page, files)
 
 
@@ -88,9 +91,11 @@ def _beside(page: Page) -> tuple[str, str]:
 def _read(title: str, body: str, before: str, after: str, published_at: str | None) -> Facts:
     title = title[:_LONGEST_TITLE]
     lines = [line for line in map(str.strip, body.split("\n")) if line]
-    card = Text("\n".join([before, *(line for line in lines[:_CARD_LINES] if len(line) < 150 and "。" not in line)]))
-    above = [line.strip() for line in before.split("\n")[-3:]]
-    number = documents.own_number(title, lines, card) or documents.own_number("", above, Text(""))
+    beside = "\n".join([before, *(line for line in lines[:_CARD_LINES] if len(line) < 150 and "。" not in line)])
+    number = None
+    if "号" in title or "号" in body or "号" in before:  # every number ends so
+        above = [line.strip() for line in before.split("\n")[-3:]]
+        number = documents.own_number(title, lines, Text(beside)) or documents.own_number("", above, Text(""))
     kind, is_procurement = kind_of(title, body, has_number=bool(number))
     if kind == "other" and not is_procurement and "号" not in body:
         return Facts()
@@ -103,7 +108,7 @@ def _read(title: str, body: str, before: str, after: str, published_at: str | No
             facts.numbers = [Number("project", key, passage) for key, passage in reversed(keys.items())]
             found = {"project_number": next(iter(projects), None)} | _of_procurement(kind, text, published_at)
     elif kind == "policy":
-        issuer, issued_on = documents.issue(title, [*lines, *after.split("\n")[:3]], card)
+        issuer, issued_on = documents.issue(title, [*lines, *after.split("\n")[:3]], Text(beside))
         deadline = deadlines.application_deadline(text, title, issued_on.value if issued_on else published_at)
         found = {"doc_number": number, "issuer": issuer, "issued_on": issued_on, "deadline": deadline}
         facts.numbers = [Number("own", number_key(number.value), number.passage)] if number else []

@@ -27,7 +27,9 @@ _FOR_PHONES = re.compile(r"(?:^|/)(?:m|wap|h5|mobile|phone|ie\d*|browser)[./]", 
 _ARGUMENT = re.compile(r"""[(,:=]\s*(['"])([^'"<>\n]{5,500})\1(?=\s*[,);}\n])""")
 _BARE_FILE = re.compile(r"[\w.-]+", re.ASCII)
 _STOWED = ("data-file", "data-src", "data-path", "fileurl", "oldsrc")  # of a link that a script completes
+_LEADING = frozenset({"onclick", *_STOWED, *CLICKED})
 _VIEWER = re.compile(r"(?:/viewer\.html?|/g?view(?:er)?|/op/(?:view|embed)\.aspx|pdf[\w/.-]*\.html?)\?", re.IGNORECASE)
+_NAMES_ITS_FILE = re.compile("file=|src=|url=")
 _WRITES = re.compile(r"document\.write|innerHTML|\.(?:html|append)\s*\(")
 _WRITTEN_LINK = re.compile(
     r"""<a\s[^<>]*?href=["']?([^"'<>\s]+)(?:["']|(?=[\s>]))(?!\s*\+)[^<>]*>(.{0,300}?)</a>""", re.I
@@ -41,7 +43,7 @@ _WRITTEN_FRAME = re.compile(r"""<(?:iframe|embed|object)\s[^<>]*?(?:src|data)=["
 def clicked_address(attributes: Attributes) -> str | None:
     """Where a click leads, for an element with no plain ``href``."""
     href = attributes.get("href") or ""
-    if len(attributes) == 1 and href[:1] == "#":
+    if (href[:1] == "#" or not href) and _LEADING.isdisjoint(attributes):
         return None
     if target := _target_of(f"{attributes.get('onclick') or ''};{href};"[:_LONGEST_HANDLER]):
         return target
@@ -72,7 +74,7 @@ def redirect_in(code: str) -> str | None:
 @memoised
 def viewed_file(address: str) -> str | None:
     """The document that a viewer such as pdf.js is told to show."""
-    if "=" not in address or not _VIEWER.search(address):
+    if not _NAMES_ITS_FILE.search(address) or not _VIEWER.search(address):
         return None
     try:
         query = parse_qs(address.partition("?")[2].partition("#")[0], errors="strict")

@@ -63,8 +63,12 @@ def _says_more(line: Line) -> bool:
 def _block(lines: list[Line], noise: str | None, repeated: Collection[Line]) -> Block:
     heading = lines[0].text if len(lines) > 1 and _is_heading(lines[0]) else ""
     body = lines[1:] if heading else lines
-    size, linked = sum([line.size for line in body]), sum([line.linked for line in body])
-    anchors = sum([reference.tag == "a" for line in body for reference in line.references])
+    size, linked, anchors = 0.0, 0.0, 0
+    for line in body:
+        size += line.size
+        linked += line.linked
+        for reference in line.references:
+            anchors += reference.tag == "a"
     is_list = anchors > 0 and (linked >= 0.25 * size or size < 30 * anchors)
     if noise == "teaser" or (noise == "hidden" and is_list):  # lists with excerpts, and lists behind tabs
         is_list, noise = True, None

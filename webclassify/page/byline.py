@@ -6,9 +6,10 @@ from datetime import datetime
 
 from webclassify.page import metadata as names
 from webclassify.page.dates import Order, date_spans, find_date, has_ambiguous_date
-from webclassify.page.layout import Line, size_of
+from webclassify.page.layout import Line
 from webclassify.page.memo import memoised
 from webclassify.page.metadata import Metadata
+from webclassify.page.sentences import size_of
 
 _PUBLISHED = re.compile(
     r"(?:发布|發[布佈]|发表|發表|公开|信息|录入)(?:时间|日期|時間|于|於)|published|posted", re.IGNORECASE
@@ -33,16 +34,16 @@ def lines_around(lines: Sequence[Line], start: int, end: int, headline: int | No
     above = range(top - 1, top - (_REACH if headline is None else 5), -1)
 
     def facts(*spans: range) -> list[str]:
-        near = (lines[index] for span in spans for index in span if 0 <= index < len(lines))
-        return [line.text for line in near if _may_state_facts(line)]
+        near = [lines[index] for span in spans for index in span if 0 <= index < len(lines)]
+        return [
+            line.text for line in near if line.size < _LONGEST and _FACT.search(line.text) and _may_state_facts(line)
+        ]
 
     return facts(below, above), facts(range(end - 3, end + _REACH))
 
 
 def _may_state_facts(line: Line) -> bool:
-    if line.size >= _LONGEST or "。" in line.text or not _FACT.search(line.text):
-        return False
-    return line.box.inherited != "teaser" and not _is_row(line)
+    return "。" not in line.text and line.box.inherited != "teaser" and not _is_row(line)
 
 
 def _is_row(line: Line) -> bool:
@@ -60,10 +61,12 @@ def _is_date(text: str) -> bool:
 
 def dateline(texts: Sequence[str], now: datetime | None, order: Order | None = None) -> str | None:
     """The date that is labelled as that of publication, or else the first. None if that one could be either of two."""
+    if not texts:
+        return None
     labelled = [text[found.end() :] for text in texts if (found := _PUBLISHED.search(text))]
     plain = [text for text in texts if "，" not in text and not _OTHER_DATE.search(text)]
     dated = (text for text in labelled + plain if find_date(text, now, "day first"))
-    return find_date(next(dated, ""), now, order)
+    return find_date(first, now, order) if (first := next(dated, None)) else None
 
 
 def has_unsure_dateline(texts: Sequence[str]) -> bool:

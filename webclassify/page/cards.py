@@ -13,9 +13,9 @@ _ALIKE = 3
 def link_card_titles(layout: Layout) -> None:
     """Make each card's title its link, as in any other list. One card is enough if its link names the title."""
     alike: dict[object, list[tuple[Line, Line, Reference]]] = defaultdict(list)
-    for line in layout.lines:
-        for link in line.references if line.size < 10 else ():
-            if _is_bare(link, line) and (card := _card_around(layout, line.box)):
+    for line in [line for line in layout.lines if line.references and line.size < 10]:
+        for link in line.references:
+            if rules.is_vague(link.text.strip()) and _is_bare(link, line) and (card := _card_around(layout, line.box)):
                 box, title = card
                 label = link.attributes.get("aria-label") or link.attributes.get("title") or ""
                 is_named = "".join(title.text.split()) in "".join(label.split())
@@ -30,11 +30,10 @@ def link_card_titles(layout: Layout) -> None:
 
 
 def _is_bare(link: Reference, line: Line) -> bool:
+    """For a link with a vague text, or none."""
     if link.tag != "a" or link.is_attachment or (link.attributes.get("href") or "#").startswith(("#", "javascript:")):
         return False
-    if text := link.text.strip():
-        return rules.is_vague(text)
-    return all(other.tag != "img" for other in line.references)
+    return bool(link.text.strip()) or all(other.tag != "img" for other in line.references)
 
 
 def _card_around(layout: Layout, inner: Box) -> tuple[Box, Line] | None:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from itertools import accumulate
 
 from webclassify.page import rules
-from webclassify.page.layout import Box, Layout, Line, name_words
+from webclassify.page.layout import Box, Layout, Line, name_words, names_content
 from webclassify.page.noise import hand_down, is_byline
 from webclassify.page.sentences import is_punctuated
 from webclassify.page.threads import posts
@@ -61,7 +61,7 @@ def _best_box(layout: Layout, headline: int | None, repeated: Collection[Line]) 
             continue
         if box.inherited:
             score = min(score * rules.INSIDE_NOISE, 2 * math.sqrt(score))
-        if any(map(rules.CONTENT_NAMES.fullmatch, name_words(box.name))):
+        if box.name and names_content(box.name):
             score *= rules.NAMED_CONTENT
         if headline is not None and box.start > headline:
             score /= 1 + (before[box.start] - before[headline + 1]) / rules.HALVING_DISTANCE
@@ -74,17 +74,18 @@ def _score_lines(layout: Layout, headline: int | None, repeated: Collection[Line
     """Give each box the worth of its own lines, which is highest right under the headline."""
     for box in layout.boxes:
         box.score = 0.0
-    clutter = 0.0
+    clutter, nearness = 0.0, 1.0
     for index, line in enumerate(layout.lines):
         worth = _worth(line)
-        if worth > 0 and line in repeated:
+        if repeated and worth > 0 and line in repeated:
             worth *= rules.REPEATED
         if headline is not None and index > headline:
-            if index - headline < 4 and not line.size and _is_picture(line):
+            if not line.size and index - headline < 4 and _is_picture(line):
                 worth = rules.ATTACHMENT
-            elif line.mostly_links or line.box.inherited:
+            elif nearness > rules.FAR and (line.mostly_links or line.box.inherited):
                 clutter += line.size
-            worth *= max(rules.FAR, 1 / (1 + clutter / rules.HALVING_CLUTTER))
+                nearness = max(rules.FAR, 1 / (1 + clutter / rules.HALVING_CLUTTER))
+            worth *= nearness
         elif headline is not None and worth > 0:
             worth *= rules.ABOVE_HEADLINE
         line.box.score += worth
@@ -98,11 +99,12 @@ def _worth(line: Line) -> float:
     if line.mostly_links:
         return -rules.LINK_COST * line.size - rules.LINE_COST
     plain = line.size - line.linked
-    if not plain or is_byline(line.text):
+    if not plain or (line.size < rules.BYLINE_SIZE and is_byline(line.text)):
         return 0.0
     if line.box.tag in ("tr", "pre") and not line.linked:
         return plain * rules.TABULAR
-    return max(plain * (1.0 if is_punctuated(line.text) else rules.UNPUNCTUATED) - rules.LINE_COST, plain / 10)
+    worth = (plain if is_punctuated(line.text) else plain * rules.UNPUNCTUATED) - rules.LINE_COST
+    return worth if worth > plain / 10 else plain / 10
 
 
 def _is_picture(line: Line) -> bool:
@@ -125,9 +127,9 @@ def _with_peers(layout: Layout, best: Box) -> list[Box]:
     for _ in range(_POST_DEPTH):
         if not box or not box.parent or box.score < 0.7 * best.score:
             break
-        if box.score > 0 and name_words(box.name):
+        if box.score > 0 and (words := name_words(box.name)):
             peers: list[Box] = []
-            for other in layout.boxes:
+            for other in [other for other in layout.boxes if other.score > 0 and name_words(other.name) == words]:
                 if (other is box or _is_peer(other, box)) and (not peers or peers[-1].end <= other.start):
                     peers.append(other)
             if len(peers) > 1:
@@ -143,11 +145,12 @@ def _has_twin(layout: Layout, box: Box) -> bool:
     )
 
 
-def _markup(box: Box) -> tuple[tuple[str, ...], ...]:
-    return name_words(box.name), name_words(box.parent.name)[:1] if box.parent else ()
+def _parents_word(box: Box) -> tuple[str, ...]:
+    return name_words(box.parent.name)[:1] if box.parent else ()
 
 
 def _is_peer(other: Box, box: Box) -> bool:
-    if other.tag != box.tag or other.score <= 0 or _markup(other) != _markup(box):
+    """For two boxes of one name."""
+    if other.tag != box.tag or _parents_word(other) != _parents_word(box):
         return False
     return (other.end <= box.start or other.start >= box.end) and other.inherited in (box.inherited, "comments")

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator
 from datetime import date, datetime, timedelta
 from typing import Literal
 
+from webclassify.page.memo import memoised
+
 # For patterns that look in one place, such as a row's end. Learned templates hold CLOCK, so RE2 must be able to run it.
 NUMERIC_DAY = r"\d{4}[-/.]\d\d?[-/.]\d\d?"
 CLOCK = r"[ T]?\d\d?[:：]\d\d(?::\d\d)?"
@@ -14,6 +16,7 @@ ORDERS: tuple[Order, Order] = ("day first", "month first")
 
 _CHINA = timedelta(hours=8)
 _DIGITS = str.maketrans("〇○零Ｏ一二三四五六七八九０１２３４５６７８９：／－．", "00001234567890123456789:/-.")
+_OTHER_DIGIT = re.compile(f"[{''.join(map(chr, _DIGITS))}]")
 _LETTER_FOR_ZERO = re.compile("(?<=[一二九O])O")  # 二OO五
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 MONTH = (
@@ -34,6 +37,8 @@ _WITH_YEAR = tuple(
         r"^(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)$",
     )
 )
+_WITH_NUMBERED_MONTH = tuple(pattern for pattern in _WITH_YEAR if MONTH not in pattern.pattern)
+_TWO_DIGITS, _WORD = re.compile("[0-9][0-9]"), re.compile("[a-zA-Z][a-zA-Z][a-zA-Z]")
 _WITHOUT_YEAR = re.compile(r"(?<![\d年/.-])(?P<month>\d\d?)(?:月|-(?=\d\d(?![\d-])))(?P<day>\d\d?)日?", re.ASCII)
 _TIMESTAMP = re.compile(r"(?:/Date\()?([12]\d{9}|9\d{8})(?:\d{3})?(?:[+-]\d{4})?(?:\)/)?", re.ASCII)
 _DIGIT = re.compile(r"\d")
@@ -139,11 +144,17 @@ def date_in_url(url: str) -> str | None:
 
 def _in_digits(text: str) -> str:
     """Of the same length, so that places in it are places in ``text``."""
-    return text if text.isascii() else _LETTER_FOR_ZERO.sub("0", text).translate(_DIGITS)
+    if text.isascii() or not _OTHER_DIGIT.search(text):
+        return text
+    return _LETTER_FOR_ZERO.sub("0", text).translate(_DIGITS)
 
 
+@memoised
 def _with_year(text: str) -> list[re.Match[str]]:
-    return sorted((found for pattern in _WITH_YEAR for found in pattern.finditer(text)), key=re.Match.start)
+    if not _TWO_DIGITS.search(text):
+        return []
+    patterns = _WITH_YEAR if _WORD.search(text) else _WITH_NUMBERED_MONTH
+    return sorted([found for pattern in patterns for found in pattern.finditer(text)], key=re.Match.start)
 
 
 def _day_of(found: re.Match[str], order: Order | None) -> date | None:

@@ -1,6 +1,5 @@
 """Bytes to text. The bytes decide, because charset labels lie."""
 
-import chardet
 from resiliparse.parse.encoding import detect_encoding
 
 _UTF8_ODDS = 20  # trailing bytes that fit, for each that does not. In GBK, far fewer than one do
@@ -16,13 +15,18 @@ def decode(data: bytes, *, is_markup: bool = True) -> tuple[str, str]:
     unless it can be told better.
     """
     if is_markup:
-        text = data.decode("utf-8", "replace")
-        if len(data) - len(text) > _UTF8_ODDS * (1 + text.count("\ufffd")):
+        try:
+            text = data.decode()
+        except UnicodeDecodeError:
+            if _reads_as_chinese(text := data.decode("gb18030", "replace"), len(data)):
+                return text.removeprefix("\ufeff"), "gb18030"
+            text = data.decode("utf-8", "replace")
+        if len(data) - len(text) > _UTF8_ODDS * (1 + ("\ufffd" in text and text.count("\ufffd"))):
             return text.removeprefix("\ufeff"), "utf-8"
-        if _reads_as_chinese(text := data.decode("gb18030", "replace"), len(data)):
-            return text.removeprefix("\ufeff"), "gb18030"
         encoding = detect_encoding(data, max_len=0) or "utf-8"
     else:
+        import chardet  # slow to load, and no page needs it
+
         found = chardet.detect(
             data, max_bytes=2**24, include_encodings=_OF_FILES, no_match_encoding="gb18030", compat_names=False
         )

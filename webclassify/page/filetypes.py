@@ -39,7 +39,11 @@ def is_file(url: str) -> bool:
 
 
 def media_kind(url: str) -> MediaKind | None:
-    extension = _extension(url)
+    return _kind_of(_extension(url))
+
+
+@memoised
+def _kind_of(extension: str) -> MediaKind | None:
     return next((kind for kind, extensions in _KINDS.items() if extensions.fullmatch(extension)), None)
 
 
@@ -47,11 +51,14 @@ def is_attachment(href: str, text: str) -> bool:
     """Whether a link leads to a document: its URL or its text says so, or the URL is a download script's."""
     if not href or href.endswith(_PAGE_ENDINGS) or href.startswith(("#", "javascript:", "mailto:")):
         return False
-    href = href.lower()
-    return names_a_document(f"{href} {text}") or _is_download(href) or calls_it_attached(text)
+    return _leads_to_a_document(href) or ("." in text and names_a_document(text)) or calls_it_attached(text)
 
 
 @memoised
+def _leads_to_a_document(href: str) -> bool:
+    return names_a_document(href) or _is_download(href.lower())
+
+
 def _is_download(href: str) -> bool:
     path, _, query = href.partition("?")
     folder, _, name = path.rpartition("/")

@@ -7,10 +7,11 @@ from operator import add
 from webclassify.page import metadata as names
 from webclassify.page import rules
 from webclassify.page.layout import HEADINGS, Line, name_words
+from webclassify.page.memo import memoised
 from webclassify.page.metadata import Metadata
 from webclassify.page.sentences import letters
 
-_SEPARATOR = re.compile(r"\s*(?:[_|｜]+|--+|::|»|>>)\s*|\s+[-–—·/]\s+|(?<![A-Za-z\d])[-－–]|[-－–](?![A-Za-z\d])")
+_ANY_SEPARATOR = re.compile(r"[-_|｜–— ]")
 _TITLE_WORD = re.compile(r"\w*title\w*|tit|headline|subject|bt|biaoti")
 _NO_HEADLINE = re.compile(r"。|[:：]$|>.*>")  # a sentence, a label or a trail
 _LONGEST = 200
@@ -22,36 +23,39 @@ def declared_headline(lines: Sequence[Line], metadata: Metadata) -> int | None:
     declared = {letters(title[: 2 * _LONGEST]) for title in (metadata.title, metadata.first(names.HEADLINE))} - {""}
     everything = " ".join(declared)
     site = letters(metadata.first(names.SITE_NAME))
-    ending = letters(re.split(r"[-_|｜–— ]", metadata.title[-_LONGEST:])[-1])
-    likeliest = len(letters(plain_title(metadata)))
-    best, best_score = None, 0.0
+    ending = letters(_ANY_SEPARATOR.split(metadata.title[-_LONGEST:])[-1])
+    likeliest = max(len(letters(metadata.plain_title)), 1)
+    best, best_score = None, 0.7
     for index, line in enumerate(lines):
         text = line.text
         if not 0 < len(text) <= _LONGEST:
             continue
-        start = text[:2].lower()
-        if start.isalnum() and start not in everything and line.box.tag not in HEADINGS:
+        if is_heading := line.box.tag in HEADINGS:
+            own = letters(text)
+        elif ((start := text[:2].lower()) not in everything and start.isalnum()) or (
+            own := letters(text)
+        ) not in everything:
             continue
-        own = letters(text)
         if not own or own == site or (own == ending and rules.SITE_NAME.fullmatch(own)):
             continue
         if own in everything:
-            share = min(len(own) / max(likeliest, 1), 1.1)
+            share = min(len(own) / likeliest, 1.1)
             if any(title.startswith(own) or (len(own) > 9 and title.endswith(own)) for title in declared):
                 share += 0.25
-        elif line.box.tag in HEADINGS and len(own) > 3:
-            share = 0.9 * _overlap(own, everything) * min(len(own) / max(likeliest, 1), 1.0)
+        elif is_heading and len(own) > 3 and 2 * len(own) >= likeliest and best_score < 0.9 + prominence(line):
+            share = 0.9 * _overlap(own, everything) * min(len(own) / likeliest, 1.0)
         else:
             continue
-        score = share + prominence(line) - 0.3 * line.mostly_links
-        if share >= 0.45 and score > max(best_score, 0.7):
+        if share >= 0.45 and (score := share + prominence(line) - 0.3 * line.mostly_links) > best_score:
             best, best_score = index, score
     return best
 
 
 def rejoin_headline(lines: Sequence[Line], index: int, metadata: Metadata) -> None:
     """Give ``lines[index]`` the rest of a headline that is set on several lines, as official titles are."""
-    title, line = letters(plain_title(metadata)), lines[index]
+    title, line = letters(metadata.plain_title), lines[index]
+    if title == letters(line.text):
+        return
     for step in (-1, 1):
         at = index + step
         while 0 <= at < len(lines) and letters(lines[at].text[:_LONGEST]) and len(lines[at].text) < _LONGEST:
@@ -97,24 +101,16 @@ def prominence(line: Line) -> float:
     box = line.box
     score = {"h1": 0.5, "h2": 0.35}.get(box.tag, 0.25 if box.tag in HEADINGS else 0.0)
     named = box.name + " " + box.parent.name if box.parent and box.parent.end - box.parent.start < 4 else box.name
-    if any(map(_TITLE_WORD.fullmatch, name_words(named))):
+    if _names_a_title(named):
         score += 0.2
     if not score and len(line.emphasis) >= 0.9 * len(line.text) > 0:
         score = 0.2
     return score
 
 
-def plain_title(metadata: Metadata) -> str:
-    """The declared title without the names of the site and the column."""
-    if title := metadata.values.get("articletitle"):
-        return title[:_LONGEST]
-    parts = _SEPARATOR.split((metadata.first(names.HEADLINE) or metadata.title)[: 2 * _LONGEST])
-    site = metadata.first(names.SITE_NAME)
-    parts = [part for part in parts if part and part != site] or parts
-    if len(parts) > 1 and rules.SITE_NAME.fullmatch(parts[-1]):
-        parts.pop()  # it may be longer than a column's name
-    longest = max(parts, key=len)
-    return (parts[0] if 2 * len(parts[0]) >= len(longest) else longest).strip()
+@memoised
+def _names_a_title(name: str) -> bool:
+    return any(map(_TITLE_WORD.fullmatch, name_words(name)))
 
 
 def _overlap(text: str, other: str) -> float:

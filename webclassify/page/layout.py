@@ -12,7 +12,9 @@ from webclassify.page.filetypes import calls_it_attached, is_attachment, may_be_
 from webclassify.page.grid import Grid
 from webclassify.page.memo import memoised
 from webclassify.page.numerals import ListCounter, exponent
+from webclassify.page.sentences import size_of
 from webclassify.page.tidying import is_unseen, tidy
+from webclassify.page.tree import Landmarks, landmarks_of
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 BOXES = HEADINGS | {
@@ -26,6 +28,8 @@ UNSEEN = frozenset(
 )
 _EMBEDS = frozenset({"img", "video", "audio", "source", "embed", "iframe", "frame", "area", "object"})
 _EMPHASIS = frozenset({"b", "strong", "em", "mark"})
+_NOT_INLINE = UNSEEN | _EMBEDS | {"br", "hr"}
+_STATEFUL = frozenset({"pre", "tr", "ol", "li"})  # the boxes whose opening needs more than a Box
 _LONGEST_TEXT = 2000  # of an anchor, with its white space
 _LONGEST_CLICKED = 300  # a larger element that reacts to a click is no link
 _LONGEST_NAME = 200
@@ -83,18 +87,13 @@ class Line:
     linked: float  # how much of the size is anchors
     emphasis: str
     references: list[Reference]
+    mostly_links: bool
     noise: str | None = None
     opens_section: bool = False  # it is the heading of noise, such as 网友评论
-    mostly_links: bool = field(init=False)
     attaches: bool = False  # it links to an attachment, and is not a dated row of a list of documents
 
-    def __post_init__(self) -> None:
-        self.mostly_links = self.linked > rules.LINK_LINE * self.size
-        if self.references:
-            self._find_attachments()
-
-    def _find_attachments(self) -> None:
-        is_labelled, icon = calls_it_attached(self.text), ""
+    def find_attachments(self) -> None:
+        is_labelled, icon = "附" in self.text and calls_it_attached(self.text), ""
         for link in self.references:
             if link.tag == "img":
                 icon = (link.attributes.get("src") or "")[-12:]
@@ -119,11 +118,6 @@ class Layout:
     scripts: list[tuple[int, str]] = field(default_factory=list)  # by the same
 
 
-def size_of(text: str) -> float:
-    """How much a text says. A Chinese character counts 1 and a letter a third, as their UTF-8 lengths do."""
-    return len(text.encode()) / 3
-
-
 @memoised
 def name_words(name: str) -> tuple[str, ...]:
     return tuple(map(str.lower, _NAME_WORD.findall(name)))
@@ -133,10 +127,17 @@ def name_words(name: str) -> tuple[str, ...]:
 def noise_named(name: str) -> str | None:
     """The kind of noise that a class or an id names."""
     words = name_words(name)
+    if not any(map(_noise_word, words)):
+        return None
     for before, word in zip(("", *words), words, strict=False):
         if before not in rules.QUALIFIERS and (noise := _noise_word(word)):
             return noise
     return None
+
+
+@memoised
+def names_content(name: str) -> bool:
+    return any(map(rules.CONTENT_NAMES.fullmatch, name_words(name)))
 
 
 @memoised
@@ -150,15 +151,16 @@ def _hides(style: str) -> bool:
     return HIDDEN.search(style) is not None
 
 
-def lay_out(tree: LexborHTMLParser) -> Layout:
+def lay_out(tree: LexborHTMLParser, landmarks: Landmarks | None = None) -> Layout:
     """It changes the tree: see ``tidying``."""
-    return _Walk(tidy(tree)).run(tree.root) if tree.root else Layout()
+    return _Walk(tidy(landmarks or landmarks_of(tree))).run(tree.root) if tree.root else Layout()
 
 
 class _Walk:
     def __init__(self, hidden: set[str]) -> None:
         self._hidden = hidden
         self._layout = Layout()
+        self._lines = self._layout.lines
         self._box = Box("html", "", None, 0)
         self._pieces: list[str] = []
         self._linked: list[str] = []
@@ -178,38 +180,25 @@ class _Walk:
         following, inside = root.first_child, "html"
         emphasis = 0
         while True:
-            while (node := following) is not None:
+            while following is not None:
+                node = following
                 following = node.next
                 if (text := node.text_content) is not None:
                     if pieces or self._preformatted or not text.isspace():
                         pieces.append(text)
-                        if self._anchor:
-                            if len(self._anchor.text) < _LONGEST_TEXT:
-                                self._anchor.text += text
+                        if (anchor := self._anchor) is not None:
+                            if len(anchor.text) < _LONGEST_TEXT:
+                                anchor.text += text
                             linked.append(text)
                         elif emphasis:
                             emphasised.append(text)
                     continue
                 if (tag := node.tag or "") in BOXES:
-                    self._open_box(tag, attributes := node.attributes)
-                    if attributes and not _TELLING.isdisjoint(attributes) and self._heed(node, attributes):
-                        self._clicked = self._box
+                    self._open_box(node, tag)
+                    tag = "box"
                 elif tag == "a":
                     self._open_anchor(node.attributes)
-                elif tag in UNSEEN:
-                    if tag == "script":
-                        self._read_script(node.text())
-                    elif tag == "button" or tag == "input":
-                        self._read_button(node)
-                    continue
-                elif tag == "br" or tag == "hr":
-                    self._end_line()
-                    continue
-                elif tag in _EMBEDS:
-                    self._embed(tag, node.attributes)
-                    if tag != "video" and tag != "audio" and tag != "object":
-                        continue
-                else:
+                elif tag not in _NOT_INLINE:
                     if attributes := node.attributes:
                         style = attributes.get("style") or ""
                         is_hidden = attributes.get("class") in self._hidden or "hidden" in attributes
@@ -221,16 +210,32 @@ class _Walk:
                             tag = "sup"
                     if tag in _EMPHASIS:
                         emphasis += 1
+                        tag = "emphasis"
                     elif tag == "sup" and (power := self._exponent(node)):
                         pieces.append(power)
                         continue
+                    elif tag != "a":
+                        tag = ""
+                elif tag == "br" or tag == "hr":
+                    self._end_line()
+                    continue
+                elif tag in _EMBEDS:
+                    self._embed(tag, node.attributes)
+                    if tag != "video" and tag != "audio" and tag != "object":
+                        continue
+                else:
+                    if tag == "script" and (script := node.text()):
+                        self._read_script(script)
+                    elif tag == "button" or tag == "input":
+                        self._read_button(node)
+                    continue
                 stack.append((following, inside))
                 following, inside = node.first_child, tag
-            if inside in BOXES:
+            if inside == "box":
                 self._close_box()
             elif inside == "a":
                 self._anchor = None
-            elif inside in _EMPHASIS:
+            elif inside == "emphasis":
                 emphasis -= 1
                 if emphasised:
                     emphasised.append(" ")
@@ -239,27 +244,43 @@ class _Walk:
                 return self._layout
             following, inside = stack.pop()
 
-    def _open_box(self, tag: str, attributes: Attributes) -> None:
+    def _open_box(self, node: LexborNode, tag: str) -> None:
         if self._pieces or self._references:
             self._end_line()
-        name, noise = "", rules.NOISE_TAGS.get(tag)
-        if attributes and tag != "body":
+        attributes, parent = node.attributes, self._box
+        box = self._box = Box(tag, "", parent, len(self._lines), rules.NOISE_TAGS.get(tag))
+        if tag in _STATEFUL or parent.tag == "tr":
+            self._count(box, parent, attributes)
+        if not attributes:
+            return
+        if len(attributes) == 1 and (classes := attributes.get("class")) and tag != "body":  # as most are
+            name = box.name = f"{classes}  "[:_LONGEST_NAME]
+            box.noise = box.noise or noise_named(name)
+            return
+        if tag != "body":
             name = f"{attributes.get('class') or ''} {attributes.get('id') or ''} {attributes.get('role') or ''}"
-            name = name[:_LONGEST_NAME]
-            noise = noise or noise_named(name)
+            name = box.name = name[:_LONGEST_NAME]
+            box.noise = box.noise or noise_named(name)
             if "hidden" in attributes or ((style := attributes.get("style")) and _hides(style)):
-                noise = noise or "hidden"
+                box.noise = box.noise or "hidden"
+        if not _TELLING.isdisjoint(attributes) and self._heed(node, attributes):
+            self._clicked = box
+
+    def _count(self, box: Box, parent: Box, attributes: Attributes) -> None:
+        """Keep track of listings, of a table's rows and columns, and of a list's numbers."""
+        tag = box.tag
+        if tag == "li" and parent.tag != "tr":
+            if parent in self._counters and (number := self._counters[parent].next(attributes)):
+                self._layout.items.append((box, number))
+            return
         if tag == "pre":
             self._preformatted += 1
-        parent, self._box = self._box, Box(tag, name, self._box, len(self._layout.lines), noise)
         if parent.tag == "tr" and parent.parent in self._grids:
-            self._box.column = self._grids[parent.parent].place(attributes)
+            box.column = self._grids[parent.parent].place(attributes)
         elif tag == "tr":
             (self._grids.get(parent) or self._grids.setdefault(parent, Grid())).next_row()
         elif tag == "ol" and not self._preformatted:
-            self._counters[self._box] = ListCounter(attributes)
-        elif tag == "li" and parent in self._counters and (number := self._counters[parent].next(attributes)):
-            self._layout.items.append((self._box, number))
+            self._counters[box] = ListCounter(attributes)
 
     def _close_box(self) -> None:
         if self._pieces or self._references:
@@ -269,34 +290,37 @@ class _Walk:
             self._anchor = None
         if box.tag == "tr":
             self._join_cells(box)
-        elif box in self._rows:
+        elif self._rows and box in self._rows:
             self._align_rows(box)
-        elif box.tag == "pre":
+        elif self._preformatted and box.tag == "pre":
             self._preformatted -= 1
-        box.end = len(self._layout.lines)
+        box.end = len(self._lines)
         if box.end > box.start:
             self._layout.boxes.append(box)
-        if box.parent:
-            box.parent.anchors += box.anchors
-            self._box = box.parent
+        if (parent := box.parent) is not None:
+            parent.anchors += box.anchors
+            self._box = parent
 
     def _open_anchor(self, attributes: Attributes) -> None:
         href = attributes.get("href")
-        is_scripted = not href or href[0] == "#" or href[:11].lower() == "javascript:"
+        is_scripted = not href or href[0] == "#" or (href[0] in "jJ" and href[:11].lower() == "javascript:")
         if is_scripted and (target := addresses.clicked_address(attributes)):
             attributes.setdefault("onclick", href)  # it may ask for a confirmation
             href = attributes["href"] = target
-        if href and "=" in href:
+        if not href:
+            if href is None and ("name" in attributes or "id" in attributes):  # a target of links
+                return
+        elif href[0] == "#" and self._box.tag in HEADINGS:
+            return
+        elif "=" in href:
             attributes["href"] = addresses.viewed_file(href) or href
-        is_target = href is None and ("name" in attributes or "id" in attributes)
-        if not is_target and not (self._box.tag in HEADINGS and href and href[0] == "#"):
-            self._anchor = Reference("a", attributes)
-            self._references.append(self._anchor)
-            self._box.anchors += 1
+        self._anchor = anchor = Reference("a", attributes)
+        self._references.append(anchor)
+        self._box.anchors += 1
 
     def _heed(self, node: LexborNode, attributes: Attributes) -> bool:
         """Note what the attributes of an element that is no <a> tell. Return whether it has been opened as a link."""
-        self._layout.stamps.append((len(self._layout.lines), attributes))
+        self._layout.stamps.append((len(self._lines), attributes))
         if any(map(attributes.get, addresses.VIEWED)) and (shown := addresses.embedded_file(attributes)):
             self._attach(shown, "", attributes)
         if self._anchor or not ("onclick" in attributes or "data-href" in attributes) or node.tag == "body":
@@ -311,7 +335,7 @@ class _Walk:
         self._references.append(Reference("a", (attributes or {}) | {"href": href}, text, is_attachment=True))
 
     def _read_script(self, script: str) -> None:
-        self._layout.scripts.append((len(self._layout.lines), script))
+        self._layout.scripts.append((len(self._lines), script))
         for href, text in addresses.written_files(script):
             self._attach(href, text)
 
@@ -339,20 +363,30 @@ class _Walk:
         return exponent(node.text(), self._pieces[-1])
 
     def _end_line(self) -> None:
-        raw = "".join(self._pieces)
-        text = raw.strip("\r\n").rstrip() if self._preformatted else " ".join(raw.split())
-        if not text.isprintable():
-            text = _INVISIBLE.sub("", text) if self._preformatted else _INVISIBLE.sub("", text).strip()
-        if text or (self._references and not self._anchor):
-            linked = size_of(" ".join("".join(self._linked).split())) if self._linked else 0.0
+        pieces, anchor = self._pieces, self._anchor
+        raw = "".join(pieces)
+        text = raw.strip()
+        is_plain = text.isprintable() and "  " not in text and not self._preformatted  # of white space, only " " prints
+        if not is_plain:
+            text = _as_shown(raw, is_preformatted=self._preformatted > 0)
+        if text or (self._references and anchor is None):
+            size, linked = len(text.encode()) / 3, 0.0  # size_of, without the call
+            if self._linked:
+                own = "".join(self._linked).strip()
+                linked = size if is_plain and own == text else size_of(" ".join(own.split()))
             emphasis = " ".join("".join(self._emphasised).split()) if self._emphasised else ""
-            self._layout.lines.append(Line(text, self._box, size_of(text), linked, emphasis, self._references))
+            line = Line(text, self._box, size, linked, emphasis, self._references, linked > rules.LINK_LINE * size)
+            if self._references:
+                line.find_attachments()
+            self._lines.append(line)
             self._references = []
-        if self._anchor and raw and len(self._anchor.text) < _LONGEST_TEXT:
-            self._anchor.text += " "
-        self._pieces.clear()
-        self._linked.clear()
-        self._emphasised.clear()
+        if anchor is not None and raw and len(anchor.text) < _LONGEST_TEXT:
+            anchor.text += " "
+        pieces.clear()
+        if self._linked:
+            self._linked.clear()
+        if self._emphasised:
+            self._emphasised.clear()
 
     def _join_cells(self, row: Box) -> None:
         """Make one line of a row whose cells hold a line each."""
@@ -371,14 +405,17 @@ class _Walk:
             return
         texts = {cell.column: lines[cell.start].text for cell in boxes[first:] if cell.parent is row}
         del boxes[first:]
+        size, linked = sum([cell.size for cell in cells]), sum([cell.linked for cell in cells])
         line = Line(
             _in_columns(texts, range(max(texts, default=0) + 1)),
             row,
-            sum(cell.size for cell in cells),
-            sum(cell.linked for cell in cells),
-            " ".join(cell.emphasis for cell in cells if cell.emphasis),
+            size,
+            linked,
+            " ".join([cell.emphasis for cell in cells if cell.emphasis]),
             [reference for cell in cells for reference in cell.references],
+            linked > rules.LINK_LINE * size,
         )
+        line.find_attachments()
         lines[row.start :] = [line]
         self._rows.setdefault(row.parent, []).append((line, texts))
 
@@ -389,6 +426,16 @@ class _Walk:
             columns = sorted({column for _, texts in rows for column in texts})
             for line, texts in rows if len(columns) <= _MOST_COLUMNS else ():
                 line.text = _in_columns(texts, columns)
+
+
+def _as_shown(raw: str, *, is_preformatted: bool) -> str:
+    if is_preformatted:
+        return _INVISIBLE.sub("", raw.strip("\r\n").rstrip())
+    text = raw.strip().replace("\n", " ")  # all that most paragraphs need, and far quicker than cutting them into words
+    if "  " not in text and text.isprintable():
+        return text
+    text = " ".join(text.split())
+    return text if text.isprintable() else _INVISIBLE.sub("", text).strip()
 
 
 def _in_columns(texts: dict[int, str], columns: Iterable[int]) -> str:

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
-from typing import cast
 from zlib import crc32
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborNode
 
 from webclassify.page import rules
 from webclassify.page.controls import is_control
 from webclassify.page.filetypes import is_file
 from webclassify.page.layout import HEADINGS, Box, Line, Reference, name_words
+from webclassify.page.memo import memoised
 from webclassify.page.model import Link, LinkKind
+from webclassify.page.tree import Landmarks
 from webclassify.page.urls import Resolver
 
 MAX_LINKS = 10_000
@@ -21,7 +22,7 @@ LONGEST_ANCHOR = 200
 _EXCERPT_LINES = 5
 _ROWS = ("li", "tr", "article", "dd")
 _ICON = re.compile(r"\W+")
-_FEEDS = 'link[rel~="alternate"]:is([type*="rss+xml"], [type*="atom+xml"]), link[rel="sitemap"]'
+_FEED = re.compile(r"(?:rss|atom)\+xml", re.IGNORECASE)
 
 
 def collect_links(blocks: Iterable[Sequence[Line]], resolve: Resolver) -> list[Link]:
@@ -35,10 +36,12 @@ def collect_links(blocks: Iterable[Sequence[Line]], resolve: Resolver) -> list[L
     for index, lines in enumerate(blocks):
         for number, line in enumerate(lines):
             for reference in line.references:
-                if not (href := _target(reference)) or not (url := resolve(href)):
+                attributes = reference.attributes
+                href = attributes.get("href") if reference.tag == "a" else _target(reference)
+                if not href or href[0] == "#" or not (url := resolve(href)):
                     continue
                 anchor = anchor_of(reference, line)
-                nofollow = "nofollow" in (reference.attributes.get("rel") or "").lower()
+                nofollow = "rel" in attributes and "nofollow" in (attributes["rel"] or "").lower()
                 is_aside = line.box.inherited in rules.ASIDES
                 if link := links.get(url):
                     link.nofollow &= nofollow
@@ -50,26 +53,36 @@ def collect_links(blocks: Iterable[Sequence[Line]], resolve: Resolver) -> list[L
                     link = links[url] = Link(url, anchor, index, nofollow, _kind(reference, url))
                 else:
                     continue
-                (aside.add if is_aside else aside.discard)(url)
+                if is_aside:
+                    aside.add(url)
+                else:
+                    aside.discard(url)
                 link.block, link.path = index, paths.get(line.box) or _path(line.box, paths)
                 if line.box.inherited == "teaser" and line.mostly_links:
                     link.excerpt = _excerpt(lines[number + 1 : number + _EXCERPT_LINES])
-                elif (title := reference.attributes.get("title")) and title != anchor:
+                elif (title := attributes.get("title")) and title != anchor:
                     link.excerpt = title[:LONGEST_ANCHOR]
     return list(links.values())
 
 
 def _path(inner: Box, paths: dict[Box | None, int]) -> int:
     """Of the tags from the root, with the first word of each one's name. Rows are often named odd and even."""
-    boxes, box = list[Box](), cast(Box | None, inner)
+    boxes: list[Box] = []
+    box: Box | None = inner
     while box and box not in paths:
         boxes.append(box)
         box = box.parent
     path = paths[box]
     for box in reversed(boxes):
-        name = name_words(box.name)[:1] if box.name and box.tag not in _ROWS else ()
-        path = paths[box] = crc32((box.tag + name[0] if name else box.tag).encode(), path)
+        step = _step(box.tag if box.tag in _ROWS else f"{box.tag} {box.name}")
+        path = paths[box] = crc32(step, path)
     return path
+
+
+@memoised
+def _step(markup: str) -> bytes:
+    tag, _, name = markup.partition(" ")
+    return "".join((tag, *name_words(name)[:1])).encode()
 
 
 def _excerpt(below: Sequence[Line]) -> str:
@@ -78,16 +91,23 @@ def _excerpt(below: Sequence[Line]) -> str:
     return " ".join([line.text[:LONGEST_ANCHOR] for line in quoted])[:LONGEST_ANCHOR]
 
 
-def declared_feeds(tree: LexborHTMLParser, resolve: Resolver) -> list[str]:
-    hrefs = [node.attributes.get("href") for node in tree.head.css(_FEEDS)] if tree.head else []
+def declared_feeds(found: Landmarks, resolve: Resolver) -> list[str]:
+    hrefs = [node.attrs.get("href") for node in found["link"] if _declares_a_feed(node)]
     return [url for href in hrefs if href and (url := resolve(href))]
 
 
+def _declares_a_feed(node: LexborNode) -> bool:
+    attributes = node.attrs
+    relation = (attributes.get("rel") or "").lower()
+    is_feed = relation == "sitemap" or ("alternate" in relation and _FEED.search(attributes.get("type") or ""))
+    return bool(is_feed and node.parent and node.parent.tag == "head")
+
+
 def _target(reference: Reference) -> str | None:
+    """Of what is no <a>."""
     if reference.tag in ("frame", "iframe"):
         return reference.attributes.get("src")
-    href = reference.attributes.get("href") if reference.tag in ("a", "area") else None
-    return href if href and href[0] != "#" else None
+    return reference.attributes.get("href") if reference.tag == "area" else None
 
 
 def label_of(reference: Reference) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from webclassify.page import rules
 from webclassify.page.controls import is_control
-from webclassify.page.filetypes import media_kind
+from webclassify.page.filetypes import may_be_a_file, media_kind
 from webclassify.page.layout import Line, Reference
 from webclassify.page.links import LONGEST_ANCHOR, MAX_LINKS, anchor_of, label_of
 from webclassify.page.model import Media, MediaKind
@@ -24,7 +24,7 @@ _ICON = re.compile(r"(?:[12]?\d|3[0-2])(?:px)?")
 
 def collect_media(article: Iterable[Line], below: Iterable[Line], resolve: Resolver) -> list[Media]:
     """What the article embeds or links to, and the attachments in the lines ``below`` it."""
-    found = [_media(reference, line, resolve) for line in article for reference in line.references]
+    found = [_media(one, line, resolve) for line in article for one in line.references if _may_be_media(one)]
     found += [_media(link, line, resolve) for line in below for link in line.references if link.is_attachment]
     media: dict[str, Media] = {}
     for medium in filter(None, found):
@@ -47,19 +47,30 @@ def _name(link: Reference, line: Line) -> str:
     return "" if rules.is_vague(name) else name
 
 
+def _may_be_media(reference: Reference) -> bool:
+    """Most links are to pages, and need not be resolved."""
+    if reference.tag != "a" or reference.is_attachment:
+        return True
+    href = reference.attributes.get("href") or ""
+    return "." in href and may_be_a_file(href)
+
+
 def _media(reference: Reference, line: Line, resolve: Resolver) -> Media | None:
     attributes, tag = reference.attributes, reference.tag
     source = attributes.get("href") if tag == "a" else next(filter(None, map(attributes.get, _SOURCES)), None)
     if not source or not (url := resolve(source)):
         return None
-    if is_control(url, label_of(reference) if tag == "a" else "", attributes):  # such as 删除 beside a file's name
-        return None
+    kind: MediaKind | None
     if reference.is_attachment:
-        return Media(url, "attachment", _name(reference, line))
-    if tag == "img":
+        kind = "attachment"
+    elif tag == "img":
         is_icon = any(_ICON.fullmatch(attributes.get(side) or "") for side in ("width", "height"))
-        kind: MediaKind | None = None if is_icon and source == attributes.get("src") else "image"
+        kind = None if is_icon and source == attributes.get("src") else "image"
     else:
         kind = _PLAYERS.get(tag) or media_kind(url) or ("video" if tag == "source" else None)
+    if not kind or is_control(url, label_of(reference) if tag == "a" else "", attributes):  # 删除 beside a file's name
+        return None
+    if reference.is_attachment:
+        return Media(url, kind, _name(reference, line))
     name = " ".join((attributes.get("alt") or attributes.get("title") or reference.text).split())
-    return Media(url, kind, name[:LONGEST_ANCHOR]) if kind else None
+    return Media(url, kind, name[:LONGEST_ANCHOR])

@@ -4,15 +4,17 @@ import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from webclassify.errors import UserError
 from webclassify.page.language import language_of
+from webclassify.page.summary import summarise
 
 ROBOT_NAME = "webclassify"
 PICTURED_SIZE = 50  # an article with fewer characters than this is its pictures
 _ROBOT_RULE = re.compile(r"(?:max-[a-z-]+|unavailable_after)\s*:[^,]*|([a-z][\w-]*)\s*(:?)")
 
+Item = TypeVar("Item")
 PageType = Literal["topic", "hub"]
 LinkKind = Literal["page", "frame", "file", "part", "control"]
 MediaKind = Literal["image", "audio", "video", "attachment"]
@@ -48,21 +50,21 @@ class Link:
     excerpt: str = ""  # what a list quotes of its page
 
 
-class Links(Sequence[Link]):
-    """Collected on first use: that is a fifth of reading a page, and only a crawl needs an article's links."""
+class Lazy(Sequence[Item]):
+    """Worked out on first use. Links and blocks are a fifth of reading a page, and many callers need only its text."""
 
-    def __init__(self, collect: Callable[[], list[Link]]) -> None:
-        self._links: list[Link] | Callable[[], list[Link]] = collect
+    def __init__(self, collect: Callable[[], list[Item]]) -> None:
+        self._items: list[Item] | Callable[[], list[Item]] = collect
 
-    def _all(self) -> list[Link]:
-        if callable(self._links):
-            self._links = self._links()
-        return self._links
+    def _all(self) -> list[Item]:
+        if callable(self._items):
+            self._items = self._items()
+        return self._items
 
     def __getitem__(self, index: Any) -> Any:
         return self._all()[index]
 
-    def __iter__(self) -> Iterator[Link]:
+    def __iter__(self) -> Iterator[Item]:
         return iter(self._all())
 
     def __len__(self) -> int:
@@ -107,7 +109,6 @@ class Page:
     page_type: PageType = "topic"
     title: str = ""
     text: str = ""
-    summary: str = ""
     published_at: str | None = None
     source: str | None = None
     author: str | None = None
@@ -126,6 +127,10 @@ class Page:
     first_part_url: str | None = None  # only on a later page of a split article
     evidence: dict[str, float] = field(default_factory=dict)  # for the page type: "topic" when the sum is positive
     marked: Sequence[Marked] = ()  # only if it was read so
+
+    @property
+    def summary(self) -> str:
+        return summarise(self.title, self.text)
 
     @property
     def language(self) -> str | None:

@@ -5,8 +5,9 @@ from collections import defaultdict
 
 from webclassify.page import rules
 from webclassify.page.dates import has_date
-from webclassify.page.layout import HEADINGS, Box, Layout, Line, name_words, size_of
+from webclassify.page.layout import HEADINGS, Box, Layout, Line, name_words
 from webclassify.page.memo import memoised
+from webclassify.page.sentences import size_of
 
 
 def _by_name(patterns: dict[str, str]) -> str:
@@ -17,11 +18,17 @@ _HEADING = re.compile(rf"\W*(?:{_by_name(rules.NOISE_HEADINGS)})[\W\d]*", re.IGN
 _LINE_START = re.compile(rf"\W*(?:{_by_name(rules.NOISE_OPENINGS)})", re.IGNORECASE)
 _LINE = re.compile("|".join(rules.NOISE_PHRASES.values()))  # without groups, re skips to a phrase's first character
 _LINE_KIND = re.compile(_by_name(rules.NOISE_PHRASES))
+_NOISY_START = re.compile(
+    rf"\W*+(?:(?:{'|'.join(rules.NOISE_HEADINGS.values())})[\W\d]*$|{'|'.join(rules.NOISE_OPENINGS.values())})",
+    re.IGNORECASE,
+)
 _SMALL_PRINT = re.compile(rf"\W*(?:{rules.NOISE_OPENINGS['footer']})")
 _PASSING = re.compile(rf"\W*(?:{rules.NEIGHBOUR}|{rules.TODAY})")
 _COUNTED = re.compile(rf"{rules.COUNTED}|(?i:views?|hits|clicks)$")
 _DIGIT = re.compile(r"\d")
 _FOOTER_LINES = 8
+_SHORTEST_TITLE = 10  # that is no heading
+_TEASERS = 3
 _TEASER_LINES = 4  # a teaser's linked title is among its first lines
 
 
@@ -34,7 +41,13 @@ def heads_noise(text: str) -> str | None:
 
 def is_noise(text: str) -> bool:
     """For a short line that is known by its words alone."""
-    return bool(_opens_as(text) or _has_phrase_of(text)) or is_byline(text)
+    return bool(_may_be_noise(text) and (_opens_as(text) or _has_phrase_of(text))) or is_byline(text)
+
+
+@memoised
+def _may_be_noise(text: str) -> bool:
+    """One test in place of three, which few lines pass."""
+    return bool(_NOISY_START.match(text) or _LINE.search(text))
 
 
 @memoised
@@ -60,7 +73,7 @@ def is_byline(text: str) -> bool:
 def _states_facts(text: str) -> bool:
     if rules.BYLINE.search(text):
         return True
-    counter = rules.COUNTER.search(text) if _DIGIT.search(text) else None
+    counter = rules.COUNTER.search(text)
     return bool(counter and _DIGIT.search(counter[0])) and (len(without_counters(text)) < 8 or has_date(text))
 
 
@@ -70,7 +83,7 @@ def is_passing(text: str) -> bool:
 
 
 def without_counters(text: str) -> str:
-    return rules.COUNTER.sub("", text)
+    return rules.COUNTER.pattern.sub("", text)
 
 
 def names_a_counter(name: str) -> bool:
@@ -81,9 +94,10 @@ def mark_noise(layout: Layout, headline: int | None) -> None:
     """Set ``noise`` on lines by their words, and on boxes by their headings and shape."""
     count = len(layout.lines)
     for index, line in enumerate(layout.lines):
-        if index != headline and 0 < line.size <= rules.NOISE_LINE_SIZE:
-            _mark_line(line, index, count)
-        elif rules.NOISE_LINE_SIZE < line.size < rules.SMALL_PRINT_SIZE and _SMALL_PRINT.match(line.text):
+        if line.size <= rules.NOISE_LINE_SIZE:
+            if _may_be_noise(line.text) and line.size and index != headline:
+                _mark_line(line, index, count)
+        elif line.size < rules.SMALL_PRINT_SIZE and _SMALL_PRINT.match(line.text):
             line.noise = "footer"
     _mark_teasers(layout)
     for box in layout.boxes:
@@ -131,20 +145,28 @@ def _enclosing(box: Box) -> Box:
 def _mark_teasers(layout: Layout) -> None:
     """Three or more like siblings that each open with a linked title stand for other pages, whatever they quote."""
     alike: dict[tuple[Box | None, str, tuple[str, ...]], dict[str, Box]] = defaultdict(dict)
-    titles = [line.text if line.mostly_links and _is_linked_title(line) else "" for line in layout.lines]
+    titles = [
+        line.text
+        if line.mostly_links and (line.linked >= _SHORTEST_TITLE or line.box.tag in HEADINGS) and _is_linked_title(line)
+        else ""
+        for line in layout.lines
+    ]
+    if len(titles) - titles.count("") < _TEASERS:
+        return
     for box in layout.boxes:
         if box.anchors and box.end - box.start > 1:
-            opening = titles[box.start : min(box.end, box.start + _TEASER_LINES)]
-            if title := next(filter(None, opening), None):
-                alike[box.parent, box.tag, name_words(box.name)[:1]][title] = box
+            for title in titles[box.start : min(box.end, box.start + _TEASER_LINES)]:
+                if title:
+                    alike[box.parent, box.tag, name_words(box.name)[:1]][title] = box
+                    break
     for by_title in alike.values():
-        if len(by_title) >= 3:
+        if len(by_title) >= _TEASERS:
             for box in by_title.values():
                 box.noise = box.noise or "teaser"
 
 
 def _is_linked_title(line: Line) -> bool:
-    shortest = 0.5 if line.box.tag in HEADINGS else 10
+    shortest = 0.5 if line.box.tag in HEADINGS else _SHORTEST_TITLE
     for link in line.references if line.linked >= shortest else ():
         if size_of(link.text.strip()) >= shortest:
             return "#" not in (link.attributes.get("href") or "#")

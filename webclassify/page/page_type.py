@@ -13,6 +13,7 @@ from webclassify.page.sentences import letters
 _UNDER_TITLE = 5  # lines from a teaser's title to its text
 _SHORTEST_TITLE, _LONGEST_NAME = 5, 12  # of a post; of a list
 _HOME = re.compile(r"https?://[^/]+/(?:(?:index|default|main)\.\w+)?", re.IGNORECASE)
+_SHORT_LINK = 8
 _OPENING = 3  # lines under the headline
 
 
@@ -43,9 +44,11 @@ def weigh_evidence(
     """
     prose = sum([_said(line) for line in text if dated or line not in repeated])
     crossed = [line.size for line in between if _is_title(line)][2:]  # a dateline and a tool bar may pass for two
-    rows = sum(crossed) + sum([line.size for line in inside if _is_row(line) and not _is_boilerplate(line)])
-    listed = sum([line.linked for line in page if _is_title(line)])
-    is_teaser = any(line.box.inherited == "teaser" for line in text)
+    rows = sum(crossed) + sum(
+        [line.size for line in inside if line.linked and _is_row(line) and not _is_boilerplate(line)]
+    )
+    listed = sum([line.linked for line in page if line.linked > _SHORT_LINK and _is_title(line)])
+    is_teaser = "teaser" in [line.box.inherited for line in text]
     teased = sum([line.size for line in inside if line.box.inherited == "teaser"]) if is_teaser else 0.0
     features = {
         "bias": 1.0,
@@ -114,14 +117,16 @@ def _stands_alone(page: Sequence[Line], headline: Line, text: Sequence[Line]) ->
     below = page[page.index(headline) + 1 :]
     if not any(is_prose(line) and line in text for line in below[:_OPENING]):
         return False
-    opening = " ".join(line.text[: rules.NOT_FOUND_SIZE] for line in (headline, *below[:_OPENING]) if not line.noise)
-    if rules.EXCUSE.search(opening) or rules.NOT_FOUND.search(opening):
+    if any(_is_row(line) for line in below if line.linked and line.box.inherited is None):
         return False
-    return not any(_is_row(line) and line.box.inherited is None for line in below)
+    opening = " ".join(line.text[: rules.NOT_FOUND_SIZE] for line in (headline, *below[:_OPENING]) if not line.noise)
+    return not (rules.EXCUSE.search(opening.lower()) or rules.NOT_FOUND.search(opening))
 
 
 def _said(line: Line) -> float:
-    return 0.0 if _is_row(line) else (line.size - line.linked) * (1.0 if is_prose(line) else rules.UNPUNCTUATED)
+    if line.linked and _is_row(line):
+        return 0.0
+    return (line.size - line.linked) * (1.0 if is_prose(line) else rules.UNPUNCTUATED)
 
 
 def _is_row(line: Line) -> bool:
@@ -137,5 +142,5 @@ def _is_boilerplate(line: Line) -> bool:
 
 def _is_title(line: Line) -> bool:
     """A link to another page by its title, as a menu's short links are not."""
-    is_long = line.linked > 8 and line.linked > 4 * len(line.references)
+    is_long = line.linked > _SHORT_LINK and line.linked > 4 * len(line.references)
     return is_long and not line.attaches and line.box.inherited in (None, "teaser")

@@ -2,8 +2,6 @@
 
 from datetime import datetime, timedelta
 
-from selectolax.lexbor import LexborHTMLParser
-
 from webclassify.page import metadata as names
 from webclassify.page import script_data
 from webclassify.page.article import Article
@@ -11,6 +9,7 @@ from webclassify.page.byline import dateline
 from webclassify.page.dates import ORDERS, Order, date_in_url, find_date, has_ambiguous_date, order_in
 from webclassify.page.layout import STAMPS, Layout
 from webclassify.page.metadata import Metadata
+from webclassify.page.tree import Landmarks
 
 _LONGEST_STAMP = 40
 
@@ -19,7 +18,7 @@ def find_published(
     article: Article,
     layout: Layout,
     metadata: Metadata,
-    tree: LexborHTMLParser,
+    landmarks: Landmarks,
     url: str,
     now: datetime | None,
     order: Order | None,
@@ -33,7 +32,7 @@ def find_published(
         next(filter(None, declared), None)
         or _stamped(article, layout)
         or date_in_url(url)
-        or script_data.named_date(script_data.scripts_of(tree))
+        or script_data.named_date(script_data.scripts_of(landmarks))
     )
     if any(map(has_ambiguous_date, article.head + article.foot)):
         shown = "\n".join(line.text for line in layout.lines)

@@ -1,12 +1,13 @@
 """The words and weights by which a page is read. None names a site.
 
-Sizes are in Chinese characters; three letters of an alphabet count as one (see ``layout.size_of``).
+Sizes are in Chinese characters; three letters of an alphabet count as one (see ``sentences.size_of``).
 """
 
 import re
 
 from webclassify.page.memo import memoised
 from webclassify.page.pager_words import NEXT, PREVIOUS
+from webclassify.page.patterns import Guarded
 
 # --- What the markup says a box is -------------------------------------------------------------------------------
 
@@ -47,12 +48,16 @@ CREDITS = (  # 资金来源 is a fact of a notice
 DATE_LABELS = "(?:发布|更新|信息)(?:时间|日期)|发表于"
 
 VIEWS = ("浏览", "瀏覽", "阅读", "閱讀", "阅览", "点击", "點擊", "访问", "人气", "人氣", "热度")
-COUNTED = f"(?:{'|'.join(VIEWS)}|查看|看过|下载|点赞)"  # these also introduce a link, so alone they mark no line
+_COUNTED = "|".join(
+    [*VIEWS, "查看", "看过", "下载", "点赞"]
+)  # the last also introduce a link, so alone they mark no line
+COUNTED = f"(?:{_COUNTED})"
 _TIMES = "(?:次[数數]|人[数次]|[数數量率])"
-COUNTER = re.compile(
+COUNTER = Guarded(
     rf"{COUNTED}{_TIMES}?\s?[:：(（\[]\s?[\d,]*+(?![\d.年月:-])|(?:{COUNTED}{_TIMES}|人气|热度)\s?\d+"
     rf"|(?:{COUNTED}了?\s?\d*+\s?人?次|(?<!\d)\d++\s?(?:人次?已?|次){COUNTED})(?![\u4e00-\u9fff])"
-    r"|[您你]是.{0,12}?第\s?\d+\s?[位个名]\w{0,3}|\b(?i:views?|hits)\s?:\s?\d+"
+    r"|[您你]是.{0,12}?第\s?\d+\s?[位个名]\w{0,3}|\b(?i:views?|hits)\s?:\s?\d+",
+    signs=f"{_COUNTED}|您是|你是|:",
 )
 
 _PIECES = "(?:阅读|閱讀|新闻|新聞|文章|报道|報導|链接|资讯|推荐|推薦|稿件|关注|标签)"
@@ -87,11 +92,12 @@ NOISE_LINE_SIZE = 90
 SMALL_PRINT_SIZE = 300
 
 # A short line of facts about the article, dropped where it opens or closes the text.
-BYLINE = re.compile(
+BYLINE = Guarded(
     rf"(?:{CREDITS}|索 ?引 ?号) ?[:：\t]|{DATE_LABELS}"
     r"|(?:时间|日期) ?[:：][\d年月日 /.-]+:\d\d:(?!00|59)\d\d"  # a time to the second is a stamp, not an appointment
     r"|^\W*(?:时间|日期)[:：][\d年月日 :/.-]+$|^[^:：，]*\d[-/.月]\d\d?日? ?\d\d?:\d\d(?![-~至—前])"
-    r"|^(?:By|Posted|Updated|Published)\b"
+    r"|^(?:By|Posted|Updated|Published)\b",
+    signs=":|：|\t|时间|日期|发表于|By|Posted|Updated|Published",
 )
 BYLINE_SIZE = 50
 
@@ -109,20 +115,20 @@ VAGUE_ANCHOR = re.compile(
     re.IGNORECASE,
 )
 is_vague = memoised(lambda anchor: VAGUE_ANCHOR.fullmatch(anchor) is not None)
-NOT_FOUND = re.compile(
-    r"(?:页面|网页|頁面|網頁|文章|内容|信息|文件|帖子|主题|资源).{0,6}(?:不存在|未找到|找不到|没有?找到|已?被?删除|走丢|丢失)"
+NOT_FOUND = Guarded(
+    r"(?i)(?:页面|网页|頁面|網頁|文章|内容|信息|文件|帖子|主题|资源).{0,6}(?:不存在|未找到|找不到|没有?找到|已?被?删除|走丢|丢失)"
     r"|(?:找不到|无法找到|未找到|没有找到).{0,8}(?:页|頁|文件)|\bnot found\b"
     r"|^\W*(?:error |错误)?404(?: ?错误| error|页面)?\W*$",
-    re.IGNORECASE,
+    signs="不存在|找|删除|丢|404| [fF][oO][uU]",
 )
 NOT_FOUND_SIZE = 120  # an error page says no more than this
 # What an empty shell, an error page or a gate says in place of content.
+# It is for a text in lower case, and each choice opens with a plain character, which makes the search quick.
 EXCUSE = re.compile(
     r"暂无|暫無|暂未|没有(?:相关|任何|数据|记录|内容)|加载|载入|跳转|浏览器|建设中|敬请期待|维护|升级中|稍[后後候]"
-    r"|出错|错误|錯誤|抱歉|对不起|服务器|访问|权限|登[录陆錄]|密码|验证|\b[45]0\d\b"
-    r"|javascript|browser|loading|redirect|\bmoved\b|error|sorry|server|forbidden|denied|unavailable|maintenance"
-    r"|try again|(?:log|sign) ?in\b|password|verif|coming soon|no (?:results|posts|items|events)",
-    re.IGNORECASE,
+    r"|出错|错误|錯誤|抱歉|对不起|服务器|访问|权限|登[录陆錄]|密码|验证|0(?<=\b[45]0)\d\b"
+    r"|javascript|browser|loading|redirect|moved\b(?<=\bmoved)|error|sorry|server|forbidden|denied|unavailable"
+    r"|maintenance|try again|log ?in\b|sign ?in\b|password|verif|coming soon|no (?:results|posts|items|events)"
 )
 
 # --- Choosing the main text: see content.py for the formula ------------------------------------------------------

@@ -7,11 +7,9 @@ from contextlib import suppress
 from html import escape, unescape
 from typing import Any
 
-from selectolax.lexbor import LexborHTMLParser
-
 from webclassify.page.dates import date_of_timestamp, find_date
-from webclassify.page.layout import size_of
-from webclassify.page.sentences import is_punctuated, letters
+from webclassify.page.sentences import is_punctuated, letters, size_of
+from webclassify.page.tree import Landmarks
 
 _LONGEST_SCRIPT = 2**21
 _SHORTEST_TEXT, _SHORTEST_AMONG_LISTS = 30, 150
@@ -35,11 +33,11 @@ _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|(['\n])|.)", re.DOTALL)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 
 
-def scripts_of(tree: LexborHTMLParser) -> list[str]:
+def scripts_of(found: Landmarks) -> list[str]:
     """The inline scripts, and the JSON that one of them holds as a string."""
-    scripts = [script for node in tree.tags("script") if 20 < len(script := node.text()) < _LONGEST_SCRIPT]
+    scripts = [script for node in found["script"] if 20 < len(script := node.text()) < _LONGEST_SCRIPT]
     return scripts + [
-        _unquoted(found) for script in scripts if '{\\"' in script for found in _QUOTED_JSON.findall(script)
+        _unquoted(held) for script in scripts if '{\\"' in script for held in _QUOTED_JSON.findall(script)
     ]
 
 
@@ -49,16 +47,17 @@ def article_markup(scripts: list[str], declared: str, *, is_shell: bool) -> str 
     Data that a list is drawn from has texts too. So the title must be the ``declared`` one, or the page must be an
     empty shell whose data has one text.
     """
+    titled = [script for script in scripts if "itle" in script or "eadline" in script or "ubject" in script]
+    found = (one or other for script in titled for one, other in _TITLE.findall(script)[:_MOST_VALUES])
+    titles = list(dict.fromkeys(unescape(_unquoted(title)).strip('" ') for title in found if 1 < len(title) < 1000))
+    own = [title for title in titles if len(letters(title)) >= _SHORTEST_TITLE and letters(title) in letters(declared)]
+    if not own and not (is_shell and len(titles) <= 2):
+        return None
     texts = sorted({text for script in scripts for text in _texts(script)}, reverse=True)
     if not texts or texts[0][0] < (_SHORTEST_TEXT if is_shell else _SHORTEST_AMONG_LISTS):
         return None
     size, markup = texts[0]
-    found = (one or other for script in scripts for one, other in _TITLE.findall(script)[:_MOST_VALUES])
-    titles = list(dict.fromkeys(unescape(_unquoted(title)).strip('" ') for title in found if 1 < len(title) < 1000))
-    own = [title for title in titles if len(letters(title)) >= _SHORTEST_TITLE and letters(title) in letters(declared)]
     if any(other > size / 2 and _plain(rival)[:20] not in _plain(markup) for other, rival in texts[1:3]):
-        return None
-    if not own and not (is_shell and len(titles) <= 2):
         return None
     title = min(own, key=len) if own else max(titles, key=len, default="")
     return f"<h1>{escape(title)}</h1><article>{markup}</article>"

@@ -2,8 +2,7 @@
 
 import re
 
-from webclassify.page.layout import size_of
-from webclassify.page.sentences import sentences
+from webclassify.page.sentences import sentences, size_of
 
 _SIZE = 140
 _SENTENCES_READ = 10
@@ -17,11 +16,24 @@ def summarise(title: str, text: str) -> str:
     score = 2 * share of the title's character pairs that it has + share of its own that other sentences repeat
             + 0.5 / position
     """
-    if size_of(text) <= _SIZE:
+    if size_of(text[: 3 * _SIZE + 1]) <= _SIZE:
         return " ".join(text.split())
-    opening = list(dict.fromkeys(sentences(text[:_TEXT_READ])))
-    whole = [sentence for sentence in opening if size_of(sentence) > 10 and not sentence[-1].isalnum()]
-    opening = (whole or opening)[:_SENTENCES_READ]
+    sizes = {sentence: size_of(sentence) for sentence in sentences(text[:_TEXT_READ])}
+    whole = [sentence for sentence, size in sizes.items() if size > 10 and not sentence[-1].isalnum()]
+    opening = (whole or list(sizes))[:_SENTENCES_READ]
+    fit = sum([sizes[sentence] for sentence in opening]) < _SIZE
+    chosen: list[int] = []
+    room: float = _SIZE
+    for at in range(len(opening)) if fit else _best_first(title, opening):
+        if sizes[opening[at]] <= room or not chosen:
+            chosen.append(at)
+            room -= sizes[opening[at]]
+    summary = "".join(opening[at] + " " * opening[at][-1:].isascii() for at in sorted(chosen)).strip()
+    longest = int(len(summary) * 1.5 * _SIZE / max(size_of(summary), 1))
+    return summary if len(summary) <= longest else summary[:longest] + "…"
+
+
+def _best_first(title: str, opening: list[str]) -> list[int]:
     pairs = [_pairs(sentence) for sentence in opening]
     seen, shared, wanted = set[object](), set[object](), _pairs(title)
     for own in pairs:
@@ -32,20 +44,12 @@ def summarise(title: str, text: str) -> str:
         own = pairs[at]
         return 2 * len(own & wanted) / (len(wanted) + 1) + len(own & shared) / (len(own) + 5) + 0.5 / (at + 1)
 
-    chosen: list[int] = []
-    room: float = _SIZE
-    for at in sorted(range(len(opening)), key=score, reverse=True):
-        if size_of(opening[at]) <= room or not chosen:
-            chosen.append(at)
-            room -= size_of(opening[at])
-    summary = "".join(opening[at] + " " * opening[at][-1:].isascii() for at in sorted(chosen)).strip()
-    longest = int(len(summary) * 1.5 * _SIZE / max(size_of(summary), 1))
-    return summary if len(summary) <= longest else summary[:longest] + "…"
+    return sorted(range(len(opening)), key=score, reverse=True)
 
 
 def _pairs(text: str) -> set[object]:
     """The words of a text in an alphabet; of any other, each two neighbouring characters, read as one number."""
-    if not _IDEOGRAPH.search(text):
+    if text.isascii() or not _IDEOGRAPH.search(text):
         return set(text.lower().split())
     codes = memoryview(text.encode("utf-16-le", "replace"))
     return {*_whole_pairs(codes), *_whole_pairs(codes[2:])}

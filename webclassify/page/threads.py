@@ -3,24 +3,28 @@
 from collections import defaultdict
 
 from webclassify.page import rules
-from webclassify.page.layout import Box, Layout, name_words
+from webclassify.page.layout import Box, Layout, name_words, names_content
+from webclassify.page.memo import memoised
 from webclassify.page.metadata import Metadata
 
 
 def is_thread(layout: Layout, metadata: Metadata, headline: int | None) -> bool:
     """Whether the site's name, its software or the boxes around the headline speak of a forum."""
     if headline is None:
-        return rules.FORUM_SITE.search(metadata.title) is not None
+        return _names_a_forum(metadata.title)
     line = layout.lines[headline]
     site = metadata.title.partition(line.text[-6:])[2]
-    if rules.FORUM_SITE.search(
-        " ".join([site, *(metadata.values.get(name, "") for name in ("generator", "ld:@type"))])
-    ):
+    if any(map(_names_a_forum, (site, metadata.values.get("generator", ""), metadata.values.get("ld:@type", "")))):
         return True
     box: Box | None = line.box
     while box and rules.FORUM_NAMES.isdisjoint(name_words(box.name)):
         box = box.parent
     return box is not None
+
+
+@memoised
+def _names_a_forum(text: str) -> bool:
+    return rules.FORUM_SITE.search(text) is not None
 
 
 def posts(layout: Layout, headline: int, best: Box) -> list[Box]:
@@ -36,7 +40,7 @@ def posts(layout: Layout, headline: int, best: Box) -> list[Box]:
                 group.append(box)
 
     def worth(group: list[Box]) -> float:
-        named = any(map(rules.CONTENT_NAMES.fullmatch, name_words(group[0].name)))
+        named = names_content(group[0].name)
         return sum(max(box.score - 0.5 * (box.end - box.start), -rules.LINE_COST) for box in group) * (
             rules.NAMED_CONTENT if named else 1.0
         )

@@ -1,21 +1,22 @@
 """Taking out of the tree what no reader sees as text: filler, line numbers, and the copies of a formula."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from webclassify.page.memo import memoised
 from webclassify.page.numerals import raised
+from webclassify.page.tree import Landmarks
 
 _MOST = 2000  # of each kind, in one page
 _MOST_SHEETS, _LONGEST_SHEET = 10, 5000  # filler is hidden by a small sheet of its own
 _DEEPEST_FORMULA = 40
 _FORMULA_HOLDER = re.compile(r"katex|math|mjx", re.IGNORECASE)
 _NUMBERS_NAME = re.compile(r"line-?_?n(?:um|o)|\b(?:ln[tr]?|gutter|line-?counter)\b", re.IGNORECASE)
+_MAY_BE_NUMBERS = '[class*="line" i], [class*="ln" i], [class*="gutter" i]'
 _UNSEEN_STYLE = re.compile(
     r"display\s*:\s*none|visibility\s*:\s*hidden|font-size\s*:\s*[01](?:px)?\s*(?:[;!}]|$)|opacity\s*:\s*0(?![.\d])"
     r"|left\s*:\s*-\d{4}"
@@ -25,13 +26,11 @@ _CLASS_RULE = re.compile(r"(?:^|,)\s*(?:span|font|em|i)?\.([a-zA-Z_][\w-]*)\s*(?
 _HIDDEN_ELSEWHERE = ("jammer", "katex-mathml")  # by the style files of Discuz and KaTeX
 
 
-def tidy(tree: LexborHTMLParser) -> set[str]:
-    """Change the tree. Return the classes that hide an inline element, by the page's own style sheets."""
-    found: dict[str | None, list[LexborNode]] = defaultdict(list)
-    for node in tree.css('pre, math, style, script[type^="math/tex"]'):
-        found[node.tag].append(node)
+def tidy(found: Landmarks) -> set[str]:
+    """Change their tree. Return the classes that hide an inline element, by the page's own style sheets."""
     _drop_line_numbers(found["pre"][:_MOST])
-    _spell_formulas(found["script"][:_MOST], found["math"][:_MOST])
+    tex = [script for script in found["script"] if (script.attrs.get("type") or "").startswith("math/tex")]
+    _spell_formulas(tex[:_MOST], found["math"][:_MOST])
     sheets = (style.text() for style in found["style"][:_MOST_SHEETS] if style.attributes.get("media") != "print")
     return {
         *_HIDDEN_ELSEWHERE,
@@ -56,7 +55,7 @@ def _hidden_by(sheet: str) -> list[str]:
 def _drop_line_numbers(listings: list[LexborNode]) -> None:
     """A gutter is known by what it says: it counts the lines of the listing beside it, or in which it stands."""
     for listing in listings:
-        numbers = [node for node in listing.css("[class]") if _names_numbers(node.attributes["class"] or "")]
+        numbers = [node for node in listing.css(_MAY_BE_NUMBERS) if _names_numbers(node.attributes["class"] or "")]
         for node in [number for number in numbers if number.text().strip().isdecimal()]:
             node.decompose(recursive=False)
         if not _counts(listing):

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from webclassify.page.model import UnreadablePageError
 
@@ -12,28 +12,42 @@ MAX_TAGS = 500_000
 MAX_ATTRIBUTES = 5_000  # in one tag
 MAX_REOPENED = 1_000_000  # copies of unclosed <font>, <b> and the like, which a parser makes in each later paragraph
 
-_TAG = re.compile(r"<(/?)([a-z][a-z0-9]*+)([^<>]*)", re.IGNORECASE)
+_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*+)([^<>]*+)")
 _LONG_TAG = re.compile(rf"<[a-zA-Z][^<>]{{{2 * MAX_ATTRIBUTES},}}+>")
 _NO_MARKUP = re.compile(r"""<script.*?(?:</script|\Z)|=\s?(?:"[^"<>]*+"|'[^'<>]*+')""", re.IGNORECASE | re.DOTALL)
 _FORMATTING = frozenset({"b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"})
-_FORMATTING_TAG = re.compile(rf"<(?:{'|'.join(_FORMATTING)})[\s/][^<>]*", re.IGNORECASE)
+_FORMATTING_TAG = re.compile(rf"<(?![/adlp])(?:{'|'.join(_FORMATTING)})[\s/][^<>]*+", re.IGNORECASE | re.ASCII)
 _VOID = frozenset({"area", "base", "br", "col", "embed", "frame", "hr", "img", "input", "link", "meta", "source"})
 _CLOSED_BY_NEXT = frozenset({"p", "li", "dd", "dt", "tr", "td", "th", "option", "a"})
 _CLOSES_CHILDREN = frozenset({"div", "p", "li", "ul", "ol", "dl", "table", "tr", "td", "th", "select", "svg", "script"})
 
 
-def parse(text: str) -> LexborHTMLParser:
-    """Parse as a browser does. Raise ``UnreadablePageError`` past the limits, on which a parser's time is quadratic."""
+Landmarks = dict[str | None, list[LexborNode]]
+
+
+def parse(text: str, *, as_utf8: bytes | None = None) -> LexborHTMLParser:
+    """Parse as a browser does. Raise ``UnreadablePageError`` past the limits, on which a parser's time is quadratic.
+
+    ``as_utf8`` is the same text, if it is at hand so, which spares encoding it again.
+    """
     tags = text.count("<")
     if tags > MAX_TAGS:
         raise UnreadablePageError(f"more than {MAX_TAGS:,} tags")
-    if tags > MAX_NESTING:
+    if tags > MAX_NESTING and tags - text.count("</") > MAX_NESTING:
         _refuse_deep_nesting(text)
     if tags * tags > 4 * MAX_REOPENED and tags * len(set(_FORMATTING_TAG.findall(text))) > MAX_REOPENED:
         _refuse_endless_reopening(text)
     if _may_have_crowded_tag(text):
         _refuse_endless_attributes(text)
-    return LexborHTMLParser(text)
+    return LexborHTMLParser(as_utf8 or text, options=LexborDocumentOptions.WO_EVENTS)
+
+
+def landmarks_of(tree: LexborHTMLParser) -> Landmarks:
+    """By tag, the few elements that are wanted apart from the text. One search finds them as quickly as one kind."""
+    found: Landmarks = defaultdict(list)
+    for node in tree.css("meta, script, link, style, title, pre, time, base, math"):
+        found[node.tag].append(node)
+    return found
 
 
 def _may_have_crowded_tag(text: str) -> bool:

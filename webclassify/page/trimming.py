@@ -1,5 +1,6 @@
 """Leaving out what stands in the article's box but is no part of its text."""
 
+from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from itertools import accumulate
 
@@ -73,8 +74,8 @@ def _between_headline_and_close(lines: Sequence[Line], held: list[int], headline
     if headline is not None and headline in held:
         at = held.index(headline)
         start = at + 1 if said[at] < said[-1] / 2 or at < 3 else 0
-    for at in range(start, len(held)):
+    for at in range(bisect_right(said, rules.CLOSING_AFTER * said[-1], start), len(held)):
         line = lines[held[at]]
-        if said[at] > rules.CLOSING_AFTER * said[-1] and (line.opens_section or rules.CLOSING.match(line.text)):
+        if line.opens_section or rules.CLOSING.match(line.text):
             return held[start:at]
     return held[start:]

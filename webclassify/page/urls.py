@@ -15,7 +15,7 @@ _PLAIN_TAIL = r"(?:/(?![./])[\w.~,=+-]*+)++"
 _PLAIN_ORIGIN = r"https?://[a-z0-9][a-z0-9.-]{0,253}+(?::(?!80/|443/)[1-9]\d{1,3}|:[1-5]\d{4})?"
 _NORMAL = re.compile(_PLAIN_ORIGIN + _PLAIN_TAIL, re.ASCII)
 _PLAIN_LINK = re.compile(rf"({_PLAIN_ORIGIN})?{_PLAIN_TAIL}(?:\?[\w.~,=+&%/:-]+)?", re.ASCII)
-_PLAIN_NAME = re.compile(r"(?:\./)?(\w[\w.-]*+(?:/\w[\w.-]*+)*+/?(?:\?[\w.~,=+&%/:-]+)?)", re.ASCII)
+_PLAIN_NAME = re.compile(r"(?:\./)?((?:\.\./)*+)(\w[\w.-]*+(?:/\w[\w.-]*+)*+/?(?:\?[\w.~,=+&%/:-]+)?)", re.ASCII)
 _AUTHORITY = re.compile(r"(?:[a-z][a-z0-9+.-]*:)?//(?:[^/?#]*@)?([^/?#]*)", re.IGNORECASE)
 _HOST = re.compile(r"[a-z0-9_][a-z0-9_.-]{0,253}|[0-9a-f:.]{1,45}")  # DNS has no longer names
 
@@ -40,22 +40,34 @@ class Resolver:
 
     def __init__(self, base: str, encoding: str = "utf-8") -> None:
         self._encoding = "utf-8" if encoding.startswith("utf") else encoding
-        self._base = _clean(base, self._encoding) or ""
+        is_plain = base[:1] == "h" and _PLAIN_LINK.fullmatch(base)
+        self._base = base if is_plain else _clean(base, self._encoding) or ""
         path = self._base.partition("?")[0]
         self._folder = path[: path.rfind("/") + 1]
         self._origin = "/".join(path.split("/", 3)[:3])
 
     def __call__(self, href: str) -> str | None:
         """Return None for what cannot be fetched: another scheme, a malformed URL, a relative one with no base."""
+        if "#" in href:
+            href = href.partition("#")[0]
         if plain := _PLAIN_LINK.fullmatch(href):
             return href if plain[1] else self._origin + href if self._base else None
         if plain := _PLAIN_NAME.fullmatch(href):
-            return self._folder + plain[1] if self._base else None
-        path, mark, query = href.partition("#")[0].strip().partition("?")
+            return self._above(len(plain[1]) // 3) + plain[2] if self._base else None
+        if href.startswith("//") and self._base and _PLAIN_LINK.fullmatch(url := self._origin.partition("/")[0] + href):
+            return url
+        path, mark, query = href.strip().partition("?")
         try:
             return _clean(urljoin(self._base, path.replace("\\", "/") + mark + query), self._encoding)
         except ValueError:
             return None
+
+    def _above(self, levels: int) -> str:
+        """The folder that so many ``../`` lead to."""
+        if not levels:
+            return self._folder
+        steps = [step for step in self._folder[len(self._origin) :].split("/") if step]
+        return "/".join([self._origin, *steps[:-levels], ""])
 
 
 def clean_typed_url(text: str) -> str | None:

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Container, Sequence
 
-from webclassify.page.layout import BOXES, size_of
-from webclassify.page.sentences import ends_as_sentence, is_punctuated
+from webclassify.page.layout import BOXES
+from webclassify.page.sentences import ends_as_sentence, is_punctuated, size_of
 from webclassify.templates.kinds import Kind
 from webclassify.templates.outline import GROUP, TEXT, Node
 from webclassify.templates.wording import ends_as_label

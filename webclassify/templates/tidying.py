@@ -8,8 +8,9 @@ from statistics import median
 
 from webclassify.page import rules
 from webclassify.page.filetypes import is_attachment
-from webclassify.page.layout import name_words, noise_named, size_of
+from webclassify.page.layout import name_words, noise_named
 from webclassify.page.pager_words import mentions_paging, without_pager_words
+from webclassify.page.sentences import size_of
 from webclassify.templates.columns import SMALL
 from webclassify.templates.errors import Values
 from webclassify.templates.naming import Members, number_names

@@ -1,7 +1,7 @@
 """Reading saved pages."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
@@ -52,7 +52,7 @@ class Extraction:
         try:
             if path.stat().st_size >= MAX_PAGE_BYTES:
                 raise UnreadablePageError(f"larger than a page may be, {MAX_PAGE_BYTES // 2**20} MiB")
-            yield self._row(read_page(path.read_bytes(), url, marked=self.markdown), None)
+            yield self._row(self._read(path.read_bytes(), url), None)
         except OSError as error:
             yield UserError(f"Cannot read {path}: {error.strerror}.")
         except UnreadablePageError as error:
@@ -63,7 +63,7 @@ class Extraction:
         rows: list[Row | UserError] = []
         for url, fetched_at, content_type, data in captures:
             try:
-                page = read_page(data, url, content_type=content_type, fetched_at=fetched_at, marked=self.markdown)
+                page = self._read(data, url, content_type, fetched_at)
                 rows.append(
                     {"url": url, "fetched_at": fetched_at and fetched_at.isoformat()} | self._row(page, fetched_at)
                 )
@@ -72,6 +72,11 @@ class Extraction:
             except UnreadablePageError as error:
                 rows.append(UserError(f"Cannot read {url}: {error}."))
         return rows, len(captures) - len(rows)
+
+    def _read(self, data: bytes, url: str, content_type: str = "", fetched_at: datetime | None = None) -> Page:
+        return read_page(
+            data, url, content_type=content_type, fetched_at=fetched_at, marked=self.markdown, resolved=False
+        )
 
     def _row(self, page: Page, fetched_at: datetime | None) -> Row:
         row = describe(page) | (explanation(page) if self.explain else {})
@@ -90,7 +95,7 @@ def until_damage(archive: Archive, track: Track, damaged: Callable[[UserError], 
 
 def describe(page: Page) -> Row:
     names = ("title", "page_type", "published_at", "source", "author", "summary", "text", "language")
-    facts, media = read_facts(page), [asdict(medium) for medium in page.media]
+    facts, media = read_facts(page), [{"url": one.url, "kind": one.kind, "name": one.name} for one in page.media]
     return {name: getattr(page, name) for name in names} | {
         "text_hash": text_hash(page.text),
         "media": media,

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, urljoin, urlsplit
 from webclassify.page.controls import is_control
 from webclassify.page.dates import date_in_url
 from webclassify.page.filetypes import is_file
-from webclassify.page.layout import size_of
+from webclassify.page.sentences import size_of
 from webclassify.page.urls import host_of, url_key
 from webclassify.templates.document import Element
 from webclassify.templates.shown_text import paragraphs, text_of

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from webclassify.errors import UserError
 from webclassify.page import UnreadablePageError, read_page
-from webclassify.page.layout import size_of
+from webclassify.page.sentences import size_of
 from webclassify.page.urls import url_key
 from webclassify.watch.discovery.links import LONGEST_NAME, Candidate, candidates, is_same_host, shape_of, tidy
 from webclassify.watch.discovery.model import NOTICES, Column, Survey

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from webclassify.errors import Cause
 from webclassify.page import UnreadablePageError, read_page
 from webclassify.page.gates import is_gate
-from webclassify.page.layout import size_of
+from webclassify.page.sentences import size_of
 from webclassify.templates.shown_text import text_of
 from webclassify.watch.notices.detection import SAYS_EMPTY, find_lists
 from webclassify.watch.notices.lists import ListPage

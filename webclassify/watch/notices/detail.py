@@ -15,7 +15,6 @@ from webclassify.page.filetypes import is_attachment
 from webclassify.page.gates import is_gate, look_of
 from webclassify.page.noise import is_noise
 from webclassify.page.sentences import letters
-from webclassify.page.summary import summarise
 from webclassify.templates import Document, Template, TemplateMismatchError, apply
 from webclassify.templates.shown_text import paragraphs
 from webclassify.watch.notices.cells import MAX_TITLE, clean_title, uncut
@@ -161,5 +160,5 @@ def _apply(template: Template, parts: Sequence[tuple[str, str, bytes]], notice: 
 
 
 def _complete(page: Page) -> None:
-    page.page_type, page.summary = "topic", summarise(page.title, page.text)
+    page.page_type = "topic"
     page.fields = page.fields | {"title": page.title, "body": page.text}
