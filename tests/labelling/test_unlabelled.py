@@ -183,7 +183,7 @@ def test_explanation_says_who_labelled_each_neighbour_and_scores_count_people_on
 
     assert (summary["texts"], summary["unlabelled"]["sources"]) == (6, {"rest.jsonl": 60})
     nearest = [text for row in run("classify", corpus, "--model", model, "--explain") for text in row["nearest"]]
-    assert {(text["id"][0] == "u", text["labelled_by"]) for text in nearest} == {(True, "model"), (False, "person")}
+    assert {(text["id"][0] == "u", text["labelled_by"]) for text in nearest} == {(True, "model"), (False, "corpus")}
     assert "Of 60 unlabelled texts (rest.jsonl: 60)" in on_a_terminal("models", "show", model)[-1]
     assert run("evaluate", corpus, "--unlabelled", rest)[0]["texts"] == 6
 

@@ -14,6 +14,7 @@ from tests.support.site import STORIES, Reply, article, document, hub, stories
 from webclassify.actions.results.stars import star
 from webclassify.actions.running import jobs
 from webclassify.actions.running.crawls import all_crawls
+from webclassify.find.marks import mark_pages
 from webclassify.store.runs import Run
 from webclassify.web.screens.crawl_form import CRAWLS_SHOWN
 
@@ -98,6 +99,22 @@ def test_articles_that_cannot_be_read_are_a_warning_however_many_lists_could(cli
     assert "Retry" in text_of(screen, ".notice.warn button")
     assert all(site.url(story.path) in text_of(screen, "#failures") for story in SPORT)
     assert "start page" not in text_of(screen)
+
+
+def test_start_page_is_not_blamed_when_failures_or_marks_leave_a_crawl_empty(client, site):
+    site.publish([*SPORT, stories("财经")[0]])
+    readable = {story.path: article(story) for story in SPORT}
+    for path in readable:
+        site[path] = Reply(status=403)
+
+    screen = start(client, site.url())
+    assert "among the addresses that failed" in text_of(screen)
+
+    for path, page in readable.items():
+        site[path] = page
+    screen = press(client, screen, "Retry")
+    mark_pages(client.database, None, dict.fromkeys(map(site.url, readable), False))
+    assert "Your marks have set them all aside" in text_of(client.get(screen.request.path))
 
 
 def test_site_that_scripts_write_stays_a_warning_until_a_browser_reads_it(client, site):

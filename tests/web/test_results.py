@@ -131,6 +131,7 @@ def test_page_shows_its_paragraphs_and_the_words_behind_its_label(client):
     assert screen.css("mark::text").getall() == ["教练"]
     assert "联赛" in screen.css(".terms a::text").getall()
     assert screen.css(".nearest .tag::text").get() == "体育"
+    assert not screen.css(".nearest .muted"), "a model does not know who labelled its corpus"
 
 
 def test_no_reasons_are_given_by_a_model_other_than_the_one_that_labelled(client):
@@ -178,6 +179,16 @@ def test_correction_covers_the_duplicates_if_ticked_and_they_are_learnt_once(cli
     assert [text.id for text in corrected_texts(client.database)] == [MATCH]
     client.post("/results/page", query_string={"url": MATCH}, data={"undo": "", "duplicates": "on"})
     assert corrected_texts(client.database) == []
+
+
+def test_correction_to_a_label_that_nothing_has_is_pointed_out(client):
+    fill(client.database)
+
+    def said(label):
+        return client.post(f"/results/page?url={MATCH}", data={"correction": label}, follow_redirects=True).text
+
+    assert "“体肓” is a new label" in said("体肓")
+    assert "is a new label" not in said("财经")
 
 
 def test_attachment_is_found_read_and_sent_only_as_a_download(client, tmp_path):

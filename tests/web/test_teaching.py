@@ -82,6 +82,17 @@ def test_scores_before_and_after_are_on_the_newly_labelled_pages_alone(client, f
     assert in_database.kept_model(client.database, "mine@3").recipe.glossary.keys() == WORDS.keys()
 
 
+def test_page_that_is_its_labels_only_example_is_said_to_be_left_out_of_the_score(client, first_page):
+    correct_labels(client.database, {f"http://a.example/{number}": "体育" for number in (0, 1)})
+    correct_labels(client.database, {"http://a.example/15": "财经"})
+
+    client.post("/model/teach/mine@1/train")
+
+    scored, left_out = outcome(client).css("#gain .hint::text").getall()
+    assert "on 2 newly labelled pages" in scored
+    assert left_out.endswith("only example of its label: 1.")
+
+
 def test_answer_can_be_taken_back_and_a_page_of_no_label_is_not_asked_about_again(client, first_page):
     second_page = client.post(first_page, data={"label": "美食"}).location
     assert Selector(client.get(first_page).text).css(".answers .primary::attr(value)").get() == "美食"

@@ -32,7 +32,7 @@ def nearest_texts(model: Model, vector: csr_matrix) -> list[dict[str, Any]]:
         {
             "id": model.captions[text][0],
             "label": model.labels[model.neighbours.classes[text]],
-            "labelled_by": "model" if model.neighbours.is_guessed(text) else "person",
+            "labelled_by": "model" if model.neighbours.is_guessed(text) else "corpus",
             "title": model.captions[text][1],
             "terms": _weightiest(model, vector, shared)[:_SHARED_TERMS],
             "similarity": round(float(similarity), 3),

@@ -232,7 +232,7 @@ def _gain(
         return None
     scored = {"before": model_verdicts(earlier, [text for text, _ in after]), "after": after}
     right = {when: sum(text.label == said.best_label for text, said in pairs) for when, pairs in scored.items()}
-    return {"earlier": earlier.name, "pages": len(after), **right}
+    return {"earlier": earlier.name, "pages": len(after), "untested": len(new) - len(after), **right}
 
 
 def _kept_report(database: Database, fingerprint: str) -> dict[str, Any]:

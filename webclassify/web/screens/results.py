@@ -61,7 +61,10 @@ def page() -> ResponseReturnValue:
         label = None if "undo" in request.form else request.form.get("correction", "")
         with error_beside(errors, "correction"):
             correct_labels(database(), {url: label}, duplicates="duplicates" in request.form)
-            flash(_("The label is saved."))
+            if label and label.strip() not in reading.known_labels:
+                flash(_("Saved. “{}” is a new label. If it is mistyped, correct it again.").format(label.strip()))
+            else:
+                flash(_("The label is saved."))
             return redirect(request.full_path)
     words = words_of(parse_query(request.args.get("words", "")[:MAX_CHARACTERS]))[:MAX_WORDS]
     shown = {"back": _back(), "limit": SHOWN_CHARACTERS, "reading": reading}
