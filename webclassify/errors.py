@@ -14,6 +14,7 @@ class Cause:
 
     HOST_NOT_FOUND = "host not found"
     CONNECTION_REFUSED = "connection refused"
+    NO_PROXY = "proxy cannot be reached"
     TIMED_OUT = "timed out"
     CONNECTION_LOST = "connection lost"
     TOO_MANY_REDIRECTS = "too many redirects"

@@ -90,3 +90,10 @@ def test_subject_keeps_its_name_while_a_terminal_crawls_for_it(database):
 
     with pytest.raises(UserError, match="is running"):
         save_subject(database, replace(subject, name="设备"))
+
+
+def test_unknown_crawl_is_answered_with_the_names_beside_the_titles_that_screens_show(database, db_url):
+    crawled(database, MADE_UP, topic="体育")
+
+    with pytest.raises(UserError, match=rf"{MADE_UP} \(体育 · example\.com\)"):
+        run("stats", "--crawl", "体育 · example.com", "--db", db_url)

@@ -131,3 +131,11 @@ def test_stats_count_the_chosen_pages(database):
     ]
     assert everything["crawls"] == [{"crawl": "tea", "pages": 2}]
     assert (chosen["labels"], chosen["sites"]) == ([{"label": "三农", "pages": 1}], [{"site": "a.example", "pages": 1}])
+
+
+def test_export_of_what_is_new_says_when_nothing_is(filled, tmp_path):
+    export(filled, tmp_path / "a.jsonl", only_new=True)
+
+    assert export(filled, tmp_path / "b.jsonl", only_new=True).warnings == ["No page is new since the last export."]
+    with pytest.raises(UserError, match=r"No page is new since the last export\. .* is left as it was"):
+        export(filled, tmp_path / "a.jsonl", only_new=True)

@@ -40,6 +40,22 @@ def test_words_are_found_as_a_reader_would_find_them(database):
     assert {typed: found(database, typed) for typed in expected} == expected
 
 
+def test_chinese_or_needs_no_spaces_unless_a_page_has_the_very_phrase(database):
+    store(database, "a", "茶园的补贴")
+    store(database, "b", "果园改造")
+    store(database, "c", "货物或服务")
+    store(database, "d", "货物")
+    expected = {
+        "茶园或果园": "ab",
+        "茶园补贴或者果园": "ab",
+        "改造 茶园或果园": "b",
+        "货物或服务": "c",
+        "茶园不可或缺": "",
+    }
+
+    assert {typed: "".join(sorted(found(database, typed).split())) for typed in expected} == expected
+
+
 def test_typed_text_is_never_sql_or_a_pattern(database):
     store(database, "a", "茶园补贴")
     nothing = ["补贴 or 无", "补*", "补_", "%", "-补贴", "NEAR(补贴)", "title:补贴", "' OR 1=1 --", '"', "\\", "\0"]

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -9,6 +10,7 @@ from webclassify.errors import UserError
 from webclassify.page.urls import url_key
 from webclassify.store.database import Database
 from webclassify.store.runs import Run
+from webclassify.translation import translate
 from webclassify.watch.notices.diff import Version
 from webclassify.watch.queries import tracking
 
@@ -48,17 +50,31 @@ def test_later_crawl_leaves_an_earlier_one_its_pages(database, db_url, tmp_path)
 @pytest.mark.parametrize("command", [["search"], ["stats"], ["export", "keep.csv"]])
 @pytest.mark.parametrize(
     ("option", "message"),
-    [("--label=体玉", "Did you mean '体育'"), ("--site=gov.cn", r"Known: www\.a\.example\.")],
+    [
+        ("--label=体玉", "Did you mean '体育'"),
+        ("--site=gov.cn", r"Known: www\.a\.example\."),
+        ("--language=cn", "No page is in 'cn'.* Known: zh"),
+    ],
 )
-def test_unknown_label_or_site_is_refused_with_the_known_ones(
+def test_unknown_label_site_or_language_is_refused_with_the_known_ones(
     sqlite_url, tmp_path, monkeypatch, command, option, message
 ):
     monkeypatch.chdir(tmp_path)
     with Database.open(sqlite_url) as database:
+        store_page(database, URL, label="体育", text="这是一篇用中文写的体育新闻。")
+
+    with pytest.raises(UserError, match=message) as refusal:
+        run(*command, option, "--db", sqlite_url)
+    assert not re.search("label|site|language|page", translate(str(refusal.value), "zh"))
+
+
+def test_second_value_of_a_filter_is_refused_rather_than_the_first_dropped(sqlite_url):
+    with Database.open(sqlite_url) as database:
         store_page(database, URL, label="体育")
 
-    with pytest.raises(UserError, match=message):
-        run(*command, option, "--db", sqlite_url)
+    with pytest.raises(UserError, match="--label is given more than once"):
+        run("stats", "--label", "财经", "--label", "体育", "--db", sqlite_url)
+    assert run("stats", "--label", "体育", "--label", "体育", "--db", sqlite_url)[0]["pages"] == 1
 
 
 def test_removal_shows_in_a_search_and_in_the_notices_history(database, db_url):

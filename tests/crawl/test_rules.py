@@ -7,7 +7,7 @@ import pytest
 from tests.support.columns import Column, title
 from tests.support.corpora import run
 from tests.support.secrecy import stored_text
-from tests.support.servers import needs_chromium
+from tests.support.servers import free_port, needs_chromium
 from tests.support.site import STORIES, Reply, article, document, hub, redirect
 from webclassify.crawling.arguments import CrawlArguments
 from webclassify.errors import Cause, UserError
@@ -197,6 +197,12 @@ def test_task_goes_by_its_proxy_and_shows_no_secret(site, make_site, crawls, tmp
     with Database.open(crawls.db) as database:
         assert "hush" not in str(shown) + stored_text(database) + (tmp_path / "a.csv.manifest.json").read_text()
     assert "sealed" not in str(shown)
+
+
+def test_dead_proxy_is_blamed_and_not_the_site(site, crawls):
+    log = crawls.run(seeds=site.url(), proxy=f"http://127.0.0.1:{free_port()}", status=1)
+
+    assert f"{Cause.NO_PROXY} (1)" in log
 
 
 def test_rendered_crawl_follows_scripted_links_reads_feeds_and_keeps_cookies_home(site, make_site, crawls):

@@ -26,6 +26,7 @@ def test_mistakes_are_json_errors(client):
     refused = {
         "pages?lable=a": 400,
         "pages?limit=999": 400,
+        "pages?words=a&words=b": 400,
         "pages?since=x": 400,
         "page?url=http://a.example": 404,
         "page": 400,

@@ -260,7 +260,7 @@ def _readable(result: dict[str, Any]) -> dict[str, Any]:
 
 
 def _neighbour(text: dict[str, Any]) -> str:
-    label = f"{text['label']} (by {'a person' if text['labelled_by'] == 'person' else 'the model'})"
+    label = f"{text['label']} (by the model)" if text["labelled_by"] == "model" else text["label"]
     return f"{text['similarity']:.2f} {label} {text['title'] or text['id']} ({' '.join(text['terms'])})"
 
 

@@ -55,8 +55,10 @@ def search(
                 | {name: hit.page[name] for name in _ALSO_PRINTED}
             )
     if for_a_person() or len(results.hits) < results.total:
-        wanted = f" with {', '.join(results.words)}" if results.words else ""
-        tell(f"Pages{wanted}: {results.total:,}. Shown: {len(results.hits):,}.")
+        if results.words:
+            tell(f"Pages with {', '.join(results.words)}: {results.total:,}. Shown: {len(results.hits):,}.")
+        else:
+            tell(f"Pages: {results.total:,}. Shown: {len(results.hits):,}.")
     tell(*action.undated_sentences(results.undated_left_out))
 
 

@@ -135,6 +135,8 @@ def cause_of(error: BaseException) -> VisitError:
         return TryLater("TLS certificate not trusted")
     if isinstance(error.__cause__, aiohttp.ClientSSLError):
         return TryLater("TLS handshake failed")
+    if isinstance(error.__cause__, aiohttp.ClientProxyConnectionError):
+        return TryLater(Cause.NO_PROXY)
     if known := _BY_TYPE.get(type(error)):
         return known[0](known[1])
     if _scrapy.is_too_large(error):

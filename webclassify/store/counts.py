@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from webclassify.store.selection import GROUP, LABEL, Filters
 from webclassify.store.tables.attachments import kept_files, page_files
 from webclassify.store.tables.crawling import crawls
-from webclassify.store.tables.documents import crawl_pages, documents
+from webclassify.store.tables.documents import crawl_pages, documents, page_traits
 
 _COUNT = sa.func.count()
 
@@ -44,6 +44,12 @@ def pages_by_label(connection: sa.Connection, filters: Filters) -> list[tuple[An
 def pages_by_site(connection: sa.Connection, filters: Filters) -> list[tuple[Any, int]]:
     site = documents.c.site
     return _grouped(connection, filters, site if filters == Filters() else site + sa.literal_column("''"))
+
+
+def pages_by_language(connection: sa.Connection, filters: Filters) -> list[tuple[Any, int]]:
+    language = page_traits.c.language
+    query = sa.select(language, _COUNT).join_from(page_traits, documents).where(*filters.conditions(connection))
+    return _largest_first((name, pages) for name, pages in connection.execute(query.group_by(language)))
 
 
 def pages_by_crawl(connection: sa.Connection, filters: Filters) -> list[tuple[Any, int]]:

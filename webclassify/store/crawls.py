@@ -78,7 +78,10 @@ def crawl_id_of(connection: sa.Connection, typed: str) -> int:
     """By its name, or by the title that it was given."""
     if found := connection.scalar(sa.select(crawls.c.id).where(crawls.c.name == crawl_name(connection, typed))):
         return int(found)
-    latest = [crawl.given_title or crawl.name for crawl in select_crawls(connection).values()]
+    latest = [
+        crawl.given_title or crawl.name + f" ({crawl.title})" * (crawl.title != crawl.name)
+        for crawl in select_crawls(connection).values()
+    ]
     raise UserError(f"There is no crawl {typed!r}. The latest are: {', '.join(latest[-10:]) or NO_NAMES}.")
 
 

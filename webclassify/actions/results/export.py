@@ -80,9 +80,10 @@ def export(
         if suffix not in SUFFIXES and not markdown:
             ids, unfit = fit_for_a_corpus(connection, ids)
             warnings, left_out = warnings + unfit.sentences, left_out | unfit._asdict()
+        nothing = "No page is new since the last export." if len(ids) else "No page meets the conditions."
         ids = not_yet_exported(connection, series, ids) if only_new else ids
     if not len(ids) and os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises for a name that is too long
-        raise UserError(" ".join([f"No page meets the conditions, so {path} is left as it was.", *warnings]))
+        raise UserError(" ".join([nothing, f"{path} is left as it was.", *warnings]))
     if suffix in WARC_SUFFIXES:  # as they were stored, so that an import takes the same ones for originals
         ids = np.sort(ids)
     pages = full_pages(database, ids, with_texts=suffix in _WITH_TEXTS, markdown="markdown" in names)
@@ -101,7 +102,7 @@ def export(
         written = _write_corpus(path, _counted((page for page in pages if page["label"] or markdown), tally))
         table, beside = path / "index.jsonl", path / "manifest.json"
     if not len(ids):
-        warnings.append("No page meets the conditions.")
+        warnings.append(nothing)
     if manifest := manifest or beside.is_file():
         tally.write(beside, database, table, asked | {"only_new": only_new, "left_out": left_out})
     if only_new:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,13 +20,14 @@ from webclassify.store.database import Database
 from webclassify.store.facts import load_facts
 from webclassify.store.search_index import Searcher, searched_text
 from webclassify.store.selection import Filters
-from webclassify.text.query import AllOf, Query, Word, parse_query, with_words, words_of
+from webclassify.text.query import AllOf, AnyOf, Query, Word, parse_query, with_words, words_of
 from webclassify.text.snippets import WIDTH, Marked, mark, snippet
 from webclassify.text.symbols import Positions
 
 MAX_WORDS = 20
 MAX_CHARACTERS = 200
 _LAST_OFFSET = 2**31
+_OR = ("或", "或者", "或是")
 
 
 @dataclass(frozen=True)
@@ -97,15 +99,17 @@ def parse_filters(
 
 
 def require_known(database: Database, filters: Filters) -> None:
-    """Refuse a label or a site that no stored page has: finding nothing would hide the typing mistake."""
+    """Refuse a label, a site or a language that no stored page has: finding nothing would hide the typing mistake."""
+    label, site, language = filters.label, filters.site, filters.language
     with database.read() as connection:
-        for kind, typed, alone, count in (
-            ("label", filters.label, Filters(label=filters.label), counts.pages_by_label),
-            ("site", filters.site, Filters(site=filters.site), counts.pages_by_site),
+        for typed, alone, count, unknown in (
+            (label, Filters(label=label), counts.pages_by_label, f"No stored page has the label {label!r}."),
+            (site, Filters(site=site), counts.pages_by_site, f"No stored page has the site {site!r}."),
+            (language, Filters(language=language), counts.pages_by_language, f"No page is in {language!r}."),
         ):
             if typed and not selection.has_pages(connection, alone):
                 known = [name for name, _ in count(connection, Filters()) if name]
-                raise UserError(f"No stored page has the {kind} {typed!r}. {alternatives(typed, known)}")
+                raise UserError(f"{unknown} {alternatives(typed, known)}")
 
 
 def search(
@@ -177,12 +181,15 @@ def undated_sentences(pages: int) -> list[str]:
 
 
 def _findable(word: Word, searcher: Searcher) -> Query:
-    """People type 茶园补贴标准 without spaces. If no page has that very run, its words are looked for."""
+    """People type 茶园补贴标准 and 茶园或果园 without spaces. If no page has that run, its words are looked for."""
     if word.is_quoted or len(word.text) < 4 or word.text.isascii() or searcher.knows(word.text):
         return word
     import rjieba
 
     parts: list[str] = rjieba.cut(word.text)
+    sides = ["".join(side) for is_or, side in groupby(parts, _OR.__contains__) if not is_or]
+    if len(sides) > 1:
+        return AnyOf(tuple(_findable(Word(side), searcher) for side in sides))
     return AllOf(tuple(map(Word, parts))) if sum(len(part) > 1 for part in parts) > 1 else word
 
 

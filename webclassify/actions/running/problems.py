@@ -12,6 +12,7 @@ _REDESIGNED = "The site seems to be redesigned. Detect the list again."
 _CAUSES = {
     Cause.HOST_NOT_FOUND: _UNREACHABLE,
     Cause.CONNECTION_REFUSED: _UNREACHABLE,
+    Cause.NO_PROXY: "The proxy cannot be reached. Check its address.",
     Cause.TIMED_OUT: "The site did not answer in time.",
     Cause.CONNECTION_LOST: "The site broke off the connection.",
     Cause.TOO_MANY_REDIRECTS: "The site redirects without end.",

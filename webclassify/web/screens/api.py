@@ -81,6 +81,8 @@ def _given(parameters: dict[str, _Parameter]) -> dict[str, Any]:
     for name, text in request.args.items():
         if not (parameter := parameters.get(name)):
             raise UserError(f"There is no parameter {name!r}. {alternatives(name, list(parameters))}")
+        if len(set(request.args.getlist(name))) > 1:
+            raise UserError(f"{name} is given more than once, and takes one value.")
         if parameter.type == "integer" and not (text.isdecimal() and len(text) < 20 and int(text) <= parameter.maximum):
             raise UserError(f"{name} is a whole number from 0 to {parameter.maximum}, not {text!r}.")
         if parameter.type == "boolean" and text.lower() not in ("1", "0", "true", "false"):
