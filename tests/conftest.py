@@ -1,4 +1,9 @@
-import uuid
+"""A ``KIND_url`` is a database with its tables and no rows, as the migrations cost more than most tests.
+
+A ``new_KIND_url`` has no tables yet.
+"""
+
+import shutil
 
 import pytest
 import sqlalchemy as sa
@@ -53,16 +58,23 @@ def key_file(tmp_path_factory, monkeypatch):
 @pytest.fixture(scope="session")
 def postgres_server():
     with servers.running(servers.Postgres) as server:
-        yield server.url
+        yield server
+
+
+@pytest.fixture(scope="session")
+def _postgres_template(postgres_server):
+    Database.open(url := postgres_server.new_database()).close()
+    return sa.make_url(url).database
 
 
 @pytest.fixture
-def postgres_url(postgres_server):
-    name = f"test_{uuid.uuid4().hex}"
-    engine = sa.create_engine(f"{postgres_server}/postgres", isolation_level="AUTOCOMMIT", poolclass=sa.NullPool)
-    with engine.connect() as connection:
-        connection.execute(sa.text(f"CREATE DATABASE {name}"))
-    return f"{postgres_server}/{name}"
+def postgres_url(postgres_server, _postgres_template):
+    return postgres_server.new_database(_postgres_template)
+
+
+@pytest.fixture
+def new_postgres_url(postgres_server):
+    return postgres_server.new_database()
 
 
 @pytest.fixture(scope="session")
@@ -78,19 +90,31 @@ def _shared_mysql_url(mysql_server):
 
 @pytest.fixture
 def mysql_url(mysql_server, _shared_mysql_url):
-    """It has its tables already. A test that changes them takes ``mysql_server.new_database()``."""
+    """A test that changes the tables takes ``mysql_server.new_database()``."""
     return mysql_server.emptied(_shared_mysql_url)
 
 
+@pytest.fixture(scope="session")
+def _sqlite_template(tmp_path_factory):
+    path = tmp_path_factory.mktemp("template") / "result.db"
+    Database.open(f"sqlite:///{path}").close()
+    return path
+
+
 @pytest.fixture
-def sqlite_url(tmp_path):
-    return f"sqlite:///{tmp_path / 'result.db'}"
+def sqlite_url(tmp_path, _sqlite_template):
+    return f"sqlite:///{shutil.copy(_sqlite_template, tmp_path)}"
+
+
+@pytest.fixture
+def new_sqlite_url(tmp_path):
+    return f"sqlite:///{tmp_path / 'new.db'}"
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
 def old_db_url(request):
     """A database with no tables, of each kind that the early schemas were used on."""
-    return request.getfixturevalue(f"{request.param}_url")
+    return request.getfixturevalue(f"new_{request.param}_url")
 
 
 @pytest.fixture(params=["sqlite", "postgres", "mysql"])

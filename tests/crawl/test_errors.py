@@ -13,12 +13,12 @@ from tests.support.servers import free_port
         ({"options": ["--seeds", "x"]}, "written -a NAME=VALUE"),
     ],
 )
-def test_bad_input_gets_one_message_and_leaves_no_database(site, crawls, tmp_path, arguments, message):
-    log = crawls.run(**{"seeds": site.url()} | arguments, status=1)
+def test_bad_input_gets_one_message_and_leaves_no_database(site, crawls, new_sqlite_url, tmp_path, arguments, message):
+    log = crawls.run(**{"seeds": site.url(), "db": new_sqlite_url} | arguments, status=1)
 
     assert message in log
     assert len(log.splitlines()) == 1
-    assert (site.hits, list(tmp_path.iterdir())) == ([], [])
+    assert (site.hits, [path.name for path in tmp_path.iterdir()]) == ([], ["result.db"])
 
 
 def test_unreachable_database_is_named_without_its_password(site, crawls):

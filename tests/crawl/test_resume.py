@@ -40,8 +40,9 @@ def test_new_run_rereads_the_seeds_and_goes_on_with_a_fresh_budget(site, crawls)
     assert [path for path, times in Counter(site.fetched).items() if times > 1] == ["/"]
 
 
-def test_two_processes_share_one_crawl_and_one_budget(site, crawls, db_url):
-    crawls.db = db_url
+@pytest.mark.parametrize("kind", ["new_sqlite_url", "new_postgres_url", "mysql_url"])
+def test_two_processes_share_one_crawl_and_one_budget(site, crawls, request, kind):
+    crawls.db = request.getfixturevalue(kind)
     site["/"] = hub([f"/{number}" for number in range(60)])
     for number in range(60):
         site[f"/{number}"] = Reply(hub(["/"]), delay=0.3)

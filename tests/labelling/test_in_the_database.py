@@ -68,9 +68,9 @@ def test_model_goes_from_a_file_through_the_database_to_a_file(sqlite_url, tmp_p
 
 
 @pytest.mark.parametrize(("reference", "message"), [("news", "no model file news"), ("news.model", "No such file")])
-def test_missing_model_is_named_and_makes_no_database(sqlite_url, tmp_path, reference, message):
+def test_missing_model_is_named_and_makes_no_database(new_sqlite_url, tmp_path, reference, message):
     with pytest.raises(UserError, match=message):
-        open_model(reference, sqlite_url)
+        open_model(reference, new_sqlite_url)
     assert not list(tmp_path.iterdir())
 
 

@@ -33,9 +33,9 @@ SPIDERS = {
 }
 
 
-def test_deployed_egg_runs_each_spider_and_cancels_cleanly(make_site, crawls, postgres_url, tmp_path):
-    crawls.db = postgres_url
-    db = postgres_url.replace("postgres@", "postgres:s3cret@")
+def test_deployed_egg_runs_each_spider_and_cancels_cleanly(make_site, crawls, new_postgres_url, tmp_path):
+    crawls.db = new_postgres_url
+    db = new_postgres_url.replace("postgres@", "postgres:s3cret@")
     run("egg", egg := tmp_path / "own.egg")
     with scrapyd.deployed(tmp_path, egg=egg) as url:
         node = Node(url)
@@ -75,7 +75,8 @@ def test_unreachable_node_is_named_without_its_password():
         Node(f"http://me:s3cret@127.0.0.1:{free_port()}").state("job")
 
 
-def test_deployed_egg_is_run_on_a_node_that_has_the_package_installed_too(site, crawls, tmp_path):
+def test_deployed_egg_is_run_on_a_node_that_has_the_package_installed_too(site, crawls, new_sqlite_url, tmp_path):
+    crawls.db = new_sqlite_url
     site.publish(STORIES[:1])
     with scrapyd.deployed(tmp_path, installed_too=True) as url:
         job = (node := Node(url)).schedule("topic", {"seeds": site.url(), "db": crawls.db}, NO_DELAY)

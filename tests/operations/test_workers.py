@@ -9,8 +9,8 @@ from tests.support.site import STORIES, Reply, article, hub, stories
 CRAWL_DELAY, SLACK = 0.5, 0.2
 
 
-def test_four_workers_on_an_empty_postgresql_lose_nothing_when_one_is_killed(make_site, crawls, postgres_url):
-    crawls.db = postgres_url
+def test_four_workers_on_an_empty_postgresql_lose_nothing_when_one_is_killed(make_site, crawls, new_postgres_url):
+    crawls.db = new_postgres_url
     patient, slow = make_site(), make_site()
     patient.publish(STORIES)
     patient["/robots.txt"] = f"User-agent: *\nCrawl-delay: {CRAWL_DELAY}"

@@ -68,7 +68,7 @@ def test_old_sqlite_is_refused_with_the_remedy(sqlite_url, monkeypatch):
         Database.open(sqlite_url)
 
 
-def test_reading_commands_do_not_create_a_database(sqlite_url, tmp_path):
+def test_reading_commands_do_not_create_a_database(new_sqlite_url, tmp_path):
     with pytest.raises(UserError, match="There is no database"):
-        Database.open(sqlite_url, create=False)
+        Database.open(new_sqlite_url, create=False)
     assert list(tmp_path.iterdir()) == []

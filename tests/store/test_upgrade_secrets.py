@@ -84,24 +84,24 @@ def test_stored_secrets_are_sealed_and_still_usable(old_db_url):
         assert (job.settings, job.node, job_log(database, job.id)[-15:]) == (SETTINGS, NODE, "INFO: Finished\n")
 
 
-def test_no_plain_copy_stays_in_the_file_or_its_log_even_while_it_is_open(sqlite_url):
-    path = fill(sqlite_url)
+def test_no_plain_copy_stays_in_the_file_or_its_log_even_while_it_is_open(new_sqlite_url):
+    path = fill(new_sqlite_url)
     assert plain_copies(path) > 4000
 
-    with Database.open(sqlite_url):
+    with Database.open(new_sqlite_url):
         assert plain_copies(path) == 0
 
 
-def test_reader_who_keeps_the_old_pages_alive_only_puts_the_erasing_off(sqlite_url, monkeypatch, caplog):
+def test_reader_who_keeps_the_old_pages_alive_only_puts_the_erasing_off(new_sqlite_url, monkeypatch, caplog):
     monkeypatch.setattr(erasing, "WAIT_SECONDS", 0)
-    path = fill(sqlite_url)
+    path = fill(new_sqlite_url)
     with closing(sqlite3.connect(path, isolation_level=None)) as reader:
         reader.execute("BEGIN").execute("SELECT * FROM sources").fetchall()
-        with Database.open(sqlite_url) as database:
+        with Database.open(new_sqlite_url) as database:
             assert len(list_sources(database)) == 3
         assert "may still hold secrets in plain text" in caplog.text
 
-    with Database.open(sqlite_url):
+    with Database.open(new_sqlite_url):
         assert plain_copies(path) == 0
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pymysql
 import pytest
+import sqlalchemy as sa
 
 from tests.support.crawling import ROOT, wait_until
 from tests.support.forking import fork
@@ -98,6 +99,13 @@ class Postgres:
 
     def stop(self):
         self._run("pg_ctl", "stop", "--mode=immediate")
+
+    def new_database(self, template="template1"):
+        name = f"test_{uuid.uuid4().hex}"
+        engine = sa.create_engine(f"{self.url}/postgres", isolation_level="AUTOCOMMIT", poolclass=sa.NullPool)
+        with engine.connect() as connection:
+            connection.execute(sa.text(f"CREATE DATABASE {name} TEMPLATE {template}"))
+        return f"{self.url}/{name}"
 
     def _run(self, program, *arguments):
         command = [self._programs / program, *arguments, "-D", f"{self._folder}/data"]

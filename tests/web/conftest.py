@@ -1,4 +1,5 @@
 import pytest
+from jinja2 import FileSystemBytecodeCache
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.crawling import NO_DELAY_OPTIONS, ROOT, TIME_LIMIT
@@ -8,12 +9,17 @@ from webclassify.store.database import Database
 from webclassify.web.app import create_app
 
 
+@pytest.fixture(scope="session")
+def _compiled_templates(tmp_path_factory):
+    return FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
+
+
 @pytest.fixture
-def client(sqlite_url):
+def client(sqlite_url, _compiled_templates):
     """Flask's test client, in English, whose requests carry the CSRF token. Its database is ``client.database``."""
     with Database.open(sqlite_url) as database:
         client = create_app(database).test_client()
-        client.database = database
+        client.database, client.application.jinja_env.bytecode_cache = database, _compiled_templates
         with client.session_transaction() as session:
             session["csrf"] = "token"
         client.environ_base.update(HTTP_X_CSRF_TOKEN="token", HTTP_ACCEPT_LANGUAGE="en")
