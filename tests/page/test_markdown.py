@@ -1,3 +1,6 @@
+from html import escape
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -35,6 +38,44 @@ def test_structure_survives():
     assert html.css("th::text, td::text").getall() == ["项目", "补助", "换种|改植", "800元"]
     assert html.css("pre code::text").get() == 'if area >= 5:\n\n    apply("```")\n'
     assert (html.css("img::attr(src)").get(), len(html.css("blockquote"))) == ("http://a.example/b.png", 1)
+
+
+def written(markup):
+    page = read_page(
+        document("茶园改造申报指南", f"<article><h1>茶园改造申报指南</h1><p>{SAID}</p>{markup}<p>{SAID}</p></article>"),
+        marked=True,
+    )
+    return render("", page.text, page.marked).replace(SAID, "").strip()
+
+
+@pytest.mark.parametrize(
+    ("markup", "markdown"),
+    [
+        ("<p>调用<code>a_b(*c)</code>，<b>不要</b>用<em>旧 接口</em>。</p>", "调用`a_b(*c)`，**不要**用*旧 接口*。"),
+        ("<p><strong>注意：</strong>请看<b>《办法》</b>。</p>", "**注意**：请看《**办法**》。"),
+        ("<p>茶园的茶，<b>茶</b>园。</p><p><b>茶园</b></p><p>茶园</p>", "茶园的茶，**茶**园。\n\n**茶园**\n\n茶园"),
+        (
+            '<p>截止<span style="font-weight: 700">月底<span style="font-weight:normal">前</span></span>。',
+            "截止**月底**前。",
+        ),
+        ('<p>详见<b>今年的<a href="http://a.example/">方案</a></b>。', "详见**今年的**[**方案**](http://a.example/)。"),
+        ("<h3><b>一、用</b><code>`</code>引用</h3>", "### 一、用`` ` ``引用"),
+        ("<ol><li><b>面积</b>至少3000m<sup>2</sup>，<i>连片</i>。</li></ol>", "1. **面积**至少3000m²，*连片*。"),
+        ("<table><tr><td><b>或</b><td><code>a|b</code></table>", "| **或** | `a\\|b` |\n| --- | --- |"),
+    ],
+)
+def test_code_bold_and_italics_are_kept_where_they_stand(markup, markdown):
+    assert written(markup) == markdown
+
+
+TAGS = st.sampled_from(["{}", "<b>{}</b>", "<i>{}</i>", "<b><i>{}</i></b>", "<code>{}</code>"])
+
+
+@given(st.lists(st.tuples(TAGS, st.text("茶a1：“¥*`_\\&;<! ", min_size=1, max_size=3)), max_size=6))
+def test_emphasis_never_changes_what_is_said(runs):
+    markup = "<p>茶" + "".join(tag.format(escape(text)) for tag, text in runs) + "</p>"
+    said = " ".join(("茶" + "".join(text for _, text in runs)).split())
+    assert as_html(written(markup)).xpath("string(//p)").get() == said
 
 
 def test_stored_text_decides_what_is_said():

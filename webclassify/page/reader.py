@@ -83,7 +83,7 @@ def read_page(
             article, layout, metadata, landmarks, url, fetched_at, order
         )
         _fill_topic(page, article, metadata, resolve)
-        page.marked = list(mark_lines(article.lines, resolve)) if marked else ()
+        page.marked = list(mark_lines(article.lines, resolve, tree)) if marked else ()
     else:
         _fill_hub(page)
         page.fields["body"] = _listed_anchors(page) if resolved else _listed_texts(blocks)
