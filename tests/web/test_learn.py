@@ -145,3 +145,26 @@ def test_an_address_that_is_out_of_date_leads_back_without_a_shell_command(shop,
     reply = shop.get(path, follow_redirects=True)
 
     assert (reply.status_code, "may have been" in shown(reply), "webclassify" in shown(reply)) == (200, True, False)
+
+
+def test_columns_without_a_label_get_plain_headings_and_keep_their_fields(client, tmp_path):
+    def headings():
+        return shown(client.get("/learn/family/1", headers={"Accept-Language": "zh"}), "thead")
+
+    def page(n):
+        parts = {"now-price": f"{n}9元", "lb": f"甲{n}号", "box_r": f"乙{n * n}型", "upc": f"UPC: 7{n}"}
+        spans = "".join(f'<div class="{name}">{text}</div>' for name, text in parts.items())
+        return document(
+            f"第{n}种高山茶叶礼盒", f'<h1>第{n}种高山茶叶礼盒</h1>{spans}<img class="pic_l" src="/{n}.png">'
+        )
+
+    pages = {"/": hub([f"/g/{n}.html" for n in range(5)])} | {f"/g/{n}.html": page(n) for n in range(5)}
+    learn_site(client.database, store_folder(client.database, save(pages, tmp_path / "shop"), "", None, print))
+    assert headings() == "标题 价格 字段 1 字段 2 upc 图片 页面"
+
+    fields = ("title", "now_price", "lb", "box_r", "upc", "pic_l_image")
+    stamp = Selector(client.get("/learn/family/1").text).css("[name=family]::attr(value)").get()
+    client.post("/learn/family/1/columns", data={"family": stamp, "shown": list(fields), "name-lb": "价格"})
+    keep(client, 1, name="商品")
+    assert headings() == "标题 价格_2 价格 字段 2 upc 图片 页面"
+    assert open_kept(client.database, "商品").field_names == tuple("价格" if one == "lb" else one for one in fields)

@@ -21,6 +21,7 @@ from webclassify.progress import Track, untracked
 from webclassify.store.database import Database
 from webclassify.store.records import read_records
 from webclassify.templates import Template, rename
+from webclassify.templates.meanings import Meaning, meanings
 
 _TREE_FORMATS = {".json": SiteMap.as_json, ".dot": SiteMap.as_graphviz, ".gv": SiteMap.as_graphviz}
 _LONGEST_TRAIL = 6  # a pager makes a chain as long as its list
@@ -172,6 +173,13 @@ def family_template(database: Database, crawl: str | None, number: int) -> Templ
     with database.read() as connection:
         template = site_findings.load_family_template(connection, site.crawl_id, number)
     return rename(template, dict.fromkeys(family.fields, "") | family.shown) if family.choices else template
+
+
+def field_meanings(database: Database, family: Family) -> dict[str, Meaning]:
+    """Of the fields whose names would mean nothing to a reader, such as those of CSS classes."""
+    with database.read() as connection:
+        template = site_findings.find_template(connection, family)
+    return meanings(template) if template else {}
 
 
 def _file_name(number: int, address: str) -> str:

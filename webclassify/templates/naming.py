@@ -42,8 +42,8 @@ def number_names(stems: Sequence[str]) -> list[str]:
 def _name(slot: Slot, members: Members, labels: Sequence[str], markup: Sequence[str]) -> None:
     example = members[slot][0] if slot in members else None
     labels = [*labels, ""][-_REACH - 1 :]
-    markup = [*markup, _from_markup(slot, example)][-_REACH:]
-    label = next(filter(None, map(_as_name, reversed(labels))), "")
+    markup = [*markup, from_markup(slot, example)][-_REACH:]
+    label = next(filter(None, map(label_name, reversed(labels))), "")
     named = next(filter(None, reversed(markup)), "")
     for hole in slot.own_holes:
         if slot.attribute and hole is slot.attribute[1]:
@@ -51,8 +51,8 @@ def _name(slot: Slot, members: Members, labels: Sequence[str], markup: Sequence[
         else:
             role = "date" if hole.is_date else "text" if hole is slot.rest else ""
             own = _BY_TAG.get(slot.tag) or (role if hole is slot.rest and not ends_as_label(labels[-2]) else "")
-            hole.stem = _as_name(hole.name) or own or label or role or named or "field"
-            hole.is_labelled = bool(_as_name(hole.name)) or hole.stem == label
+            hole.stem = label_name(hole.name) or own or label or role or named or "field"
+            hole.is_labelled = bool(label_name(hole.name)) or hole.stem == label
     for before, child in zip([None, *slot.children], slot.children, strict=False):
         label = _label(members[before][0], members[child][0]) if before and before.fixed and child in members else ""
         if slot.tag == "tr" and child in members and (heading := _heading(members[child][0])):
@@ -81,11 +81,11 @@ def _heading(node: Node) -> str:
     return heading if len(heading) <= LONGEST_LABEL else ""
 
 
-def _from_markup(slot: Slot, node: Node | None) -> str:
+def from_markup(slot: Slot, node: Node | None) -> str:
     declared = node.element.get("itemprop", "") if node and node.element is not None else ""
     name = declared or min(slot.classes, default="") or slot.id
     return _BY_TAG.get(slot.tag) or "_".join(name_words(name)[-3:])[:40]
 
 
-def _as_name(label: str) -> str:
+def label_name(label: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", _SPACED.sub("", label).lower()))[:40]

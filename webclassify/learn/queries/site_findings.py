@@ -78,6 +78,13 @@ def load_family_template(connection: sa.Connection, crawl_id: int, number: int) 
     return from_text(connection.execute(sa.select(site_families.c.template).where(family)).scalar_one())
 
 
+def find_template(connection: sa.Connection, family: Family) -> Template | None:
+    """None if it has none, or has been learned again meanwhile."""
+    this = (site_families.c.run_id == family.run_id) & (site_families.c.number == family.number)
+    text = connection.scalar(sa.select(site_families.c.template).where(this))
+    return from_text(text) if text else None
+
+
 def load_node(connection: sa.Connection, crawl_id: int, page_id: int) -> dict[str, Any] | None:
     query = (
         sa.select(*site_graph.c["id", "url", "title"], *site_tree.c["beneath", "family", "parent_id", "depth"])

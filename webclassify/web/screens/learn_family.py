@@ -2,6 +2,7 @@
 
 import tempfile
 from io import BytesIO
+from itertools import count
 from pathlib import Path
 
 from flask import Blueprint, abort, flash, redirect, request, send_file, url_for
@@ -9,10 +10,11 @@ from flask.typing import ResponseReturnValue
 
 from webclassify.errors import DatabaseUnavailableError, UserError
 from webclassify.learn import site_results as sites
-from webclassify.learn.columns import Column, ColumnError
+from webclassify.learn.columns import ColumnError
 from webclassify.learn.family import Family
 from webclassify.learn.kept_templates import TemplateExistsError, is_same, keep_template, list_kept, open_kept
 from webclassify.templates import describe, to_text
+from webclassify.templates.naming import number_names
 from webclassify.web.language import _, told
 from webclassify.web.screens import database, form_page
 from webclassify.web.screens.learn import chosen_crawl
@@ -25,19 +27,45 @@ COLUMNS_SHOWN = 30
 
 @blueprint.app_template_global()
 def with_headings(family: Family) -> Family:
-    """With the reader's words for the columns that we named, where the user has not, and no other has that name."""
-    words = {
+    """With the reader's words for the columns that neither the page nor the user has named.
+
+    Only headings change: records, templates and the user's choices go on knowing each field by its own name.
+    """
+    meanings, words, numbers = sites.field_meanings(database(), family), _words(), count(1)
+    headings = {}
+    for field, (label, word, part) in meanings.items():
+        said = [label or words.get(word), words.get(part)]
+        headings[field] = " ".join(filter(None, said)) or _("field {}", "a column").format(next(numbers))
+    ours = [column.field for column in family.columns if column.name == column.field and column.field in headings]
+    given = list(dict.fromkeys(column.name for column in family.columns if column.field not in ours))
+    names = dict(zip(ours, number_names([*given, *map(headings.__getitem__, ours)])[len(given) :], strict=True))
+    return family._replace(choices=[one._replace(name=names.get(one.field, one.name)) for one in family.columns])
+
+
+def _words() -> dict[str, str]:
+    return {
         "title": _("title", "a column"),
         "date": _("date", "a column"),
         "text": _("text", "a column"),
         "page_title": _("page_title", "a column"),
         "link": _("link", "a column"),
         "link_text": _("link_text", "a column"),
+        "image": _("image", "a column"),
+        "views": _("views", "a column"),
+        "author": _("author", "a column"),
+        "source": _("source", "a column"),
+        "price": _("price", "a column"),
+        "rating": _("rating", "a column"),
+        "comments": _("comments", "a column"),
+        "tags": _("tags", "a column"),
+        "category": _("category", "a column"),
+        "position": _("position", "a column"),
+        "address": _("address", "a column"),
+        "phone": _("phone", "a column"),
+        "email": _("email", "a column"),
+        "summary": _("summary", "a column"),
+        "name": _("name", "a column"),
     }
-    columns = family.columns
-    free = {field: word for field, word in words.items() if word not in (column.name for column in columns)}
-    named = [Column(field, free.get(name, name) if name == field else name, shown) for field, name, shown in columns]
-    return family._replace(choices=named)
 
 
 @blueprint.route("", methods=["GET", "POST"])
