@@ -4,10 +4,12 @@ They are three quarters of a short crawl's time. The tests of tasks, scrapyd and
 """
 
 import importlib
+import logging
 import multiprocessing
 import os
 import resource
 import runpy
+import signal
 import sys
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -15,6 +17,8 @@ from types import SimpleNamespace
 from unittest import mock
 
 import time_machine
+
+PAUSE_AT = "TEST_PAUSE_AT"  # in the environment: the process stops itself when it logs these words
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(["pytest", "tests.support.preloaded", __name__])
@@ -40,6 +44,16 @@ def forked_jobs(start):
         yield
 
 
+class _Pause(logging.Handler):
+    def __init__(self, words):
+        super().__init__()
+        self._words = words
+
+    def emit(self, record):
+        if self._words in record.getMessage():
+            os.kill(os.getpid(), signal.SIGSTOP)
+
+
 def _run(command, log, cwd, env, moment, largest_file):
     with Path(log).open("a") as file:
         for stream in (sys.stdout, sys.stderr):
@@ -51,6 +65,8 @@ def _run(command, log, cwd, env, moment, largest_file):
     importlib.reload(importlib.import_module("webclassify.settings"))  # some come from the environment
     if largest_file:
         resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file))
+    if words := env.get(PAUSE_AT):
+        logging.getLogger().addHandler(_Pause(words))
     sys.orig_argv, sys.argv = command, command[2:]
     with time_machine.travel(moment) if moment else nullcontext():
         runpy.run_module(command[2], run_name="__main__")

@@ -2,12 +2,14 @@ import os
 import signal
 
 import openpyxl
+import psutil
 import pytest
 from parsel import Selector
 from playwright.sync_api import expect
 
 from tests.support.bookshop import book, bookshop, save
 from tests.support.crawling import wait_until
+from tests.support.forking import PAUSE_AT
 from tests.support.site import Reply, document, hub
 from webclassify.actions.running import jobs
 from webclassify.learn.kept_templates import open_kept
@@ -73,20 +75,17 @@ def press(client, reply, label):
 
 @pytest.mark.parametrize("stage", ["fetching", "analysing"])
 @pytest.mark.usefixtures("quick_jobs")
-def test_a_stopped_site_is_no_failure_and_can_be_learned_from_what_is_there(client, site, stage):
-    def long_book(n):
-        return book(n) + "".join(f"<ul class=c{row % 9}><li><b>{n} {row}</b></ul>" for row in range(400))
-
+def test_a_stopped_site_is_no_failure_and_can_be_learned_from_what_is_there(client, site, stage, monkeypatch):
     site["/"] = hub([f"/{n}" for n in range(8)] + ["/slow/0"] * (stage == "fetching"))
-    site.routes.update({f"/{n}": long_book(n) for n in range(8)})
+    site.routes.update({f"/{n}": book(n) for n in range(8)})
     site.routes.update({f"/slow/{n}": Reply(hub([f"/slow/{n + 1}"]), delay=1) for n in range(40)})  # to be stopped in
+    monkeypatch.setenv(PAUSE_AT, "Comparing pages")
     address = client.post("/learn/", data={"seeds": site.url(), "max_pages": "50"}).location
     (job,) = jobs.list_jobs(client.database)
     if stage == "fetching":
         wait_until(lambda: site_state(client.database, job.crawl).pages > 3)
     else:
-        wait_until(lambda: "Comparing pages" in jobs.job_log(client.database, job.id))
-    os.kill(job.handle["pid"], signal.SIGSTOP)  # so that it gets no further while the button is pressed
+        wait_until(lambda: psutil.Process(job.handle["pid"]).status() == psutil.STATUS_STOPPED)
     try:
         running = client.get(address)
         press(client, running, "Stop")
