@@ -68,13 +68,17 @@ def test_unknown_label_site_or_language_is_refused_with_the_known_ones(
     assert not re.search("label|site|language|page", translate(str(refusal.value), "zh"))
 
 
-def test_second_value_of_a_filter_is_refused_rather_than_the_first_dropped(sqlite_url):
-    with Database.open(sqlite_url) as database:
-        store_page(database, URL, label="体育")
-
-    with pytest.raises(UserError, match="--label is given more than once"):
-        run("stats", "--label", "财经", "--label", "体育", "--db", sqlite_url)
-    assert run("stats", "--label", "体育", "--label", "体育", "--db", sqlite_url)[0]["pages"] == 1
+@pytest.mark.parametrize(
+    ("command", "option"),
+    [
+        ("stats --label 财经 --label=体育", "--label"),
+        ("delete --site a.test --site b.test", "--site"),
+        ("job list --db x", "--db"),
+    ],
+)
+def test_second_value_of_an_option_is_refused_rather_than_the_first_dropped(sqlite_url, command, option):
+    with pytest.raises(UserError, match=f"{option} is given more than once"):
+        run(*command.split(), "--db", sqlite_url)
 
 
 def test_removal_shows_in_a_search_and_in_the_notices_history(database, db_url):

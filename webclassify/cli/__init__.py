@@ -8,6 +8,7 @@ import importlib
 import io
 import pkgutil
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any
@@ -41,9 +42,10 @@ class _ByJob(TyperGroup):
             _translate_frame(with_rich=self.rich_markup_mode is not None)
         return super().main(*args, **kwargs)
 
-    def make_context(self, *args: Any, **kwargs: Any) -> Any:
+    def make_context(self, info_name: str | None, args: list[str], *more: Any, **kwargs: Any) -> Any:
+        _refuse_repeats(self, args)
         with _translating_errors():
-            return super().make_context(*args, **kwargs)
+            return super().make_context(info_name, args, *more, **kwargs)
 
     def invoke(self, ctx: Any) -> Any:
         with _translating_errors():
@@ -55,6 +57,17 @@ class _ByJob(TyperGroup):
             if rows := [(name.ljust(9), self.commands[name].get_short_help_str(100)) for name in names]:
                 with formatter.section(in_the_locale(title)):
                     formatter.write_dl(rows)
+
+
+def _refuse_repeats(command: Any, words: list[str]) -> None:
+    """Typer would keep an option's last value, so that ``--site a --site b`` would pass over a in silence."""
+    while words and words[0] in getattr(command, "commands", ()):
+        command, words = command.commands[words[0]], words[1:]
+    context = typer.Context(command, resilient_parsing=True, **command.context_settings)
+    *_, given = command.make_parser(context).parse_args(list(words))
+    for option, times in Counter(given).items():
+        if times > 1 and not (option.multiple or option.is_flag):
+            raise UserError(f"--{max(option.opts, key=len).lstrip('-')} is given more than once, and takes one value.")
 
 
 @contextmanager

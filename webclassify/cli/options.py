@@ -2,14 +2,11 @@
 
 import inspect
 from collections.abc import Callable
-from copy import copy
 from functools import partial, wraps
 from pathlib import Path
-from typing import Annotated, Any, TypedDict, get_args, is_typeddict
+from typing import Annotated, Any, TypedDict, is_typeddict
 
 import typer
-
-from webclassify.errors import UserError
 
 Database = Annotated[
     str | None,
@@ -65,45 +62,20 @@ class Timing(TypedDict, total=False):
 
 
 def grouped(command: Callable[..., None]) -> Callable[..., None]:
-    """Make an option of each key of the command's ``TypedDict`` parameters. They get the options that were given.
-
-    A text given twice is refused: Typer would keep the last, and ``--label a --label b`` would lose a in silence.
-    """
+    """Make an option of each key of the command's ``TypedDict`` parameters. They get the options that were given."""
     own = inspect.signature(command).parameters
     groups = {name: one.annotation.__annotations__ for name, one in own.items() if is_typeddict(one.annotation)}
-    texts = {
-        key: _repeatable(get_args(annotation)[1])
-        for group in groups.values()
-        for key, annotation in group.items()
-        if get_args(annotation)[0] is str
-    }
 
     @wraps(command)
     def run(**values: Any) -> None:
-        for key in texts:
-            if len(set(typed := values[key] or [None])) > 1:
-                raise UserError(f"--{key.replace('_', '-')} is given more than once, and takes one value.")
-            values[key] = typed[0]
         given = {name: {key: got for key in groups[name] if (got := values.pop(key)) is not None} for name in groups}
         command(**values, **given)
 
     shown = [
-        inspect.Parameter(
-            key,
-            one.KEYWORD_ONLY,
-            annotation=texts.get(key, annotation),
-            default=None if name in groups else one.default,
-        )
+        inspect.Parameter(key, one.KEYWORD_ONLY, annotation=annotation, default=None if name in groups else one.default)
         for name, one in own.items()
         for key, annotation in groups.get(name, {name: one.annotation}).items()
     ]
     run.__signature__ = inspect.Signature(shown)  # type: ignore[attr-defined]
     run.__annotations__ = {one.name: one.annotation for one in shown}
     return run
-
-
-def _repeatable(option: Any) -> Any:
-    """So that every value arrives. The help still asks for one."""
-    option = copy(option)
-    option.metavar = option.metavar or "<str>"
-    return Annotated[list[str], option]
