@@ -9,6 +9,7 @@ from parsel import Selector
 from playwright.sync_api import expect
 
 from tests.support import scrapyd
+from tests.support.screens import text_of
 from tests.support.servers import free_port, needs_chromium
 from tests.support.site import STORIES, Reply, article, document, hub, stories
 from webclassify.actions.results.stars import star
@@ -22,10 +23,6 @@ SPORT = stories("体育")[:2]
 SHELL = document("新闻", '<noscript>请启用 JavaScript</noscript><div id="app"></div><script src="/app.js"></script>')
 
 pytestmark = pytest.mark.usefixtures("quick_jobs")
-
-
-def text_of(reply, selector="main"):
-    return " ".join(" ".join(Selector(reply.text).css(f"{selector} ::text").getall()).split())
 
 
 def send(client, path, **form):

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from tests.support.bookshop import book, bookshop, save
 from tests.support.crawling import wait_until
 from tests.support.forking import PAUSE_AT
+from tests.support.screens import text_of
 from tests.support.site import Reply, document, hub
 from webclassify.actions.running import jobs
 from webclassify.learn.kept_templates import open_kept
@@ -64,10 +65,6 @@ def test_site_becomes_a_table_and_a_template_by_clicks(page, site, sqlite_url, t
         assert load_template(connection, "图书").field_names == ("title", "著者")
 
 
-def shown(reply, selector="main"):
-    return " ".join(" ".join(Selector(reply.text).css(f"{selector} ::text").getall()).split())
-
-
 def press(client, reply, label):
     action = Selector(reply.text).xpath("//form[button=$label]/@action", label=label).get()
     return client.post(action, follow_redirects=True)
@@ -94,13 +91,13 @@ def test_a_stopped_site_is_no_failure_and_can_be_learned_from_what_is_there(clie
     jobs.wait_for_job(client.database, job.id)
     stopped, fetched = client.get(address), len(site.hits)
 
-    assert ("Fetching is done" in shown(running)) == (stage == "analysing")
-    assert (shown(stopped, ".heading .tag"), shown(stopped, ".bad")) == ("Stopped", "")
-    assert "webclassify" not in shown(stopped)
+    assert ("Fetching is done" in text_of(running)) == (stage == "analysing")
+    assert (text_of(stopped, ".heading .tag"), text_of(stopped, ".bad")) == ("Stopped", "")
+    assert "webclassify" not in text_of(stopped)
     address = press(client, stopped, "Learn from what is there").request.full_path
     wait_until(lambda: "data-live" not in client.get(address).text)
-    assert "Family 1" in shown(client.get(address))
-    assert "Learn from what is there" not in shown(client.get(address))
+    assert "Family 1" in text_of(client.get(address))
+    assert "Learn from what is there" not in text_of(client.get(address))
     assert len(site.hits) == fetched
 
 
@@ -117,17 +114,17 @@ def keep(client, number, **form):
 
 
 def test_a_kept_template_is_found_again_and_replaced_only_when_asked(shop):
-    assert "Kept as: 图书" in shown(keep(shop, 1, name="图书"), "#template")
-    assert "图书" in shown(shop.get("/learn/"), "#templates")
-    assert "Kept as: 图书" in shown(shop.get("/learn/site"))
+    assert "Kept as: 图书" in text_of(keep(shop, 1, name="图书"), "#template")
+    assert "图书" in text_of(shop.get("/learn/"), "#templates")
+    assert "Kept as: 图书" in text_of(shop.get("/learn/site"))
 
-    assert "Another template has this name" in shown(keep(shop, 2, name="图书", replace="another"))
+    assert "Another template has this name" in text_of(keep(shop, 2, name="图书", replace="another"))
     assert "作者" in open_kept(shop.database, "图书").field_names
     keep(shop, 2, name="图书", replace="图书")
     assert "作者" not in open_kept(shop.database, "图书").field_names
-    assert "Kept as:" not in shown(shop.get("/learn/family/1"))
+    assert "Kept as:" not in text_of(shop.get("/learn/family/1"))
 
-    assert "is removed" in shown(press(shop, shop.get("/learn/template?name=图书"), "Remove the template"))
+    assert "is removed" in text_of(press(shop, shop.get("/learn/template?name=图书"), "Remove the template"))
 
 
 def test_the_tree_says_how_many_children_it_leaves_for_the_next_page(shop, monkeypatch):
@@ -136,19 +133,19 @@ def test_the_tree_says_how_many_children_it_leaves_for_the_next_page(shop, monke
     first = shop.get("/learn/site")
     second = shop.get(Selector(first.text).xpath("//*[@id='tree']//a[.='Next']/@href").get())
 
-    assert ("1 to 1 of 2" in shown(first), "2 to 2 of 2" in shown(second)) == (True, True)
+    assert ("1 to 1 of 2" in text_of(first), "2 to 2 of 2" in text_of(second)) == (True, True)
 
 
 @pytest.mark.parametrize("path", ["/learn/site?crawl=gone", "/learn/family/99", "/learn/family/5/table.csv"])
 def test_an_address_that_is_out_of_date_leads_back_without_a_shell_command(shop, path):
     reply = shop.get(path, follow_redirects=True)
 
-    assert (reply.status_code, "may have been" in shown(reply), "webclassify" in shown(reply)) == (200, True, False)
+    assert (reply.status_code, "may have been" in text_of(reply), "webclassify" in text_of(reply)) == (200, True, False)
 
 
 def test_columns_without_a_label_get_plain_headings_and_keep_their_fields(client, tmp_path):
     def headings():
-        return shown(client.get("/learn/family/1", headers={"Accept-Language": "zh"}), "thead")
+        return text_of(client.get("/learn/family/1", headers={"Accept-Language": "zh"}), "thead")
 
     def page(n):
         parts = {"now-price": f"{n}9元", "lb": f"甲{n}号", "box_r": f"乙{n * n}型", "upc": f"UPC: 7{n}"}
