@@ -30,7 +30,8 @@ def on_all_cores(work: Callable[[Batch], Result], batches: Iterable[Batch]) -> I
         yield from map(work, every)
         return
     # Unlike the standard pool, this one neither forks a process that has threads nor runs the caller's script again.
-    from joblib.externals.loky import ProcessPoolExecutor
+    # joblib has a copy of it, but would load NumPy into every process.
+    from loky import ProcessPoolExecutor
 
     ahead: deque[Future[Result]] = deque()
     with ProcessPoolExecutor(cores, initializer=_keep, initargs=(work,)) as pool:
@@ -51,7 +52,7 @@ def collect_garbage_seldom() -> None:
 
 
 def _cores() -> int:
-    from joblib import cpu_count
+    from loky import cpu_count
 
     return int(cpu_count())
 
